@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Sourced, from the top of the tree, by ./quickstart and the CI stages.
+
+top=$PWD
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+need() { "$top/build-aux/need-packages" "$@"; }
+
+need_build_tools() {
+    need gcc libc6-dev make autoconf automake libtool pkg-config libjansson-dev liblmdb-dev \
+        libpq-dev libsodium-dev libcbor-dev libzstd-dev libcunit1-dev "$@"
+}
+
+# The tests start their own database server, and need a locale with a decimal comma.
+need_test_tools() { need_build_tools postgresql locales python3 "$@"; }
+
+# quietly LOG COMMAND...: show what it printed only if it fails.
+quietly() {
+    local log=$1
+    shift
+    "$@" >"$log" 2>&1 || {
+        cat "$log" >&2
+        return 1
+    }
+}
+
+# configure_in FOLDER [CONFIGURE ARGUMENT]...
+configure_in() {
+    local folder=$1
+    shift
+    mkdir -p "$folder"
+    [ -x "$top/configure" ] || quietly "$folder/autoreconf.out" autoreconf -i "$top"
+    # Relative, since autoconf refuses a source folder with a space in its name.
+    [ -f "$folder/Makefile" ] || (cd "$folder" && quietly configure.out ../configure "$@")
+}
+
+# build_in FOLDER [CONFIGURE ARGUMENT]...: FOLDER is directly under the top of the tree.
+build_in() {
+    echo "Building in $1/"
+    configure_in "$@"
+    quietly "$1/make.out" make -C "$1" -j"$jobs"
+}
+
+# check_in FOLDER [MAKE ARGUMENT]...: run the suites, and add up their tests.
+check_in() {
+    local folder=$1 status=0
+    shift
+    make -s -C "$folder" -j"$jobs" check VERBOSE=1 "$@" || status=$?
+    find "$folder/tests" -name '*.log' -exec cat {} + | tr -d '\r' | awk '
+        /SKIPPED/ { print }
+        /^[a-z0-9_-]+: [0-9]+ passed, / { passed += $2; failed += $4; skipped += $6 }
+        END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped }'
+    return "$status"
+}

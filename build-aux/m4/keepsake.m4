@@ -1,0 +1,24 @@
+# KS_DEPENDENCY(NAME, VARIABLE, PKG-CONFIG MODULE, WHAT NEEDS IT)
+# An optional library: --with-NAME insists on it, --without-NAME ignores it, and otherwise it is
+# used if found. Sets VARIABLE_CFLAGS, VARIABLE_LIBS, have_NAME and the conditional HAVE_VARIABLE.
+AC_DEFUN([KS_DEPENDENCY], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=check])
+  have_$1=no
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+  AS_IF([test "$have_$1" = no], [
+    AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs $3, which was not found])])
+    left_out="$left_out
+  $4 (needs $3)"])
+  AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
+])
+
+# KS_PLUGIN(KIND, NAME, [SHELL CONDITION])
+# Sets the conditional PLUGIN_NAME (in capitals) if the plugin can be built and was chosen, and
+# adds KIND-NAME to $built_plugins.
+AC_DEFUN([KS_PLUGIN], [
+  AS_CASE([",$with_plugins,"], [*,$2,* | ,all,], [chosen=yes], [chosen=no])
+  AS_IF([m4_default([$3], [:])], [], [test "$with_plugins" = all || test $chosen = no], [chosen=no],
+    [AC_MSG_ERROR([--with-plugins names $2, which cannot be built here])])
+  AS_IF([test $chosen = yes], [built_plugins="$built_plugins $1-$2"])
+  AM_CONDITIONAL([PLUGIN_]m4_toupper([$2]), [test $chosen = yes])
+])

@@ -1,0 +1,80 @@
+AC_PREREQ([2.69])
+AC_INIT([Keepsake], [0.1.0], [], [keepsake])
+AC_CONFIG_SRCDIR([include/keepsake/keepsake.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([dlopen win32-dll disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AS_CASE([$host_os],
+  [mingw*], [platform=windows],
+  [emscripten*], [platform=web],
+  [platform=posix])
+AM_CONDITIONAL([PLATFORM_POSIX], [test $platform = posix])
+AM_CONDITIONAL([PLATFORM_WINDOWS], [test $platform = windows])
+AM_CONDITIONAL([PLATFORM_WEB], [test $platform = web])
+AS_IF([test $platform = posix], [
+  AC_SEARCH_LIBS([dlopen], [dl])
+  AC_SEARCH_LIBS([pthread_create], [pthread])
+  AC_CHECK_FUNCS([secure_getenv pthread_condattr_setclock])
+])
+AC_SEARCH_LIBS([frexp], [m])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wvla -Wwrite-strings"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes"
+# A callback's signature is fixed, and a struct's unnamed members are meant to be zero.
+WARNING_CFLAGS="$WARNING_CFLAGS -Wno-unused-parameter -Wno-missing-field-initializers"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+AM_CONDITIONAL([HAVE_VERSION_SCRIPT], [test $platform = posix && test "$with_gnu_ld" = yes])
+
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.14])
+KS_DEPENDENCY([lmdb], [LMDB], [lmdb], [the lmdb backend])
+KS_DEPENDENCY([libpq], [LIBPQ], [libpq], [the postgres backend])
+KS_DEPENDENCY([libsodium], [SODIUM], [libsodium], [the adventure codec and the seal filter])
+KS_DEPENDENCY([libcbor], [CBOR], [libcbor], [the cbor codec])
+KS_DEPENDENCY([zstd], [ZSTD], [libzstd], [the zstd filter])
+KS_DEPENDENCY([cunit], [CUNIT], [cunit], [the tests])
+KS_DEPENDENCY([sqlite], [SQLITE], [sqlite3], [the benchmark against SQLite])
+
+AC_ARG_WITH([plugins],
+  [AS_HELP_STRING([--with-plugins=NAME,...], [build only these plugins])], [], [with_plugins=all])
+KS_PLUGIN([backend], [memory])
+KS_PLUGIN([backend], [posix], [test $platform = posix])
+KS_PLUGIN([backend], [win32], [test $platform = windows])
+KS_PLUGIN([backend], [lmdb], [test $have_lmdb = yes])
+KS_PLUGIN([backend], [postgres], [test $have_libpq = yes])
+KS_PLUGIN([backend], [localstorage], [test $platform = web])
+KS_PLUGIN([backend], [indexeddb], [test $platform = web])
+KS_PLUGIN([codec], [raw])
+KS_PLUGIN([codec], [json])
+KS_PLUGIN([codec], [cartridge])
+KS_PLUGIN([codec], [fxsv])
+KS_PLUGIN([codec], [adventure], [test $have_libsodium = yes])
+KS_PLUGIN([codec], [cbor], [test $have_libcbor = yes])
+KS_PLUGIN([filter], [base64])
+KS_PLUGIN([filter], [frame])
+KS_PLUGIN([filter], [seal], [test $have_libsodium = yes])
+KS_PLUGIN([filter], [zstd], [test $have_zstd = yes])
+KS_PLUGIN([schema], [rules])
+KS_PLUGIN([schema], [quiz])
+KS_PLUGIN([schema], [ferravex])
+AC_SUBST([BUILT_PLUGINS], [$built_plugins])
+
+AC_CONFIG_HEADERS([config.h])
+AC_CONFIG_FILES([Makefile keepsake.pc:build-aux/keepsake.pc.in])
+AC_OUTPUT
+
+AC_MSG_NOTICE([plugins:$built_plugins])
+AS_IF([test -n "$left_out"], [AC_MSG_NOTICE([left out:$left_out])])
