@@ -1,0 +1,15 @@
+libkeepsake_la_SOURCES += \
+	core/value/array.c \
+	core/value/base64.c \
+	core/value/compare.c \
+	core/value/container.c \
+	core/value/container.h \
+	core/value/key.c \
+	core/value/key.h \
+	core/value/lineage.c \
+	core/value/nearest.c \
+	core/value/object.c \
+	core/value/pointer.c \
+	core/value/utf8.c \
+	core/value/value.c \
+	core/value/value.h

@@ -31,7 +31,7 @@ KS_API bool ks_value_equal(const ks_value *a, const ks_value *b, ks_equality equ
  *
  * @param differences Receives an array of `{"at": pointer, "from": in a, "to": in b}`. A side that
  *                    lacks the place is left out.
- * @return KS_OK or KS_NO_MEMORY.
+ * @return KS_TOO_LARGE if the list would be nested past KS_VALUE_MAX_DEPTH.
  * @threads Any.
  */
 KS_API ks_status ks_value_diff(const ks_value *a, const ks_value *b, ks_equality equality,

@@ -1,0 +1,169 @@
+#include <keepsake/compare.h>
+#include <keepsake/pointer.h>
+
+#include "container.h"
+
+#include "../error.h"
+
+static bool same_integer(const ks_value *a, const ks_value *b)
+{
+    int64_t signed_a, signed_b;
+    uint64_t unsigned_a, unsigned_b;
+    if (ks_value_to_i64(a, &signed_a))
+        return ks_value_to_i64(b, &signed_b) && signed_a == signed_b;
+    return ks_value_to_u64(a, &unsigned_a) && ks_value_to_u64(b, &unsigned_b) &&
+           unsigned_a == unsigned_b;
+}
+
+static bool same_number(const ks_value *a, const ks_value *b, ks_equality equality)
+{
+    ks_kind kinds = value_kind(a) | value_kind(b);
+    if (kinds == KS_KIND_F64) {
+        bool by_value = equality == KS_EQUAL_ZEROS || equality == KS_EQUAL_NUMBERS;
+        return value_bits(a) == value_bits(b) || (by_value && value_f64(a) == value_f64(b));
+    }
+    if (kinds == KS_KINDS_INTEGER && equality == KS_EQUAL_KINDS)
+        return false;
+    if (kinds & KS_KIND_F64 && equality != KS_EQUAL_NUMBERS)
+        return false;
+    return same_integer(a, b);
+}
+
+/* The member of `other` with the name of member `index` of `object`. Orders usually agree. */
+static const ks_value *counterpart(const ks_value *object, size_t index, const ks_value *other)
+{
+    const ks_value *name = value_key(object, index);
+    struct key key = key_plain(value_span(name));
+    if (index < value_count(other)) {
+        const ks_value *other_name = value_key(other, index);
+        if (name == other_name || key_matches(&key, value_span(other_name)))
+            return value_member(other, index);
+    }
+    return ks_object_get_span(other, key.spelling);
+}
+
+static bool same_children(const ks_value *a, const ks_value *b, ks_equality equality)
+{
+    if (value_count(a) != value_count(b))
+        return false;
+    bool is_array = value_kind(a) == KS_KIND_ARRAY;
+    for (size_t i = 0; i < value_count(a); i++) {
+        const ks_value *ours = is_array ? value_element(a, i) : value_member(a, i);
+        const ks_value *theirs = is_array ? value_element(b, i) : counterpart(a, i, b);
+        if (ours != theirs && !ks_value_equal(ours, theirs, equality))
+            return false;
+    }
+    return true;
+}
+
+bool ks_value_equal(const ks_value *a, const ks_value *b, ks_equality equality)
+{
+    if (a == b)
+        return true;
+    ks_kind kind = value_kind(a);
+    if (kind & KS_KINDS_NUMBER && value_kind(b) & KS_KINDS_NUMBER)
+        return same_number(a, b, equality);
+    if (kind != value_kind(b))
+        return false;
+    if (kind & (KS_KIND_TEXT | KS_KIND_BYTES))
+        return ks_span_compare(value_span(a), value_span(b)) == 0;
+    return value_is_container(a) && same_children(a, b, equality);
+}
+
+/* One step of the way to a place. It is spelled out only if something differs there. */
+struct trail {
+    const struct trail *parent;
+    const ks_value *key; /* NULL in an array. */
+    size_t index;
+};
+
+struct diff {
+    ks_equality equality;
+    ks_value *differences;
+    ks_buffer pointer;
+};
+
+static void spell(const struct trail *trail, ks_buffer *pointer)
+{
+    if (!trail)
+        return;
+    spell(trail->parent, pointer);
+    if (trail->key)
+        ks_pointer_append(pointer, value_span(trail->key));
+    else
+        ks_buffer_format(pointer, "/%zu", trail->index);
+}
+
+static ks_status record(struct diff *diff, const struct trail *trail, const ks_value *from,
+                        const ks_value *to)
+{
+    if (!value_fits(from, KS_VALUE_MAX_DEPTH - 2) || !value_fits(to, KS_VALUE_MAX_DEPTH - 2))
+        return KS_TOO_LARGE;
+    diff->pointer.size = 0;
+    spell(trail, &diff->pointer);
+    if (diff->pointer.failed)
+        return KS_NO_MEMORY;
+
+    ks_member members[3] = {{"at", ks_value_new_text_span(ks_buffer_span(&diff->pointer))}};
+    size_t count = 1;
+    if (from)
+        members[count++] = (ks_member){"from", value_retain(from)};
+    if (to)
+        members[count++] = (ks_member){"to", value_retain(to)};
+    return ks_array_append(&diff->differences, ks_value_new_members(members, count));
+}
+
+static ks_status visit(struct diff *diff, const struct trail *trail, const ks_value *a,
+                       const ks_value *b);
+
+static ks_status visit_elements(struct diff *diff, const struct trail *parent, const ks_value *a,
+                                const ks_value *b)
+{
+    for (size_t i = 0; i < value_count(a) || i < value_count(b); i++) {
+        struct trail trail = {parent, .index = i};
+        TRY(visit(diff, &trail, ks_value_at(a, i), ks_value_at(b, i)));
+    }
+    return KS_OK;
+}
+
+static ks_status visit_members(struct diff *diff, const struct trail *parent, const ks_value *a,
+                               const ks_value *b)
+{
+    for (size_t i = 0; i < value_count(a); i++) {
+        struct trail trail = {parent, .key = value_key(a, i)};
+        TRY(visit(diff, &trail, value_member(a, i), counterpart(a, i, b)));
+    }
+    for (size_t i = 0; i < value_count(b); i++) {
+        struct trail trail = {parent, .key = value_key(b, i)};
+        if (!counterpart(b, i, a))
+            TRY(record(diff, &trail, NULL, value_member(b, i)));
+    }
+    return KS_OK;
+}
+
+static ks_status visit(struct diff *diff, const struct trail *trail, const ks_value *a,
+                       const ks_value *b)
+{
+    if (a == b)
+        return KS_OK;
+    if (value_kind(a) == KS_KIND_ARRAY && value_kind(b) == KS_KIND_ARRAY)
+        return visit_elements(diff, trail, a, b);
+    if (value_kind(a) == KS_KIND_OBJECT && value_kind(b) == KS_KIND_OBJECT)
+        return visit_members(diff, trail, a, b);
+    return ks_value_equal(a, b, diff->equality) ? KS_OK : record(diff, trail, a, b);
+}
+
+ks_status ks_value_diff(const ks_value *a, const ks_value *b, ks_equality equality,
+                        ks_value **differences, ks_error **err)
+{
+    struct diff diff = {equality, ks_value_new_array()};
+    ks_status status = diff.differences ? visit(&diff, NULL, a, b) : KS_NO_MEMORY;
+    ks_buffer_free(&diff.pointer);
+    *differences = status == KS_OK ? diff.differences : NULL;
+    if (status == KS_OK)
+        return KS_OK;
+    ks_value_release(diff.differences);
+    if (status == KS_NO_MEMORY)
+        return error_no_memory(err);
+    return ks_error_set(err, status, NULL, "a difference is nested too deep to list");
+}
