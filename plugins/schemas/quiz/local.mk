@@ -1,0 +1,1 @@
+dist_conf_DATA += conf/cartridge.json
