@@ -1,0 +1,19 @@
+libkeepsake_la_SOURCES += \
+	core/json/decimal.c \
+	core/json/decimal.h \
+	core/json/diagnose.c \
+	core/json/diagnose.h \
+	core/json/mask.c \
+	core/json/mask.h \
+	core/json/number.c \
+	core/json/number.h \
+	core/json/order.c \
+	core/json/order.h \
+	core/json/outline.c \
+	core/json/outline.h \
+	core/json/quote.c \
+	core/json/quote.h \
+	core/json/read.c \
+	core/json/style.c \
+	core/json/style.h \
+	core/json/write.c

@@ -1,0 +1,22 @@
+/*
+ * Exact conversion between doubles and decimal digits. It uses integers alone, so the result does
+ * not depend on the locale, the rounding mode or the C library, some of which misround.
+ */
+#ifndef CORE_JSON_DECIMAL_H
+#define CORE_JSON_DECIMAL_H
+
+#include <keepsake/buffer.h>
+
+/* digits * 10^exponent */
+struct decimal {
+    uint64_t digits;
+    int exponent;
+};
+
+/* The fewest digits that read back as `magnitude`, which is finite and above zero. */
+struct decimal decimal_shortest(double magnitude);
+
+/* The double nearest to <whole>.<fraction> * 10^exponent; infinity if that is too large. */
+double decimal_nearest(ks_span whole, ks_span fraction, int64_t exponent);
+
+#endif

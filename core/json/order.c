@@ -1,0 +1,64 @@
+#include "order.h"
+
+#include <stdlib.h>
+
+typedef int comparison(const void *a, const void *b);
+
+static int by_utf8(const void *a, const void *b)
+{
+    const struct ranked_key *left = a, *right = b;
+    return ks_span_compare(left->key, right->key);
+}
+
+/* The two encodings disagree only on U+E000 to U+FFFF, which UTF-16 puts after everything else. */
+static int utf16_rank(char byte)
+{
+    unsigned char lead = (unsigned char)byte;
+    return lead == 0xEE || lead == 0xEF ? lead + 0x100 : lead;
+}
+
+static int by_utf16(const void *a, const void *b)
+{
+    const struct ranked_key *left = a, *right = b;
+    for (size_t i = 0; i < left->key.size && i < right->key.size; i++)
+        if (left->key.data[i] != right->key.data[i])
+            return utf16_rank(left->key.data[i]) - utf16_rank(right->key.data[i]);
+    return by_utf8(a, b);
+}
+
+/* An array index, in its plain spelling and below 2^32 - 1, ranks as itself. The rest follow. */
+static uint64_t javascript_rank(const struct ranked_key *ranked)
+{
+    ks_span key = ranked->key;
+    uint64_t as_added = (uint64_t)UINT32_MAX + ranked->index, number = 0;
+    if (!key.size || (key.size > 1 && key.data[0] == '0'))
+        return as_added;
+    for (size_t i = 0; i < key.size; i++) {
+        unsigned digit = (unsigned)(key.data[i] - '0');
+        number = number * 10 + digit;
+        if (digit > 9 || number >= UINT32_MAX)
+            return as_added;
+    }
+    return number;
+}
+
+static int by_javascript(const void *a, const void *b)
+{
+    uint64_t left = javascript_rank(a), right = javascript_rank(b);
+    return (left > right) - (left < right);
+}
+
+void order_keys(const ks_value *object, uint32_t order, struct ranked_key *keys)
+{
+    comparison *compare = order == KS_JSON_ORDER_JAVASCRIPT ? by_javascript
+                          : order == KS_JSON_ORDER_UTF16    ? by_utf16
+                                                            : by_utf8;
+    size_t count = ks_value_count(object);
+    bool in_order = true;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = (struct ranked_key){ks_value_span(ks_object_key(object, i)), i};
+        in_order = in_order && (i == 0 || compare(&keys[i - 1], &keys[i]) < 0);
+    }
+    if (!in_order)
+        qsort(keys, count, sizeof *keys, compare);
+}

@@ -1,0 +1,70 @@
+#include "outline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct outline *outline_new(const ks_value *container, size_t size,
+                            const struct outline_item *items, size_t count)
+{
+    struct outline *outline = malloc(sizeof *outline + count * sizeof *items);
+    if (!outline)
+        return NULL;
+    *outline = (struct outline){container, size, count};
+    memcpy(outline->items, items, count * sizeof *items);
+    return outline;
+}
+
+void outline_free(struct outline *outline)
+{
+    for (size_t i = 0; outline && i < outline->count; i++)
+        if (outline->items[i].inner)
+            outline_free(outline->items[i].inner);
+    free(outline);
+}
+
+/* Elements have no keys, so any two of them agree. */
+static bool same_key(const ks_value *a, const ks_value *b)
+{
+    return a == b || (a && b && ks_span_compare(ks_value_span(a), ks_value_span(b)) == 0);
+}
+
+bool outline_has_keys_of(const struct outline *outline, const ks_value *container)
+{
+    if (!outline || outline->count != ks_value_count(container))
+        return false;
+    for (size_t i = 0; i < outline->count; i++)
+        if (!same_key(ks_object_key(outline->container, i), ks_object_key(container, i)))
+            return false;
+    return true;
+}
+
+static struct precedent take_inner(struct precedent old, struct outline_item *item)
+{
+    struct outline *inner = item->inner;
+    item->inner = NULL;
+    return (struct precedent){inner, inner ? old.text + item->end - inner->size : NULL};
+}
+
+ks_span outline_recall(struct precedent old, const ks_value *container, size_t index,
+                       size_t position, struct precedent *inner)
+{
+    const ks_value *key = ks_object_key(container, index), *value = ks_value_at(container, index);
+    /* An insertion or removal leaves each item as far as it was from the start or from the end. */
+    size_t guesses[] = {position, position + old.outline->count - ks_value_count(container)};
+    struct outline_item *changed = NULL;
+    for (size_t i = 0; i < 2; i++) {
+        if (guesses[i] >= old.outline->count)
+            continue;
+        struct outline_item *item = &old.outline->items[guesses[i]];
+        if (!same_key(ks_object_key(old.outline->container, item->index), key))
+            continue;
+        if (ks_value_at(old.outline->container, item->index) == value) {
+            size_t start = (guesses[i] ? item[-1].end : 0) + 1;
+            *inner = take_inner(old, item);
+            return (ks_span){old.text + start, item->end - start};
+        }
+        changed = changed ? changed : item;
+    }
+    *inner = changed ? take_inner(old, changed) : (struct precedent){0};
+    return (ks_span){0};
+}
