@@ -2,3 +2,16 @@
 # A plugin that uses them adds $(COMMON_CPPFLAGS), and writes #include "common/fnv.h".
 COMMON_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/plugins
 EXTRA_DIST += plugins/common/endian.h plugins/common/fnv.h
+
+# The file backends, less the operating system's part.
+files_backend_sources = \
+	plugins/common/files/commit.c \
+	plugins/common/files/disk.c plugins/common/files/disk.h \
+	plugins/common/files/files.h \
+	plugins/common/files/lock.c plugins/common/files/lock.h \
+	plugins/common/files/os.h \
+	plugins/common/files/path.c plugins/common/files/path.h \
+	plugins/common/files/place.c plugins/common/files/place.h \
+	plugins/common/files/read.c \
+	plugins/common/files/stage.c \
+	plugins/common/files/transaction.c plugins/common/files/transaction.h

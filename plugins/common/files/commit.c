@@ -1,0 +1,130 @@
+/* Publishing what was staged, in an order that a power cut may stop anywhere. */
+#include "files.h"
+#include "transaction.h"
+
+/* The status says what became of the save, so it stands even if memory for the words is short. */
+static ks_status report_change(struct files_io *io, ks_status status, const char *path,
+                               const char *outcome, files_code code)
+{
+    char cause[256];
+    files_os_describe(code, cause, sizeof cause);
+    ks_error_format(io->err, status, NULL, "%s %s: %s", path, outcome, cause);
+    return status;
+}
+
+static files_code move_into_place(struct files_io *io, struct files_change *change)
+{
+    files_code code;
+    do
+        code = files_os_rename(change->staged, change->path);
+    while (files_retry(io, code));
+    change->waiting = code != 0;
+    return code;
+}
+
+static bool is_absent(const char *path)
+{
+    struct files_info info;
+    return files_os_cause(files_os_inspect(path, false, &info)) == FILES_ABSENT;
+}
+
+static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct files_change *change)
+{
+    if (change->action == FILES_COPY) {
+        ks_status status = files_make_folder(io, change->folder);
+        if (status != KS_OK)
+            return status;
+        /* A save is never written in place, so a second name is as good as a copy. */
+        change->added = !files_os_link(txn->target, change->path);
+        if (change->added)
+            return KS_OK;
+        status = files_duplicate(io, txn->target, change->staged);
+        if (status != KS_OK)
+            return status;
+    }
+    change->added = is_absent(change->path);
+    return files_check(io, move_into_place(io, change), "make", change->path);
+}
+
+static ks_status add_entries(struct files_txn *txn, struct files_io *io)
+{
+    bool any = false;
+    for (struct files_change *change = txn->changes; change; change = change->next) {
+        if (!change->entry || change->action == FILES_DROP)
+            continue;
+        ks_status status = add_entry(txn, io, change);
+        if (status != KS_OK)
+            return status;
+        any = true;
+    }
+    return any ? files_check(io, files_os_sync_folder(txn->history), "sync", txn->history) : KS_OK;
+}
+
+static void take_back_entries(const struct files_txn *txn)
+{
+    for (const struct files_change *change = txn->changes; change; change = change->next)
+        if (change->added)
+            files_os_remove(change->path);
+}
+
+static ks_status replace_save(struct files_io *io, struct files_change *save)
+{
+    files_code code = move_into_place(io, save);
+    /* A network file system can do the rename and lose the answer. */
+    if (files_os_cause(code) == FILES_FAILED && is_absent(save->staged))
+        return report_change(io, KS_UNCERTAIN, save->path, "may or may not be replaced", code);
+    return files_check(io, code, "replace", save->path);
+}
+
+static ks_status remove_save(struct files_io *io, const struct files_change *save)
+{
+    files_os_remove(save->staged);
+    ks_status status = files_remove(io, save->path);
+    return status == KS_UNAVAILABLE && is_absent(save->path) ? KS_OK : status;
+}
+
+static ks_status change_save(struct files_io *io, struct files_change *save)
+{
+    ks_status status = save->action == FILES_DROP ? remove_save(io, save) : replace_save(io, save);
+    files_code code = status == KS_OK ? files_os_sync_folder(save->folder) : 0;
+    if (code)
+        return report_change(io, KS_UNSYNCED, save->path,
+                             "has changed, but its folder could not be synced", code);
+    return status;
+}
+
+static void drop_entries(const struct files_txn *txn, ks_call *call)
+{
+    ks_error *error = NULL;
+    struct files_io io = files_txn_io(txn, &error);
+    bool any = false;
+    for (const struct files_change *change = txn->changes; change; change = change->next) {
+        if (!change->entry || change->action != FILES_DROP)
+            continue;
+        files_remove(&io, change->path);
+        any = true;
+    }
+    /* A trimmed entry that a power cut brings back is trimmed again. A purged one would stay. */
+    if (any && !files_txn_change(txn, NULL) && !is_absent(txn->history))
+        files_check(&io, files_os_sync_folder(txn->history), "sync", txn->history);
+    if (error)
+        ks_call_warn(call, ks_error_message(error));
+    ks_error_free(error);
+}
+
+ks_status files_commit(void *begun, ks_call *call, ks_error **err)
+{
+    struct files_txn *txn = begun;
+    struct files_io io = files_txn_io(txn, err);
+    struct files_change *save = files_txn_change(txn, NULL);
+
+    ks_status status = add_entries(txn, &io);
+    if (status == KS_OK && save)
+        status = change_save(&io, save);
+    if (status == KS_OK)
+        drop_entries(txn, call);
+    else if (status != KS_UNSYNCED && status != KS_UNCERTAIN)
+        take_back_entries(txn);
+    files_abort(txn, call);
+    return status;
+}

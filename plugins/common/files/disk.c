@@ -1,0 +1,281 @@
+#include "disk.h"
+
+#include "path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { COPY_CHUNK = 256 * 1024, SHORTEST_PAUSE = 1000, LONGEST_PAUSE = 20000 };
+
+static ks_status status_of(files_code code)
+{
+    switch (files_os_cause(code)) {
+    case FILES_FULL:
+        return KS_FULL;
+    case FILES_HELD:
+        return KS_BUSY;
+    case FILES_NO_MEMORY:
+        return KS_NO_MEMORY;
+    default:
+        return KS_UNAVAILABLE;
+    }
+}
+
+ks_status files_check(struct files_io *io, files_code code, const char *verb, const char *path)
+{
+    if (!code)
+        return KS_OK;
+    char cause[256];
+    files_os_describe(code, cause, sizeof cause);
+    return ks_error_format(io->err, status_of(code), NULL, "cannot %s %s: %s", verb, path, cause);
+}
+
+bool files_retry(struct files_io *io, files_code code)
+{
+    if (files_os_cause(code) != FILES_HELD)
+        return false;
+    uint64_t now = files_os_now();
+    if (!io->waiting_since)
+        io->waiting_since = now;
+    uint64_t waited = now - io->waiting_since;
+    if (waited / 1000 >= io->timeout_ms)
+        return false;
+    uint64_t pause = SHORTEST_PAUSE + waited / 16;
+    files_os_sleep(pause < LONGEST_PAUSE ? (uint32_t)pause : LONGEST_PAUSE);
+    return true;
+}
+
+static ks_status refuse(struct files_io *io, const char *path, const char *why)
+{
+    return ks_error_format(io->err, KS_UNAVAILABLE, NULL, "cannot reach %s: %s", path, why);
+}
+
+/* A link to a drive that is not mounted must not pass for a save that was never made. */
+static ks_status explain_absence(struct files_io *io, const char *path)
+{
+    struct files_info info;
+    if (!files_os_inspect(path, false, &info) && info.kind == FILES_LINK)
+        return refuse(io, path, "it is a link that leads nowhere");
+
+    char *parent = files_path_parent(path);
+    if (!parent)
+        return KS_NO_MEMORY;
+    ks_status status = KS_MISSING;
+    if (*parent)
+        status = files_find(io, parent, &info);
+    else if (strpbrk(path, files_os_separators))
+        status = refuse(io, path, "there is no such drive");
+    if (status == KS_OK)
+        status = info.kind == FILES_FOLDER ? KS_MISSING : refuse(io, parent, "it is not a folder");
+    free(parent);
+    return status;
+}
+
+ks_status files_find(struct files_io *io, const char *path, struct files_info *info)
+{
+    files_code code;
+    do
+        code = files_os_inspect(path, true, info);
+    while (files_retry(io, code));
+    if (files_os_cause(code) == FILES_ABSENT)
+        return explain_absence(io, path);
+    return files_check(io, code, "reach", path);
+}
+
+ks_status files_find_regular(struct files_io *io, const char *path, struct files_info *info)
+{
+    ks_status status = files_find(io, path, info);
+    if (status == KS_OK && info->kind != FILES_REGULAR)
+        return refuse(io, path, "it is not a regular file");
+    return status;
+}
+
+static ks_status open_regular(struct files_io *io, const char *path, struct files_info *info,
+                              files_handle *file)
+{
+    ks_status status = files_find_regular(io, path, info);
+    if (status != KS_OK)
+        return status;
+    files_code code;
+    do
+        code = files_os_open(path, file, &info->size);
+    while (files_retry(io, code));
+    if (files_os_cause(code) == FILES_ABSENT)
+        return explain_absence(io, path);
+    return files_check(io, code, "open", path);
+}
+
+/* Append up to `most` bytes. `expected` only sizes the buffer: the file may be changing. */
+static ks_status read_up_to(struct files_io *io, const char *path, files_handle file,
+                            uint64_t expected, uint64_t most, ks_buffer *into)
+{
+    for (uint64_t total = 0; total < most;) {
+        uint64_t wanted = total <= expected ? expected - total + 1 : COPY_CHUNK;
+        if (wanted > most - total)
+            wanted = most - total;
+        char *room = wanted <= SIZE_MAX ? ks_buffer_reserve(into, (size_t)wanted) : NULL;
+        if (!room)
+            return KS_NO_MEMORY;
+        size_t moved = 0;
+        files_code code;
+        do
+            code = files_os_read(file, room, (size_t)wanted, &moved);
+        while (files_retry(io, code));
+        if (code || !moved)
+            return files_check(io, code, "read", path);
+        into->size += moved;
+        total += moved;
+    }
+    return KS_OK;
+}
+
+static ks_status read_within(struct files_io *io, const char *path, files_handle file,
+                             ks_fetch *fetch, ks_buffer *into)
+{
+    if (fetch->size > fetch->limit)
+        return fetch->prefix ? read_up_to(io, path, file, fetch->size, fetch->limit, into)
+                             : KS_TOO_LARGE;
+
+    /* One byte past the limit shows a file that grew. */
+    size_t start = into->size;
+    uint64_t most = fetch->limit + (!fetch->prefix && fetch->limit < UINT64_MAX);
+    ks_status status = read_up_to(io, path, file, fetch->size, most, into);
+    fetch->size = into->size - start;
+    return status == KS_OK && fetch->size > fetch->limit ? KS_TOO_LARGE : status;
+}
+
+ks_status files_read(struct files_io *io, const char *path, ks_fetch *fetch, ks_buffer *into)
+{
+    struct files_info info;
+    files_handle file = FILES_CLOSED;
+    ks_status status = open_regular(io, path, &info, &file);
+    if (status != KS_OK)
+        return status;
+
+    size_t start = into->size;
+    fetch->size = info.size;
+    status = read_within(io, path, file, fetch, into);
+    if (status != KS_OK)
+        into->size = start;
+    files_os_close(file);
+    return status;
+}
+
+static ks_status create(struct files_io *io, const char *path, const struct files_info *like,
+                        files_handle *file)
+{
+    files_code code = files_os_create(path, like, file);
+    if (files_os_cause(code) != FILES_EXISTS && files_os_cause(code) != FILES_HELD)
+        return files_check(io, code, "create", path);
+
+    ks_status status = files_remove(io, path);
+    if (status != KS_OK)
+        return status;
+    do
+        code = files_os_create(path, like, file);
+    while (files_retry(io, code));
+    return files_check(io, code, "create", path);
+}
+
+static ks_status write_all(struct files_io *io, const char *path, files_handle file, ks_span bytes)
+{
+    for (size_t done = 0, moved = 0; done < bytes.size; done += moved) {
+        files_code code = files_os_write(file, bytes.data + done, bytes.size - done, &moved);
+        if (code)
+            return files_check(io, code, "write", path);
+    }
+    return KS_OK;
+}
+
+/* A full disk may only show at the sync, or at the close. */
+static ks_status finish(struct files_io *io, const char *path, files_handle file, ks_status status)
+{
+    if (status == KS_OK)
+        status = files_check(io, files_os_sync(file), "sync", path);
+    files_code closed = files_os_close(file);
+    if (status == KS_OK)
+        status = files_check(io, closed, "close", path);
+    if (status != KS_OK)
+        files_os_remove(path);
+    return status;
+}
+
+ks_status files_write(struct files_io *io, const char *path, const struct files_info *like,
+                      ks_span bytes)
+{
+    files_handle file = FILES_CLOSED;
+    ks_status status = create(io, path, like, &file);
+    return status == KS_OK ? finish(io, path, file, write_all(io, path, file, bytes)) : status;
+}
+
+static ks_status pour(struct files_io *io, const char *from, files_handle source, const char *to,
+                      files_handle copy)
+{
+    ks_buffer chunk = {0};
+    ks_status status;
+    do {
+        chunk.size = 0;
+        status = read_up_to(io, from, source, COPY_CHUNK, COPY_CHUNK, &chunk);
+        if (status == KS_OK)
+            status = write_all(io, to, copy, ks_buffer_span(&chunk));
+    } while (status == KS_OK && chunk.size == COPY_CHUNK);
+    ks_buffer_free(&chunk);
+    return status;
+}
+
+ks_status files_duplicate(struct files_io *io, const char *from, const char *to)
+{
+    struct files_info info;
+    files_handle source = FILES_CLOSED, copy = FILES_CLOSED;
+    ks_status status = open_regular(io, from, &info, &source);
+    if (status != KS_OK)
+        return status == KS_MISSING ? refuse(io, from, "it has gone") : status;
+
+    status = create(io, to, &info, &copy);
+    if (status == KS_OK)
+        status = finish(io, to, copy, pour(io, from, source, to, copy));
+    files_os_close(source);
+    return status;
+}
+
+static ks_status make_child(struct files_io *io, const char *parent, const char *path)
+{
+    bool hidden = !strcmp(files_path_name(path), FILES_HIDDEN_FOLDER) ||
+                  !strcmp(files_path_name(parent), FILES_HIDDEN_FOLDER);
+    files_code made = files_os_make_folder(path, hidden);
+    if (made && files_os_cause(made) != FILES_EXISTS)
+        return files_check(io, made, "make the folder", path);
+
+    /* Whoever won a race to make it may not have synced it yet. */
+    files_code synced = files_os_sync_folder(*parent ? parent : ".");
+    /* Left in place, it would pass for durable at the next write. */
+    if (synced && !made)
+        files_os_remove_folder(path);
+    return files_check(io, synced, "sync the folder", parent);
+}
+
+ks_status files_make_folder(struct files_io *io, const char *path)
+{
+    struct files_info info;
+    ks_status status = files_find(io, path, &info);
+    if (status != KS_MISSING)
+        return status;
+
+    char *parent = files_path_parent(path);
+    if (!parent)
+        return KS_NO_MEMORY;
+    status = *parent ? files_make_folder(io, parent) : KS_OK;
+    if (status == KS_OK)
+        status = make_child(io, parent, path);
+    free(parent);
+    return status;
+}
+
+ks_status files_remove(struct files_io *io, const char *path)
+{
+    files_code code;
+    do
+        code = files_os_remove(path);
+    while (files_retry(io, code));
+    return files_os_cause(code) == FILES_ABSENT ? KS_OK : files_check(io, code, "remove", path);
+}

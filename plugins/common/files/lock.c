@@ -1,0 +1,102 @@
+/*
+ * No system can wait for a file lock with a time limit, so waiters poll. Polling alone would let a
+ * writer that saves in a loop take the lock straight back, for ever. So once a save has been
+ * contended, everyone first takes its turn file: whoever has that is next, and alone polls quickly.
+ */
+#include "lock.h"
+
+#include "path.h"
+#include "place.h"
+
+#include <stdlib.h>
+
+/* In microseconds. */
+enum {
+    NEXT_PAUSE = 50,
+    QUEUED_PAUSE = 3000,
+    LONGEST_PAUSE = 10000,
+    /* The turn is a courtesy: a waiter that was suspended while it had it must not stop others. */
+    TURN_PATIENCE = 1000000,
+};
+
+static ks_status open_lock(struct files_io *io, const char *path, files_handle *file)
+{
+    files_code code = files_os_lock_open(path, file);
+    if (files_os_cause(code) == FILES_ABSENT) {
+        char *folder = files_path_parent(path);
+        ks_status status = folder ? files_make_folder(io, folder) : KS_NO_MEMORY;
+        free(folder);
+        if (status != KS_OK)
+            return status;
+        code = files_os_lock_open(path, file);
+    }
+    while (files_retry(io, code))
+        code = files_os_lock_open(path, file);
+    return files_check(io, code, "open the lock", path);
+}
+
+static files_code poll_until(files_handle file, uint64_t deadline, uint32_t first_pause)
+{
+    for (uint64_t start = files_os_now();;) {
+        files_code code = files_os_lock_try(file);
+        uint64_t now = files_os_now();
+        if (files_os_cause(code) != FILES_HELD || now >= deadline)
+            return code;
+        uint64_t pause = first_pause + (now - start) / 16;
+        if (pause > LONGEST_PAUSE)
+            pause = LONGEST_PAUSE;
+        files_os_sleep((uint32_t)(pause < deadline - now ? pause : deadline - now));
+    }
+}
+
+static files_code wait_in_turn(files_handle lock, const char *turn_path, uint32_t timeout_ms)
+{
+    uint64_t start = files_os_now(), timeout = (uint64_t)timeout_ms * 1000;
+    uint64_t patience = timeout / 2 < TURN_PATIENCE ? timeout / 2 : TURN_PATIENCE;
+    files_handle turn;
+    bool queued = !files_os_lock_open(turn_path, &turn);
+    if (queued)
+        poll_until(turn, start + patience, QUEUED_PAUSE);
+    files_code code = poll_until(lock, start + timeout, NEXT_PAUSE);
+    if (queued)
+        files_os_lock_close(turn);
+    return code;
+}
+
+static files_code take(files_handle lock, const char *turn_path, uint32_t timeout_ms)
+{
+    struct files_info info;
+    bool never_contended = files_os_inspect(turn_path, false, &info) != 0;
+    if (never_contended) {
+        files_code code = files_os_lock_try(lock);
+        if (files_os_cause(code) != FILES_HELD)
+            return code;
+    }
+    return wait_in_turn(lock, turn_path, timeout_ms);
+}
+
+static ks_status explain(struct files_io *io, files_code code, const char *file)
+{
+    if (files_os_cause(code) == FILES_UNSUPPORTED)
+        return KS_OK;
+    if (files_os_cause(code) != FILES_HELD)
+        return files_check(io, code, "lock", file);
+    return ks_error_format(io->err, KS_BUSY, NULL, "another writer still has %s locked after %u ms",
+                           file, (unsigned)io->timeout_ms);
+}
+
+ks_status files_lock(struct files_io *io, const char *file, files_handle *lock)
+{
+    char *path = files_place_lock(file), *turn_path = files_place_turn(file);
+    files_handle opened = FILES_CLOSED;
+    ks_status status = path && turn_path ? open_lock(io, path, &opened) : KS_NO_MEMORY;
+    files_code code = status == KS_OK ? take(opened, turn_path, io->timeout_ms) : 0;
+    if (code) {
+        files_os_lock_close(opened);
+        status = explain(io, code, file);
+    }
+    *lock = status == KS_OK && !code ? opened : FILES_CLOSED;
+    free(path);
+    free(turn_path);
+    return status;
+}

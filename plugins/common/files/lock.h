@@ -1,0 +1,13 @@
+/* A save's lock, which excludes threads and processes alike and dies with its holder. */
+#ifndef COMMON_FILES_LOCK_H
+#define COMMON_FILES_LOCK_H
+
+#include "disk.h"
+
+/*
+ * Lock the save at `file`, making its folder if need be. Release it with files_os_lock_close().
+ * Where the file system has no locks, this succeeds and `lock` is FILES_CLOSED.
+ */
+ks_status files_lock(struct files_io *io, const char *file, files_handle *lock);
+
+#endif

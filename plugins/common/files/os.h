@@ -1,0 +1,91 @@
+/*
+ * What a file backend needs of its operating system. The posix and win32 plugins each supply it.
+ *
+ * Paths are UTF-8. A function that returns a files_code gives 0, or the system's own number for the
+ * failure. None of them waits for another program.
+ */
+#ifndef COMMON_FILES_OS_H
+#define COMMON_FILES_OS_H
+
+#include <keepsake/buffer.h>
+
+typedef int files_code;
+typedef intptr_t files_handle;
+
+enum { FILES_CLOSED = -1 };
+
+/* What a files_code means. */
+enum files_cause {
+    FILES_DONE,
+    FILES_ABSENT,
+    FILES_EXISTS,
+    FILES_FULL,
+    FILES_HELD, /* Another program has it, for now. */
+    FILES_NO_MEMORY,
+    FILES_UNSUPPORTED,
+    FILES_FAILED,
+};
+
+enum files_kind { FILES_REGULAR, FILES_FOLDER, FILES_LINK, FILES_SPECIAL };
+
+struct files_info {
+    enum files_kind kind;
+    uint64_t size;
+    uint32_t mode; /* These three mean something to the system alone. */
+    uint32_t owner;
+    uint32_t group;
+};
+
+/* Receives one name of a folder, and returns whether to go on. */
+typedef bool files_visit_fn(void *user, const char *name, const struct files_info *info);
+
+extern const char files_os_separators[];
+
+enum files_cause files_os_cause(files_code code);
+void files_os_describe(files_code code, char *text, size_t capacity);
+
+/* Microseconds, on a clock that never goes back. */
+uint64_t files_os_now(void);
+void files_os_sleep(uint32_t microseconds);
+uint32_t files_os_process(void);
+
+/* A link is described as a link, unless `follow` is set. */
+files_code files_os_inspect(const char *path, bool follow, struct files_info *info);
+
+/* The absolute path, with every link followed, for the caller to free. */
+files_code files_os_resolve(const char *path, char **resolved);
+
+/* Links are followed where they lead somewhere. */
+files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user);
+
+/* A `hidden` folder is ours, and is left to the owner of the one that holds it. */
+files_code files_os_make_folder(const char *path, bool hidden);
+files_code files_os_remove_folder(const char *path);
+files_code files_os_sync_folder(const char *path);
+
+/* Open for reading. */
+files_code files_os_open(const char *path, files_handle *file, uint64_t *size);
+
+/* Make a file that does not exist yet, with the permissions of `like`, which may be NULL. */
+files_code files_os_create(const char *path, const struct files_info *like, files_handle *file);
+
+/* Each may move fewer bytes than `size`. Reading none is the end of the file. */
+files_code files_os_read(files_handle file, char *into, size_t size, size_t *moved);
+files_code files_os_write(files_handle file, const char *bytes, size_t size, size_t *moved);
+
+files_code files_os_sync(files_handle file);
+files_code files_os_close(files_handle file);
+
+/* Give a file a second name, and make sure that its bytes are durable. Leaves none on failure. */
+files_code files_os_link(const char *from, const char *to);
+
+/* Replaces `to` in one step. */
+files_code files_os_rename(const char *from, const char *to);
+files_code files_os_remove(const char *path);
+
+/* Open a lock file, making it if need be. Any two handles exclude each other. */
+files_code files_os_lock_open(const char *path, files_handle *file);
+files_code files_os_lock_try(files_handle file);
+void files_os_lock_close(files_handle file);
+
+#endif

@@ -1,0 +1,93 @@
+/* Staging: all the work of a write that nobody else can see yet. */
+#include "files.h"
+#include "path.h"
+#include "place.h"
+#include "transaction.h"
+
+#include <stdlib.h>
+
+static ks_status locate(const struct files_txn *txn, struct files_change *change, const char *entry,
+                        ks_error **err)
+{
+    if (entry) {
+        ks_status status = files_entry_path(txn->history, entry, &change->path, err);
+        if (status != KS_OK)
+            return status;
+        change->entry = files_path_add(entry, "");
+    } else {
+        /* Removing a link's target would leave it leading nowhere, so the link itself goes. */
+        change->path = files_path_add(change->action == FILES_DROP ? txn->save : txn->target, "");
+    }
+    if (!change->path || (entry && !change->entry))
+        return KS_NO_MEMORY;
+    change->folder = files_path_parent(change->path);
+    change->staged = files_place_staged(entry ? change->path : txn->target, txn->tag);
+    return change->folder && change->staged ? KS_OK : KS_NO_MEMORY;
+}
+
+static ks_status write_staged(const struct files_txn *txn, struct files_io *io,
+                              struct files_change *change, ks_span bytes)
+{
+    struct files_info old;
+    ks_status found = files_find_regular(io, txn->target, &old);
+    if (found != KS_OK && found != KS_MISSING)
+        return found;
+    ks_status status = change->entry ? files_make_folder(io, change->folder) : KS_OK;
+    if (status == KS_OK)
+        status = files_write(io, change->staged, found == KS_OK ? &old : NULL, bytes);
+    change->waiting = status == KS_OK;
+    return status;
+}
+
+static ks_status prepare(const struct files_txn *txn, struct files_change *change, ks_span bytes,
+                         ks_error **err)
+{
+    struct files_io io = files_txn_io(txn, err);
+    if (change->action == FILES_PUT)
+        return write_staged(txn, &io, change, bytes);
+    if (change->action == FILES_DROP && change->entry)
+        return KS_OK;
+
+    struct files_info old;
+    ks_status status = files_find_regular(&io, txn->target, &old);
+    return status == KS_MISSING && change->action == FILES_DROP ? KS_OK : status;
+}
+
+static ks_status stage(struct files_txn *txn, enum files_action action, const char *name,
+                       const char *entry, ks_span bytes, ks_error **err)
+{
+    if (!files_txn_owns(txn, name))
+        return ks_error_format(err, KS_MISUSE, NULL, "\"%s\" is not locked for writing", name);
+    struct files_change *change = calloc(1, sizeof *change);
+    if (!change)
+        return KS_NO_MEMORY;
+    change->action = action;
+    ks_status status = locate(txn, change, entry, err);
+    if (status == KS_OK)
+        status = prepare(txn, change, bytes, err);
+    if (status != KS_OK) {
+        files_change_discard(change);
+        return status;
+    }
+    change->next = txn->changes;
+    txn->changes = change;
+    return KS_OK;
+}
+
+ks_status files_put(void *begun, ks_call *call, const char *name, const char *entry, ks_span bytes,
+                    ks_error **err)
+{
+    return stage(begun, FILES_PUT, name, entry, bytes, err);
+}
+
+ks_status files_copy(void *begun, ks_call *call, const char *name, const char *entry,
+                     ks_error **err)
+{
+    return stage(begun, FILES_COPY, name, entry, (ks_span){0}, err);
+}
+
+ks_status files_drop(void *begun, ks_call *call, const char *name, const char *entry,
+                     ks_error **err)
+{
+    return stage(begun, FILES_DROP, name, entry, (ks_span){0}, err);
+}

@@ -1,0 +1,190 @@
+#include "transaction.h"
+
+#include "files.h"
+#include "lock.h"
+#include "path.h"
+#include "place.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const ks_option files_options[] = {
+    {"root", KS_KIND_TEXT, KS_OPTION_PATH, "the folder of the saves, made at the first write"},
+    {"beside", KS_KIND_TEXT, KS_OPTION_PATH,
+     "in place of root: keep one save, at this folder's real path plus .sav"},
+    {0},
+};
+
+ks_status files_open(ks_call *call, const ks_value *options, void **self, ks_error **err)
+{
+    const ks_value *root = ks_object_get(options, "root");
+    const ks_value *beside = ks_object_get(options, "beside");
+    if (!root == !beside)
+        return ks_error_set(err, KS_CONFIG, NULL,
+                            "a file store needs exactly one of \"root\" and \"beside\"");
+    ks_span folder = ks_value_span(root ? root : beside);
+    if (!folder.size || strlen(folder.data) != folder.size)
+        return ks_error_format(err, KS_CONFIG, NULL, "\"%s\" must be the path of a folder",
+                               root ? "root" : "beside");
+
+    struct files_store *store = malloc(sizeof *store);
+    char *copy = files_path_add(folder.data, "");
+    if (!store || !copy) {
+        free(store);
+        free(copy);
+        return KS_NO_MEMORY;
+    }
+    /* With a separator after it, a link that leads nowhere would look like no folder at all. */
+    for (size_t end = folder.size; end > 1 && !*files_path_name(copy) && copy[end - 2] != ':';)
+        copy[--end] = '\0';
+    *store = (struct files_store){copy, beside != NULL};
+    *self = store;
+    return KS_OK;
+}
+
+void files_close(void *self)
+{
+    struct files_store *store = self;
+    free(store->folder);
+    free(store);
+}
+
+struct files_io files_txn_io(const struct files_txn *txn, ks_error **err)
+{
+    return (struct files_io){err, txn->timeout_ms};
+}
+
+bool files_txn_owns(const struct files_txn *txn, const char *name)
+{
+    return txn->name && (txn->only_save || !strcmp(txn->name, name));
+}
+
+struct files_change *files_txn_change(const struct files_txn *txn, const char *entry)
+{
+    struct files_change *change = txn->changes;
+    while (change && ks_span_compare(ks_span_of(change->entry), ks_span_of(entry)))
+        change = change->next;
+    return change;
+}
+
+ks_status files_txn_save(const struct files_txn *txn, const char *name, char **path, ks_error **err)
+{
+    const char *fault = txn->only_save ? NULL : files_name_fault(name);
+    if (fault)
+        return ks_error_format(err, KS_CONFIG, NULL, "\"%s\" cannot be a save's file name: %s",
+                               name, fault);
+    *path = txn->only_save ? files_path_add(txn->only_save, "")
+                           : files_path_join(txn->store->folder, name, "");
+    return *path ? KS_OK : KS_NO_MEMORY;
+}
+
+ks_status files_entry_path(const char *history, const char *entry, char **path, ks_error **err)
+{
+    if (!files_is_entry(entry))
+        return ks_error_format(err, KS_CONFIG, NULL, "\"%s\" cannot name a history entry", entry);
+    *path = files_path_join(history, entry, "");
+    return *path ? KS_OK : KS_NO_MEMORY;
+}
+
+static ks_status find_only_save(struct files_txn *txn, struct files_io *io)
+{
+    const char *folder = txn->store->folder;
+    char *real = NULL;
+    ks_status status = files_check(io, files_os_resolve(folder, &real), "find the folder", folder);
+    if (status != KS_OK)
+        return status;
+    txn->only_save = files_path_add(real, ".sav");
+    free(real);
+    return txn->only_save ? KS_OK : KS_NO_MEMORY;
+}
+
+static void unlock(struct files_txn *txn)
+{
+    if (txn->lock != FILES_CLOSED)
+        files_os_lock_close(txn->lock);
+    txn->lock = FILES_CLOSED;
+}
+
+/* The writer that we waited for may have removed a link, so the target is found again after. */
+static ks_status lock_target(struct files_txn *txn, struct files_io *io)
+{
+    ks_status status = files_place_target(io, txn->save, &txn->target);
+    for (bool settled = false; status == KS_OK && !settled;) {
+        char *locked = txn->target;
+        txn->target = NULL;
+        unlock(txn);
+        status = files_lock(io, locked, &txn->lock);
+        if (status == KS_OK)
+            status = files_place_target(io, txn->save, &txn->target);
+        settled = status == KS_OK && !strcmp(locked, txn->target);
+        free(locked);
+    }
+    return status;
+}
+
+static ks_status begin_writing(struct files_txn *txn, ks_call *call, struct files_io *io)
+{
+    ks_status status = files_txn_save(txn, txn->name, &txn->save, io->err);
+    if (status != KS_OK)
+        return status;
+    txn->history = files_place_history(txn->save);
+    status = txn->history ? lock_target(txn, io) : KS_NO_MEMORY;
+    if (status != KS_OK || txn->lock != FILES_CLOSED)
+        return status;
+
+    snprintf(txn->tag, sizeof txn->tag, ".%" PRIx32 "-%" PRIxPTR, files_os_process(),
+             (uintptr_t)txn);
+    return ks_call_warn(call, "this file system has no locks, so of two writers at the same "
+                              "moment one may be lost");
+}
+
+ks_status files_begin(void *self, ks_call *call, const char *const *names, size_t count,
+                      uint32_t timeout_ms, void **begun, ks_error **err)
+{
+    if (count > 1)
+        return ks_error_set(err, KS_UNSUPPORTED, NULL, "files cannot change several saves at once");
+    struct files_txn *txn = malloc(sizeof *txn);
+    if (!txn)
+        return KS_NO_MEMORY;
+    *txn =
+        (struct files_txn){self, timeout_ms, .name = count ? *names : NULL, .lock = FILES_CLOSED};
+
+    struct files_io io = files_txn_io(txn, err);
+    ks_status status = txn->store->beside ? find_only_save(txn, &io) : KS_OK;
+    if (status == KS_OK && txn->name)
+        status = begin_writing(txn, call, &io);
+    if (status == KS_OK)
+        *begun = txn;
+    else
+        files_abort(txn, call);
+    return status;
+}
+
+void files_change_discard(struct files_change *change)
+{
+    if (change->waiting)
+        files_os_remove(change->staged);
+    free(change->entry);
+    free(change->path);
+    free(change->folder);
+    free(change->staged);
+    free(change);
+}
+
+void files_abort(void *begun, ks_call *call)
+{
+    struct files_txn *txn = begun;
+    while (txn->changes) {
+        struct files_change *change = txn->changes;
+        txn->changes = change->next;
+        files_change_discard(change);
+    }
+    unlock(txn);
+    free(txn->only_save);
+    free(txn->save);
+    free(txn->target);
+    free(txn->history);
+    free(txn);
+}

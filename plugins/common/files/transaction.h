@@ -1,0 +1,59 @@
+/* A file store, and a transaction on it. */
+#ifndef COMMON_FILES_TRANSACTION_H
+#define COMMON_FILES_TRANSACTION_H
+
+#include "disk.h"
+
+struct files_store {
+    char *folder;
+    bool beside; /* The one save is next to the folder, not in it. */
+};
+
+enum files_action { FILES_PUT, FILES_COPY, FILES_DROP };
+
+/* What is staged for the save, or for one of its history entries. */
+struct files_change {
+    struct files_change *next;
+    enum files_action action;
+    char *entry;  /* NULL for the save. */
+    char *path;   /* The file that will change. */
+    char *folder; /* The one that holds it. */
+    char *staged; /* Where new bytes wait. */
+    bool waiting; /* They are there now. */
+    bool added;   /* The commit has made this entry, and must take it back if it fails. */
+};
+
+struct files_txn {
+    const struct files_store *store;
+    uint32_t timeout_ms;
+    char *only_save; /* With `beside`, the file that every name means. */
+
+    /* The rest is for a transaction that may write. */
+    const char *name;
+    char *save;
+    char *target; /* `save`, or what it links to. */
+    char *history;
+    files_handle lock;
+    char tag[32]; /* See files_place_staged(). */
+    struct files_change *changes;
+};
+
+struct files_io files_txn_io(const struct files_txn *txn, ks_error **err);
+
+/* Whether `name` is the save that the transaction has locked. */
+bool files_txn_owns(const struct files_txn *txn, const char *name);
+
+/* What is staged for that save's `entry`, or for the save itself; NULL if nothing. */
+struct files_change *files_txn_change(const struct files_txn *txn, const char *entry);
+
+/* Free `change`, and remove the bytes that wait for it. */
+void files_change_discard(struct files_change *change);
+
+/* The path of the save `name`, for the caller to free. */
+ks_status files_txn_save(const struct files_txn *txn, const char *name, char **path,
+                         ks_error **err);
+
+/* The path of `entry` in the folder `history`, for the caller to free. */
+ks_status files_entry_path(const char *history, const char *entry, char **path, ks_error **err);
+
+#endif
