@@ -1,0 +1,184 @@
+/* The filter `base64`: a prefix and one line of base64, for storage that holds only text. */
+#include "common/fxsv.h"
+
+#include <keepsake/filter.h>
+#include <keepsake/text.h>
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_PREFIX = 64,
+    MAX_BYTES_PER_UNIT = 3, /* Of UTF-8, for one unit of UTF-16. */
+    FEWEST_TELLING_SYMBOLS = 16,
+    MOST_SAMPLED = 4096,
+};
+
+static bool is_symbol(char c)
+{
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '+' ||
+           c == '/' || c == '=';
+}
+
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n' || c == '\f' || c == '\r';
+}
+
+static ks_span after(ks_span text, size_t skipped)
+{
+    return skipped ? (ks_span){text.data + skipped, text.size - skipped} : text;
+}
+
+/* In a file of unknown wiring, the prefix ends with the last early byte that base64 never has. */
+static ks_span guess_prefix(ks_span text)
+{
+    ks_span prefix = {text.data, 0};
+    for (size_t i = 0; i < text.size && i < MAX_PREFIX; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        if (is_symbol(text.data[i]) || is_space(text.data[i]))
+            continue;
+        if (byte < ' ')
+            break;
+        prefix.size = i + 1;
+    }
+    return prefix;
+}
+
+/* The instance is the prefix, as a value; NULL for none. */
+static ks_status base64_open(ks_call *call, const ks_value *options, void **self, ks_error **err)
+{
+    const ks_value *prefix = ks_object_get(options, "prefix");
+    if (ks_value_span(prefix).size > MAX_PREFIX)
+        return ks_error_format(err, KS_CONFIG, NULL, "prefix must have at most %d bytes",
+                               MAX_PREFIX);
+    *self = ks_value_retain(prefix);
+    return KS_OK;
+}
+
+static void base64_close(void *self)
+{
+    ks_value_release(self);
+}
+
+/* The length of `size` bytes in base64. It saturates, leaving room for what callers add. */
+static uint64_t symbols_for(uint64_t size)
+{
+    return size > UINT64_MAX / 8 ? UINT64_MAX / 4 : (size + 2) / 3 * 4;
+}
+
+/* The length that a browser would give UTF-8 text. */
+static uint64_t utf16_length(ks_span text)
+{
+    uint64_t units = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        units += (unsigned)((byte & 0xc0) != 0x80) + (byte >= 0xf0);
+    }
+    return units;
+}
+
+/* Length is judged in UTF-16 units, so text with stray characters must get as far as unwrap. */
+static uint64_t base64_bound(void *self, uint64_t size)
+{
+    return MAX_BYTES_PER_UNIT * (ks_value_span(self).size + symbols_for(size));
+}
+
+static ks_status base64_wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
+                             ks_error **err)
+{
+    ks_span prefix = ks_value_span(self);
+    if (prefix.size && plain.size == 0)
+        return ks_error_set(err, KS_INVALID, FXSV_UNAVAILABLE,
+                            "an empty save cannot follow a prefix: it would look cut short");
+    ks_status status = ks_buffer_append(into, prefix.data, prefix.size);
+    return status == KS_OK ? ks_base64_encode(plain, into) : status;
+}
+
+static ks_status too_large(uint64_t limit, ks_error **err)
+{
+    return ks_error_format(err, KS_TOO_LARGE, FXSV_TOO_LARGE,
+                           "the base64 text is too long for a save of at most %" PRIu64 " bytes",
+                           limit);
+}
+
+static ks_status check_prefix(ks_span text, ks_span prefix, ks_error **err)
+{
+    size_t common = text.size < prefix.size ? text.size : prefix.size;
+    bool agrees = common == 0 || memcmp(text.data, prefix.data, common) == 0;
+    if (agrees && common == prefix.size)
+        return KS_OK;
+    bool cut_or_zeroed = agrees || text.data[0] == '\0';
+    return ks_error_format(err, cut_or_zeroed ? KS_DAMAGED : KS_FOREIGN, FXSV_UNAVAILABLE,
+                           "the text does not begin with \"%.*s\"", (int)prefix.size, prefix.data);
+}
+
+static ks_status decode(ks_span symbols, ks_buffer *into, ks_error **err)
+{
+    ks_error *cause = NULL;
+    ks_status status = ks_base64_decode(symbols, into, &cause);
+    if (status == KS_DAMAGED)
+        status = ks_error_set(err, status, FXSV_UNAVAILABLE, ks_error_message(cause));
+    ks_error_free(cause);
+    return status;
+}
+
+static ks_status base64_unwrap(void *self, ks_call *call, ks_span text, ks_buffer *into,
+                               ks_error **err)
+{
+    bool inspecting = ks_call_purpose(call) == KS_PURPOSE_INSPECT;
+    ks_span prefix = inspecting ? guess_prefix(text) : ks_value_span(self);
+    uint64_t limit = ks_call_limit(call);
+    uint64_t longest = utf16_length(prefix) + symbols_for(limit);
+    if (text.size > longest && utf16_length(text) > longest)
+        return too_large(limit, err);
+
+    ks_status status = check_prefix(text, prefix, err);
+    if (status == KS_OK)
+        status = decode(after(text, prefix.size), into, err);
+    if (status != KS_OK)
+        return status;
+    if (prefix.size && into->size == 0)
+        return ks_error_set(err, KS_DAMAGED, FXSV_UNAVAILABLE, "no base64 follows the prefix");
+    return into->size > limit ? too_large(limit, err) : KS_OK;
+}
+
+static ks_match base64_recognise(ks_span bytes)
+{
+    ks_span rest = after(bytes, guess_prefix(bytes).size);
+    size_t symbols = 0;
+    for (size_t i = 0; i < rest.size && i < MOST_SAMPLED; i++) {
+        if (is_symbol(rest.data[i]))
+            symbols++;
+        else if (rest.data[i] != '\n' && rest.data[i] != '\r')
+            return KS_MATCH_NO;
+    }
+    return symbols >= FEWEST_TELLING_SYMBOLS ? KS_MATCH_MAYBE : KS_MATCH_NO;
+}
+
+static const ks_option options[] = {
+    {"prefix", KS_KIND_TEXT, 0,
+     "Text that comes before the base64, such as \"fxsv1:\". Default: none."},
+    {NULL},
+};
+
+static const ks_filter filter = {
+    .plugin =
+        {
+            .size = sizeof filter,
+            .abi = KS_ABI,
+            .kind = KS_PLUGIN_FILTER,
+            .flags = KS_PLUGIN_EXACT,
+            .name = "base64",
+            .summary = "One line of base64 after a prefix, for storage that holds only text",
+            .options = options,
+            .open = base64_open,
+            .close = base64_close,
+        },
+    .wrap = base64_wrap,
+    .unwrap = base64_unwrap,
+    .bound = base64_bound,
+    .recognise = base64_recognise,
+};
+
+KS_PLUGIN_ENTRY(filter, base64, filter)
