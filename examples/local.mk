@@ -6,4 +6,3 @@ include examples/autosave/local.mk
 include examples/ferravex/local.mk
 include examples/adventure/local.mk
 include examples/releases/local.mk
-include examples/quiz/local.mk
