@@ -14,7 +14,7 @@
 enum {
     RECENT_TEXTS = 512,
     LONGEST_SHARED_TEXT = 32,
-    /* Bytes of pointers to repeated keys. Unbounded, they could be the square of the input. */
+    /* Bytes of pointers to repeated keys. Below the top level they could be the input squared. */
     REPEATS_BUDGET = 16 * 1024,
 };
 
@@ -113,13 +113,12 @@ static ks_status note_repeats(struct reader *reader, ks_value *const *pairs, siz
 {
     ks_value *seen = ks_value_new_object();
     ks_status status = seen ? KS_OK : KS_NO_MEMORY;
-    for (size_t i = 0; i < count && status == KS_OK && reader->repeated_size < REPEATS_BUDGET;
-         i++) {
+    for (size_t i = 0; i < count && status == KS_OK; i++) {
         ks_span key = ks_value_span(pairs[2 * i]);
         int64_t times = 0;
         ks_value_to_i64(ks_object_get_span(seen, key), &times);
         status = ks_object_put_span(&seen, key, ks_value_new_i64(times + 1));
-        if (status == KS_OK && times == 1)
+        if (status == KS_OK && times == 1 && (!parent || reader->repeated_size < REPEATS_BUDGET))
             status = note_repeat(reader, &(struct step){parent, pairs[2 * i]});
     }
     ks_value_release(seen);

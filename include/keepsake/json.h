@@ -50,8 +50,8 @@ typedef struct ks_json_style {
  * Parse strict RFC 8259 JSON in UTF-8. One leading byte order mark is skipped.
  *
  * @param repeated If NULL, a repeated key is an error. Otherwise it keeps its first position and
- *                 its last value, and this receives an array of the JSON Pointer of each. The
- *                 array is cut short once it holds 16 KiB of them.
+ *                 its last value, and this receives an array of the JSON Pointer of each. Once
+ *                 it holds 16 KiB of them, only those of the top level are added.
  * @return KS_DAMAGED, giving the line and column, for anything else or anything too deep.
  * @threads Any.
  */
