@@ -20,12 +20,18 @@ check-local:
 	@echo 'The tests need CUnit: install it, and run configure again.' >&2; exit 1
 endif
 
-tests_support_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_support_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
 tests_support_libsupport_la_SOURCES = \
 	tests/support/fixture.c tests/support/fixture.h \
+	tests/support/host.h \
 	tests/support/sample.c tests/support/sample.h \
 	tests/support/scratch.c tests/support/scratch.h \
 	tests/support/suite.c tests/support/suite.h
+if PLATFORM_WINDOWS
+tests_support_libsupport_la_SOURCES += tests/support/host-win32.c
+else
+tests_support_libsupport_la_SOURCES += tests/support/host-posix.c
+endif
 
 tests_bench_libharness_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_bench_libharness_la_SOURCES = tests/bench/harness.c tests/bench/harness.h

@@ -1,10 +1,11 @@
 #include "scratch.h"
 
-#include <ftw.h>
+#include "host.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
 static union block {
     union block *next;
@@ -46,19 +47,13 @@ const char *scratch_format(const char *format, ...)
 
 void scratch_begin(void)
 {
-    const char *parent = getenv("TMPDIR");
-    folder = mkdtemp((char *)scratch_format("%s/keepsake-XXXXXX", parent ? parent : "/tmp"));
-    require(folder, "mkdtemp");
-}
-
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    return remove(path);
+    folder = host_temporary_folder();
+    require(folder, "the scratch folder");
 }
 
 void scratch_end(void)
 {
-    require(nftw(folder, remove_one, 16, FTW_DEPTH | FTW_PHYS) == 0, folder);
+    require(host_remove_tree(folder), folder);
     while (blocks) {
         union block *next = blocks->next;
         free(blocks);
@@ -73,12 +68,38 @@ const char *scratch_path(const char *name)
 
 void scratch_mkdir(const char *name)
 {
-    require(mkdir(scratch_path(name), 0777) == 0, name);
+    require(host_make_folder(scratch_path(name)), name);
+}
+
+static void gather(void *names, const char *name)
+{
+    const char *copy = scratch_format("%s", name);
+    require(ks_buffer_append(names, &copy, sizeof copy) == KS_OK, name);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *scratch_list(const char *name)
+{
+    ks_buffer gathered = {0};
+    if (!host_list(scratch_path(name), gather, &gathered))
+        return NULL;
+    const char **names = (void *)gathered.data, *text = "";
+    size_t count = gathered.size / sizeof *names;
+    if (count)
+        qsort(names, count, sizeof *names, by_name);
+    for (size_t i = 0; i < count; i++)
+        text = scratch_format("%s%s%s", text, i ? " " : "", names[i]);
+    ks_buffer_free(&gathered);
+    return text;
 }
 
 void scratch_write(const char *name, ks_span bytes)
 {
-    FILE *file = fopen(scratch_path(name), "wb");
+    FILE *file = host_open(scratch_path(name), "wb");
     require(file, name);
     require(!bytes.size || fwrite(bytes.data, bytes.size, 1, file) == 1, name);
     require(fclose(file) == 0, name);
@@ -91,7 +112,7 @@ void scratch_write_text(const char *name, const char *text)
 
 static ks_span read_path(const char *path)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = host_open(path, "rb");
     if (!file)
         return (ks_span){0};
     require(fseek(file, 0, SEEK_END) == 0, path);

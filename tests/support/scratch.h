@@ -20,6 +20,9 @@ void scratch_mkdir(const char *name);
 void scratch_write(const char *name, ks_span bytes);
 void scratch_write_text(const char *name, const char *text);
 
+/* The names in a folder, sorted, with a space between them; NULL if there is no such folder. */
+const char *scratch_list(const char *name);
+
 /* A file's bytes, with a NUL after them. `data` is NULL if there is no such file. */
 ks_span scratch_read(const char *name);
 

@@ -6,6 +6,7 @@
 
 enum {
     LARGEST_TRANSFER = 16 << 20, /* Network drives refuse much larger ones. */
+    QUOTA_EXCEEDED = 1295,       /* ERROR_DISK_QUOTA_EXCEEDED, which some headers lack. */
     SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
     KEPT_ATTRIBUTES = FILE_ATTRIBUTE_HIDDEN | FILE_ATTRIBUTE_NOT_CONTENT_INDEXED,
 };
@@ -30,7 +31,7 @@ enum files_cause files_os_cause(files_code code)
         return FILES_EXISTS;
     case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL:
-    case ERROR_DISK_QUOTA_EXCEEDED:
+    case QUOTA_EXCEEDED:
         return FILES_FULL;
     case ERROR_SHARING_VIOLATION:
     case ERROR_LOCK_VIOLATION:
