@@ -26,7 +26,7 @@ AM_CONDITIONAL([PLATFORM_WEB], [test $platform = web])
 AS_IF([test $platform = posix], [
   AC_SEARCH_LIBS([dlopen], [dl])
   AC_SEARCH_LIBS([pthread_create], [pthread])
-  AC_CHECK_FUNCS([secure_getenv pthread_condattr_setclock])
+  AC_CHECK_FUNCS([getauxval pthread_condattr_setclock])
 ])
 AC_SEARCH_LIBS([frexp], [m])
 

@@ -5,10 +5,60 @@ libkeepsake_la_LDFLAGS = -version-info 1:0:0 -no-undefined
 EXTRA_DIST += core/libkeepsake.sym
 
 libkeepsake_la_SOURCES = \
-	core/buffer.c \
-	core/buffer.h \
-	core/error.c \
-	core/error.h
+	core/buffer.c core/buffer.h \
+	core/call.c core/call.h \
+	core/context.c core/context.h \
+	core/error.c core/error.h \
+	core/guard.c core/guard.h \
+	core/platform.h \
+	core/registry.c core/registry.h \
+	core/store.c core/store.h \
+	core/txn.c core/txn.h \
+	core/util.c core/util.h \
+	core/manifest/manifest.c core/manifest/manifest.h \
+	core/manifest/merge.c core/manifest/merge.h \
+	core/manifest/names.c core/manifest/names.h \
+	core/manifest/options.c core/manifest/options.h \
+	core/manifest/shape.c core/manifest/shape.h \
+	core/manifest/variables.c core/manifest/variables.h \
+	core/plugin/loader.c core/plugin/loader.h \
+	core/plugin/module.c core/plugin/module.h \
+	core/slot/action.c \
+	core/slot/bytes.c \
+	core/slot/change.c \
+	core/slot/convert.c core/slot/convert.h \
+	core/slot/deliver.c core/slot/deliver.h \
+	core/slot/draft.c core/slot/draft.h \
+	core/slot/execute.c core/slot/execute.h \
+	core/slot/former.c core/slot/former.h \
+	core/slot/history.c core/slot/history.h \
+	core/slot/holdable.c core/slot/holdable.h \
+	core/slot/judge.c core/slot/judge.h \
+	core/slot/queue.c core/slot/queue.h \
+	core/slot/recall.c \
+	core/slot/replace.c core/slot/replace.h \
+	core/slot/request.c core/slot/request.h \
+	core/slot/route.c core/slot/route.h \
+	core/slot/slot.c core/slot/slot.h \
+	core/slot/snapshot.c core/slot/snapshot.h \
+	core/slot/wiring.c core/slot/wiring.h \
+	core/slot/write.c core/slot/write.h \
+	core/tools/check.c \
+	core/tools/copy.c \
+	core/tools/list.c \
+	core/tools/plugins.c \
+	core/tools/recognise.c \
+	core/tools/store_copy.c
+
+if PLATFORM_POSIX
+libkeepsake_la_SOURCES += \
+	core/platform/posix.c core/platform/posix_modules.c core/platform/posix_threads.c
+endif
+
+if HAVE_VERSION_SCRIPT
+libkeepsake_la_LDFLAGS += -Wl,--version-script=$(top_srcdir)/core/libkeepsake.sym
+EXTRA_libkeepsake_la_DEPENDENCIES = core/libkeepsake.sym
+endif
 
 include core/value/local.mk
 include core/json/local.mk

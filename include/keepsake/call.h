@@ -83,6 +83,7 @@ KS_API ks_status ks_call_fault(ks_call *call, const char *message);
  *
  * @param change "migrate" (from one version to another), "rename", "move", "drop", "add",
  *               "convert", or "prune" (content has gone; `keepsake check --strict` fails on it).
+ *               The core itself adds "adopt", for a save that came through a former wiring.
  * @param at     The place, as a JSON Pointer.
  * @param from   What was there; may be NULL.
  * @param to     What is there now; may be NULL.

@@ -106,7 +106,7 @@ KS_API uint64_t ks_slot_generation(const ks_slot *slot);
 KS_API const ks_value *ks_slot_changes(const ks_slot *slot);
 
 /**
- * The newest sound value that could not be stored, or NULL. Commit it to try again. It is forgotten
+ * The newest value that could not be stored, or NULL. Commit it to try again. It is forgotten
  * when a later value is stored, and by a reload.
  */
 KS_API const ks_value *ks_slot_unsaved(const ks_slot *slot);

@@ -1,0 +1,109 @@
+#include "call.h"
+
+#include "context.h"
+#include "slot/route.h"
+#include "util.h"
+
+void call_begin(ks_call *call, ks_context *context, ks_purpose purpose)
+{
+    *call = (ks_call){
+        .context = context,
+        .purpose = purpose,
+        .limit = DEFAULT_MAX_BYTES,
+        .provided = registry_values(&context->registry),
+    };
+}
+
+void call_end(ks_call *call)
+{
+    ks_value_release(call->changes);
+    ks_value_release(call->faults);
+    ks_value_release(call->warnings);
+    ks_value_release(call->meta);
+    ks_value_release(call->provided);
+}
+
+ks_status call_take_document(ks_call *call, ks_value *value, ks_value **document)
+{
+    ks_member members[] = {
+        {"value", value},
+        {"meta", ks_value_retain(call->meta)},
+        {"changes", list_or_empty(call->changes)},
+        {"warnings", list_or_empty(call->warnings)},
+    };
+    value_assign(&call->warnings, NULL);
+    *document = ks_value_new_members(members, COUNT(members));
+    return *document ? KS_OK : KS_NO_MEMORY;
+}
+
+ks_purpose ks_call_purpose(const ks_call *call)
+{
+    return call->purpose;
+}
+
+ks_value **ks_call_meta(ks_call *call)
+{
+    return &call->meta;
+}
+
+const ks_value *ks_call_previous_meta(const ks_call *call)
+{
+    return call->previous_meta;
+}
+
+bool ks_call_stores_meta(const ks_call *call, const char *name)
+{
+    return call->route && route_stores_meta(call->route, call->purpose, name);
+}
+
+uint64_t ks_call_limit(const ks_call *call)
+{
+    return call->limit;
+}
+
+const ks_value *ks_call_provided(const ks_call *call, const char *name)
+{
+    return ks_object_get(call->provided, name);
+}
+
+ks_status ks_call_function(ks_call *call, const char *name, ks_value **value, ks_error **err)
+{
+    struct function function;
+    if (!registry_function(&call->context->registry, name, &function))
+        return ks_error_format(err, KS_CONFIG, NULL, "the game has registered no function \"%s\"",
+                               name);
+    ks_error *error = NULL;
+    ks_status status = function.run(function.user, value, &error);
+    if (status == KS_OK && !*value)
+        status = KS_NO_MEMORY;
+    return error_return(err, status, error);
+}
+
+static ks_status report(ks_call *call, ks_value **list, ks_value *item)
+{
+    ks_status status = list_append(list, item);
+    call->lost_a_report |= status != KS_OK;
+    return status;
+}
+
+ks_status ks_call_warn(ks_call *call, const char *message)
+{
+    return report(call, &call->warnings, ks_value_new_text(message));
+}
+
+ks_status ks_call_fault(ks_call *call, const char *message)
+{
+    return report(call, &call->faults, ks_value_new_text(message));
+}
+
+ks_status ks_call_change(ks_call *call, const char *change, const char *at, const ks_value *from,
+                         const ks_value *to)
+{
+    ks_member members[4] = {{"change", ks_value_new_text(change)}, {"at", ks_value_new_text(at)}};
+    size_t count = 2;
+    if (from)
+        members[count++] = (ks_member){"from", ks_value_retain(from)};
+    if (to)
+        members[count++] = (ks_member){"to", ks_value_retain(to)};
+    return report(call, &call->changes, ks_value_new_members(members, count));
+}

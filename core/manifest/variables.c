@@ -1,0 +1,165 @@
+#include "variables.h"
+
+#include "platform.h"
+#include "util.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_VARIABLE = 127, DEEPEST_FALLBACK = 16 };
+
+struct expansion {
+    const struct scope *scope;
+    ks_buffer text;
+    unsigned depth;
+    char undefined[LONGEST_VARIABLE + 1]; /* The last variable that had no value. */
+};
+
+/* Answers KS_MISSING for a variable with no value, so that a fallback can take over. */
+static ks_status expand(struct expansion *expansion, ks_span pattern, ks_error **err);
+
+static bool append_environment(const char *name, bool must_be_absolute, ks_buffer *into)
+{
+    size_t start = into->size;
+    if (!process_variable(name, into))
+        return false;
+    const char *text = ks_buffer_text(into);
+    return !must_be_absolute || !text || path_is_absolute(text + start);
+}
+
+static const char *plain_value(const struct scope *scope, const char *name)
+{
+    if (strcmp(name, "slot") == 0)
+        return scope->slot;
+    if (strcmp(name, "match") == 0)
+        return scope->match;
+    const char *provided = text_of(ks_object_get(scope->provided, name));
+    if (!provided && strcmp(name, "game") == 0)
+        return text_of(ks_object_get(scope->manifest->root, "game"));
+    return provided;
+}
+
+/* A value is appended as it is, and never expanded in its turn. */
+static ks_status append_variable(struct expansion *expansion, const char *name, ks_error **err)
+{
+    bool is_folder = strncmp(name, "dir:", 4) == 0;
+    const char *value = plain_value(expansion->scope, name);
+    if (is_folder || strncmp(name, "env:", 4) == 0) {
+        if (append_environment(name + 4, is_folder, &expansion->text))
+            return KS_OK;
+    } else if (value && *value) {
+        return ks_buffer_append(&expansion->text, value, strlen(value));
+    } else if (strcmp(name, "user_data") == 0) {
+        return expand(expansion, ks_span_of(platform.user_data), err);
+    } else if (strcmp(name, "user_config") == 0) {
+        return expand(expansion, ks_span_of(platform.user_config), err);
+    }
+    snprintf(expansion->undefined, sizeof expansion->undefined, "%s", name);
+    return KS_MISSING;
+}
+
+/* `inside` is what stands between the braces. */
+static ks_status expand_braces(struct expansion *expansion, ks_span inside, ks_error **err)
+{
+    size_t length = 0;
+    while (length < inside.size && strncmp(inside.data + length, ":-", 2) != 0)
+        length++;
+    if (length == 0 || length > LONGEST_VARIABLE)
+        return ks_error_set(err, KS_CONFIG, NULL, "a variable's name must be 1 to 127 bytes");
+    char name[LONGEST_VARIABLE + 1];
+    snprintf(name, sizeof name, "%.*s", (int)length, inside.data);
+
+    size_t start = expansion->text.size;
+    ks_status status = append_variable(expansion, name, err);
+    if (status != KS_MISSING || length == inside.size)
+        return status;
+    expansion->text.size = start;
+    return expand(expansion, (ks_span){inside.data + length + 2, inside.size - length - 2}, err);
+}
+
+/* The index of the brace that closes the one at `open`, or the pattern's size. */
+static size_t closing_brace(ks_span pattern, size_t open)
+{
+    size_t at = open;
+    for (size_t depth = 0; at < pattern.size; at++) {
+        depth += pattern.data[at] == '{';
+        if (pattern.data[at] == '}' && --depth == 0)
+            break;
+    }
+    return at;
+}
+
+static ks_status expand_pieces(struct expansion *expansion, ks_span pattern, ks_error **err)
+{
+    for (size_t at = 0; at < pattern.size; at++) {
+        const char *here = pattern.data + at;
+        bool is_special = *here == '$' && at + 1 < pattern.size;
+        if (!is_special || here[1] != '{') {
+            TRY(ks_buffer_append(&expansion->text, here, 1));
+            at += is_special && here[1] == '$';
+            continue;
+        }
+        size_t close = closing_brace(pattern, at + 1);
+        if (close == pattern.size)
+            return ks_error_set(err, KS_CONFIG, NULL, "a \"${\" has no \"}\"");
+        TRY(expand_braces(expansion, (ks_span){here + 2, close - at - 2}, err));
+        at = close;
+    }
+    return KS_OK;
+}
+
+static ks_status expand(struct expansion *expansion, ks_span pattern, ks_error **err)
+{
+    if (expansion->depth == DEEPEST_FALLBACK)
+        return ks_error_set(err, KS_CONFIG, NULL, "fallbacks are nested too deep");
+    expansion->depth++;
+    ks_status status = expand_pieces(expansion, pattern, err);
+    expansion->depth--;
+    return status;
+}
+
+static ks_status fail_undefined(const char *name, ks_error **err)
+{
+    if (strncmp(name, "env:", 4) == 0 || strncmp(name, "dir:", 4) == 0)
+        return ks_error_format(err, KS_CONFIG, UNDEFINED_VARIABLE,
+                               "the environment variable %s is not set%s", name + 4,
+                               *name == 'd' ? " to an absolute path" : "");
+    if (strcmp(name, "slot") == 0 || strcmp(name, "match") == 0)
+        return ks_error_format(err, KS_CONFIG, NULL, "${%s} has a value only within a %s", name,
+                               *name == 's' ? "slot" : "family");
+    if (strcmp(name, "game") == 0)
+        return ks_error_set(err, KS_CONFIG, NULL, "${game} needs the manifest's key \"game\"");
+    return ks_error_format(err, KS_CONFIG, UNDEFINED_VARIABLE,
+                           "${%s} has no value; define it in the game, or with -D %s=VALUE", name,
+                           name);
+}
+
+ks_status scope_text(const struct scope *scope, const char *pattern, ks_value **text,
+                     ks_error **err)
+{
+    *text = NULL;
+    struct expansion expansion = {scope};
+    ks_status status = expand(&expansion, ks_span_of(pattern), err);
+    if (status == KS_OK) {
+        *text = text_take(&expansion.text);
+        return *text ? KS_OK : KS_NO_MEMORY;
+    }
+    bool failed = expansion.text.failed;
+    ks_buffer_free(&expansion.text);
+    if (failed)
+        return KS_NO_MEMORY;
+    return status == KS_MISSING ? fail_undefined(expansion.undefined, err) : status;
+}
+
+ks_status scope_path(const struct scope *scope, const char *pattern, ks_value **path,
+                     ks_error **err)
+{
+    TRY(scope_text(scope, pattern, path, err));
+    if (path_is_absolute(text_of(*path)))
+        return KS_OK;
+    ks_buffer anchored = {0};
+    ks_buffer_format(&anchored, "%s%s", text_of(scope->manifest->folder), text_of(*path));
+    ks_value_release(*path);
+    *path = text_take(&anchored);
+    return *path ? KS_OK : KS_NO_MEMORY;
+}

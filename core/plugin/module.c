@@ -1,0 +1,119 @@
+#include "module.h"
+
+#include "util.h"
+
+#include <string.h>
+
+enum { LONGEST_NAME = 64 };
+
+static const struct {
+    const char *name;
+    size_t size;
+} kinds[] = {
+    [KS_PLUGIN_BACKEND] = {"backend", sizeof(ks_backend)},
+    [KS_PLUGIN_FILTER] = {"filter", sizeof(ks_filter)},
+    [KS_PLUGIN_CODEC] = {"codec", sizeof(ks_codec)},
+    [KS_PLUGIN_SCHEMA] = {"schema", sizeof(ks_schema)},
+};
+
+const char *plugin_kind_name(ks_plugin_kind kind)
+{
+    return kinds[kind].name;
+}
+
+bool is_plain_name(const char *name)
+{
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    return length >= 1 && length <= LONGEST_NAME && name[length] == '\0';
+}
+
+static const char *backend_flaw(const ks_backend *backend)
+{
+    if (backend->abilities & ~(uint64_t)(KS_BACKEND_ATOMIC | KS_BACKEND_CONCURRENT) ||
+        backend->durability > KS_DURABILITY_POWER_CUT || backend->exclusion > KS_EXCLUSION_HOSTS)
+        return "it declares abilities that this library does not know";
+    if (!backend->begin || !backend->get || !backend->put || !backend->remove || !backend->list ||
+        !backend->commit || !backend->abort)
+        return "a backend needs begin, get, put, remove, list, commit and abort";
+    return NULL;
+}
+
+static const char *schema_flaw(const ks_schema *schema)
+{
+    for (const ks_action *action = schema->actions; action && action->name; action++)
+        if (action->flags & ~(uint64_t)(KS_ACTION_ALWAYS_WRITES | KS_ACTION_RESETS))
+            return "an action has flags that this library does not know";
+    return NULL;
+}
+
+static const char *flaw_of(const struct module *module)
+{
+    const ks_plugin *plugin = &module->plugin;
+    if (!plugin->name || !is_plain_name(plugin->name))
+        return "its name must be 1 to 64 of a-z, 0-9, _ and -";
+    if (plugin->flags & ~(uint32_t)KS_PLUGIN_EXACT)
+        return "it has flags that this library does not know";
+    for (const ks_option *option = plugin->options; option && option->name; option++)
+        if (option->flags & ~(uint32_t)(KS_OPTION_REQUIRED | KS_OPTION_PATH | KS_OPTION_JSON_FILE))
+            return "an option has flags that this library does not know";
+
+    switch (plugin->kind) {
+    case KS_PLUGIN_BACKEND:
+        return backend_flaw(&module->backend);
+    case KS_PLUGIN_FILTER:
+        return module->filter.wrap && module->filter.unwrap ? NULL
+                                                            : "a filter needs wrap and unwrap";
+    case KS_PLUGIN_CODEC:
+        return module->codec.decode && module->codec.encode ? NULL
+                                                            : "a codec needs decode and encode";
+    default:
+        return schema_flaw(&module->schema);
+    }
+}
+
+ks_status module_adopt(struct module *module, const ks_plugin *offered, ks_error **err)
+{
+    if (!offered)
+        return ks_error_set(err, KS_CONFIG, NULL, "it offers no descriptor");
+    if (offered->abi == 0 || offered->abi > KS_ABI)
+        return ks_error_format(err, KS_CONFIG, NULL,
+                               "it needs plugin ABI %u, and this library has ABI %d; rebuild it "
+                               "against this Keepsake, or upgrade Keepsake",
+                               offered->abi, KS_ABI);
+    if (offered->size < sizeof *offered || offered->kind == 0 || offered->kind >= COUNT(kinds))
+        return ks_error_set(err, KS_CONFIG, NULL, "its descriptor lacks its size or its kind");
+
+    size_t known = kinds[offered->kind].size;
+    memcpy(module, offered, offered->size < known ? offered->size : known);
+    const char *flaw = flaw_of(module);
+    return flaw ? ks_error_set(err, KS_CONFIG, NULL, flaw) : KS_OK;
+}
+
+const char *module_extension(const struct module *module)
+{
+    return module->codec.extension ? module->codec.extension : ".sav";
+}
+
+ks_status instance_open(struct instance *instance, const struct module *module, ks_call *call,
+                        const ks_value *options, ks_error **err)
+{
+    void *self = NULL;
+    if (module->plugin.open)
+        TRY(error_settle(err, module->plugin.open(call, options, &self, err)));
+    *instance = (struct instance){module, self};
+    return KS_OK;
+}
+
+void instance_close(struct instance *instance)
+{
+    if (instance->module && instance->module->plugin.close)
+        instance->module->plugin.close(instance->self);
+    *instance = (struct instance){0};
+}
+
+ks_status instance_check(const struct instance *instance, ks_call *call, ks_error **err)
+{
+    if (!instance->module || !instance->module->plugin.check)
+        return KS_OK;
+    return error_settle(err, instance->module->plugin.check(instance->self, call, err));
+}

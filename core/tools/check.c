@@ -1,0 +1,143 @@
+/* Opens everything that the manifest names, to find mistakes before a player does. */
+#include "context.h"
+#include "slot/wiring.h"
+#include "util.h"
+
+#include <keepsake/inspect.h>
+
+#include <stdio.h>
+#include <string.h>
+
+struct report {
+    ks_value *errors; /* Sets, as the keys of objects, since slots that are alike fail alike. */
+    ks_value *warnings;
+    ks_value *owners; /* The slot that keeps each place, by store and stored name. */
+};
+
+static ks_status add_all(ks_value **set, ks_value **list)
+{
+    ks_status status = KS_OK;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(*list); i++)
+        status = ks_object_put_span(set, ks_value_span(ks_value_at(*list, i)), ks_value_new_null());
+    value_assign(list, NULL);
+    return status;
+}
+
+/* Move what the call has gathered, and the failure that it ended in, to the report. */
+static ks_status collect(struct report *report, ks_call *call, ks_status status, ks_error **err)
+{
+    if (status == KS_NO_MEMORY || call->lost_a_report)
+        return KS_NO_MEMORY;
+    /* The game may define a variable as it runs, so one with no value yet is no mistake. */
+    const char *reason = ks_error_reason(*err);
+    if (status == KS_UNSUPPORTED || (reason && strcmp(reason, UNDEFINED_VARIABLE) == 0))
+        TRY(list_format(&call->warnings, "not checked: %s", ks_error_message(*err)));
+    else if (status != KS_OK)
+        TRY(list_format(&call->faults, "%s", ks_error_message(*err)));
+    error_settle(err, KS_OK);
+    TRY(add_all(&report->errors, &call->faults));
+    return add_all(&report->warnings, &call->warnings);
+}
+
+static ks_status check_store(ks_call *call, const char *name, ks_error **err)
+{
+    struct store *store;
+    TRY(store_find(call, name, &store, err));
+    return manifest_blame(&call->context->manifest, "stores", name,
+                          instance_check(&store->instance, call, err), err);
+}
+
+static ks_status check_owner(struct report *report, ks_call *call, const struct route *route)
+{
+    ks_buffer text = {0};
+    ks_buffer_format(&text, "\"%s\" in the store \"%s\"", route_name(route), route->store->name);
+    const char *place = ks_buffer_text(&text);
+    const char *owner = place ? text_of(ks_object_get(report->owners, place)) : NULL;
+    ks_status status = KS_NO_MEMORY;
+    if (owner)
+        status = list_format(&call->warnings, "slots \"%s\" and \"%s\" share one save, %s", owner,
+                             route->slot, place);
+    else if (place)
+        status = ks_object_put(&report->owners, place, ks_value_new_text(route->slot));
+    ks_buffer_free(&text);
+    return status;
+}
+
+static ks_status check_wiring(const struct wiring *wiring, ks_call *call, ks_error **err)
+{
+    for (size_t i = 0; i < wiring->route_count; i++) {
+        const struct route *route = call->route = &wiring->routes[i];
+        TRY(instance_check(&route->codec, call, err));
+        for (size_t j = 0; j < route->filter_count; j++)
+            TRY(instance_check(&route->filters[j], call, err));
+    }
+    if (wiring->recover && wiring->history == 0)
+        TRY(list_format(&call->warnings,
+                        "slot \"%s\": \"recover\" has little to fall back on without \"history\"",
+                        wiring->slot));
+    call->route = wiring->routes;
+    return instance_check(&wiring->schema, call, err);
+}
+
+static ks_status check_slot(struct report *report, ks_call *call, const char *key, ks_error **err)
+{
+    /* Any member stands for a family, unless it is a slot in its own right. */
+    const struct manifest *manifest = &call->context->manifest;
+    char name[LONGEST_SLOT_KEY + 1];
+    snprintf(name, sizeof name, "%s", key);
+    for (const char *member = "10x_"; is_family(key) && *member; member++) {
+        name[strlen(key) - 1] = *member;
+        if (is_slot_name(name) && strcmp(manifest_slot_key(manifest, name), key) == 0)
+            break;
+    }
+
+    struct wiring wiring;
+    ks_status status = wiring_open(&wiring, call, name, NULL, err);
+    if (status == KS_OK)
+        status = check_owner(report, call, wiring.routes);
+    if (status == KS_OK)
+        status = manifest_blame(manifest, "slots", key, check_wiring(&wiring, call, err), err);
+    wiring_close(&wiring);
+    call->route = NULL;
+    return status;
+}
+
+static ks_status check_all(ks_call *call, void *argument, ks_error **err)
+{
+    struct report *report = argument;
+    if (!report->errors || !report->warnings || !report->owners)
+        return KS_NO_MEMORY;
+    const ks_value *stores = manifest_stores(&call->context->manifest);
+    for (size_t i = 0; i < ks_value_count(stores); i++)
+        TRY(collect(report, call, check_store(call, key_at(stores, i), err), err));
+    const ks_value *slots = manifest_slots(&call->context->manifest);
+    for (size_t i = 0; i < ks_value_count(slots); i++)
+        TRY(collect(report, call, check_slot(report, call, key_at(slots, i), err), err));
+    return KS_OK;
+}
+
+static ks_value *as_array(const ks_value *set)
+{
+    ks_value *keys = ks_value_new_array();
+    for (size_t i = 0; keys && i < ks_value_count(set); i++)
+        if (ks_array_append(&keys, ks_value_retain(ks_object_key(set, i))) != KS_OK)
+            value_assign(&keys, NULL);
+    return keys;
+}
+
+ks_status ks_context_check(ks_context *context, ks_value **report, ks_error **err)
+{
+    *report = NULL;
+    struct report found = {ks_value_new_object(), ks_value_new_object(), ks_value_new_object()};
+    ks_status status = context_work(context, KS_PURPOSE_STORAGE, check_all, &found, err);
+    if (status == KS_OK) {
+        ks_member members[] = {{"errors", as_array(found.errors)},
+                               {"warnings", as_array(found.warnings)}};
+        *report = ks_value_new_members(members, COUNT(members));
+        status = *report ? KS_OK : error_no_memory(err);
+    }
+    ks_value_release(found.owners);
+    ks_value_release(found.warnings);
+    ks_value_release(found.errors);
+    return status;
+}
