@@ -55,6 +55,11 @@ libkeepsake_la_SOURCES += \
 	core/platform/posix.c core/platform/posix_modules.c core/platform/posix_threads.c
 endif
 
+if PLATFORM_WINDOWS
+libkeepsake_la_SOURCES += core/platform/win32.c core/platform/win32_threads.c
+libkeepsake_la_CPPFLAGS += -I$(top_srcdir)/plugins
+endif
+
 if HAVE_VERSION_SCRIPT
 libkeepsake_la_LDFLAGS += -Wl,--version-script=$(top_srcdir)/core/libkeepsake.sym
 EXTRA_libkeepsake_la_DEPENDENCIES = core/libkeepsake.sym

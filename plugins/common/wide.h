@@ -87,6 +87,23 @@ static inline char *wide_path_to_utf8(wchar_t *wide)
     return wide_to_utf8(wide);
 }
 
+/* FindFirstFileW() on everything in `folder`. */
+static inline HANDLE wide_search(const char *folder, WIN32_FIND_DATAW *first)
+{
+    wchar_t *path = wide_path(folder);
+    size_t length = path ? wcslen(path) : 0;
+    wchar_t *pattern = path ? wide_allocate((length + 3) * sizeof *pattern) : NULL;
+    HANDLE search = INVALID_HANDLE_VALUE;
+    if (pattern) {
+        wmemcpy(pattern, path, length);
+        wmemcpy(pattern + length - (path[length - 1] == L'\\'), L"\\*", 3);
+        search = FindFirstFileW(pattern, first);
+    }
+    wide_free(path);
+    wide_free(pattern);
+    return search;
+}
+
 /* The system's words for an error, on one line and without their full stop. */
 static inline void wide_describe(DWORD error, char *text, size_t capacity)
 {

@@ -54,9 +54,7 @@ FILE *host_open(const char *path, const char *mode)
 bool host_list(const char *path, void (*each)(void *user, const char *name), void *user)
 {
     WIN32_FIND_DATAW item;
-    wchar_t *pattern = wide_path(scratch_format("%s/*", path));
-    HANDLE search = pattern ? FindFirstFileW(pattern, &item) : INVALID_HANDLE_VALUE;
-    free(pattern);
+    HANDLE search = wide_search(path, &item);
     if (search == INVALID_HANDLE_VALUE)
         return false;
     do {

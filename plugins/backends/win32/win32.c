@@ -183,16 +183,10 @@ static files_code visit_one(const char *folder, const WIN32_FIND_DATAW *item, fi
 
 files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user)
 {
-    char *pattern = files_path_join(folder, "*", "");
-    if (!pattern)
-        return ERROR_NOT_ENOUGH_MEMORY;
     WIN32_FIND_DATAW item;
-    wchar_t *wide = wide_path(pattern);
-    HANDLE search = wide ? FindFirstFileW(wide, &item) : INVALID_HANDLE_VALUE;
+    HANDLE search = wide_search(folder, &item);
     files_code code = code_of(search != INVALID_HANDLE_VALUE);
-    free(wide);
-    free(pattern);
-    if (code)
+    if (search == INVALID_HANDLE_VALUE)
         return code;
 
     for (bool go_on = true; !code && go_on;) {
