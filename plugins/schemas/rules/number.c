@@ -1,0 +1,160 @@
+#include "number.h"
+
+#include <math.h>
+
+/* Any i64 or u64. Zero is never negative. */
+struct integer {
+    uint64_t size;
+    bool negative;
+};
+
+static bool to_integer(const ks_value *value, struct integer *integer)
+{
+    int64_t below_zero;
+    *integer = (struct integer){0};
+    if (ks_value_to_u64(value, &integer->size))
+        return true;
+    if (!ks_value_to_i64(value, &below_zero))
+        return false;
+    *integer = (struct integer){0 - (uint64_t)below_zero, below_zero < 0};
+    return true;
+}
+
+static double nearest_double(const ks_value *number)
+{
+    double real = 0;
+    struct integer integer;
+    if (ks_value_to_f64(number, &real) || !to_integer(number, &integer))
+        return real;
+    return integer.negative ? -(double)integer.size : (double)integer.size;
+}
+
+enum order rules_order(const ks_value *a, const ks_value *b)
+{
+    double x = nearest_double(a), y = nearest_double(b);
+    if (x != y)
+        return x < y ? ORDER_LESS : x > y ? ORDER_MORE : ORDER_NONE;
+
+    /* Large integers can differ and still round alike; 2^64 itself is above them all. */
+    struct integer i, j;
+    bool a_fits = to_integer(a, &i), b_fits = to_integer(b, &j);
+    if (a_fits != b_fits)
+        return a_fits ? ORDER_LESS : ORDER_MORE;
+    if (!a_fits || i.size == j.size)
+        return ORDER_EQUAL;
+    return (i.size < j.size) != i.negative ? ORDER_LESS : ORDER_MORE;
+}
+
+bool rules_is_whole(const ks_value *value)
+{
+    double real;
+    return (ks_value_kind(value) & KS_KINDS_INTEGER) ||
+           (ks_value_to_f64(value, &real) && isfinite(real) && floor(real) == real);
+}
+
+static bool add(struct integer *sum, struct integer term)
+{
+    if (sum->negative == term.negative) {
+        sum->size += term.size;
+        return sum->size >= term.size;
+    }
+    if (sum->size > term.size)
+        sum->size -= term.size;
+    else
+        *sum = (struct integer){term.size - sum->size, term.negative && term.size != sum->size};
+    return true;
+}
+
+static bool multiply(uint64_t *product, uint64_t factor)
+{
+    bool fits = factor == 0 || *product <= UINT64_MAX / factor;
+    *product *= factor;
+    return fits;
+}
+
+/* Whether a result that was cut towards zero, leaving `left` of `divisor`, goes one further out. */
+static bool rounds_away(enum rounding rounding, bool negative, uint64_t left, uint64_t divisor)
+{
+    if (left == 0)
+        return false;
+    if (rounding == ROUND_NEAREST)
+        return negative ? left > divisor - left : left >= divisor - left;
+    return negative == (rounding == ROUND_DOWN);
+}
+
+/* Of the kind `preferred` if that can hold it. */
+static ks_status new_integer(struct integer integer, ks_kind preferred, ks_value **result)
+{
+    if (integer.negative && integer.size - 1 > INT64_MAX)
+        return KS_INVALID;
+    if (integer.negative)
+        *result = ks_value_new_i64(-(int64_t)(integer.size - 1) - 1);
+    else if (preferred == KS_KIND_U64 || integer.size > INT64_MAX)
+        *result = ks_value_new_u64(integer.size);
+    else
+        *result = ks_value_new_i64((int64_t)integer.size);
+    return *result ? KS_OK : KS_NO_MEMORY;
+}
+
+/* KS_UNSUPPORTED if a term or the result has a fraction. */
+static ks_status compute_integer(const struct formula *formula, const ks_value *number,
+                                 ks_value **result)
+{
+    struct integer x, times = {1}, over = {1}, offset = {0};
+    if (!(ks_value_kind(number) & KS_KINDS_INTEGER) || !to_integer(number, &x) ||
+        (formula->multiply && !to_integer(formula->multiply, &times)) ||
+        (formula->divide && !to_integer(formula->divide, &over)) ||
+        (formula->offset && !to_integer(formula->offset, &offset)))
+        return KS_UNSUPPORTED;
+
+    /* Dividing first keeps the product within 64 bits whenever the result is. */
+    struct integer total = {x.size / over.size};
+    uint64_t part = x.size % over.size;
+    if (!multiply(&total.size, times.size) || !multiply(&part, times.size))
+        return KS_INVALID;
+    uint64_t left = part % over.size;
+    if (left && formula->rounding == ROUND_NONE)
+        return KS_UNSUPPORTED;
+
+    bool negative = x.negative ^ times.negative ^ over.negative;
+    uint64_t carry = part / over.size + rounds_away(formula->rounding, negative, left, over.size);
+    if (!add(&total, (struct integer){carry}))
+        return KS_INVALID;
+    total.negative = negative && total.size;
+    return add(&total, offset) ? new_integer(total, ks_value_kind(number), result) : KS_INVALID;
+}
+
+static ks_status round_real(double real, enum rounding rounding, ks_kind kind, ks_value **result)
+{
+    double whole = floor(real);
+    if (rounding == ROUND_UP ? real > whole : rounding == ROUND_NEAREST && real - whole >= 0.5)
+        whole += 1;
+    if (!(fabs(whole) < 0x1p64))
+        return KS_INVALID;
+    return new_integer((struct integer){(uint64_t)fabs(whole), whole < 0}, kind, result);
+}
+
+static ks_status compute_real(const struct formula *formula, const ks_value *number,
+                              ks_value **result)
+{
+    double x, times = 1, over = 1, offset = -0.0; /* Adding -0.0 changes nothing, even -0.0. */
+    if (!ks_value_to_f64(number, &x) ||
+        (formula->multiply && !ks_value_to_f64(formula->multiply, &times)) ||
+        (formula->divide && !ks_value_to_f64(formula->divide, &over)) ||
+        (formula->offset && !ks_value_to_f64(formula->offset, &offset)))
+        return KS_INVALID;
+
+    double real = x * times / over + offset;
+    if (formula->rounding != ROUND_NONE)
+        return round_real(real, formula->rounding, ks_value_kind(number), result);
+    if (isfinite(x) && !isfinite(real))
+        return KS_INVALID;
+    *result = ks_value_new_f64(real);
+    return *result ? KS_OK : KS_NO_MEMORY;
+}
+
+ks_status rules_compute(const struct formula *formula, const ks_value *number, ks_value **result)
+{
+    ks_status status = compute_integer(formula, number, result);
+    return status == KS_UNSUPPORTED ? compute_real(formula, number, result) : status;
+}

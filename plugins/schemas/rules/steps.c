@@ -1,0 +1,250 @@
+#include "steps.h"
+#include "ids.h"
+
+static bool is_null(const ks_value *value)
+{
+    return ks_value_kind(value) == KS_KIND_NULL;
+}
+
+static ks_status sum(const struct run *run, const char *at, const ks_value *held,
+                     const ks_value *arriving, ks_value **total)
+{
+    ks_status status = KS_INVALID;
+    if ((ks_value_kind(held) & KS_KINDS_NUMBER) && (ks_value_kind(arriving) & KS_KINDS_NUMBER))
+        status = rules_compute(&(struct formula){.offset = arriving}, held, total);
+    if (status == KS_INVALID)
+        return rules_fail(run->err, status, NULL, "%s: %s and %s meet here, and have no exact sum",
+                          at, rules_kind_phrase(held), rules_kind_phrase(arriving));
+    return status == KS_OK ? ks_call_change(run->call, "convert", at, held, *total) : status;
+}
+
+/* Two values want one place: `rest` below `place`. */
+struct collision {
+    const struct place *place;
+    const char *rest;
+    const ks_value *held, *arriving;
+};
+
+static ks_status settle(const struct run *run, enum if_taken policy, const struct collision *both,
+                        ks_value **winner)
+{
+    ks_value *pointer = rules_pointer(both->place, both->rest);
+    if (!pointer)
+        return KS_NO_MEMORY;
+    const char *at = ks_value_span(pointer).data;
+    ks_status status;
+    if (policy == TAKEN_REFUSE) {
+        status = rules_fail(run->err, KS_INVALID, NULL,
+                            "%s: is already taken, and the change has no \"if_taken\"", at);
+    } else if (policy == TAKEN_SUM) {
+        status = sum(run, at, both->held, both->arriving, winner);
+    } else {
+        bool keep = policy == TAKEN_KEEP;
+        *winner = ks_value_retain(keep ? both->held : both->arriving);
+        status = ks_call_change(run->call, "drop", at, keep ? both->arriving : both->held, NULL);
+        if (status == KS_OK)
+            status = rules_tell(ks_call_warn, run->call, NULL,
+                                "%s: two values met here in a migration, and one was dropped", at);
+    }
+    ks_value_release(pointer);
+    return status;
+}
+
+static ks_status record_move(const struct run *run, const struct place *place, const char *from,
+                             const char *to)
+{
+    ks_value *source = rules_pointer(place, from), *target = rules_pointer(place, to);
+    ks_status status =
+        source && target ? rules_record(run, "move", place, from, source, target) : KS_NO_MEMORY;
+    ks_value_release(source);
+    ks_value_release(target);
+    return status;
+}
+
+static ks_status move(const struct run *run, void *job, const struct place *place,
+                      const ks_value *value, struct edit *edit)
+{
+    const struct change *change = job;
+    const char *from = change->at.tokens[change->walked].rest;
+    const char *to = change->to.tokens[change->walked].rest;
+    const ks_value *moved = ks_value_get(value, from);
+    if (!moved)
+        return KS_OK;
+
+    ks_status status = record_move(run, place, from, to);
+    if (status == KS_OK && *from)
+        status = ks_value_unset(rules_draft(edit, value), from, NULL);
+    const ks_value *held = ks_value_get(edit->value, to);
+    /* A value may take the place of the container that it has just left empty. */
+    bool taken = held && (*to || ks_value_count(held) > 0);
+
+    ks_value *winner = NULL;
+    if (status == KS_OK && taken)
+        status =
+            settle(run, change->if_taken, &(struct collision){place, to, held, moved}, &winner);
+    if (status == KS_OK)
+        status = rules_set(run, place, &edit->value, to, taken ? winner : moved);
+    ks_value_release(winner);
+    return status;
+}
+
+static ks_status drop(const struct run *run, void *job, const struct place *place,
+                      const ks_value *value, struct edit *edit)
+{
+    edit->remove = true;
+    return rules_record(run, "drop", place, "", value, NULL);
+}
+
+static ks_status add(const struct run *run, void *job, const struct place *place,
+                     const ks_value *value, struct edit *edit)
+{
+    const struct change *change = job;
+    const ks_value *found = value;
+    for (size_t i = change->walked; i < change->at.count && found && !is_null(found); i++)
+        found = rules_child(found, &change->at.tokens[i]);
+    if (found)
+        return KS_OK;
+
+    const char *rest = change->at.tokens[change->walked].rest;
+    ks_status status = rules_set(run, place, rules_draft(edit, value), rest, change->operand);
+    return status == KS_OK ? rules_record(run, "add", place, rest, NULL, change->operand) : status;
+}
+
+/* Add the member `index` of `object` to `renamed`, under its new key if it has one. */
+static ks_status rename_key(const struct run *run, const struct change *change,
+                            const struct place *place, const ks_value *object, size_t index,
+                            ks_value **renamed)
+{
+    struct place old = rules_child_place(place, object, index), now = old;
+    const ks_value *member = ks_value_at(object, index);
+    const ks_value *new_id = ks_object_get_span(change->operand, old.key);
+    struct digits digits;
+    ks_status status = KS_OK;
+    if (new_id) {
+        now.key = rules_id(new_id, &digits);
+        status = rules_record(run, "rename", &old, "", ks_object_key(object, index), new_id);
+    }
+
+    const ks_value *earlier = ks_object_get_span(*renamed, now.key);
+    ks_value *winner = earlier ? NULL : ks_value_retain(member);
+    /* A member that keeps its key holds the place, wherever it comes in the order. */
+    struct collision both = {&now, "", new_id ? earlier : member, new_id ? member : earlier};
+    if (status == KS_OK && earlier)
+        status = settle(run, change->if_taken, &both, &winner);
+    if (status == KS_OK)
+        return ks_object_put_span(renamed, now.key, winner);
+    ks_value_release(winner);
+    return status;
+}
+
+static bool has_any_key(const ks_value *object, const ks_value *keys)
+{
+    for (size_t i = 0; i < ks_value_count(object); i++)
+        if (ks_object_get_span(keys, ks_value_span(ks_object_key(object, i))))
+            return true;
+    return false;
+}
+
+static ks_status rename_keys(const struct run *run, void *job, const struct place *place,
+                             const ks_value *value, struct edit *edit)
+{
+    const struct change *change = job;
+    if (!(ks_value_kind(value) & (KS_KIND_OBJECT | KS_KIND_NULL)))
+        return rules_fail(run->err, KS_INVALID, place, "is %s, which has no keys to rename",
+                          rules_kind_phrase(value));
+    if (!has_any_key(value, change->operand))
+        return KS_OK;
+
+    edit->value = ks_value_new_object();
+    ks_status status = edit->value ? KS_OK : KS_NO_MEMORY;
+    for (size_t i = 0; i < ks_value_count(value) && status == KS_OK; i++)
+        status = rename_key(run, change, place, value, i, &edit->value);
+    return status;
+}
+
+static ks_status rename_value(const struct run *run, void *job, const struct place *place,
+                              const ks_value *value, struct edit *edit)
+{
+    const struct change *change = job;
+    struct digits digits;
+    ks_span id = rules_id(value, &digits);
+    if (!id.data)
+        return is_null(value) ? KS_OK : rules_not_an_id(run->err, place, value);
+    edit->value = ks_value_retain(ks_object_get_span(change->operand, id));
+    return edit->value ? rules_record(run, "rename", place, "", value, edit->value) : KS_OK;
+}
+
+static ks_status convert(const struct run *run, void *job, const struct place *place,
+                         const ks_value *value, struct edit *edit)
+{
+    const struct change *change = job;
+    if (is_null(value))
+        return KS_OK;
+    if (!(ks_value_kind(value) & KS_KINDS_NUMBER))
+        return rules_fail(run->err, KS_INVALID, place, "is %s, not a number to convert",
+                          rules_kind_phrase(value));
+
+    ks_status status = rules_compute(&change->formula, value, &edit->value);
+    if (status == KS_INVALID)
+        return rules_fail(run->err, status, place, "would overflow or lose digits if converted");
+    if (status != KS_OK || ks_value_equal(value, edit->value, KS_EQUAL_DEFAULT))
+        return status;
+    return rules_record(run, "convert", place, "", value, edit->value);
+}
+
+static ks_status record_differences(const struct run *run, const struct place *place,
+                                    const ks_value *before, const ks_value *after)
+{
+    ks_value *differences;
+    ks_status status = ks_value_diff(before, after, KS_EQUAL_DEFAULT, &differences, NULL);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(differences); i++) {
+        const ks_value *difference = ks_value_at(differences, i);
+        const ks_value *from = ks_object_get(difference, "from");
+        const ks_value *to = ks_object_get(difference, "to");
+        status = rules_record(run,
+                              from && to ? "convert"
+                              : to       ? "add"
+                                         : "drop",
+                              place, ks_value_get_text(difference, "/at", ""), from, to);
+    }
+    ks_value_release(differences);
+    return status;
+}
+
+static ks_status call_function(const struct run *run, void *job, const struct place *place,
+                               const ks_value *value, struct edit *edit)
+{
+    const char *name = ks_value_span(((const struct change *)job)->operand).data;
+    ks_error *cause = NULL;
+    ks_status status = ks_call_function(run->call, name, rules_draft(edit, value), &cause);
+    if (status == KS_OK && edit->value) {
+        status = record_differences(run, place, value, edit->value);
+    } else if (status != KS_NO_MEMORY) {
+        /* Its own KS_MISSING or KS_DAMAGED must not be taken for a verdict on the stored save. */
+        const char *why = cause ? ks_error_message(cause) : ks_status_name(status);
+        status = rules_fail(run->err, status == KS_CONFIG ? KS_CONFIG : KS_INVALID, place,
+                            "calling \"%s\": %s", name, status ? why : "it left no value");
+    }
+    ks_error_free(cause);
+    return status;
+}
+
+ks_status rules_run_step(const struct run *run, const struct step *step, ks_value **value)
+{
+    static visit_fn *const visitors[VERB_COUNT] = {
+        [VERB_MOVE] = move,
+        [VERB_REMOVE] = drop,
+        [VERB_ADD] = add,
+        [VERB_RENAME_KEYS] = rename_keys,
+        [VERB_RENAME_VALUES] = rename_value,
+        [VERB_CONVERT] = convert,
+        [VERB_CALL] = call_function,
+    };
+    ks_status status = KS_OK;
+    for (size_t i = 0; i < step->count && status == KS_OK; i++) {
+        struct change *change = &step->changes[i];
+        struct walk walk = {&change->at, 0, change->walked, visitors[change->verb], change};
+        status = rules_visit_whole(run, rules_walk, &walk, value);
+    }
+    return status;
+}

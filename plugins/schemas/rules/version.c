@@ -1,0 +1,175 @@
+/*
+ * Every value that is written bears its version: in meta if the wiring stores that, at `version_at`
+ * if the rules give one, and at the spare place if neither. So an exported file, which leaves its
+ * frame behind, still has it, and no save is migrated twice.
+ */
+#include "ruleset.h"
+
+#include <inttypes.h>
+
+static const struct token spare_tokens[] = {
+    {{"$version", sizeof "$version" - 1}, SIZE_MAX, false, "/$version"},
+    {.rest = ""},
+};
+static const struct pattern spare = {"/$version", spare_tokens, 1};
+
+void rules_read_versions(struct reader *reader, const struct source *rules,
+                         struct versions *versions)
+{
+    struct source version = rules_member(rules, "version"), at = rules_member(rules, "version_at");
+    struct source unversioned = rules_member(rules, "unversioned");
+    struct source oldest = rules_member(rules, "oldest"), steps = rules_member(rules, "migrations");
+    if (at.value || unversioned.value || oldest.value || steps.value)
+        rules_needed(reader, rules, "version");
+    uint64_t current = rules_read_whole(reader, &version, 1, UINT32_MAX, 0);
+
+    versions->current = current;
+    versions->stamp = rules_keep(reader, ks_value_new_i64((int64_t)current));
+    versions->at = rules_read_pointer(reader, &at);
+    versions->adopts = unversioned.value;
+    versions->unversioned = rules_read_whole(reader, &unversioned, 0, current, current);
+    versions->oldest =
+        rules_read_whole(reader, &oldest, 0, versions->unversioned, versions->unversioned > 0);
+    versions->chain = rules_read_chain(reader, &steps, current);
+}
+
+static bool uses_meta(const struct ruleset *rules, const ks_call *call)
+{
+    return !rules->is_section && ks_call_stores_meta(call, "version");
+}
+
+const struct pattern *rules_version_place(const struct ruleset *rules, const ks_call *call)
+{
+    if (rules->versions.at.text)
+        return &rules->versions.at;
+    return rules->versions.current && !uses_meta(rules, call) ? &spare : NULL;
+}
+
+static const ks_value *version_inside(const struct versions *versions, const ks_value *value)
+{
+    const ks_value *found = versions->at.text ? ks_value_get(value, versions->at.text) : NULL;
+    return found ? found : ks_value_get(value, spare.text);
+}
+
+static ks_status unset_if_there(ks_value **value, const struct pattern *at)
+{
+    return at->text && ks_value_get(*value, at->text) ? ks_value_unset(value, at->text, NULL)
+                                                      : KS_OK;
+}
+
+static ks_status run_step(const struct run *run, const struct step *step, ks_value **value)
+{
+    ks_error *cause = NULL;
+    struct run inner = *run;
+    inner.err = &cause;
+    ks_value *from = ks_value_new_i64((int64_t)step->to - 1);
+    ks_value *to = ks_value_new_i64((int64_t)step->to);
+
+    ks_status status =
+        from && to ? rules_record(run, "migrate", run->base, "", from, to) : KS_NO_MEMORY;
+    if (status == KS_OK)
+        status = rules_run_step(&inner, step, value);
+    if (status != KS_OK && status != KS_NO_MEMORY)
+        status =
+            rules_fail(run->err, status, NULL, "migrating to version %" PRIu64 ": %s", step->to,
+                       cause ? ks_error_message(cause) : "the value is nested too deep");
+    ks_value_release(from);
+    ks_value_release(to);
+    ks_error_free(cause);
+    return status;
+}
+
+static ks_status migrate(const struct run *run, const struct versions *versions, uint64_t version,
+                         ks_value **value)
+{
+    if (version < versions->oldest)
+        return rules_fail(run->err, KS_INVALID, run->base,
+                          "version %" PRIu64 " is too old: the oldest that loads is %" PRIu64,
+                          version, versions->oldest);
+
+    /* The steps see the game's data alone. */
+    ks_status status = unset_if_there(value, &versions->at);
+    if (status == KS_OK)
+        status = unset_if_there(value, &spare);
+    for (size_t i = 0; i < versions->chain.count && status == KS_OK; i++) {
+        if (versions->chain.steps[i].to == version + 1) {
+            status = run_step(run, &versions->chain.steps[i], value);
+            version++;
+        }
+    }
+    if (status != KS_OK || version == versions->current)
+        return status;
+    return rules_fail(run->err, KS_INVALID, run->base,
+                      "there is no migration from version %" PRIu64 " to %" PRIu64, version,
+                      version + 1);
+}
+
+static ks_status load_version(const struct run *run, const struct ruleset *rules, ks_value **value)
+{
+    const struct versions *versions = &rules->versions;
+    const ks_value *found = NULL;
+    if (uses_meta(rules, run->call))
+        found = ks_object_get(*ks_call_meta(run->call), "version");
+    if (!found)
+        found = version_inside(versions, *value);
+
+    uint64_t version = versions->unversioned;
+    if (!found && !versions->adopts)
+        return rules_fail(run->err, KS_INVALID, run->base,
+                          "there is no version, and no \"unversioned\" to say which it counts as");
+    if (found && !ks_value_to_u64(found, &version))
+        return rules_fail(run->err, KS_INVALID, run->base,
+                          "the version must be a whole number, and not negative");
+    if (version > versions->current)
+        return rules_fail(run->err, KS_TOO_NEW, run->base,
+                          "version %" PRIu64 " is newer than this game's, which is %" PRIu64,
+                          version, versions->current);
+    if (version < versions->current)
+        return migrate(run, versions, version, value);
+    return found ? KS_OK : rules_record(run, "migrate", run->base, "", NULL, versions->stamp);
+}
+
+static bool is_current(const struct versions *versions, const ks_value *found)
+{
+    return ks_value_equal(found, versions->stamp, KS_EQUAL_NUMBERS);
+}
+
+static ks_status stamp(const struct run *run, const struct ruleset *rules, ks_value **value)
+{
+    const struct versions *versions = &rules->versions;
+    const struct pattern *at = run->version_at;
+    ks_status status = KS_OK;
+    if (!at || rules_shared_tokens(at, &spare) == 0)
+        status = unset_if_there(value, &spare);
+    if (status == KS_OK && at && !is_current(versions, ks_value_get(*value, at->text)))
+        status = rules_set(run, run->base, value, at->text, versions->stamp);
+    if (status != KS_OK || run->task != TASK_SAVE || !uses_meta(rules, run->call))
+        return status;
+
+    ks_value **meta = ks_call_meta(run->call);
+    if (is_current(versions, ks_object_get(*meta, "version")))
+        return KS_OK;
+    return ks_object_put(meta, "version", ks_value_retain(versions->stamp));
+}
+
+/* Stamping such a value would skip its migrations, and migrating it might repeat them. */
+static ks_status refuse_other_version(const struct run *run, const struct versions *versions,
+                                      const ks_value *value)
+{
+    const ks_value *found = version_inside(versions, value);
+    if (!found || is_current(versions, found))
+        return KS_OK;
+    return rules_fail(run->err, KS_INVALID, run->base,
+                      "only version %" PRIu64 " can be written, but %s says otherwise; another "
+                      "version must be loaded or imported",
+                      versions->current, versions->at.text ? versions->at.text : spare.text);
+}
+
+ks_status rules_make_current(const struct run *run, const struct ruleset *rules, ks_value **value)
+{
+    if (!rules->versions.current)
+        return KS_OK;
+    ks_status status = run->task == TASK_LOAD ? load_version(run, rules, value)
+                                              : refuse_other_version(run, &rules->versions, *value);
+    return status == KS_OK ? stamp(run, rules, value) : status;
+}
