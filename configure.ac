@@ -53,6 +53,7 @@ AC_ARG_WITH([plugins],
 KS_PLUGIN([backend], [memory])
 KS_PLUGIN([backend], [posix], [test $platform = posix])
 KS_PLUGIN([backend], [win32], [test $platform = windows])
+AM_CONDITIONAL([PLUGIN_FILE], [test -z "$PLUGIN_POSIX_TRUE" || test -z "$PLUGIN_WIN32_TRUE"])
 KS_PLUGIN([backend], [lmdb], [test $have_lmdb = yes])
 KS_PLUGIN([backend], [postgres], [test $have_libpq = yes])
 KS_PLUGIN([backend], [localstorage], [test $platform = web])

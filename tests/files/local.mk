@@ -1,0 +1,37 @@
+files_test_sources = tests/files/store.c tests/files/store.h
+
+if PLUGIN_JSON
+if PLUGIN_MEMORY
+test_programs += tests/files/test-memory
+tests_files_test_memory_SOURCES = tests/files/memory.c $(files_test_sources)
+tests_files_test_memory_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_files_test_memory_LDADD = $(TEST_LIBS)
+endif
+
+if PLUGIN_FILE
+test_programs += tests/files/test-layout
+tests_files_test_layout_SOURCES = tests/files/layout.c $(files_test_sources)
+tests_files_test_layout_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_files_test_layout_LDADD = $(TEST_LIBS)
+endif
+
+if PLUGIN_POSIX
+test_programs += tests/files/test-posix tests/files/test-locks tests/files/test-mounts
+tests_files_test_posix_SOURCES = tests/files/posix.c $(files_test_sources)
+tests_files_test_posix_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_files_test_posix_LDADD = $(TEST_LIBS)
+tests_files_test_locks_SOURCES = tests/files/locks.c $(files_test_sources)
+tests_files_test_locks_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_files_test_locks_LDADD = $(TEST_LIBS)
+tests_files_test_mounts_SOURCES = tests/files/mounts.c $(files_test_sources)
+tests_files_test_mounts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_files_test_mounts_LDADD = $(TEST_LIBS)
+endif
+
+if PLUGIN_WIN32
+test_programs += tests/files/test-win32
+tests_files_test_win32_SOURCES = tests/files/win32.c plugins/common/files/path.c $(files_test_sources)
+tests_files_test_win32_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_files_test_win32_LDADD = $(TEST_LIBS)
+endif
+endif
