@@ -3,6 +3,7 @@ libkeepsake_la_SOURCES += \
 	core/json/decimal.h \
 	core/json/diagnose.c \
 	core/json/diagnose.h \
+	core/json/emit.h \
 	core/json/mask.c \
 	core/json/mask.h \
 	core/json/number.c \
@@ -16,4 +17,6 @@ libkeepsake_la_SOURCES += \
 	core/json/read.c \
 	core/json/style.c \
 	core/json/style.h \
-	core/json/write.c
+	core/json/write.c \
+	core/json/write.h \
+	core/json/writer.c

@@ -1,5 +1,6 @@
 #include "mask.h"
 
+#include "emit.h"
 #include "number.h"
 
 #include <string.h>
@@ -55,7 +56,7 @@ static ks_status mask_mark(struct mask *mask)
         return stop(mask, MASK_TOO_DEEP);
     if ((mark == '}' || mark == ']') && mask->depth)
         mask->depth--;
-    return ks_buffer_append(&mask->text, &mark, 1);
+    return emit(&mask->text, &mark, 1);
 }
 
 static ks_status mask_string(struct mask *mask)
@@ -63,19 +64,19 @@ static ks_status mask_string(struct mask *mask)
     const char *copied = mask->token.data, *end = copied + mask->token.size, *at = copied;
     while ((at = memchr(at, '\\', (size_t)(end - at))) && end - at >= 6) {
         if (memcmp(at, "\\u000", 5) == 0 && (at[5] == '0' || at[5] == '1')) {
-            ks_buffer_append(&mask->text, copied, (size_t)(at - copied));
-            ks_buffer_append(&mask->text, "\\u0001", 6);
+            emit(&mask->text, copied, (size_t)(at - copied));
+            emit(&mask->text, "\\u0001", 6);
             copied = at + 5;
             mask->escaped = true;
         }
         at += 2;
     }
     if (!mask->number_keys)
-        return ks_buffer_append(&mask->text, copied, (size_t)(end - copied));
+        return emit(&mask->text, copied, (size_t)(end - copied));
 
     ks_span next = mask_next_token(mask->source, mask->token);
     bool is_key = next.size && *next.data == ':';
-    ks_status status = ks_buffer_append(&mask->text, copied, (size_t)(end - copied) - is_key);
+    ks_status status = emit(&mask->text, copied, (size_t)(end - copied) - is_key);
     return is_key ? ks_buffer_format(&mask->text, "%c%zx\"", MASK_SERIAL, mask->text.size) : status;
 }
 
@@ -84,13 +85,13 @@ static ks_status put_word(struct mask *mask, const char *word, size_t size)
 {
     ks_buffer *text = &mask->text;
     if (text->size && classes[(unsigned char)text->data[text->size - 1]] == WORD)
-        ks_buffer_append(text, " ", 1);
-    return ks_buffer_append(text, word, size);
+        emit(text, " ", 1);
+    return emit(text, word, size);
 }
 
 static ks_status set_aside(struct mask *mask, ks_value *value)
 {
-    if (value && ks_buffer_append(&mask->set_aside, &value, sizeof value) == KS_OK)
+    if (value && emit(&mask->set_aside, &value, sizeof value) == KS_OK)
         return put_word(mask, "null", 4);
     ks_value_release(value);
     return KS_NO_MEMORY;
@@ -107,7 +108,7 @@ static ks_status mask_number(struct mask *mask)
 
 static bool is(ks_span token, const char *word)
 {
-    return token.size == strlen(word) && memcmp(token.data, word, token.size) == 0;
+    return ks_span_compare(token, ks_span_of(word)) == 0;
 }
 
 static ks_status mask_word(struct mask *mask)

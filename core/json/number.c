@@ -1,6 +1,7 @@
 #include "number.h"
 
 #include "decimal.h"
+#include "value/value.h"
 
 #include <math.h>
 #include <string.h>
@@ -111,17 +112,27 @@ static const struct layout {
 
 enum { MOST_DIGITS = 20 };
 
-/* Write `number` so that it ends at `end`, and return its start. */
-static char *digits_before(char *end, uint64_t number)
+static void put_pair(char *out, uint32_t number)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
-    for (; number >= 100; number /= 100)
-        memcpy(end -= 2, pairs + number % 100 * 2, 2);
-    memcpy(end - 2, pairs + number * 2, 2);
-    return end - 1 - (number >= 10);
+    memcpy(out, pairs + 2 * number, 2);
+}
+
+/* Write `number` so that it ends at `end`, and return its start. */
+static inline char *digits_before(char *end, uint64_t number)
+{
+    /* Four at a time halves the chain of divisions that wait for one another. */
+    for (; number >= 10000; number /= 10000) {
+        uint32_t four = (uint32_t)(number % 10000);
+        put_pair(end - 2, four % 100);
+        put_pair(end -= 4, four / 100);
+    }
+    put_pair(end - 2, (uint32_t)number % 100);
+    put_pair(end - 4, (uint32_t)number / 100);
+    return end - 1 - (number >= 10) - (number >= 100) - (number >= 1000);
 }
 
 /* Copying a fixed length is several times faster, and NUMBER_ROOM allows for it. */
@@ -195,11 +206,12 @@ static char *print_real(char *out, double real, uint32_t dialect)
 char *number_print(char *out, const ks_value *number, uint32_t dialect)
 {
     double real;
-    int64_t integer;
-    uint64_t large;
-    if (dialect != KS_JSON_NUMBERS_EXACT || ks_value_kind(number) == KS_KIND_F64)
+    if (value_kind(number) == KS_KIND_F64)
+        return print_real(out, value_f64(number), dialect);
+    if (dialect == KS_JSON_NUMBERS_JAVASCRIPT)
         return ks_value_to_f64(number, &real) ? print_real(out, real, dialect) : NULL;
-    if (ks_value_to_i64(number, &integer) && integer < 0)
-        return print_integer(out, true, 0 - (uint64_t)integer);
-    return ks_value_to_u64(number, &large) ? print_integer(out, false, large) : NULL;
+    if (value_kind(number) == KS_KIND_U64)
+        return print_integer(out, false, value_bits(number));
+    int64_t integer = value_i64(number);
+    return print_integer(out, integer < 0, integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer);
 }

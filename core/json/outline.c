@@ -1,5 +1,7 @@
 #include "outline.h"
 
+#include "value/value.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,17 +25,26 @@ void outline_free(struct outline *outline)
 }
 
 /* Elements have no keys, so any two of them agree. */
-static bool same_key(const ks_value *a, const ks_value *b)
+static inline bool same_key(const ks_value *a, size_t in_a, const ks_value *b, size_t in_b)
 {
-    return a == b || (a && b && ks_span_compare(ks_value_span(a), ks_value_span(b)) == 0);
+    if (value_kind(a) == KS_KIND_ARRAY)
+        return true;
+    const ks_value *left = value_key(a, in_a), *right = value_key(b, in_b);
+    return left == right || ks_span_compare(value_span(left), value_span(right)) == 0;
+}
+
+static inline const ks_value *child(const ks_value *container, size_t index)
+{
+    return value_kind(container) == KS_KIND_ARRAY ? value_element(container, index)
+                                                  : value_member(container, index);
 }
 
 bool outline_has_keys_of(const struct outline *outline, const ks_value *container)
 {
-    if (!outline || outline->count != ks_value_count(container))
+    if (!outline || outline->count != value_count(container))
         return false;
     for (size_t i = 0; i < outline->count; i++)
-        if (!same_key(ks_object_key(outline->container, i), ks_object_key(container, i)))
+        if (!same_key(outline->container, i, container, i))
             return false;
     return true;
 }
@@ -48,17 +59,16 @@ static struct precedent take_inner(struct precedent old, struct outline_item *it
 ks_span outline_recall(struct precedent old, const ks_value *container, size_t index,
                        size_t position, struct precedent *inner)
 {
-    const ks_value *key = ks_object_key(container, index), *value = ks_value_at(container, index);
     /* An insertion or removal leaves each item as far as it was from the start or from the end. */
-    size_t guesses[] = {position, position + old.outline->count - ks_value_count(container)};
+    size_t guesses[] = {position, position + old.outline->count - value_count(container)};
     struct outline_item *changed = NULL;
     for (size_t i = 0; i < 2; i++) {
         if (guesses[i] >= old.outline->count)
             continue;
         struct outline_item *item = &old.outline->items[guesses[i]];
-        if (!same_key(ks_object_key(old.outline->container, item->index), key))
+        if (!same_key(old.outline->container, item->index, container, index))
             continue;
-        if (ks_value_at(old.outline->container, item->index) == value) {
+        if (child(old.outline->container, item->index) == child(container, index)) {
             size_t start = (guesses[i] ? item[-1].end : 0) + 1;
             *inner = take_inner(old, item);
             return (ks_span){old.text + start, item->end - start};

@@ -21,7 +21,7 @@ struct outline {
     struct outline_item items[];
 };
 
-/* An outline and the text that it describes; or all NULL. */
+/* An outline and the text that it describes; or all NULL. It serves containers of its own kind. */
 struct precedent {
     struct outline *outline;
     const char *text;

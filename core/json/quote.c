@@ -1,10 +1,43 @@
 #include "quote.h"
 
+#include "emit.h"
+
 #include <keepsake/text.h>
+
+enum { LONGEST_ESCAPE = 6 };
 
 static bool needs_escape(unsigned char byte)
 {
     return byte < ' ' || byte == '"' || byte == '\\';
+}
+
+/* Whether eight bytes are all ASCII that needs no escape. Any other sets some high bit. */
+static bool is_plain(uint64_t word)
+{
+    const uint64_t each = UINT64_MAX / 0xFF;
+    uint64_t quotes = word ^ each * '"', backslashes = word ^ each * '\\';
+    return !((word | (word - each * ' ') | (quotes - each) | (backslashes - each)) & each * 0x80);
+}
+
+/* Copy text that is all plain, as most is, by the word. The last word may overlap. */
+static bool copy_if_plain(char *out, ks_span text)
+{
+    uint64_t word;
+    if (text.size < sizeof word) {
+        word = UINT64_MAX / 0xFF * ' ';
+        for (size_t i = 0; i < text.size; i++)
+            word = word << 8 | (unsigned char)(out[i] = text.data[i]);
+        return is_plain(word);
+    }
+    size_t last = text.size - sizeof word;
+    for (size_t at = 0; at < text.size; at += sizeof word) {
+        at = at < last ? at : last;
+        memcpy(&word, text.data + at, sizeof word);
+        memcpy(out + at, &word, sizeof word);
+        if (!is_plain(word))
+            return false;
+    }
+    return true;
 }
 
 static char *put_escape(char *out, unsigned char byte)
@@ -24,27 +57,30 @@ static char *put_escape(char *out, unsigned char byte)
     return out;
 }
 
+static ks_status quote_bytewise(ks_buffer *into, ks_span text)
+{
+    if (ks_utf8_check(text) != text.size)
+        return KS_INVALID;
+    emit(into, "\"", 1);
+    for (size_t i = 0; i < text.size; i++) {
+        char *out = emit_room(into, LONGEST_ESCAPE + text.size - i);
+        if (!out)
+            return KS_NO_MEMORY;
+        while (i < text.size && !needs_escape((unsigned char)text.data[i]))
+            *out++ = text.data[i++];
+        emit_up_to(into, i < text.size ? put_escape(out, (unsigned char)text.data[i]) : out);
+    }
+    return emit(into, "\"", 1);
+}
+
 ks_status quote_text(ks_buffer *into, ks_span text)
 {
-    enum { LONGEST_ESCAPE = 6 };
-    char *out = ks_buffer_reserve(into, text.size + 2);
+    char *out = emit_room(into, text.size + 2);
     if (!out)
         return KS_NO_MEMORY;
-    *out++ = '"';
-    unsigned all_bits = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned char byte = (unsigned char)text.data[i];
-        all_bits |= byte;
-        if (!needs_escape(byte)) {
-            *out++ = (char)byte;
-            continue;
-        }
-        into->size = (size_t)(out - into->data);
-        if (!(out = ks_buffer_reserve(into, LONGEST_ESCAPE + text.size - i)))
-            return KS_NO_MEMORY;
-        out = put_escape(out, byte);
-    }
-    *out++ = '"';
-    into->size = (size_t)(out - into->data);
-    return all_bits < 0x80 || ks_utf8_check(text) == text.size ? KS_OK : KS_INVALID;
+    if (!copy_if_plain(out + 1, text))
+        return quote_bytewise(into, text);
+    out[0] = out[text.size + 1] = '"';
+    into->size += text.size + 2;
+    return KS_OK;
 }

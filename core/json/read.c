@@ -1,5 +1,6 @@
 /* Reading JSON: the exactness pass, then jansson, then a walk that turns its tree into values. */
 #include "diagnose.h"
+#include "emit.h"
 #include "error.h"
 #include "mask.h"
 #include "style.h"
@@ -42,7 +43,7 @@ static ks_value **stack_top(const struct reader *reader)
 
 static ks_status push(struct reader *reader, ks_value *value)
 {
-    if (value && ks_buffer_append(&reader->stack, &value, sizeof value) == KS_OK)
+    if (value && emit(&reader->stack, &value, sizeof value) == KS_OK)
         return KS_OK;
     ks_value_release(value);
     return KS_NO_MEMORY;

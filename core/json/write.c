@@ -1,26 +1,19 @@
 /* Writing JSON: one walk, which copies from the previous text wherever it is given an outline. */
+#include "write.h"
+
+#include "emit.h"
 #include "error.h"
 #include "number.h"
 #include "order.h"
-#include "outline.h"
 #include "quote.h"
 #include "style.h"
+#include "value/value.h"
 
 #include <keepsake/pointer.h>
 #include <keepsake/text.h>
 
-#include <stdlib.h>
-#include <string.h>
-
 /* A container with less text than this is quicker to write again than to keep track of. */
 enum { SHORTEST_OUTLINED = 1024 };
-
-struct ks_json_writer {
-    ks_json_style style;
-    ks_value *value; /* Retained, so a child at the same address is the same child. */
-    ks_buffer text;
-    struct outline *outline;
-};
 
 struct step {
     const ks_value *container;
@@ -44,48 +37,50 @@ static ks_status refuse(struct walk *walk, const char *cause)
     return KS_INVALID;
 }
 
-static ks_status put(struct walk *walk, const char *text)
+static inline ks_status put(struct walk *walk, const char *text)
 {
-    return ks_buffer_append(walk->out, text, strlen(text));
+    return emit(walk->out, text, strlen(text));
 }
 
-static ks_status put_line_break(struct walk *walk)
+static inline ks_status put_line_break(struct walk *walk)
 {
     if (!walk->style->indent)
         return KS_OK;
+    enum { STRIDE = 16 };
     size_t spaces = walk->depth * walk->style->indent;
-    char *out = ks_buffer_reserve(walk->out, 1 + spaces);
+    char *out = emit_room(walk->out, 1 + spaces + STRIDE);
     if (!out)
         return KS_NO_MEMORY;
     *out = '\n';
-    memset(out + 1, ' ', spaces);
+    for (size_t done = 0; done < spaces; done += STRIDE)
+        memcpy(out + 1 + done, "                ", STRIDE);
     walk->out->size += 1 + spaces;
     return KS_OK;
 }
 
 static ks_status put_text(struct walk *walk, const ks_value *text, const char *cause)
 {
-    ks_status status = quote_text(walk->out, ks_value_span(text));
+    ks_status status = quote_text(walk->out, value_span(text));
     return status == KS_INVALID ? refuse(walk, cause) : status;
 }
 
-static ks_status put_colon(struct walk *walk)
+static inline ks_status put_colon(struct walk *walk)
 {
     return walk->style->indent ? put(walk, ": ") : put(walk, ":");
 }
 
 static ks_status put_number(struct walk *walk, const ks_value *number)
 {
-    char *out = ks_buffer_reserve(walk->out, NUMBER_ROOM);
+    char *out = emit_room(walk->out, NUMBER_ROOM);
     if (!out)
         return KS_NO_MEMORY;
     char *end = number_print(out, number, walk->style->numbers);
     if (!end) {
-        return refuse(walk, ks_value_kind(number) == KS_KIND_F64
+        return refuse(walk, value_kind(number) == KS_KIND_F64
                                 ? "is NaN or infinite, which JSON cannot hold"
                                 : "is an integer that this format would have to round");
     }
-    walk->out->size += (size_t)(end - out);
+    emit_up_to(walk->out, end);
     return KS_OK;
 }
 
@@ -94,7 +89,7 @@ static ks_status open_container(struct walk *walk, const ks_value *container, co
     if (walk->depth == walk->style->max_depth)
         return KS_TOO_LARGE;
     walk->path[walk->depth++] = (struct step){container};
-    return ks_buffer_append(walk->out, bracket, 1);
+    return emit(walk->out, bracket, 1);
 }
 
 static ks_status close_container(struct walk *walk, bool empty, const char *bracket)
@@ -102,7 +97,7 @@ static ks_status close_container(struct walk *walk, bool empty, const char *brac
     walk->depth--;
     if (!empty)
         put_line_break(walk);
-    return ks_buffer_append(walk->out, bracket, 1);
+    return emit(walk->out, bracket, 1);
 }
 
 static ks_status put_bytes(struct walk *walk, const ks_value *bytes)
@@ -133,54 +128,53 @@ static ks_status put_reserved(struct walk *walk, const ks_value *object)
 static ks_status put_value(struct walk *walk, const ks_value *value, struct precedent old,
                            struct outline **outline);
 
-static ks_status put_fresh_item(struct walk *walk, const ks_value *container, size_t index,
-                                struct precedent old, struct outline **outline)
+static ks_status put_item(struct walk *walk, const ks_value *container, size_t index,
+                          struct precedent old, struct outline **outline)
 {
     walk->path[walk->depth - 1].index = index;
     put_line_break(walk);
-    const ks_value *key = ks_object_key(container, index);
-    if (key) {
-        TRY(put_text(walk, key, "has a key that is not UTF-8"));
-        put_colon(walk);
-    }
-    return put_value(walk, ks_value_at(container, index), old, outline);
+    if (value_kind(container) == KS_KIND_ARRAY)
+        return put_value(walk, value_element(container, index), old, outline);
+    TRY(put_text(walk, value_key(container, index), "has a key that is not UTF-8"));
+    put_colon(walk);
+    return put_value(walk, value_member(container, index), old, outline);
 }
 
-/* Write one item of the container whose text begins at `start`, and note where it ends. */
-static ks_status put_item(struct walk *walk, const ks_value *container, size_t index,
-                          size_t position, size_t start, struct precedent old)
+/* Copy or write one item of the container whose text begins at `start`, and note where it ends. */
+static ks_status put_outlined_item(struct walk *walk, const ks_value *container, size_t index,
+                                   size_t position, size_t start, struct precedent old)
 {
     struct precedent inner = {0};
     ks_span same =
         old.outline ? outline_recall(old, container, index, position, &inner) : (ks_span){0};
-    struct outline_item item = {(uint32_t)index};
-    ks_status status;
-    if (same.data) {
-        status = ks_buffer_append(walk->out, same.data, same.size);
-        item.inner = inner.outline;
-    } else {
-        status = put_fresh_item(walk, container, index, inner, &item.inner);
+    struct outline *outline = same.data ? inner.outline : NULL;
+    ks_status status = same.data ? emit(walk->out, same.data, same.size)
+                                 : put_item(walk, container, index, inner, &outline);
+    if (inner.outline && !same.data)
         outline_free(inner.outline);
+
+    struct outline_item *item =
+        status == KS_OK ? (void *)emit_room(&walk->items, sizeof *item) : NULL;
+    if (!item) {
+        outline_free(outline);
+        return status == KS_OK ? KS_NO_MEMORY : status;
     }
-    item.end = (uint32_t)(walk->out->size - start);
-    if (status == KS_OK && walk->outlining)
-        status = ks_buffer_append(&walk->items, &item, sizeof item);
-    if (status != KS_OK)
-        outline_free(item.inner);
-    return status;
+    *item = (struct outline_item){(uint32_t)index, (uint32_t)(walk->out->size - start), outline};
+    walk->items.size += sizeof *item;
+    return KS_OK;
 }
 
 static bool is_sorted_here(const struct walk *walk, const ks_value *container)
 {
     uint32_t order = walk->style->order;
-    return order != KS_JSON_ORDER_KEPT && ks_value_kind(container) == KS_KIND_OBJECT &&
+    return order != KS_JSON_ORDER_KEPT && value_kind(container) == KS_KIND_OBJECT &&
            (order != KS_JSON_ORDER_SORTED_BELOW || walk->depth > 1);
 }
 
 static ks_status rank_keys(struct walk *walk, const ks_value *object, const struct outline *old)
 {
-    size_t count = ks_value_count(object);
-    struct ranked_key *keys = (void *)ks_buffer_reserve(&walk->keys, count * sizeof *keys);
+    size_t count = value_count(object);
+    struct ranked_key *keys = (void *)emit_room(&walk->keys, count * sizeof *keys);
     if (!keys)
         return KS_NO_MEMORY;
     walk->keys.size += count * sizeof *keys;
@@ -195,7 +189,7 @@ static ks_status rank_keys(struct walk *walk, const ks_value *object, const stru
 static ks_status put_items(struct walk *walk, const ks_value *container, size_t start,
                            struct precedent old)
 {
-    size_t count = ks_value_count(container), first_key = walk->keys.size;
+    size_t count = value_count(container), first_key = walk->keys.size;
     bool sorted = is_sorted_here(walk, container);
     if (sorted)
         TRY(rank_keys(walk, container, old.outline));
@@ -203,7 +197,8 @@ static ks_status put_items(struct walk *walk, const ks_value *container, size_t 
         size_t index = sorted ? ((struct ranked_key *)(walk->keys.data + first_key))[i].index : i;
         if (i)
             put(walk, ",");
-        TRY(put_item(walk, container, index, i, start, old));
+        TRY(walk->outlining ? put_outlined_item(walk, container, index, i, start, old)
+                            : put_item(walk, container, index, old, NULL));
     }
     walk->keys.size = first_key;
     return KS_OK;
@@ -213,7 +208,7 @@ static ks_status put_items(struct walk *walk, const ks_value *container, size_t 
 static ks_status make_outline(struct walk *walk, const ks_value *container, size_t size,
                               struct outline **outline)
 {
-    size_t count = ks_value_count(container);
+    size_t count = value_count(container);
     size_t first = walk->items.size - count * sizeof(struct outline_item);
     if (count && size >= SHORTEST_OUTLINED) {
         *outline = outline_new(container, size, (void *)(walk->items.data + first), count);
@@ -227,11 +222,13 @@ static ks_status make_outline(struct walk *walk, const ks_value *container, size
 static ks_status put_container(struct walk *walk, const ks_value *container, struct precedent old,
                                struct outline **outline)
 {
-    bool is_object = ks_value_kind(container) == KS_KIND_OBJECT;
+    bool is_object = value_kind(container) == KS_KIND_OBJECT;
     size_t start = walk->out->size;
+    if (old.outline && value_kind(old.outline->container) != value_kind(container))
+        old = (struct precedent){0};
     TRY(open_container(walk, container, is_object ? "{" : "["));
     TRY(put_items(walk, container, start, old));
-    TRY(close_container(walk, ks_value_count(container) == 0, is_object ? "}" : "]"));
+    TRY(close_container(walk, value_count(container) == 0, is_object ? "}" : "]"));
     return walk->outlining ? make_outline(walk, container, walk->out->size - start, outline)
                            : KS_OK;
 }
@@ -239,17 +236,17 @@ static ks_status put_container(struct walk *walk, const ks_value *container, str
 static ks_status put_value(struct walk *walk, const ks_value *value, struct precedent old,
                            struct outline **outline)
 {
-    bool truth = false;
-    switch (ks_value_kind(value)) {
+    switch (value_kind(value)) {
     case KS_KIND_NULL:
         return put(walk, "null");
     case KS_KIND_BOOL:
-        return ks_value_to_bool(value, &truth) && truth ? put(walk, "true") : put(walk, "false");
+        return value_bool(value) ? put(walk, "true") : put(walk, "false");
     case KS_KIND_TEXT:
         return put_text(walk, value, "is text that is not UTF-8");
     case KS_KIND_BYTES:
         return put_bytes(walk, value);
     case KS_KIND_ARRAY:
+        return put_container(walk, value, old, outline);
     case KS_KIND_OBJECT:
         return style_reserves(walk->style, value) ? put_reserved(walk, value)
                                                   : put_container(walk, value, old, outline);
@@ -286,9 +283,8 @@ static ks_status report(const struct walk *walk, ks_status status, ks_error **er
     return status;
 }
 
-/* `outline` is NULL if none is wanted. It is the caller's even after a failure. */
-static ks_status write_document(const ks_value *value, const ks_json_style *style, ks_buffer *into,
-                                struct precedent old, struct outline **outline, ks_error **err)
+ks_status write_document(const ks_value *value, const ks_json_style *style, ks_buffer *into,
+                         struct precedent old, struct outline **outline, ks_error **err)
 {
     if (!value)
         return ks_error_set(err, KS_MISUSE, NULL, "there is no value to write as JSON");
@@ -316,59 +312,4 @@ ks_status ks_json_write(const ks_value *value, const ks_json_style *style, ks_bu
     ks_json_style resolved;
     TRY(style_resolve(style, &resolved, err));
     return write_document(value, &resolved, into, (struct precedent){0}, NULL, err);
-}
-
-ks_status ks_json_writer_open(const ks_json_style *style, ks_json_writer **writer, ks_error **err)
-{
-    *writer = NULL;
-    ks_json_style resolved;
-    TRY(style_resolve(style, &resolved, err));
-    if (!(*writer = malloc(sizeof **writer)))
-        return error_no_memory(err);
-    **writer = (ks_json_writer){resolved};
-    return KS_OK;
-}
-
-static void forget(ks_json_writer *writer)
-{
-    outline_free(writer->outline);
-    ks_value_release(writer->value);
-    ks_buffer_free(&writer->text);
-    *writer = (ks_json_writer){writer->style};
-}
-
-/* Consumes `outline`. Failing to remember only makes the next write slower. */
-static void remember(ks_json_writer *writer, const ks_value *value, ks_span text,
-                     struct outline *outline)
-{
-    ks_value *previous = writer->value;
-    outline_free(writer->outline);
-    writer->outline = outline;
-    writer->value = ks_value_retain(value);
-    ks_value_release(previous);
-    writer->text.size = 0;
-    if (text.size > UINT32_MAX / 2 ||
-        ks_buffer_append(&writer->text, text.data, text.size) != KS_OK)
-        forget(writer);
-}
-
-ks_status ks_json_writer_write(ks_json_writer *writer, const ks_value *value, ks_buffer *into,
-                               ks_error **err)
-{
-    size_t start = into->size;
-    struct outline *outline = NULL;
-    struct precedent old = {writer->outline, writer->text.data};
-    ks_status status = write_document(value, &writer->style, into, old, &outline, err);
-    if (status == KS_OK)
-        remember(writer, value, (ks_span){into->data + start, into->size - start}, outline);
-    else
-        outline_free(outline);
-    return status;
-}
-
-void ks_json_writer_close(ks_json_writer *writer)
-{
-    if (writer)
-        forget(writer);
-    free(writer);
 }

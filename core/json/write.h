@@ -1,0 +1,15 @@
+#ifndef CORE_JSON_WRITE_H
+#define CORE_JSON_WRITE_H
+
+#include "outline.h"
+
+#include <keepsake/json.h>
+
+/*
+ * ks_json_write() in a resolved style, copying from `old`, which was written in the same style.
+ * `outline` is NULL if none is wanted. What it receives is the caller's even after a failure.
+ */
+ks_status write_document(const ks_value *value, const ks_json_style *style, ks_buffer *into,
+                         struct precedent old, struct outline **outline, ks_error **err);
+
+#endif
