@@ -1,0 +1,34 @@
+test_programs += tests/json/test-read tests/json/test-write tests/json/test-properties
+
+tests_json_test_read_SOURCES = tests/json/test-read.c
+tests_json_test_read_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_read_LDADD = $(TEST_LIBS)
+
+tests_json_test_write_SOURCES = tests/json/test-write.c
+tests_json_test_write_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_write_LDADD = $(TEST_LIBS)
+
+tests_json_test_properties_SOURCES = tests/json/test-properties.c
+tests_json_test_properties_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_properties_LDADD = $(TEST_LIBS)
+
+if PLUGIN_RAW
+test_programs += tests/json/test-raw
+tests_json_test_raw_SOURCES = tests/json/test-raw.c
+tests_json_test_raw_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_raw_LDADD = $(TEST_LIBS)
+endif
+
+if PLUGIN_JSON
+test_programs += tests/json/test-codec
+tests_json_test_codec_SOURCES = tests/json/test-codec.c
+tests_json_test_codec_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_codec_LDADD = $(TEST_LIBS)
+
+if PLATFORM_POSIX
+test_programs += tests/json/test-locale
+tests_json_test_locale_SOURCES = tests/json/test-locale.c
+tests_json_test_locale_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_locale_LDADD = $(TEST_LIBS)
+endif
+endif

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { BYTES_PER_ENTITY = 255 };
+enum { BYTES_PER_ENTITY = 240 };
 
 /* SplitMix64. */
 uint64_t sample_next(uint64_t *seed)

@@ -12,7 +12,7 @@ size_t sample_below(uint64_t *seed, size_t bound);
 
 /*
  * A new, game-like save: {"player": {"gold", "name"}, "entities": [...]}, of text, integers and
- * floats of full precision. In a cartridge file it takes about `size` bytes.
+ * floats of full precision. As indented JSON it takes about `size` bytes.
  */
 ks_value *sample_save(size_t size, uint64_t seed);
 
