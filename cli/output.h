@@ -1,0 +1,41 @@
+/*
+ * All that the tool prints. Saves, file names and messages can hold anything, so every control
+ * character is escaped here, and a line ends only where the tool ends it.
+ */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "tool.h"
+
+/* These add to tool->output. A value with no JSON form is reported as a failure. */
+void say(struct tool *tool, const char *format, ...) KS_PRINTF(2, 3);
+void say_line(struct tool *tool, const char *format, ...) KS_PRINTF(2, 3);
+void say_text(struct tool *tool, const ks_value *text);
+void say_json(struct tool *tool, const ks_value *value, uint32_t indent);
+void end_line(struct tool *tool);
+
+/* One line for a change or a difference: "/gold: 1 -> 2". A side that is absent shows as `none`. */
+void say_change(struct tool *tool, const ks_value *change, const char *none);
+
+/* The length of the longest text at `pointer` among `rows`. */
+int column_width(const ks_value *rows, const char *pointer);
+
+/* Write tool->output to standard output, and report a failure to do so. */
+void flush_output(struct tool *tool);
+
+/* Print the failure `status` with tool->err, and raise the exit code. Does nothing for KS_OK. */
+void report(struct tool *tool, ks_status status);
+
+/* Print each of an array of warnings, after `subject` unless that is NULL. */
+void report_warnings(struct tool *tool, const char *subject, const ks_value *warnings);
+
+/* Redraw the last line of a terminal on standard error; NULL clears it. */
+void show_progress(const char *name, uint64_t done, uint64_t total);
+
+/* A new text value that JSON can hold, whatever bytes `text` has. */
+ks_value *new_valid_text(const char *text);
+
+/* Whether a terminal would show `bytes` as lines of text, and do nothing else. */
+bool is_plain_text(ks_span bytes);
+
+#endif
