@@ -32,9 +32,10 @@ static ks_status visit_end(struct visit *visit, ks_status status, ks_error **err
     return error_return(err, status, visit->error);
 }
 
-static ks_status blame(const struct wiring *wiring, ks_status status, ks_error **err)
+/* A wrong call says nothing about the save, so it does not take the format's reason for one. */
+static ks_status blame_call(const struct wiring *wiring, ks_status status, ks_error **err)
 {
-    return route_blame(wiring->routes, KS_STEP_VALIDATE, status, err);
+    return error_prefix(err, status, "slot \"%s\"", wiring->slot);
 }
 
 static ks_status check_args(const struct wiring *wiring, const ks_value **args, ks_error **err)
@@ -43,8 +44,8 @@ static ks_status check_args(const struct wiring *wiring, const ks_value **args, 
         *args = wiring->no_meta;
     if (ks_value_kind(*args) == KS_KIND_OBJECT)
         return KS_OK;
-    return blame(wiring, ks_error_set(err, KS_INVALID, NULL, "the arguments must be an object"),
-                 err);
+    return blame_call(wiring,
+                      ks_error_set(err, KS_INVALID, NULL, "the arguments must be an object"), err);
 }
 
 static ks_status fail_action(const struct wiring *wiring, const char *name, ks_error **err)
@@ -57,7 +58,7 @@ static ks_status fail_action(const struct wiring *wiring, const char *name, ks_e
     if (status == KS_OK)
         status = fail_unknown(err, KS_MISUSE, "action", name, names);
     ks_value_release(names);
-    return error_prefix(err, status, "slot \"%s\"", wiring->slot);
+    return blame_call(wiring, status, err);
 }
 
 static ks_status find_and_vet(struct visit *visit, const char *name, const ks_value **args,
@@ -74,8 +75,8 @@ static ks_status find_and_vet(struct visit *visit, const char *name, const ks_va
     TRY(check_args(wiring, args, &visit->error));
     if (!action->vet)
         return KS_OK;
-    return blame(wiring, action->vet(wiring->schema.self, &visit->call, *args, &visit->error),
-                 &visit->error);
+    return blame_call(wiring, action->vet(wiring->schema.self, &visit->call, *args, &visit->error),
+                      &visit->error);
 }
 
 /* Make a new `*result` from `start`. */
@@ -90,7 +91,7 @@ static ks_status run(const struct wiring *wiring, const ks_action *action, ks_ca
         status = KS_NO_MEMORY;
     if (status != KS_OK)
         value_assign(result, NULL);
-    return blame(wiring, status, err);
+    return route_blame(wiring->routes, KS_STEP_VALIDATE, status, err);
 }
 
 static ks_status draft_action(struct request *request, struct write *write, ks_error **err)
@@ -166,10 +167,10 @@ static ks_status make_view(struct visit *visit, const ks_value *args, ks_value *
     TRY(check_args(wiring, &args, &visit->error));
     ks_value *made = NULL;
     if (wiring_schema(wiring)->view)
-        TRY(blame(wiring,
-                  wiring_schema(wiring)->view(wiring->schema.self, &visit->call, args, value, &made,
-                                              &visit->error),
-                  &visit->error));
+        TRY(blame_call(wiring,
+                       wiring_schema(wiring)->view(wiring->schema.self, &visit->call, args, value,
+                                                   &made, &visit->error),
+                       &visit->error));
     else
         made = ks_value_retain(value);
     *view = made;
