@@ -47,7 +47,7 @@ static ks_value *new_question(const struct quiz_question *question, bool normali
     const char *lens = normalize ? quiz_lens_name(question->lens) : NULL;
     ks_member members[] = {
         {"q", new_text(question->stem, normalize)},
-        {"concept", lens ? ks_value_new_text(lens) : new_text(question->concept, false)},
+        {"concept", lens ? ks_value_new_text(lens) : new_text(question->topic, false)},
         {"choices", ks_value_new_items(choices, QUIZ_CHOICES)},
         {"answer", ks_value_new_i64((int64_t)question->answer)},
     };

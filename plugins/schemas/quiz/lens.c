@@ -26,25 +26,25 @@ enum quiz_lens quiz_lens_named(ks_span name)
     return lens;
 }
 
-static bool spells(ks_span concept, const char *spelling)
+static bool spells(ks_span topic, const char *spelling)
 {
     size_t i = 0;
-    for (; i < concept.size && spelling[i]; i++) {
-        bool is_gap = concept.data[i] == '_' || concept.data[i] == ' ';
-        if (is_gap ? spelling[i] != '-' : quiz_upper(concept.data[i]) != quiz_upper(spelling[i]))
+    for (; i < topic.size && spelling[i]; i++) {
+        bool is_gap = topic.data[i] == '_' || topic.data[i] == ' ';
+        if (is_gap ? spelling[i] != '-' : quiz_upper(topic.data[i]) != quiz_upper(spelling[i]))
             return false;
     }
-    return i == concept.size && !spelling[i];
+    return i == topic.size && !spelling[i];
 }
 
-enum quiz_lens quiz_lens_of_concept(ks_span concept)
+enum quiz_lens quiz_lens_of_concept(ks_span topic)
 {
-    concept = quiz_trim(concept);
-    while (concept.size && quiz_upper(concept.data[concept.size - 1]) == 'S')
-    concept.size--;
+    topic = quiz_trim(topic);
+    while (topic.size && quiz_upper(topic.data[topic.size - 1]) == 'S')
+        topic.size--;
     for (enum quiz_lens lens = 0; lens < QUIZ_NO_LENS; lens++)
         for (size_t i = 0; i < MOST_SPELLINGS && spellings[lens][i]; i++)
-            if (spells(concept, spellings[lens][i]))
+            if (spells(topic, spellings[lens][i]))
                 return lens;
     return QUIZ_NO_LENS;
 }

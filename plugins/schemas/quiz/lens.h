@@ -22,6 +22,6 @@ const char *quiz_lens_name(enum quiz_lens lens);
 enum quiz_lens quiz_lens_named(ks_span name);
 
 /* The lens that a question's `concept` means, however its author spelled it. */
-enum quiz_lens quiz_lens_of_concept(ks_span concept);
+enum quiz_lens quiz_lens_of_concept(ks_span topic);
 
 #endif

@@ -78,11 +78,11 @@ ks_status quiz_question_read(const ks_value *value, size_t position, struct quiz
     if (!is_text(question->stem))
         return refuse(member_of(question, "/q"), "must be text", err);
 
-    const ks_value *concept = ks_object_get(value, "concept");
-    question->concept = ks_value_kind(concept) == KS_KIND_NULL ? NULL : concept;
-    if (question->concept && !is_text(concept))
+    const ks_value *topic = ks_object_get(value, "concept");
+    question->topic = ks_value_kind(topic) == KS_KIND_NULL ? NULL : topic;
+    if (question->topic && !is_text(topic))
         return refuse(member_of(question, "/concept"), "must be text", err);
-    question->lens = quiz_lens_of_concept(ks_value_span(concept));
+    question->lens = quiz_lens_of_concept(ks_value_span(topic));
 
     uint64_t answer;
     if (!ks_value_to_u64(ks_object_get(value, "answer"), &answer) || answer >= QUIZ_CHOICES)
@@ -167,13 +167,13 @@ ks_status quiz_question_check_storable(const struct quiz_question *question, ks_
     return status == KS_OK ? check_complete(question, err) : status;
 }
 
-/* Early versions of the game stored bare choices, and sometimes no concept. */
+/* The game still plays bare choices, although it will not store any more of them. */
 static bool is_plain(const struct quiz_question *question)
 {
     for (size_t i = 0; i < QUIZ_CHOICES; i++)
         if (question->choices[i].explained)
             return false;
-    return !question->concept || question->lens != QUIZ_NO_LENS;
+    return !question->topic || question->lens != QUIZ_NO_LENS;
 }
 
 bool quiz_question_load(const ks_value *value, struct quiz_question *question)

@@ -19,7 +19,7 @@ struct quiz_choice {
 struct quiz_question {
     size_t position; /* In its batch. */
     const ks_value *stem;
-    const ks_value *concept; /* NULL if it has none. */
+    const ks_value *topic; /* NULL if it has none. */
     enum quiz_lens lens;
     struct quiz_choice choices[QUIZ_CHOICES];
     size_t answer;
