@@ -9,18 +9,32 @@
 #include <string.h>
 
 struct report {
-    ks_value *errors; /* Sets, as the keys of objects, since slots that are alike fail alike. */
+    ks_value *errors;
     ks_value *warnings;
+    ks_value *said;   /* Every message so far, as keys, since slots that are alike fail alike. */
     ks_value *owners; /* The slot that keeps each place, by store and stored name. */
 };
 
-static ks_status add_all(ks_value **set, ks_value **list)
+/* Repeats within one batch stay: a plugin may say the same of two different entries. */
+static ks_status add_new(struct report *report, ks_value **list, ks_value **batch)
 {
-    ks_status status = KS_OK;
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(*list); i++)
-        status = ks_object_put_span(set, ks_value_span(ks_value_at(*list, i)), ks_value_new_null());
-    value_assign(list, NULL);
-    return status;
+    size_t first = ks_value_count(*list);
+    for (size_t i = 0; i < ks_value_count(*batch); i++) {
+        const ks_value *message = ks_value_at(*batch, i);
+        if (!ks_object_get_span(report->said, ks_value_span(message)))
+            TRY(ks_array_append(list, ks_value_retain(message)));
+    }
+    value_assign(batch, NULL);
+    for (size_t i = first; i < ks_value_count(*list); i++)
+        TRY(ks_object_put_span(&report->said, ks_value_span(ks_value_at(*list, i)),
+                               ks_value_new_null()));
+    return KS_OK;
+}
+
+static ks_status take_messages(struct report *report, ks_call *call)
+{
+    TRY(add_new(report, &report->errors, &call->faults));
+    return add_new(report, &report->warnings, &call->warnings);
 }
 
 /* Move what the call has gathered, and the failure that it ended in, to the report. */
@@ -35,8 +49,7 @@ static ks_status collect(struct report *report, ks_call *call, ks_status status,
     else if (status != KS_OK)
         TRY(list_format(&call->faults, "%s", ks_error_message(*err)));
     error_settle(err, KS_OK);
-    TRY(add_all(&report->errors, &call->faults));
-    return add_all(&report->warnings, &call->warnings);
+    return take_messages(report, call);
 }
 
 static ks_status check_store(ks_call *call, const char *name, ks_error **err)
@@ -63,13 +76,15 @@ static ks_status check_owner(struct report *report, ks_call *call, const struct 
     return status;
 }
 
-static ks_status check_wiring(const struct wiring *wiring, ks_call *call, ks_error **err)
+static ks_status check_wiring(struct report *report, const struct wiring *wiring, ks_call *call,
+                              ks_error **err)
 {
     for (size_t i = 0; i < wiring->route_count; i++) {
         const struct route *route = call->route = &wiring->routes[i];
         TRY(instance_check(&route->codec, call, err));
         for (size_t j = 0; j < route->filter_count; j++)
             TRY(instance_check(&route->filters[j], call, err));
+        TRY(take_messages(report, call));
     }
     if (wiring->recover && wiring->history == 0)
         TRY(list_format(&call->warnings,
@@ -96,7 +111,8 @@ static ks_status check_slot(struct report *report, ks_call *call, const char *ke
     if (status == KS_OK)
         status = check_owner(report, call, wiring.routes);
     if (status == KS_OK)
-        status = manifest_blame(manifest, "slots", key, check_wiring(&wiring, call, err), err);
+        status =
+            manifest_blame(manifest, "slots", key, check_wiring(report, &wiring, call, err), err);
     wiring_close(&wiring);
     call->route = NULL;
     return status;
@@ -105,7 +121,7 @@ static ks_status check_slot(struct report *report, ks_call *call, const char *ke
 static ks_status check_all(ks_call *call, void *argument, ks_error **err)
 {
     struct report *report = argument;
-    if (!report->errors || !report->warnings || !report->owners)
+    if (!report->errors || !report->warnings || !report->said || !report->owners)
         return KS_NO_MEMORY;
     const ks_value *stores = manifest_stores(&call->context->manifest);
     for (size_t i = 0; i < ks_value_count(stores); i++)
@@ -116,27 +132,20 @@ static ks_status check_all(ks_call *call, void *argument, ks_error **err)
     return KS_OK;
 }
 
-static ks_value *as_array(const ks_value *set)
-{
-    ks_value *keys = ks_value_new_array();
-    for (size_t i = 0; keys && i < ks_value_count(set); i++)
-        if (ks_array_append(&keys, ks_value_retain(ks_object_key(set, i))) != KS_OK)
-            value_assign(&keys, NULL);
-    return keys;
-}
-
 ks_status ks_context_check(ks_context *context, ks_value **report, ks_error **err)
 {
     *report = NULL;
-    struct report found = {ks_value_new_object(), ks_value_new_object(), ks_value_new_object()};
+    struct report found = {ks_value_new_array(), ks_value_new_array(), ks_value_new_object(),
+                           ks_value_new_object()};
     ks_status status = context_work(context, KS_PURPOSE_STORAGE, check_all, &found, err);
     if (status == KS_OK) {
-        ks_member members[] = {{"errors", as_array(found.errors)},
-                               {"warnings", as_array(found.warnings)}};
+        ks_member members[] = {{"errors", ks_value_retain(found.errors)},
+                               {"warnings", ks_value_retain(found.warnings)}};
         *report = ks_value_new_members(members, COUNT(members));
         status = *report ? KS_OK : error_no_memory(err);
     }
     ks_value_release(found.owners);
+    ks_value_release(found.said);
     ks_value_release(found.warnings);
     ks_value_release(found.errors);
     return status;
