@@ -1,0 +1,308 @@
+/* The codec `adventure`: the saves of the Quest-n-Click point-and-click engine. */
+#include "envelope.h"
+#include "grammar.h"
+#include "record.h"
+#include "validate.h"
+
+#include <keepsake/codec.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct adventure {
+    struct adventure_game game;
+    bool compact;
+    bool record;
+
+    /* The last record read: if that very state is written back, its revision still holds. */
+    ks_value *read_state;
+    ks_value *read_revision;
+};
+
+static void adventure_close(void *instance)
+{
+    struct adventure *self = instance;
+    ks_value_release(self->read_state);
+    ks_value_release(self->read_revision);
+    adventure_worlds_close(&self->game.worlds);
+    adventure_catalogue_close(&self->game.catalogue);
+    free(self);
+}
+
+static ks_status open_game(struct adventure_game *game, const ks_value *options, ks_error **err)
+{
+    const ks_value *catalogue = ks_object_get(options, "catalogue");
+    ks_status status = adventure_catalogue_open(&game->catalogue, catalogue, err);
+    if (status != KS_OK)
+        return status;
+    return adventure_worlds_open(&game->worlds, catalogue, ks_object_get(options, "world"), err);
+}
+
+static ks_status adventure_open(ks_call *call, const ks_value *options, void **instance,
+                                ks_error **err)
+{
+    struct adventure *self = calloc(1, sizeof *self);
+    if (!self)
+        return KS_NO_MEMORY;
+    self->compact = ks_value_get_bool(options, "/compact", false);
+    self->record = ks_value_get_bool(options, "/record", false);
+
+    bool has_game = ks_call_purpose(call) != KS_PURPOSE_INSPECT;
+    ks_status status = has_game ? open_game(&self->game, options, err) : KS_OK;
+    if (status == KS_OK)
+        *instance = self;
+    else
+        adventure_close(self);
+    return status;
+}
+
+static ks_status adventure_check(void *instance, ks_call *call, ks_error **err)
+{
+    struct adventure *self = instance;
+    return adventure_validate(&self->game.catalogue, call);
+}
+
+static ks_status adventure_initial(void *instance, ks_call *call, ks_value **value, ks_error **err)
+{
+    const struct adventure_catalogue *catalogue = &((struct adventure *)instance)->game.catalogue;
+    ks_member members[] = {
+        {"v", ks_value_new_i64(adventure_count(catalogue->version))},
+        {"room", ks_value_retain(adventure_start_of(catalogue, catalogue->hero))},
+        {"inventory", ks_value_new_array()},
+        {"flags", ks_value_new_object()},
+        {"props", ks_value_new_object()},
+        {"actors", ks_value_new_object()},
+        {"hero", ks_value_new_object()},
+        {"unlocked", ks_value_new_array()},
+        {"visited", ks_value_new_object()},
+        {"counters", ks_value_new_object()},
+        {"seen", ks_value_new_object()},
+        {"started", ks_value_new_i64(0)},
+    };
+    *value = ks_value_new_members(members, sizeof members / sizeof *members);
+    return *value ? KS_OK : KS_NO_MEMORY;
+}
+
+/* A state is open, so it may have a `meta` of its own. */
+static bool looks_like_record(const ks_value *file)
+{
+    return adventure_record_key(file) && !adventure_is_envelope(file) &&
+           !adventure_shape_fits(&adventure_state_shape, file);
+}
+
+static bool looks_like_save(const ks_value *file)
+{
+    return adventure_is_envelope(file) || adventure_shape_fits(&adventure_state_shape, file);
+}
+
+static bool stores_record(const struct adventure *self, const ks_call *call)
+{
+    return self->record && ks_call_purpose(call) == KS_PURPOSE_STORAGE;
+}
+
+/* Find the key under which `file` holds its save: NULL if the file is the save itself. */
+static ks_status find_save(const struct adventure *self, const ks_call *call, const ks_value *file,
+                           const char **key, ks_error **err)
+{
+    bool record = stores_record(self, call);
+    *key = record || looks_like_record(file) ? adventure_record_key(file) : NULL;
+    if (record && !*key)
+        return ks_error_set(err, looks_like_save(file) ? KS_FOREIGN : KS_DAMAGED, ADVENTURE_CORRUPT,
+                            "not a save slot");
+    if (!record && *key && ks_call_purpose(call) != KS_PURPOSE_INSPECT)
+        return ks_error_set(err, KS_FOREIGN, ADVENTURE_CORRUPT,
+                            "this is a slot record, not a save file: export it from its slot");
+    return KS_OK;
+}
+
+/* `stored` is a record's meta, or NULL. */
+static ks_status describe(struct adventure *self, ks_call *call, const ks_value *stored,
+                          const ks_value *save, const ks_value *state)
+{
+    const ks_value *saved_at = adventure_is_envelope(save) ? ks_object_get(save, "savedAt") : NULL;
+    ks_value *summary = stored ? adventure_summary_stored(stored, state)
+                               : adventure_summary(&self->game.catalogue, state, saved_at, NULL);
+    ks_value **meta = ks_call_meta(call);
+    ks_status status = ks_object_put(meta, "summary", summary);
+    if (status != KS_OK || !(saved_at || stored))
+        return status;
+
+    if (stored) {
+        ks_value_release(self->read_state);
+        ks_value_release(self->read_revision);
+        self->read_state = ks_value_retain(state);
+        self->read_revision = ks_value_retain(ks_object_get(summary, "revision"));
+    }
+    const ks_value *time = saved_at ? saved_at : ks_object_get(summary, "at");
+    return ks_object_put(meta, "time", ks_value_retain(time));
+}
+
+/* With no catalogue to hold a save to, say which game and world it claims. */
+static ks_status identify(ks_call *call, const ks_value *save, ks_error **err)
+{
+    ks_value *header = ks_value_retain(save);
+    ks_status status = ks_object_remove(&header, ks_span_of("state"));
+    if (status == KS_OK)
+        return ks_value_set(ks_call_meta(call), "/adventure", header, err);
+    ks_value_release(header);
+    return status;
+}
+
+static ks_status load(struct adventure *self, ks_call *call, const ks_value *file, ks_value **state,
+                      ks_error **err)
+{
+    const char *key;
+    ks_status status = find_save(self, call, file, &key, err);
+    if (status != KS_OK)
+        return status;
+
+    const ks_value *save = key ? ks_object_get(file, key) : file;
+    struct adventure_place top = {0}, inside = {.parent = &top, .key = ks_span_of(key)};
+    status = adventure_envelope_load(&self->game, call, save, key ? &inside : &top, state, err);
+    if (status == KS_OK)
+        status = describe(self, call, key ? ks_object_get(file, "meta") : NULL, save, *state);
+    if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT &&
+        adventure_is_envelope(save))
+        status = identify(call, save, err);
+    return status;
+}
+
+static ks_status parse(ks_span bytes, ks_value **file, ks_error **err)
+{
+    ks_value *repeated = NULL;
+    ks_status status = ks_json_read(bytes, &adventure_json, file, &repeated, err);
+    ks_value_release(repeated);
+    return status;
+}
+
+static ks_status adventure_decode(void *instance, ks_call *call, ks_span bytes, ks_value **value,
+                                  ks_error **err)
+{
+    ks_value *file = NULL, *state = NULL;
+    ks_status status = parse(bytes, &file, err);
+    if (status == KS_OK)
+        status = load(instance, call, file, &state, err);
+    if (status == KS_OK)
+        *value = ks_value_retain(state);
+    ks_value_release(state);
+    ks_value_release(file);
+    return status;
+}
+
+static ks_status check_meta(const ks_value *meta, ks_error **err)
+{
+    struct adventure_refusal refusal = {KS_INVALID, NULL, "the meta", err};
+    return adventure_shape_check(&adventure_meta_shape, meta, &(struct adventure_place){0},
+                                 &refusal);
+}
+
+/* Never the one under `summary`: that is carried over from the save being replaced. */
+static const ks_value *revision_of(const struct adventure *self, const ks_value *meta,
+                                   const ks_value *state)
+{
+    const ks_value *build = ks_value_get(meta, "/adventure/revision");
+    if (build)
+        return build;
+    return state == self->read_state ? self->read_revision : NULL;
+}
+
+static ks_status wrap(struct adventure *self, ks_call *call, const ks_value *state, ks_value **file,
+                      ks_error **err)
+{
+    ks_value **meta = ks_call_meta(call);
+    const ks_value *time = ks_object_get(*meta, "time");
+    ks_status status = adventure_envelope_make(&self->game, call, state, time, file, err);
+    if (status != KS_OK)
+        return status;
+
+    bool record = stores_record(self, call);
+    const ks_value *revision = record ? revision_of(self, *meta, state) : NULL;
+    ks_value *summary = adventure_summary(&self->game.catalogue, state, time, revision);
+    if (record) {
+        ks_member members[] = {{"meta", ks_value_retain(summary)}, {"envelope", *file}};
+        *file = ks_value_new_members(members, sizeof members / sizeof *members);
+    }
+    status = ks_object_put(meta, "summary", summary);
+    return *file ? status : KS_NO_MEMORY;
+}
+
+static ks_status adventure_encode(void *instance, ks_call *call, const ks_value *value,
+                                  ks_buffer *into, ks_error **err)
+{
+    struct adventure *self = instance;
+    ks_json_style style = adventure_json;
+    style.indent = !self->compact || ks_call_purpose(call) == KS_PURPOSE_TRANSFER;
+
+    ks_value *file = NULL;
+    ks_status status = check_meta(*ks_call_meta(call), err);
+    if (status == KS_OK)
+        status = wrap(self, call, value, &file, err);
+    if (status == KS_OK)
+        status = ks_json_write(file, &style, into, err);
+    ks_value_release(file);
+    return status;
+}
+
+static bool bears_mark(ks_span bytes)
+{
+    static const char mark[] = "\"" ADVENTURE_FORMAT "\"";
+    for (size_t at = 0; at + sizeof mark - 1 <= bytes.size; at++)
+        if (memcmp(bytes.data + at, mark, sizeof mark - 1) == 0)
+            return true;
+    return false;
+}
+
+static ks_match adventure_recognise(ks_span bytes)
+{
+    ks_value *file = NULL;
+    if (parse(bytes, &file, NULL) != KS_OK)
+        return bytes.size && bytes.data[0] == '{' && bears_mark(bytes) ? KS_MATCH_YES : KS_MATCH_NO;
+
+    bool record = looks_like_record(file);
+    const ks_value *save = record ? ks_object_get(file, adventure_record_key(file)) : file;
+    bool ours = adventure_is(ks_object_get(save, "format"), ADVENTURE_FORMAT) ||
+                adventure_shape_fits(&adventure_state_shape, save);
+    ks_value_release(file);
+    return ours ? KS_MATCH_YES : KS_MATCH_NO;
+}
+
+static const char *adventure_reason(ks_step step, ks_status status)
+{
+    bool misshapen = status == KS_DAMAGED || (step == KS_STEP_ENCODE && status == KS_INVALID);
+    return misshapen ? ADVENTURE_CORRUPT : NULL;
+}
+
+static const ks_option adventure_options[] = {
+    {"catalogue", KS_KIND_TEXT | KS_KIND_OBJECT, KS_OPTION_REQUIRED | KS_OPTION_JSON_FILE,
+     "The game's content and migrations: a JSON file, or the object itself."},
+    {"compact", KS_KIND_BOOL, 0, "Store the text with no white space. Default: false."},
+    {"record", KS_KIND_BOOL, 0, "Store a manual slot's record, not an envelope. Default: false."},
+    {"world", KS_KIND_OBJECT, 0, "The world being played. Default: the game's or the catalogue's."},
+    {0},
+};
+
+static const ks_codec adventure_codec = {
+    .plugin =
+        {
+            .size = sizeof adventure_codec,
+            .abi = KS_ABI,
+            .kind = KS_PLUGIN_CODEC,
+            .flags = KS_PLUGIN_EXACT,
+            .name = "adventure",
+            .summary = "Quest-n-Click saves, migrated and pruned by a catalogue of the content",
+            .options = adventure_options,
+            .stored_meta = (const char *const[]){"time", "summary", NULL},
+            .open = adventure_open,
+            .close = adventure_close,
+            .check = adventure_check,
+        },
+    .extension = ".json",
+    .kinds = KS_KINDS_ALL & ~KS_KIND_BYTES,
+    .equality = KS_EQUAL_NUMBERS,
+    .decode = adventure_decode,
+    .encode = adventure_encode,
+    .initial = adventure_initial,
+    .recognise = adventure_recognise,
+    .reason = adventure_reason,
+};
+
+KS_PLUGIN_ENTRY(codec, adventure, adventure_codec)

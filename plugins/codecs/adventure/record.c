@@ -1,0 +1,83 @@
+#include "record.h"
+
+#include "grammar.h"
+
+static bool is_given(const ks_value *value)
+{
+    return value && ks_value_kind(value) != KS_KIND_NULL;
+}
+
+const char *adventure_record_key(const ks_value *record)
+{
+    if (!ks_object_get(record, "meta"))
+        return NULL;
+    if (is_given(ks_object_get(record, "envelope")))
+        return "envelope";
+    return ks_object_get(record, "state") ? "state" : NULL;
+}
+
+/* `at` and `room_name` are consumed. */
+static ks_value *summary_of(const ks_value *state, ks_value *at, ks_value *room_name,
+                            const ks_value *revision)
+{
+    ks_member members[] = {
+        {"at", at},
+        {"room", ks_value_retain(ks_object_get(state, "room"))},
+        {"roomName", room_name},
+        {"v", ks_value_retain(ks_object_get(state, "v"))},
+    };
+    ks_value *summary = ks_value_new_members(members, sizeof members / sizeof *members);
+    if (!summary || !revision)
+        return summary;
+
+    ks_member parts[] = {
+        {"rev", ks_value_new_i64(adventure_count(ks_object_get(revision, "rev")))},
+        {"fingerprint", ks_value_retain(ks_object_get(revision, "fingerprint"))},
+    };
+    ks_value *plain = ks_value_new_members(parts, sizeof parts / sizeof *parts);
+    if (ks_object_put(&summary, "revision", plain) == KS_OK)
+        return summary;
+    ks_value_release(summary);
+    return NULL;
+}
+
+ks_value *adventure_summary(const struct adventure_catalogue *catalogue, const ks_value *state,
+                            const ks_value *at, const ks_value *revision)
+{
+    const ks_value *id = ks_object_get(state, "room");
+    const ks_value *room = ks_object_get_span(catalogue->rooms, ks_value_span(id));
+    const ks_value *name = ks_object_get(room, "name");
+    return summary_of(state, at ? ks_value_retain(at) : ks_value_new_i64(0),
+                      ks_value_retain(name ? name : id), revision);
+}
+
+static ks_value *as_number(const ks_value *stored)
+{
+    ks_value *parsed = NULL;
+    if (ks_value_kind(stored) == KS_KIND_TEXT &&
+        ks_json_read(ks_value_span(stored), &adventure_json, &parsed, NULL, NULL) == KS_NO_MEMORY)
+        return NULL;
+    const ks_value *value = parsed ? parsed : stored;
+    bool numeric = ks_value_kind(value) & KS_KINDS_NUMBER;
+    ks_value *number = numeric ? ks_value_retain(value) : ks_value_new_i64(0);
+    ks_value_release(parsed);
+    return number;
+}
+
+static ks_value *as_text(const ks_value *stored)
+{
+    if (ks_value_kind(stored) == KS_KIND_TEXT)
+        return ks_value_retain(stored);
+    ks_buffer text = {0};
+    adventure_say(&text, "%", stored, NULL);
+    return adventure_take_text(&text);
+}
+
+ks_value *adventure_summary_stored(const ks_value *meta, const ks_value *state)
+{
+    const ks_value *name = ks_object_get(meta, "roomName");
+    const ks_value *revision = ks_object_get(meta, "revision");
+    return summary_of(state, as_number(ks_object_get(meta, "at")),
+                      as_text(is_given(name) ? name : ks_object_get(state, "room")),
+                      adventure_shape_fits(&adventure_revision_shape, revision) ? revision : NULL);
+}
