@@ -5,7 +5,7 @@
 
 quiz() {
     mkdir -p moon.r3
-    keepsake -m "$top_srcdir/conf/cartridge.json" -D cartridge=moon.r3/ "$@"
+    keepsake -m "$top_srcdir/conf/cartridge.json" -D "cartridge=$PWD/moon.r3/" "$@"
 }
 
 # batch STEM
@@ -77,7 +77,7 @@ test_a_corrupt_save_has_no_view_and_keeps_its_bytes() {
 }
 
 test_a_cartridge_that_is_not_there_gets_no_save() {
-    expect 1 keepsake -m "$top_srcdir/conf/cartridge.json" -D cartridge=mars view progress
+    expect 1 keepsake -m "$top_srcdir/conf/cartridge.json" -D "cartridge=$PWD/mars" view progress
     holds "$errors" mars
     [ ! -e mars.sav ] || fail "a save was created"
 }
