@@ -58,6 +58,8 @@ endif
 if PLATFORM_WINDOWS
 libkeepsake_la_SOURCES += core/platform/win32.c core/platform/win32_threads.c
 libkeepsake_la_CPPFLAGS += -I$(top_srcdir)/plugins
+# Thread-local variables would otherwise tie a game to a DLL of the compiler.
+libkeepsake_la_LDFLAGS += -Wc,-static-libgcc
 endif
 
 if HAVE_VERSION_SCRIPT

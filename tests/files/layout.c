@@ -141,18 +141,6 @@ static const char *repeated(char letter, size_t count)
     return memset(scratch_alloc(count + 1), letter, count);
 }
 
-static void beside_takes_the_longest_name_that_a_file_can_have(void)
-{
-    const char *folder = repeated('m', 251);
-    scratch_mkdir(folder);
-    ks_slot *slot = store_slot(scratch_format("'beside': '%s'", folder), "'history': 1");
-    ASSERT_OK(store_set(slot, 1));
-    ASSERT_OK(store_set(slot, 2));
-
-    CU_ASSERT_EQUAL(store_count_in(scratch_format("%s.sav", folder)), 2);
-    CU_ASSERT_EQUAL(store_previous_count(slot), 1);
-}
-
 /* Whichever of opening and writing is the first to refuse. */
 static ks_status write_through(ks_context *context, const char *name)
 {
@@ -251,7 +239,6 @@ int main(int argc, char **argv)
         TEST(a_file_in_place_of_the_root_is_not_an_empty_store),
         TEST(beside_keeps_one_save_next_to_the_folder),
         TEST(beside_a_missing_folder_touches_nothing),
-        TEST(beside_takes_the_longest_name_that_a_file_can_have),
         TEST(a_store_needs_exactly_one_place),
         TEST(a_name_that_is_unsafe_anywhere_is_refused_everywhere),
         TEST(a_name_that_only_resembles_an_unsafe_one_is_kept_as_it_is),

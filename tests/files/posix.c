@@ -2,6 +2,7 @@
 #include "store.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -221,6 +222,18 @@ static void beside_a_link_is_beside_its_target(void)
     CU_ASSERT_EQUAL(store_count_in("carts/moon.sav"), 1);
 }
 
+static void beside_takes_the_longest_name_that_a_file_can_have(void)
+{
+    const char *folder = memset(scratch_alloc(252), 'm', 251);
+    scratch_mkdir(folder);
+    ks_slot *slot = store_slot(scratch_format("'beside': '%s'", folder), "'history': 1");
+    ASSERT_OK(store_set(slot, 1));
+    ASSERT_OK(store_set(slot, 2));
+
+    CU_ASSERT_EQUAL(store_count_in(scratch_format("%s.sav", folder)), 2);
+    CU_ASSERT_EQUAL(store_previous_count(slot), 1);
+}
+
 static void a_huge_file_is_refused_unread(void)
 {
     given_a_save();
@@ -245,6 +258,7 @@ int main(int argc, char **argv)
         TEST(a_fifo_is_refused_without_waiting_for_its_writer),
         TEST(a_link_in_place_of_the_temporary_file_is_not_written_through),
         TEST(beside_a_link_is_beside_its_target),
+        TEST(beside_takes_the_longest_name_that_a_file_can_have),
         TEST(a_huge_file_is_refused_unread),
     };
     return SUITE_RUN("posix", tests);

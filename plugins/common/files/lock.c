@@ -12,8 +12,8 @@
 
 /* In microseconds. */
 enum {
-    NEXT_PAUSE = 50,
-    QUEUED_PAUSE = 3000,
+    SHORTEST_PAUSE = 50,
+    SHORTEST_QUEUED_PAUSE = 2000,
     LONGEST_PAUSE = 10000,
     /* The turn is a courtesy: a waiter that was suspended while it had it must not stop others. */
     TURN_PATIENCE = 1000000,
@@ -35,16 +35,30 @@ static ks_status open_lock(struct files_io *io, const char *path, files_handle *
     return files_check(io, code, "open the lock", path);
 }
 
-static files_code poll_until(files_handle file, uint64_t deadline, uint32_t first_pause)
+/* Whoever is next slows down as the holder proves slow. */
+static uint64_t pause_when_next(uint64_t waited)
+{
+    uint64_t pause = SHORTEST_PAUSE + waited / 16;
+    return pause < LONGEST_PAUSE ? pause : LONGEST_PAUSE;
+}
+
+/* The others speed up, so that the one who has waited longest is the likeliest to be next. */
+static uint64_t pause_when_queued(uint64_t waited)
+{
+    uint64_t credit = waited / 16;
+    return credit < LONGEST_PAUSE - SHORTEST_QUEUED_PAUSE ? LONGEST_PAUSE - credit
+                                                          : SHORTEST_QUEUED_PAUSE;
+}
+
+static files_code poll_until(files_handle file, uint64_t deadline,
+                             uint64_t (*pace)(uint64_t waited))
 {
     for (uint64_t start = files_os_now();;) {
         files_code code = files_os_lock_try(file);
         uint64_t now = files_os_now();
         if (files_os_cause(code) != FILES_HELD || now >= deadline)
             return code;
-        uint64_t pause = first_pause + (now - start) / 16;
-        if (pause > LONGEST_PAUSE)
-            pause = LONGEST_PAUSE;
+        uint64_t pause = pace(now - start);
         files_os_sleep((uint32_t)(pause < deadline - now ? pause : deadline - now));
     }
 }
@@ -56,8 +70,8 @@ static files_code wait_in_turn(files_handle lock, const char *turn_path, uint32_
     files_handle turn;
     bool queued = !files_os_lock_open(turn_path, &turn);
     if (queued)
-        poll_until(turn, start + patience, QUEUED_PAUSE);
-    files_code code = poll_until(lock, start + timeout, NEXT_PAUSE);
+        poll_until(turn, start + patience, pause_when_queued);
+    files_code code = poll_until(lock, start + timeout, pause_when_next);
     if (queued)
         files_os_lock_close(turn);
     return code;
