@@ -91,8 +91,15 @@ static files_code inspect_at(int folder, const char *path, bool follow, struct f
                            : S_ISDIR(found.st_mode) ? FILES_FOLDER
                            : S_ISLNK(found.st_mode) ? FILES_LINK
                                                     : FILES_SPECIAL;
-    *info = (struct files_info){kind, (uint64_t)found.st_size, found.st_mode & PERMISSION_BITS,
-                                found.st_uid, found.st_gid};
+    *info = (struct files_info){
+        .kind = kind,
+        .size = (uint64_t)found.st_size,
+        .stamp =
+            ((uint64_t)found.st_mtime << 32 ^ (uint64_t)found.st_ino) + (uint64_t)found.st_size,
+        .mode = found.st_mode & PERMISSION_BITS,
+        .owner = found.st_uid,
+        .group = found.st_gid,
+    };
     return 0;
 }
 
@@ -289,17 +296,12 @@ files_code files_os_close(files_handle file)
     return close((int)file) < 0 && errno != EINTR ? errno : 0;
 }
 
-files_code files_os_link(const char *from, const char *to)
+files_code files_os_link(const char *from, const char *to, bool sync)
 {
-    int result;
-    UNINTERRUPTED(result, link(from, to));
-    if (result < 0)
-        return errno;
-    /* Another program may have written the file, and not synced it. */
-    files_code code = sync_path(to, 0);
+    files_code code = sync ? sync_path(from, 0) : 0;
     if (code)
-        files_os_remove(to);
-    return code;
+        return code;
+    RETURN_CODE(link(from, to));
 }
 
 files_code files_os_rename(const char *from, const char *to)

@@ -105,17 +105,27 @@ static files_code open_anything(const char *path, DWORD access, files_handle *fi
     return open_file(path, access, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, file);
 }
 
-static struct files_info describe_file(DWORD attributes, DWORD size_high, DWORD size_low)
+static uint64_t join(DWORD high, DWORD low)
 {
-    enum files_kind kind = attributes & FILE_ATTRIBUTE_DIRECTORY ? FILES_FOLDER : FILES_REGULAR;
-    return (struct files_info){kind, (uint64_t)size_high << 32 | size_low, attributes};
+    return (uint64_t)high << 32 | low;
 }
+
+/* Three of Windows' structs describe a file, with members of the same names. */
+#define INFO_OF(found)                                                                             \
+    ((struct files_info){                                                                          \
+        .kind =                                                                                    \
+            (found).dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? FILES_FOLDER : FILES_REGULAR,    \
+        .size = join((found).nFileSizeHigh, (found).nFileSizeLow),                                 \
+        .stamp =                                                                                   \
+            join((found).ftLastWriteTime.dwHighDateTime, (found).ftLastWriteTime.dwLowDateTime),   \
+        .mode = (found).dwFileAttributes,                                                          \
+    })
 
 static files_code inspect_open(files_handle file, struct files_info *info)
 {
     BY_HANDLE_FILE_INFORMATION found = {0};
     files_code code = code_of(GetFileInformationByHandle(native(file), &found));
-    *info = describe_file(found.dwFileAttributes, found.nFileSizeHigh, found.nFileSizeLow);
+    *info = INFO_OF(found);
     return code;
 }
 
@@ -137,7 +147,7 @@ files_code files_os_inspect(const char *path, bool follow, struct files_info *in
     wchar_t *wide = wide_path(path);
     files_code code = code_of(wide && GetFileAttributesExW(wide, GetFileExInfoStandard, &found));
     free(wide);
-    *info = describe_file(found.dwFileAttributes, found.nFileSizeHigh, found.nFileSizeLow);
+    *info = INFO_OF(found);
     if (code || !(found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT))
         return code;
     info->kind = FILES_LINK;
@@ -168,8 +178,7 @@ static files_code visit_one(const char *folder, const WIN32_FIND_DATAW *item, fi
     char *name = wide_to_utf8(item->cFileName);
     if (!name)
         return GetLastError() == ERROR_NO_UNICODE_TRANSLATION ? 0 : code_of(false);
-    struct files_info info =
-        describe_file(item->dwFileAttributes, item->nFileSizeHigh, item->nFileSizeLow);
+    struct files_info info = INFO_OF(*item);
     if (item->dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) {
         char *path = files_path_join(folder, name, "");
         if (!path || inspect_target(path, &info))
@@ -216,20 +225,20 @@ files_code files_os_remove_folder(const char *path)
     return code;
 }
 
-static files_code sync_path(const char *path, DWORD access)
+static files_code try_access(const char *path, DWORD access, bool sync)
 {
     files_handle file;
     files_code code = open_anything(path, access, &file);
     if (code)
         return code;
-    code = files_os_sync(file);
+    code = sync ? files_os_sync(file) : 0;
     files_os_close(file);
     return code;
 }
 
 files_code files_os_sync_folder(const char *path)
 {
-    files_code code = sync_path(path, FILE_APPEND_DATA);
+    files_code code = try_access(path, FILE_APPEND_DATA, true);
     /* Not every file system or user may. A rename is written through in any case. */
     bool impossible = files_os_cause(code) == FILES_UNSUPPORTED || code == ERROR_ACCESS_DENIED ||
                       code == ERROR_SHARING_VIOLATION || code == ERROR_INVALID_HANDLE ||
@@ -287,10 +296,10 @@ files_code files_os_close(files_handle file)
     return code_of(CloseHandle(native(file)));
 }
 
-files_code files_os_link(const char *from, const char *to)
+files_code files_os_link(const char *from, const char *to, bool sync)
 {
     /* Whoever holds a file holds all its names, so only one that may be deleted gets another. */
-    files_code code = sync_path(from, GENERIC_WRITE | DELETE);
+    files_code code = try_access(from, GENERIC_WRITE | DELETE, sync);
     if (code)
         return code;
     wchar_t *old_name = wide_path(from), *new_name = old_name ? wide_path(to) : NULL;
@@ -307,10 +316,7 @@ static bool is_forbidden(const char *path)
     if (!files_os_inspect(path, false, &info) &&
         info.mode & (FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY))
         return true;
-    files_handle file;
-    files_code code = open_anything(path, DELETE, &file);
-    if (!code)
-        files_os_close(file);
+    files_code code = try_access(path, DELETE, false);
     return code && files_os_cause(code) != FILES_HELD;
 }
 

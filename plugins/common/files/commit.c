@@ -28,6 +28,21 @@ static bool is_absent(const char *path)
     return files_os_cause(files_os_inspect(path, false, &info)) == FILES_ABSENT;
 }
 
+static void remember_synced(struct files_store *store, const char *path)
+{
+    struct files_info info;
+    if (!files_os_inspect(path, true, &info))
+        atomic_store(&store->synced[info.stamp % FILES_REMEMBERED], info.stamp);
+}
+
+/* A save that an editor or a sync client wrote may be in the system's cache alone. */
+static bool needs_sync(struct files_store *store, const char *path)
+{
+    struct files_info info;
+    return files_os_inspect(path, true, &info) ||
+           atomic_load(&store->synced[info.stamp % FILES_REMEMBERED]) != info.stamp;
+}
+
 static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct files_change *change)
 {
     if (change->action == FILES_COPY) {
@@ -35,7 +50,8 @@ static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct fi
         if (status != KS_OK)
             return status;
         /* A save is never written in place, so a second name is as good as a copy. */
-        change->added = !files_os_link(txn->target, change->path);
+        change->added =
+            !files_os_link(txn->target, change->path, needs_sync(txn->store, txn->target));
         if (change->added)
             return KS_OK;
         status = files_duplicate(io, txn->target, change->staged);
@@ -119,6 +135,8 @@ ks_status files_commit(void *begun, ks_call *call, ks_error **err)
     struct files_change *save = files_txn_change(txn, NULL);
 
     ks_status status = add_entries(txn, &io);
+    if (status == KS_OK && save && save->waiting)
+        remember_synced(txn->store, save->staged);
     if (status == KS_OK && save)
         status = change_save(&io, save);
     if (status == KS_OK)

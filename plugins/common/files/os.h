@@ -31,7 +31,8 @@ enum files_kind { FILES_REGULAR, FILES_FOLDER, FILES_LINK, FILES_SPECIAL };
 struct files_info {
     enum files_kind kind;
     uint64_t size;
-    uint32_t mode; /* These three mean something to the system alone. */
+    uint64_t stamp; /* All but certain to differ once the file is changed or replaced. */
+    uint32_t mode;  /* These three mean something to the system alone. */
     uint32_t owner;
     uint32_t group;
 };
@@ -76,8 +77,8 @@ files_code files_os_write(files_handle file, const char *bytes, size_t size, siz
 files_code files_os_sync(files_handle file);
 files_code files_os_close(files_handle file);
 
-/* Give a file a second name, and make sure that its bytes are durable. Leaves none on failure. */
-files_code files_os_link(const char *from, const char *to);
+/* Give a file a second name, having made its bytes durable if `sync` is set. */
+files_code files_os_link(const char *from, const char *to, bool sync);
 
 /* Replaces `to` in one step. */
 files_code files_os_rename(const char *from, const char *to);

@@ -4,9 +4,15 @@
 
 #include "disk.h"
 
+#include <stdatomic.h>
+
+enum { FILES_REMEMBERED = 61 };
+
 struct files_store {
     char *folder;
     bool beside; /* The one save is next to the folder, not in it. */
+    /* The stamps of some saves that we wrote, and so need not sync again to keep in history. */
+    _Atomic uint64_t synced[FILES_REMEMBERED];
 };
 
 enum files_action { FILES_PUT, FILES_COPY, FILES_DROP };
@@ -24,7 +30,7 @@ struct files_change {
 };
 
 struct files_txn {
-    const struct files_store *store;
+    struct files_store *store;
     uint32_t timeout_ms;
     char *only_save; /* With `beside`, the file that every name means. */
 
