@@ -38,6 +38,7 @@ libkeepsake_la_SOURCES = \
 	core/slot/recall.c \
 	core/slot/replace.c core/slot/replace.h \
 	core/slot/request.c core/slot/request.h \
+	core/slot/retention.c \
 	core/slot/route.c core/slot/route.h \
 	core/slot/slot.c core/slot/slot.h \
 	core/slot/snapshot.c core/slot/snapshot.h \

@@ -47,13 +47,13 @@ static ks_status is_occupied(const struct route *place, ks_call *call, bool *exi
 static ks_status evict(const struct route *place, ks_call *call, ks_error **err)
 {
     struct txn txn;
-    struct keeping keeping = {
-        route_name(place), CAUSE_REMOVE, {.exists = true}, .lies_there = true};
-    ks_status status = txn_begin(&txn, place->store, call, &keeping.name, 1, err);
+    const char *name = route_name(place);
+    struct keeping pin = {CAUSE_REMOVE, {.exists = true}, .lies_there = true};
+    ks_status status = txn_begin(&txn, place->store, call, &name, 1, err);
     if (status == KS_OK)
-        status = history_keep(&txn, &keeping, err);
+        status = history_keep(&txn, name, &pin, 1, err);
     if (status == KS_OK)
-        status = remove_and_commit(&txn, keeping.name, err);
+        status = remove_and_commit(&txn, name, err);
     txn_end(&txn);
     return status;
 }

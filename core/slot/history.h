@@ -13,6 +13,7 @@
 #define CAUSE_IMPORT "import"
 #define CAUSE_MIGRATED "migrated"
 #define CAUSE_PRUNED "pruned"
+#define CAUSE_RECOVERED "recovered"
 #define CAUSE_REMOVE "remove"
 #define CAUSE_RESET "reset"
 #define CAUSE_RESTORE "restore"
@@ -39,33 +40,41 @@ ks_status history_find(struct history *history, const struct wiring *wiring, str
                        ks_error **err);
 void history_free(struct history *history);
 
-/* The entry of this name or sequence number; KS_MISSING, blamed, if there is none. */
-ks_status history_entry(const struct history *history, const char *name, const struct entry **entry,
-                        ks_error **err);
+/* An entry that has loaded. Its meta and changes are in the transaction's call. */
+struct recalled {
+    ks_value *name;
+    ks_value *value;
+    struct content content;
+};
 
-/* Fetch an entry and convert_load() it. */
-ks_status history_load(const struct history *history, const struct entry *entry,
-                       const struct wiring *wiring, struct txn *txn, ks_call *call,
-                       ks_value **value, ks_error **err);
+/* These fill an empty `recalled`, which is cleared afterwards, even after a failure. */
 
-/*
- * Load the newest entry that will, or answer KS_MISSING. With `since_fresh_start`, none from before
- * a reset or a removal is tried.
+/* The entry of this name or sequence number, or with NULL the newest that loads; else KS_MISSING.
  */
-ks_status history_load_newest(const struct history *history, bool since_fresh_start,
-                              const struct wiring *wiring, struct txn *txn, ks_call *call,
-                              ks_value **value, const struct entry **entry, ks_error **err);
+ks_status history_recall(const struct wiring *wiring, struct txn *txn, const char *name,
+                         struct recalled *recalled, ks_error **err);
 
-/* What to add to the history of `name`, which the transaction has locked. */
+/* The newest that loads, of those made since the last reset or removal. */
+ks_status history_recover(const struct wiring *wiring, struct txn *txn, struct recalled *recalled,
+                          ks_error **err);
+
+void recalled_clear(struct recalled *recalled);
+
+/* Bytes to add to a history. */
 struct keeping {
-    const char *name;
     const char *cause;
     struct content content;
-    bool lies_there; /* The content is the save of that name, and did not come from elsewhere. */
+    bool lies_there; /* They are the save itself, and did not come from elsewhere. */
     uint32_t depth;  /* How many ordinary saves to keep. */
 };
 
-/* Stage the new entry, and the removal of those that it makes surplus. */
-ks_status history_keep(struct txn *txn, const struct keeping *keeping, ks_error **err);
+/*
+ * Stage `count` new entries, each of its own cause, for the save `name`, which the transaction has
+ * locked; and the removal of those that they make surplus.
+ */
+ks_status history_keep(struct txn *txn, const char *name, const struct keeping *keepings,
+                       size_t count, ks_error **err);
+
+bool is_fresh_start(const char *cause);
 
 #endif

@@ -136,22 +136,19 @@ static ks_status load(const struct wiring *wiring, struct txn *txn, ks_call *cal
 static ks_status recover(const struct wiring *wiring, struct txn *txn, ks_call *call,
                          struct snapshot *verdict)
 {
-    struct history history;
-    const struct entry *entry;
-    ks_value *value;
+    struct recalled recalled = {0};
     ks_error *error = NULL;
-    ks_status status = history_find(&history, wiring, txn, &error);
-    if (status == KS_OK)
-        status = history_load_newest(&history, true, wiring, txn, call, &value, &entry, &error);
+    ks_status status = history_recover(wiring, txn, &recalled, &error);
     if (status == KS_OK) {
-        verdict_loaded(verdict, call, value);
+        verdict_loaded(verdict, call, ks_value_retain(recalled.value));
         verdict->state = KS_STATE_RECOVERED;
         verdict->pin = CAUSE_DAMAGED;
+        content_assign(&verdict->rescue, recalled.content);
         status = list_format(&call->warnings, "%s; recovered the earlier save %s",
-                             ks_error_message(verdict->problem), entry->name);
+                             ks_error_message(verdict->problem), text_of(recalled.name));
     }
     ks_error_free(error);
-    history_free(&history);
+    recalled_clear(&recalled);
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 

@@ -24,23 +24,29 @@ static ks_value *describe(const struct entry *entry)
     return ks_value_new_members(members, COUNT(members));
 }
 
-static ks_status list_entries(const struct history *history, ks_value **entries)
+static ks_status list_entries(const struct wiring *wiring, struct txn *txn, ks_value **entries,
+                              ks_error **err)
 {
-    *entries = ks_value_new_array();
-    for (size_t i = 0; *entries && i < history->count; i++)
-        if (ks_array_append(entries, describe(&history->entries[i])) != KS_OK)
-            value_assign(entries, NULL);
-    return *entries ? KS_OK : KS_NO_MEMORY;
+    struct history history;
+    ks_status status = history_find(&history, wiring, txn, err);
+    ks_value *list = NULL;
+    for (size_t i = 0; status == KS_OK && i < history.count; i++)
+        status = list_append(&list, describe(&history.entries[i]));
+    *entries = status == KS_OK ? list_or_empty(list) : NULL;
+    ks_value_release(list);
+    history_free(&history);
+    return status == KS_OK && !*entries ? KS_NO_MEMORY : status;
 }
 
-static ks_status load_entry(const struct wiring *wiring, const struct history *history,
-                            struct txn *txn, const struct recall *recall, ks_error **err)
+static ks_status load_entry(const struct wiring *wiring, struct txn *txn,
+                            const struct recall *recall, ks_error **err)
 {
-    const struct entry *entry;
-    ks_value *value;
-    TRY(history_entry(history, recall->entry, &entry, err));
-    TRY(history_load(history, entry, wiring, txn, txn->call, &value, err));
-    return call_take_document(txn->call, value, recall->result);
+    struct recalled recalled = {0};
+    ks_status status = history_recall(wiring, txn, recall->entry, &recalled, err);
+    if (status == KS_OK)
+        status = call_take_document(txn->call, ks_value_retain(recalled.value), recall->result);
+    recalled_clear(&recalled);
+    return status;
 }
 
 static ks_status look(ks_slot *slot, ks_call *call, void *argument, ks_error **err)
@@ -48,13 +54,9 @@ static ks_status look(ks_slot *slot, ks_call *call, void *argument, ks_error **e
     const struct recall *recall = argument;
     const struct route *route = slot->wiring.routes;
     struct txn txn;
-    struct history history;
     TRY(route_blame(route, KS_STEP_READ, txn_begin(&txn, route->store, call, NULL, 0, err), err));
-    ks_status status = history_find(&history, &slot->wiring, &txn, err);
-    if (status == KS_OK)
-        status = recall->entry ? load_entry(&slot->wiring, &history, &txn, recall, err)
-                               : list_entries(&history, recall->result);
-    history_free(&history);
+    ks_status status = recall->entry ? load_entry(&slot->wiring, &txn, recall, err)
+                                     : list_entries(&slot->wiring, &txn, recall->result, err);
     txn_end(&txn);
     return status;
 }

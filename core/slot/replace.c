@@ -52,31 +52,15 @@ static ks_status propose_loaded(struct draft *draft, const ks_value *value, ks_e
     return status;
 }
 
-static ks_status load_entry(const struct history *history, const char *name, struct write *write,
-                            ks_value **value, ks_error **err)
-{
-    struct draft *draft = write->drafts;
-    const struct entry *entry;
-    if (!name)
-        return history_load_newest(history, false, draft->wiring, &write->txn, &draft->call, value,
-                                   &entry, err);
-    TRY(history_entry(history, name, &entry, err));
-    return history_load(history, entry, draft->wiring, &write->txn, &draft->call, value, err);
-}
-
 static ks_status draft_restore(struct request *request, struct write *write, ks_error **err)
 {
     struct draft *draft = write->drafts;
-    struct history history;
-    ks_value *value = NULL;
+    struct recalled recalled = {0};
     draft->pin = CAUSE_RESTORE;
-    ks_status status = history_find(&history, draft->wiring, &write->txn, err);
+    ks_status status = history_recall(draft->wiring, &write->txn, request->user, &recalled, err);
     if (status == KS_OK)
-        status = load_entry(&history, request->user, write, &value, err);
-    if (status == KS_OK)
-        status = propose_loaded(draft, value, err);
-    ks_value_release(value);
-    history_free(&history);
+        status = propose_loaded(draft, recalled.value, err);
+    recalled_clear(&recalled);
     return status;
 }
 

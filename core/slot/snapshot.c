@@ -69,6 +69,7 @@ void snapshot_assign(struct snapshot *snapshot, const struct snapshot *from)
     ks_value_retain(copy.changes);
     ks_value_retain(copy.provided);
     blob_retain(copy.content.bytes);
+    blob_retain(copy.rescue.bytes);
     blob_retain(copy.alternative.bytes);
     snapshot_clear(snapshot);
     *snapshot = copy;
@@ -82,6 +83,7 @@ void snapshot_clear(struct snapshot *snapshot)
     ks_value_release(snapshot->changes);
     ks_value_release(snapshot->provided);
     blob_release(snapshot->content.bytes);
+    blob_release(snapshot->rescue.bytes);
     blob_release(snapshot->alternative.bytes);
     *snapshot = (struct snapshot){0};
 }

@@ -34,6 +34,7 @@ struct snapshot {
     struct content content;
     const struct route *place; /* Where the content lies. */
     const char *pin;           /* The cause, if replacing it must pin it. */
+    struct content rescue;     /* The history entry that a recovered value came from. */
 
     /* After KS_UNSYNCED or KS_UNCERTAIN, storage may rightly hold this instead. */
     bool in_doubt;

@@ -64,18 +64,22 @@ static bool lies_elsewhere(const struct draft *draft)
 static ks_status keep_stored(struct txn *txn, const struct draft *draft, ks_error **err)
 {
     const struct snapshot *stored = &draft->stored;
-    struct keeping keeping = {
-        .name = route_name(draft->wiring->routes),
+    struct keeping old = {
         .cause = draft->pin ? draft->pin : stored->pin,
         .lies_there = !lies_elsewhere(draft),
         .depth = draft->wiring->history,
     };
+    if (!old.cause && old.depth == 0)
+        return KS_OK;
+    if (!old.cause)
+        old.cause = CAUSE_SAVE;
     /* A blank file holds nothing to keep, and bytes elsewhere that cannot be read stay there. */
-    if (stored->state != KS_STATE_MISSING && (keeping.lies_there || stored->content.bytes))
-        keeping.content = stored->content;
-    if (!keeping.cause && keeping.depth > 0)
-        keeping.cause = CAUSE_SAVE;
-    return keeping.cause ? history_keep(txn, &keeping, err) : KS_OK;
+    if (stored->state != KS_STATE_MISSING && (old.lies_there || stored->content.bytes))
+        old.content = stored->content;
+
+    /* The last good save before the damage must outlast the autosaves that follow. */
+    struct keeping keepings[] = {{CAUSE_RECOVERED, stored->rescue}, old};
+    return history_keep(txn, route_name(draft->wiring->routes), keepings, COUNT(keepings), err);
 }
 
 static ks_status stage(struct txn *txn, const struct draft *draft, ks_error **err)

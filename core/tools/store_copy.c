@@ -108,8 +108,8 @@ static ks_status unpack(const struct parcel *parcel, struct txn *txn, ks_error *
     if (is_there)
         return KS_OK;
     TRY(txn_exists(txn, parcel->name, &exists, err));
-    struct keeping pin = {parcel->name, CAUSE_IMPORT, {.exists = true}, .lies_there = true};
-    TRY(exists ? history_keep(txn, &pin, err) : unpack_history(parcel, txn, err));
+    struct keeping pin = {CAUSE_IMPORT, {.exists = true}, .lies_there = true};
+    TRY(exists ? history_keep(txn, parcel->name, &pin, 1, err) : unpack_history(parcel, txn, err));
     TRY(txn_put(txn, parcel->name, NULL, bytes, err));
     return txn_commit(txn, err);
 }
