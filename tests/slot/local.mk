@@ -1,0 +1,40 @@
+# The core, through linked-in puppets and the plainest plugins.
+if PLUGIN_CARTRIDGE
+if PLUGIN_BASE64
+check_LTLIBRARIES += tests/slot/libpuppet.la tests/slot/misfits.la
+tests_slot_libpuppet_la_SOURCES = tests/slot/puppet.c tests/slot/puppet.h
+tests_slot_libpuppet_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_misfits_la_SOURCES = tests/slot/misfits.c
+tests_slot_misfits_la_LDFLAGS = $(MODULE_FLAGS) -rpath $(plugindir)
+
+test_programs += tests/slot/test-background
+tests_slot_test_background_SOURCES = tests/slot/test-background.c
+tests_slot_test_background_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_background_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-history
+tests_slot_test_history_SOURCES = tests/slot/test-history.c
+tests_slot_test_history_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_history_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-manifest
+tests_slot_test_manifest_SOURCES = tests/slot/test-manifest.c
+tests_slot_test_manifest_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_manifest_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-model
+tests_slot_test_model_SOURCES = tests/slot/test-model.c
+tests_slot_test_model_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_model_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-transfer
+tests_slot_test_transfer_SOURCES = tests/slot/test-transfer.c
+tests_slot_test_transfer_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_transfer_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-write
+tests_slot_test_write_SOURCES = tests/slot/test-write.c
+tests_slot_test_write_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_write_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+endif
+endif

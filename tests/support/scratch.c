@@ -128,9 +128,19 @@ ks_span scratch_read(const char *name)
     return read_path(scratch_path(name));
 }
 
-ks_span source_read(const char *name)
+static ks_span read_under(const char *tree, const char *name)
 {
-    ks_span bytes = read_path(scratch_format("%s/%s", TOP_SRCDIR, name));
+    ks_span bytes = read_path(scratch_format("%s/%s", tree, name));
     require(bytes.data, name);
     return bytes;
+}
+
+ks_span source_read(const char *name)
+{
+    return read_under(TOP_SRCDIR, name);
+}
+
+ks_span built_read(const char *name)
+{
+    return read_under(TOP_BUILDDIR, name);
 }

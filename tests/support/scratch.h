@@ -29,4 +29,7 @@ ks_span scratch_read(const char *name);
 /* The same for a file of the source tree, such as "conf/cartridge.json". */
 ks_span source_read(const char *name);
 
+/* And for one of the build tree. */
+ks_span built_read(const char *name);
+
 #endif

@@ -1,0 +1,51 @@
+/*
+ * Linked-in plugins whose strings a test can pull: the backend "puppet", which keeps its bytes in
+ * memory, and the codec "counted", which is JSON that does not declare itself exact.
+ */
+#ifndef SLOT_PUPPET_H
+#define SLOT_PUPPET_H
+
+#include "support/fixture.h"
+
+#include <stdatomic.h>
+
+extern struct puppet {
+    /* Each is answered until it is set back to KS_OK. */
+    _Atomic ks_status begin_fails, get_fails, put_fails, entry_put_fails, commit_fails;
+    atomic_bool commit_lands; /* Even though it fails. */
+    atomic_bool garbles;      /* What is put is not what is got. */
+    atomic_bool is_held;      /* A write waits in `begin` until this is cleared. */
+    atomic_bool is_waiting;
+    atomic_uint begins, commits, decodes;
+} puppet;
+
+/*
+ * A context with the empty puppet stores "ram" and "old", the store "absent" that no platform has,
+ * and these slots. It closes when the next one opens, or with puppet_close().
+ */
+ks_context *puppet_context(const char *slots);
+void puppet_close(void);
+
+/* The slot "save" of such a context, in "ram" with the codec "counted", and with these keys too. */
+ks_slot *puppet_slot(const char *keys);
+
+/* Another handle on it. */
+ks_slot *puppet_again(void);
+
+/* A save's text, with ' for ", and NULL for none. Names in "old" begin with "old:". */
+const char *puppet_read(const char *name);
+void puppet_write(const char *name, const char *text);
+
+/* Queue a commit of `json`, and return once the writer is stuck in it. */
+void puppet_jam(ks_slot *slot, const char *json);
+
+/* A slot's history, newest first, as in "reset={'a':1} save={}". What does not load shows as "?".
+ */
+const char *history_of(ks_slot *slot);
+
+void commit_json(ks_slot *slot, const char *json);
+
+/* Adds 1 to "/n". */
+ks_status add_one(void *user, ks_value **value, ks_error **err);
+
+#endif
