@@ -7,6 +7,8 @@ tests_slot_libpuppet_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_slot_misfits_la_SOURCES = tests/slot/misfits.c
 tests_slot_misfits_la_LDFLAGS = $(MODULE_FLAGS) -rpath $(plugindir)
 
+threaded_tests += tests/slot/test-background tests/slot/test-model
+
 test_programs += tests/slot/test-background
 tests_slot_test_background_SOURCES = tests/slot/test-background.c
 tests_slot_test_background_CPPFLAGS = $(TEST_CPPFLAGS)

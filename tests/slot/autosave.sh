@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# shellcheck source=tests/support/suite.sh
+. "${top_srcdir:?}/tests/support/suite.sh"
+
+play() {
+    cp "$top_srcdir/examples/autosave/keepsake.json" .
+    expect "$1" "$top_builddir/examples/autosave/autosave" keepsake.json "$2"
+}
+
+test_the_loop_resumes_from_its_last_frame() {
+    play 0 17
+    play 0 1
+    same "$out" "Saved at step 18"
+}
+
+test_the_loop_recovers_from_a_damaged_autosave() {
+    play 0 2
+    play 0 2
+    echo '{"ste' >saves/autosave.json
+    play 0 1
+    holds "$out" "The save is recovered"
+    holds "$out" "Saved at step 3"
+}
+
+run_tests autosave
