@@ -15,12 +15,13 @@ modules =
 benchmarks =
 test_programs =
 test_scripts =
+threaded_tests =
 bin_PROGRAMS =
 noinst_PROGRAMS =
 noinst_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
-dist_conf_DATA =
+dist_conf_DATA = conf/manifest.schema.json
 dist_man_MANS =
 CLEANFILES =
 EXTRA_DIST = LICENSE quickstart build-aux/common.sh build-aux/need-packages docs
@@ -54,6 +55,11 @@ include plugins/filters/zstd/local.mk
 include plugins/schemas/rules/local.mk
 include plugins/schemas/quiz/local.mk
 include plugins/schemas/ferravex/local.mk
+
+# The library and its plugins alone.
+.PHONY: library
+library: config.h
+	@$(MAKE) $(AM_MAKEFLAGS) all-local $(modules)
 
 # With this link the uninstalled library finds its plugins as the installed one does.
 all-local: libkeepsake.la

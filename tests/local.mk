@@ -1,5 +1,6 @@
 # A suite is a program in $(test_programs), linked with $(TEST_LIBS), or a script in
 # $(test_scripts). A benchmark is a program in $(benchmarks), linked with $(BENCH_LIBS).
+# A suite that is also in $(threaded_tests) runs under TSan as well.
 
 TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests $(CUNIT_CFLAGS) \
 	-DTOP_SRCDIR='"$(abs_top_srcdir)"' -DTOP_BUILDDIR='"$(abs_top_builddir)"'
@@ -39,8 +40,9 @@ tests_bench_libharness_la_SOURCES = tests/bench/harness.c tests/bench/harness.h
 EXTRA_PROGRAMS = $(benchmarks)
 CLEANFILES += $(benchmarks)
 
-.PHONY: bench
-bench: all $(benchmarks)
+.PHONY: bench benchmarks
+benchmarks: $(benchmarks)
+bench: all benchmarks
 	@for benchmark in $(benchmarks); do ./$$benchmark || exit; done
 
 include tests/bench/local.mk
