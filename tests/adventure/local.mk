@@ -16,6 +16,7 @@ tests_adventure_test_flows_SOURCES = tests/adventure/test-flows.c $(ADVENTURE_GA
 tests_adventure_test_flows_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_adventure_test_flows_LDADD = $(TEST_LIBS)
 
+test_scripts += tests/adventure/test-tool.sh
 if PLUGIN_JSON
 if PLATFORM_POSIX
 test_scripts += tests/adventure/test-example.sh
