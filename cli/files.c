@@ -114,12 +114,16 @@ ks_status read_json(struct tool *tool, const char *argument, ks_value **value)
                            bare ? "; text needs its quotes, as in '\"Ada\"'" : "");
 }
 
-/* A filter has called the file foreign. It may lack the filters, or be sealed with another key. */
+/*
+ * As a stored file it is foreign. It may be an export, which lacks the filters and can differ from
+ * what the codec stores, or be sealed with another key.
+ */
 static ks_status decode_unfiltered(struct tool *tool, ks_slot *slot, ks_value **document)
 {
     ks_error *own = NULL;
     ks_status status = ks_slot_decode(slot, ks_buffer_span(&tool->file), 0, document, &own);
-    if (status != KS_OK)
+    bool filtered = ks_value_count(ks_object_get(ks_slot_info(slot), "filters")) > 0;
+    if (status != KS_OK && (filtered || status != KS_FOREIGN))
         status = ks_error_format(&tool->err, status, ks_error_reason(own),
                                  "%s; and as a stored file: %s", ks_error_message(own),
                                  ks_error_message(tool->err));
@@ -134,7 +138,7 @@ ks_status decode_file(struct tool *tool, const char *path, ks_slot *slot, ks_val
     if (status != KS_OK)
         return status;
     status = ks_slot_decode(slot, ks_buffer_span(&tool->file), KS_AS_STORED, document, &tool->err);
-    if (status == KS_FOREIGN && ks_value_count(ks_object_get(ks_slot_info(slot), "filters")))
+    if (status == KS_FOREIGN)
         status = decode_unfiltered(tool, slot, document);
     report_warnings(tool, path, ks_object_get(*document, "warnings"));
     return blame(tool, path, status);
