@@ -134,5 +134,5 @@ ks_status ks_family_import(ks_context *context, const char *family, uint32_t cou
         if (status != KS_CONFLICT)
             return status;
     }
-    return ks_error_format(err, KS_FULL, NULL, "no slot of \"%s\" is free", family);
+    return ks_error_format(err, KS_FULL, "no_free_slot", "no slot of \"%s\" is free", family);
 }

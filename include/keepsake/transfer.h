@@ -63,7 +63,8 @@ KS_API ks_status ks_slot_import(ks_slot *slot, ks_span bytes, uint32_t flags, ks
  *
  * @param family Such as "story-*". Its members 1 to @p count are tried.
  * @param slot   Receives an open handle on the slot that took the save.
- * @return KS_FULL if none is free; otherwise as ks_slot_open() and ks_slot_import().
+ * @return KS_FULL with the reason "no_free_slot" if none is free; otherwise as ks_slot_open() and
+ *         ks_slot_import().
  * @threads Any.
  */
 KS_API ks_status ks_family_import(ks_context *context, const char *family, uint32_t count,
