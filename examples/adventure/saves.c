@@ -6,19 +6,28 @@
 
 enum { MANUAL_SLOTS = 3, UPDATE_WAIT_MS = 10000 };
 
+/* A save from elsewhere can hold control characters, which a terminal would obey. */
+static void show(const char *label, const char *text)
+{
+    printf("%s: ", label);
+    for (; *text; text++)
+        putchar((unsigned char)*text < ' ' ? '?' : *text);
+    putchar('\n');
+}
+
 static bool succeeded(struct saves *saves, ks_status status, const char *what)
 {
-    if (status != KS_OK)
-        printf("%s failed: %s\n", what,
-               ks_error_status(saves->err) == status ? ks_error_message(saves->err)
-                                                     : ks_status_name(status));
+    if (status != KS_OK) {
+        printf("%s ", what);
+        show("failed", ks_error_message(saves->err));
+    }
     return status == KS_OK;
 }
 
 static void show_warnings(const ks_value *warnings)
 {
     for (size_t i = 0; i < ks_value_count(warnings); i++)
-        printf("Note: %s\n", ks_value_span(ks_value_at(warnings, i)).data);
+        show("Note", ks_value_span(ks_value_at(warnings, i)).data);
 }
 
 static void show_warnings_of(ks_slot *slot)
@@ -75,7 +84,7 @@ static void play(struct saves *saves, const ks_value *state)
 {
     ks_value_release(saves->state);
     saves->state = ks_value_retain(state);
-    printf("You are in: %s\n", ks_value_get_text(saves->state, "/room", ""));
+    show("You are in", ks_value_get_text(saves->state, "/room", ""));
     saves_autosave(saves);
     if (succeeded(saves, ks_slot_flush(saves->autosave, KS_WAIT_FOREVER, &saves->err), "Save"))
         note_revision(saves);
@@ -87,7 +96,7 @@ static bool is_playable(ks_slot *slot)
     if (ks_slot_state(slot) == KS_STATE_MISSING)
         puts("There is no save.");
     else if (ks_slot_state(slot) == KS_STATE_REFUSED)
-        printf("That save does not load: %s\n", ks_error_message(ks_slot_problem(slot)));
+        show("That save does not load", ks_error_message(ks_slot_problem(slot)));
     else
         return true;
     return false;
@@ -161,8 +170,8 @@ void saves_list(struct saves *saves)
     for (size_t i = 0; i < ks_value_count(slots); i++) {
         const ks_value *slot = ks_value_at(slots, i);
         const char *room = ks_value_get_text(slot, "/meta/summary/roomName", "");
-        printf("%s: %s\n", ks_value_get_text(slot, "/slot", ""),
-               ks_value_get_text(slot, "/problem/message", room));
+        show(ks_value_get_text(slot, "/slot", ""),
+             ks_value_get_text(slot, "/problem/message", room));
     }
     ks_value_release(slots);
 }
@@ -218,22 +227,14 @@ bool saves_export(struct saves *saves, ks_buffer *file)
     return succeeded(saves, status, "Export");
 }
 
-static bool has_free_slot(struct saves *saves)
-{
-    ks_value *taken = NULL;
-    ks_status status = ks_context_list(saves->context, "slot-*", 0, &taken, NULL);
-    bool all_taken = status == KS_OK && ks_value_count(taken) >= MANUAL_SLOTS;
-    ks_value_release(taken);
-    return !all_taken;
-}
-
 /* Having no free slot is no failure, but a full disk is. */
 static bool keep_copy(struct saves *saves, ks_span file)
 {
     ks_slot *slot = NULL;
     ks_status status =
         ks_family_import(saves->context, "slot-*", MANUAL_SLOTS, file, &slot, &saves->err);
-    if (status == KS_FULL && !has_free_slot(saves)) {
+    const char *reason = status == KS_FULL ? ks_error_reason(saves->err) : NULL;
+    if (reason && strcmp(reason, "no_free_slot") == 0) {
         puts("No slot is free, so the file is loaded with no copy.");
         return true;
     }

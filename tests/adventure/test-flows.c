@@ -145,6 +145,7 @@ static void an_import_is_migrated_into_the_first_free_slot(void)
     ASSERT_JSON(stored("slot-2.json", "/envelope/state/inventory"), "['map']");
     CU_ASSERT(ks_value_get_i64(stored("slot-2.json", "/meta/at"), "", 0) > 42);
     ASSERT_FAILS(ks_family_import(context, "slot-*", 2, file, &slot, &failure), KS_FULL, "");
+    ASSERT_TEXT(ks_error_reason(failure), "no_free_slot");
 }
 
 static void removal_says_whether_it_happened(void)

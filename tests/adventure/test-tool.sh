@@ -84,8 +84,11 @@ test_show_needs_no_catalogue_and_migrates_nothing() {
 
 test_show_calls_a_cut_envelope_damaged() {
     head -c 100 "$releases/2.json" >cut.json
-    expect 1 keepsake --json show cut.json
-    holds "$errors" corrupt
+    printf '\xEF\xBB\xBF\r\n' | cat - cut.json >marked.json
+    for file in cut.json marked.json; do
+        expect 1 keepsake --json show "$file"
+        holds "$errors" corrupt
+    done
 }
 
 test_a_file_goes_into_a_slot_and_out_again() {

@@ -242,10 +242,16 @@ static ks_status adventure_encode(void *instance, ks_call *call, const ks_value 
     return status;
 }
 
+/* Whether text that does not parse began as an envelope or a record. */
 static bool bears_mark(ks_span bytes)
 {
     static const char mark[] = "\"" ADVENTURE_FORMAT "\"";
-    for (size_t at = 0; at + sizeof mark - 1 <= bytes.size; at++)
+    size_t at = 0;
+    while (at < bytes.size && bytes.data[at] && strchr("\xEF\xBB\xBF \t\r\n", bytes.data[at]))
+        at++;
+    if (at == bytes.size || bytes.data[at] != '{')
+        return false;
+    for (; at + sizeof mark - 1 <= bytes.size; at++)
         if (memcmp(bytes.data + at, mark, sizeof mark - 1) == 0)
             return true;
     return false;
@@ -255,7 +261,7 @@ static ks_match adventure_recognise(ks_span bytes)
 {
     ks_value *file = NULL;
     if (parse(bytes, &file, NULL) != KS_OK)
-        return bytes.size && bytes.data[0] == '{' && bears_mark(bytes) ? KS_MATCH_YES : KS_MATCH_NO;
+        return bears_mark(bytes) ? KS_MATCH_YES : KS_MATCH_NO;
 
     bool record = looks_like_record(file);
     const ks_value *save = record ? ks_object_get(file, adventure_record_key(file)) : file;
