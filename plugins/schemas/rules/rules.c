@@ -39,10 +39,14 @@ static const struct ruleset *rules_in(const void *self)
 static ks_status initial(void *self, ks_call *call, ks_value **value, ks_error **err)
 {
     const struct shape *shape = rules_in(self)->shape;
-    *value = shape && shape->fresh ? ks_value_retain(shape->fresh) : ks_value_new_object();
-    if (!*value)
-        return KS_NO_MEMORY;
-    return rules_apply(&(struct run){TASK_START, call, err}, rules_in(self), value);
+    ks_value *fresh = shape && shape->fresh ? ks_value_retain(shape->fresh) : ks_value_new_object();
+    struct run run = {TASK_START, call, err};
+    ks_status status = fresh ? rules_apply(&run, rules_in(self), &fresh) : KS_NO_MEMORY;
+    if (status == KS_OK)
+        *value = fresh;
+    else
+        ks_value_release(fresh);
+    return status;
 }
 
 static ks_status load(void *self, ks_call *call, ks_value **value, ks_error **err)

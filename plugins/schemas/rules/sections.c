@@ -73,30 +73,51 @@ static ks_status apply_section(const struct run *run, const struct ruleset *rule
     return status == KS_OK ? rules_record(run, "add", run->base, "", NULL, *section) : status;
 }
 
+/* Do the task on the section at the run's base, in a container that may not exist yet. */
+static ks_status apply_in(const struct run *run, const struct ruleset *rules, ks_value **container)
+{
+    const ks_value *before = ks_object_get_span(*container, run->base->key);
+    ks_value *section = ks_value_retain(before);
+    ks_status status = apply_section(run, rules, &section);
+    if (status == KS_OK && section != before) {
+        if (!*container)
+            *container = ks_value_new_object();
+        status = *container
+                     ? ks_object_put_span(container, run->base->key, ks_value_retain(section))
+                     : KS_NO_MEMORY;
+    }
+    ks_value_release(section);
+    return status;
+}
+
+/* A game that forgot to provide its list would otherwise meet an old section unawares. */
+static ks_status warn_of_skipped(const struct run *run, const struct sections *sections,
+                                 const struct place *place, const ks_value *container)
+{
+    for (size_t i = 0; run->task == TASK_LOAD && i < ks_value_count(sections->names); i++)
+        if (ks_object_get_span(container, ks_value_span(ks_object_key(sections->names, i))))
+            return rules_tell(
+                ks_call_warn, run->call, place,
+                "no section was migrated or checked: the list \"%s\" was not provided",
+                sections->enabled);
+    return KS_OK;
+}
+
 static ks_status apply_known(const struct run *run, const struct ruleset *outer,
                              const struct place *place, ks_value **container)
 {
     struct arena arena = {0};
     struct reader reader = {&arena, run->err};
     const ks_value *known = known_sections(&reader, &outer->sections, run->call);
+    if (!known && reader.status == KS_OK)
+        reader.status = warn_of_skipped(run, &outer->sections, place, *container);
     for (size_t i = 0; i < ks_value_count(known) && reader.status == KS_OK; i++) {
         const struct ruleset *rules = rules_of(&reader, outer, known, i);
-        if (!rules)
-            continue;
         struct place here = rules_child_place(place, known, i);
         struct run inner = *run;
         inner.base = &here;
-
-        const ks_value *before = ks_object_get_span(*container, here.key);
-        ks_value *section = ks_value_retain(before);
-        reader.status = apply_section(&inner, rules, &section);
-        if (reader.status == KS_OK && section != before && !*container)
-            *container = ks_value_new_object();
-        if (reader.status == KS_OK && section != before)
-            reader.status = *container
-                                ? ks_object_put_span(container, here.key, ks_value_retain(section))
-                                : KS_NO_MEMORY;
-        ks_value_release(section);
+        if (rules)
+            reader.status = apply_in(&inner, rules, container);
     }
     rules_arena_free(&arena);
     return reader.status;

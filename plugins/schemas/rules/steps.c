@@ -95,16 +95,25 @@ static ks_status drop(const struct run *run, void *job, const struct place *plac
     return rules_record(run, "drop", place, "", value, NULL);
 }
 
+/* Whether the place of an `add` is missing, and not for want of an element or behind a null. */
+static bool is_wanted(const struct change *change, const ks_value *value)
+{
+    for (size_t i = change->walked; i < change->at.count && !is_null(value); i++) {
+        const struct token *token = &change->at.tokens[i];
+        const ks_value *child = rules_child(value, token);
+        if (!child)
+            return ks_value_kind(value) != KS_KIND_ARRAY || token->index == SIZE_MAX;
+        value = child;
+    }
+    return false;
+}
+
 static ks_status add(const struct run *run, void *job, const struct place *place,
                      const ks_value *value, struct edit *edit)
 {
     const struct change *change = job;
-    const ks_value *found = value;
-    for (size_t i = change->walked; i < change->at.count && found && !is_null(found); i++)
-        found = rules_child(found, &change->at.tokens[i]);
-    if (found)
+    if (!is_wanted(change, value))
         return KS_OK;
-
     const char *rest = change->at.tokens[change->walked].rest;
     ks_status status = rules_set(run, place, rules_draft(edit, value), rest, change->operand);
     return status == KS_OK ? rules_record(run, "add", place, rest, NULL, change->operand) : status;
