@@ -1,0 +1,99 @@
+#include "support.h"
+
+/* Each step leaves a mark that would show if it ran twice. */
+#define STEPS                                                                                      \
+    "'version': 3, 'migrations': [{'to': 2, 'do': [{'convert': '/n', 'multiply': 10}]},"           \
+    " {'to': 3, 'do': [{'convert': '/n', 'offset': 1}]}]"
+
+static void each_save_takes_the_steps_that_it_has_not_had(void)
+{
+    ASSERT_JSON(loaded(load_with(STEPS, "{'$version': 1, 'n': 1}")), "{'$version': 3, 'n': 11}");
+    ASSERT_JSON(loaded(load_with(STEPS, "{'$version': 2.0, 'n': 1}")), "{'$version': 3, 'n': 2}");
+    ks_slot *slot = load_with(STEPS, "{'$version': 3, 'n': 1}");
+    ASSERT_JSON(loaded(slot), "{'$version': 3, 'n': 1}");
+    ASSERT_JSON(ks_slot_changes(slot), "[]");
+}
+
+static void a_migration_is_stored_once_and_pins_the_old_save(void)
+{
+    ks_slot *slot = load_with(STEPS ", 'version_at': '/meta/v'", "{'meta': {'v': 1}, 'n': 1}");
+    ASSERT_JSON(stored(), "{'meta': {'v': 1}, 'n': 1}");
+    ASSERT_OK(ks_slot_migrate(slot, &failure));
+    ASSERT_OK(ks_slot_reload(slot, &failure));
+    ASSERT_JSON(loaded(slot), "{'meta': {'v': 3}, 'n': 11}");
+    ASSERT_JSON(ks_slot_changes(slot), "[]");
+
+    ks_value *history;
+    ASSERT_OK(ks_history_list(slot, &history, &failure));
+    CU_ASSERT(ks_value_get_bool(fixture_keep(history), "/0/pinned", false));
+}
+
+static void an_older_build_leaves_a_newer_save_alone(void)
+{
+    ASSERT_OK(
+        ks_slot_commit(fixture_slot(game_with(STEPS), "save"), fixture_json("{'n': 1}"), &failure));
+    ks_span before = scratch_read("save.json");
+
+    ks_slot *slot = fixture_slot(game_with("'version': 2"), "save");
+    ASSERT_REFUSED(slot, KS_TOO_NEW, "version 3 is newer than this game's, which is 2");
+    ASSERT_FAILS(ks_slot_commit(slot, ks_slot_value(slot), &failure), KS_PROTECTED, "");
+    ASSERT_FAILS(ks_slot_set(slot, "/n", ks_value_new_i64(0), &failure), KS_PROTECTED, "");
+    ASSERT_BYTES(scratch_read("save.json"), before);
+}
+
+static void a_save_with_no_version_loads_only_if_it_is_adopted(void)
+{
+    ASSERT_REFUSED(load_with(STEPS, "{'n': 1}"), KS_INVALID, "\"unversioned\"");
+    ASSERT_JSON(loaded(load_with(STEPS ", 'unversioned': 2", "{'n': 1}")),
+                "{'$version': 3, 'n': 2}");
+    ASSERT_JSON(loaded(load_with("'version': 1, 'unversioned': 0, 'migrations': [{'to': 1, 'do':"
+                                 " [{'remove': '/n'}]}]",
+                                 "{'n': 1}")),
+                "{'$version': 1}");
+
+    ks_slot *slot = load_with(STEPS ", 'unversioned': 3", "{'n': 1}");
+    ASSERT_OK(ks_slot_migrate(slot, &failure));
+    ASSERT_JSON(stored(), "{'$version': 3, 'n': 1}");
+}
+
+static void a_version_that_cannot_be_reached_is_refused(void)
+{
+    const char *gap = "'version': 3, 'migrations': [{'to': 3, 'do': []}]";
+    ASSERT_REFUSED(load_with(gap, "{'$version': 1}"), KS_INVALID, "from version 1 to 2");
+    ASSERT_JSON(loaded(load_with(gap, "{'$version': 2}")), "{'$version': 3}");
+    ASSERT_REFUSED(load_with(STEPS ", 'oldest': 2", "{'$version': 1}"), KS_INVALID, "too old");
+    ASSERT_REFUSED(load_with(STEPS, "{'$version': '2'}"), KS_INVALID, "whole number");
+    ASSERT_REFUSED(load_with(STEPS, "{'$version': -1}"), KS_INVALID, "whole number");
+    ASSERT_REFUSED(load_with(STEPS, "{'$version': 18446744073709551615}"), KS_TOO_NEW, "newer");
+}
+
+static void a_value_of_another_version_is_not_written(void)
+{
+    ks_slot *slot = fixture_slot(game_with(STEPS ", 'version_at': '/v'"), "save");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'v': 1, 'n': 1}"), &failure), KS_INVALID,
+                 "only version 3 can be written, but /v");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("[]"), &failure), KS_INVALID, "no room for /v");
+    ASSERT_OK(ks_slot_import(slot, ks_span_of("{\"v\": 1, \"n\": 1}"), 0, &failure));
+    ASSERT_JSON(stored(), "{'v': 3, 'n': 11}");
+}
+
+static void a_version_is_found_after_the_rules_give_it_a_place(void)
+{
+    ks_slot *slot =
+        load_with(STEPS ", 'version_at': '/v', 'unversioned': 1", "{'$version': 3, 'n': 1}");
+    ASSERT_JSON(loaded(slot), "{'v': 3, 'n': 1}");
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(each_save_takes_the_steps_that_it_has_not_had),
+        TEST(a_migration_is_stored_once_and_pins_the_old_save),
+        TEST(an_older_build_leaves_a_newer_save_alone),
+        TEST(a_save_with_no_version_loads_only_if_it_is_adopted),
+        TEST(a_version_that_cannot_be_reached_is_refused),
+        TEST(a_value_of_another_version_is_not_written),
+        TEST(a_version_is_found_after_the_rules_give_it_a_place),
+    };
+    return SUITE_RUN("rules: versions", tests);
+}
