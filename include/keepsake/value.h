@@ -51,7 +51,8 @@ typedef struct ks_member {
 
 /**
  * @name Making values
- * Each returns a new reference, or NULL if memory is short. Text and bytes are copied.
+ * Each returns a new reference, or NULL if memory is short. Text and bytes are copied, and must be
+ * under 4 GiB.
  * @threads Any.
  * @{
  */

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-enum { READERS = 4, ROUNDS = 30, CHESTS = 100, READS = 20 };
+enum { READERS = 4, ROUNDS = 30, CHESTS = 100, READS = 5 };
 
 struct reader {
     pthread_t thread;

@@ -67,14 +67,11 @@ size_t quiz_line_count(ks_span text, size_t width)
     size_t open_line = 0;
     for (ks_span word; quiz_next_word(&text, &word);) {
         size_t length = quiz_length(word);
-        if (length > width) {
-            lines += (length + width - 1) / width;
-            open_line = 0;
-        } else if (open_line && open_line + 1 + length <= width) {
+        if (open_line && open_line + 1 + length <= width) {
             open_line += 1 + length;
         } else {
-            lines++;
-            open_line = length;
+            lines += (length + width - 1) / width;
+            open_line = length <= width ? length : 0;
         }
     }
     return lines;

@@ -14,12 +14,12 @@ static bool is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
-static bool is_alphanumeric(char byte)
+static inline bool is_alphanumeric(char byte)
 {
     return is_digit(byte) || (quiz_upper(byte) >= 'A' && quiz_upper(byte) <= 'Z');
 }
 
-static bool is_one_of(char byte, const char *set)
+static inline bool is_one_of(char byte, const char *set)
 {
     return byte && !is_alphanumeric(byte) && strchr(set, byte);
 }
