@@ -46,12 +46,14 @@ static void remember(ks_json_writer *writer, const ks_value *value, ks_span text
         forget(writer);
 }
 
-/* The next text is usually about as long as the last, and growing by steps would copy it. */
-static void make_room(ks_buffer *into, size_t last_size)
+/*
+ * The next text is usually about as long as the last, and growing by steps would copy it. Asking
+ * for the same capacity each time lets the allocator give back memory that is already mapped.
+ */
+static void make_room(ks_buffer *into, size_t capacity)
 {
     bool had_failed = into->failed;
-    if (last_size)
-        ks_buffer_reserve(into, last_size + last_size / 16);
+    ks_buffer_reserve(into, capacity);
     into->failed = had_failed;
 }
 
@@ -59,7 +61,7 @@ ks_status ks_json_writer_write(ks_json_writer *writer, const ks_value *value, ks
                                ks_error **err)
 {
     size_t start = into->size;
-    make_room(into, writer->text.size);
+    make_room(into, writer->text.capacity);
     struct outline *outline = NULL;
     struct precedent old = {writer->outline, writer->text.data};
     ks_status status = write_document(value, &writer->style, into, old, &outline, err);
