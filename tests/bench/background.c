@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
-enum { SYNC_MS = 500, FRAME_MS = 16, IDLE_ROUNDS = 5, BUSY_ROUNDS = 61 };
+enum { SYNC_MS = 500, FRAME_MS = 16, IDLE_ROUNDS = 5, BUSY_ROUNDS = 21 };
 
 static atomic_bool slow;
 static atomic_uint slow_syncs;

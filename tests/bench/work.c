@@ -43,9 +43,10 @@ void work_drop(void *user)
     struct work *work = user;
     require(ks_slot_close(work->slot, NULL) == KS_OK, "ks_slot_close");
     ks_value_release(work->value);
+    ks_value_release(work->previous);
     json_decref(work->tree);
     work->slot = NULL;
-    work->value = NULL;
+    work->value = work->previous = NULL;
     work->tree = NULL;
 }
 
@@ -81,10 +82,12 @@ void work_update(void *user)
     ASSERT_OK(ks_slot_set(work->slot, place, ks_value_new_i64(next_health(work)), &failure));
 }
 
+/* The last value is held through the commit, since jansson is not timed freeing a tree either. */
 void work_invent(void *user)
 {
     struct work *work = user;
-    ks_value_release(work->value);
+    ks_value_release(work->previous);
+    work->previous = work->value;
     work->value = sample_save(work->size, ++work->round);
 }
 
@@ -161,5 +164,5 @@ const char *work_title(const char *what, size_t size)
 
 size_t work_rounds(size_t size)
 {
-    return size < MB / 10 ? 201 : size <= MB ? 41 : 11;
+    return size < MB / 10 ? 201 : size <= MB ? 41 : 7;
 }

@@ -15,7 +15,7 @@ struct work {
     uint64_t round;
     ks_context *context;
     ks_slot *slot;
-    ks_value *value;
+    ks_value *value, *previous;
     ks_span bytes; /* of the file, as it was first stored */
     json_t *tree;
     char place[48];
