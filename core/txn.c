@@ -84,8 +84,10 @@ ks_status txn_holds(struct txn *txn, const char *name, const char *entry, ks_spa
                     bool *holds, ks_error **err)
 {
     ks_buffer stored = {0};
-    ks_status status = txn_get(txn, &(ks_fetch){name, entry, bytes.size}, &stored, err);
-    *holds = status == KS_OK && ks_span_compare(ks_buffer_span(&stored), bytes) == 0;
+    ks_fetch fetch = {name, entry, bytes.size, .expected = bytes};
+    ks_status status = txn_get(txn, &fetch, &stored, err);
+    *holds = status == KS_OK &&
+             (fetch.as_expected || ks_span_compare(ks_buffer_span(&stored), bytes) == 0);
     ks_buffer_free(&stored);
     return error_settle(err, status == KS_MISSING || is_unreadable(status) ? KS_OK : status);
 }

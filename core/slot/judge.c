@@ -43,21 +43,25 @@ void verdict_loaded(struct snapshot *verdict, const ks_call *call, ks_value *val
 
 /* If something lies there, even a failure sets `content->exists`. */
 static ks_status fetch(const struct wiring *wiring, const struct route *place, struct txn *txn,
-                       struct content *content, ks_error **err)
+                       struct content expected, struct content *content, ks_error **err)
 {
     ks_buffer bytes = {0};
+    ks_fetch request = {route_name(place), NULL, wiring->max_stored};
+    if (expected.bytes)
+        request.expected = blob_span(expected.bytes);
     struct txn spare, *reach;
     ks_status status = route_reach(place, txn, &spare, &reach, err);
     bool was_asked = status == KS_OK;
     if (was_asked)
-        status =
-            txn_get(reach, &(ks_fetch){route_name(place), NULL, wiring->max_stored}, &bytes, err);
+        status = txn_get(reach, &request, &bytes, err);
     txn_end(&spare);
 
     *content = (struct content){
         .exists = was_asked && (status == KS_OK || status == KS_TOO_LARGE || status == KS_DAMAGED),
-        .bytes = status == KS_OK ? blob_take(&bytes) : NULL,
+        .bytes = status == KS_OK && !request.as_expected ? blob_take(&bytes) : NULL,
     };
+    if (status == KS_OK && request.as_expected)
+        content_assign(content, expected);
     ks_buffer_free(&bytes);
     if (status == KS_OK && !content->bytes)
         return KS_NO_MEMORY;
@@ -65,14 +69,14 @@ static ks_status fetch(const struct wiring *wiring, const struct route *place, s
 }
 
 /* A former place counts only while the present one is empty, and one out of reach is not empty. */
-static ks_status locate(const struct wiring *wiring, struct txn *txn, struct snapshot *verdict,
-                        ks_error **err)
+static ks_status locate(const struct wiring *wiring, struct txn *txn, struct content expected,
+                        struct snapshot *verdict, ks_error **err)
 {
     for (size_t i = 0; i < wiring->route_count; i++) {
         if (!wiring_is_new_place(wiring, i))
             continue;
         verdict->place = &wiring->routes[i];
-        ks_status status = fetch(wiring, verdict->place, txn, &verdict->content, err);
+        ks_status status = fetch(wiring, verdict->place, txn, expected, &verdict->content, err);
         if (status != KS_OK || verdict->content.exists)
             return status;
     }
@@ -164,7 +168,8 @@ ks_status judge(const struct wiring *wiring, struct txn *txn, ks_call *call,
                 const struct snapshot *known, struct snapshot *verdict)
 {
     ks_error *problem = NULL;
-    ks_status status = locate(wiring, txn, verdict, &problem);
+    ks_status status =
+        locate(wiring, txn, known ? known->content : (struct content){0}, verdict, &problem);
     if (status == KS_OK && is_known(known, verdict, call))
         snapshot_assign(verdict, known);
     else if (status == KS_OK)

@@ -47,6 +47,13 @@ typedef struct ks_fetch {
     uint64_t limit; /**< More bytes than this is KS_TOO_LARGE, found before memory is taken. */
     bool prefix;    /**< Give the first `limit` bytes instead of refusing. */
     uint64_t size;  /**< Set by `get` to the whole size, also when it is too large. */
+    /**
+     * What the core expects to find, if `data` is not NULL. A backend may ignore it. One that
+     * compares every stored byte with it, and finds no difference, may set `as_expected` and append
+     * nothing, which saves a copy.
+     */
+    ks_span expected;
+    bool as_expected;
 } ks_fetch;
 
 /** Receives one name (borrowed) of a listing. Any status but KS_OK ends it, as its result. */

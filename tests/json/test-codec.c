@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static ks_slot *open_with(const char *options)
@@ -110,6 +111,27 @@ static void a_repeated_key_warns_and_its_file_is_pinned(void)
     CU_ASSERT_EQUAL(ks_value_count(fixture_keep(entries)), 1);
 }
 
+/* An unchanged file is not parsed again, so no difference may pass for no change. */
+static void one_changed_byte_anywhere_in_a_large_file_is_noticed(void)
+{
+    enum { SIZE = 3 * 64 * 1024 };
+    static const size_t places[] = {2, 64 * 1024 - 1, 64 * 1024, SIZE - 5};
+    char *file = memset(scratch_alloc(SIZE + 1), 'a', SIZE);
+    snprintf(file + SIZE - 4, 5, "\",0]");
+    file[0] = '[';
+    file[1] = '"';
+    scratch_write_text("save.json", file);
+    ks_slot *slot = open_with(", 'indent': 0");
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        file[places[i]] = 'b';
+        scratch_write_text("save.json", file);
+        CU_ASSERT_EQUAL(ks_slot_commit(slot, ks_slot_value(slot), NULL), KS_CONFLICT);
+        ASSERT_OK(ks_slot_set(slot, "/1", ks_value_new_u64(i + 1), &failure));
+        file[SIZE - 2]++;
+        ASSERT_TEXT(scratch_read("save.json").data, file);
+    }
+}
+
 /* Whatever loads must also save. */
 static ks_status load_bytes(ks_slot *slot, ks_span bytes)
 {
@@ -163,6 +185,7 @@ int main(int argc, char **argv)
         TEST(a_byte_order_mark_and_crlf_load_in_a_save_and_a_manifest),
         TEST(a_blank_or_utf16_file_is_refused_and_kept),
         TEST(a_repeated_key_warns_and_its_file_is_pinned),
+        TEST(one_changed_byte_anywhere_in_a_large_file_is_noticed),
         TEST(a_save_cut_or_flipped_anywhere_is_damaged_or_sound),
         TEST(json_is_recognised_without_a_manifest),
     };

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 
 /* Compile a locale into the scratch folder and switch to it, since few machines have it. */
-static bool enter_locale(const char *name)
+static bool enter_locale(const char *name, const char *charset)
 {
-    const char *command[] = {"localedef", "-i", name, "-f", "UTF-8", scratch_path(name), NULL};
+    const char *command[] = {"localedef", "-i", name, "-f", charset, scratch_path(name), NULL};
     pid_t child;
     if (posix_spawnp(&child, command[0], NULL, NULL, (char **)command, (char *[]){NULL}) != 0)
         return false;
@@ -31,9 +31,9 @@ static void assert_numbers_survive(void)
     ASSERT_TEXT(scratch_read("save.json").data, "[0.98,-1.5e+300,1234567]");
 }
 
-static void swap_saves_with(const char *locale, const char *half)
+static void swap_saves_with(const char *locale, const char *charset, const char *half)
 {
-    if (!enter_locale(locale)) {
+    if (!enter_locale(locale, charset)) {
         suite_skip("localedef could not build the locale");
         return;
     }
@@ -48,12 +48,12 @@ static void swap_saves_with(const char *locale, const char *half)
 
 static void a_decimal_comma_changes_no_save(void)
 {
-    swap_saves_with("de_DE", "0,5");
+    swap_saves_with("de_DE", "ISO-8859-1", "0,5");
 }
 
 static void a_decimal_point_of_two_bytes_changes_no_save(void)
 {
-    swap_saves_with("ps_AF", "0٫5");
+    swap_saves_with("ps_AF", "UTF-8", "0٫5");
 }
 
 int main(int argc, char **argv)

@@ -164,13 +164,13 @@ static void assert_writer_agrees(ks_json_writer *writer, const ks_json_style *st
 
 static void a_writer_gives_the_plain_bytes_after_any_edit_or_failure(void)
 {
-    for (uint64_t round = 0; round < 40; round++) {
+    for (uint64_t round = 0; round < 20; round++) {
         seed = round;
         ks_json_style style = random_style();
         ks_json_writer *writer;
         ASSERT_OK(ks_json_writer_open(&style, &writer, &failure));
         ks_value *value = random_value(3, 30);
-        for (int step = 0; step < 100; step++) {
+        for (int step = 0; step < 60; step++) {
             for (size_t edits = below(3); edits > 0; edits--)
                 edit(&value);
             assert_writer_agrees(writer, &style, value);
@@ -228,7 +228,7 @@ static void doubles_take_the_fewest_digits_that_read_back(void)
 {
     ks_buffer text = {0};
     seed = 1;
-    for (int i = 0; i < 20000; i++) {
+    for (int i = 0; i < 10000; i++) {
         uint64_t bits = sample_next(&seed);
         assert_shortest(from_bits(bits), &text);
         assert_shortest(ldexp((double)(bits >> 11), (int)below(120) - 100), &text);

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COPY_CHUNK = 256 * 1024, SHORTEST_PAUSE = 1000, LONGEST_PAUSE = 20000 };
+enum { COPY_CHUNK = 256 * 1024, COMPARE_CHUNK = 64 * 1024 };
+enum { SHORTEST_PAUSE = 1000, LONGEST_PAUSE = 20000 };
 
 static ks_status status_of(files_code code)
 {
@@ -144,6 +145,33 @@ static ks_status read_within(struct files_io *io, const char *path, files_handle
     return status == KS_OK && fetch->size > fetch->limit ? KS_TOO_LARGE : status;
 }
 
+/* In pieces that stay in the processor's cache, which halves the cost of a large save. */
+static ks_status compare_whole(struct files_io *io, const char *path, files_handle file,
+                               ks_fetch *fetch)
+{
+    ks_span rest = fetch->expected;
+    ks_buffer piece = {0};
+    ks_status status;
+    bool same;
+    do {
+        piece.size = 0;
+        status = read_up_to(io, path, file, rest.size, COMPARE_CHUNK, &piece);
+        same = status == KS_OK && piece.size <= rest.size &&
+               memcmp(piece.data, rest.data, piece.size) == 0;
+        if (same)
+            rest = (ks_span){rest.data + piece.size, rest.size - piece.size};
+    } while (same && piece.size == COMPARE_CHUNK);
+    fetch->as_expected = same && rest.size == 0;
+    ks_buffer_free(&piece);
+    return status;
+}
+
+static bool is_worth_comparing(const ks_fetch *fetch)
+{
+    return fetch->size == fetch->expected.size && fetch->size > COMPARE_CHUNK &&
+           fetch->size <= fetch->limit;
+}
+
 ks_status files_read(struct files_io *io, const char *path, ks_fetch *fetch, ks_buffer *into)
 {
     struct files_info info;
@@ -154,11 +182,16 @@ ks_status files_read(struct files_io *io, const char *path, ks_fetch *fetch, ks_
 
     size_t start = into->size;
     fetch->size = info.size;
-    status = read_within(io, path, file, fetch, into);
+    bool comparing = is_worth_comparing(fetch);
+    status =
+        comparing ? compare_whole(io, path, file, fetch) : read_within(io, path, file, fetch, into);
     if (status != KS_OK)
         into->size = start;
     files_os_close(file);
-    return status;
+    if (status != KS_OK || !comparing || fetch->as_expected)
+        return status;
+    fetch->expected = (ks_span){0};
+    return files_read(io, path, fetch, into);
 }
 
 static ks_status create(struct files_io *io, const char *path, const struct files_info *like,
