@@ -75,6 +75,7 @@ AC_SUBST([BUILT_PLUGINS], [$built_plugins])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile keepsake.pc:build-aux/keepsake.pc.in])
+AC_CONFIG_FILES([keepsake-uninstalled.pc:build-aux/keepsake-uninstalled.pc.in])
 AC_OUTPUT
 
 AC_MSG_NOTICE([plugins:$built_plugins])

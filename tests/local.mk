@@ -7,7 +7,8 @@ TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests $(CUNIT_CFLAGS) \
 TEST_LIBS = tests/support/libsupport.la libkeepsake.la $(CUNIT_LIBS)
 BENCH_LIBS = tests/bench/libharness.la $(TEST_LIBS)
 
-AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)';
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+	CC='$(CC)' CFLAGS='$(CFLAGS)';
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
 EXTRA_DIST += $(test_scripts) tests/support/suite.sh tests/vectors tests/fuzz
@@ -63,3 +64,4 @@ include tests/faults/local.mk
 include tests/contract/local.mk
 include tests/web/local.mk
 include tests/compat/local.mk
+include tests/docs/local.mk
