@@ -1,6 +1,6 @@
 #include "os.h"
 
-#include <windows.h>
+#include "common/wide.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,21 +10,21 @@
 #include <sys/stat.h>
 #include <wchar.h>
 
-enum { LONGEST_PATH = 32768 };
-
-static bool widen(const char *text, wchar_t wide[LONGEST_PATH])
+static wchar_t *widen(const char *path)
 {
-    errno = EINVAL;
-    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide, LONGEST_PATH) > 0;
+    wchar_t *wide = wide_path(path);
+    if (!wide)
+        errno = GetLastError() == ERROR_NOT_ENOUGH_MEMORY ? ENOMEM : EINVAL;
+    return wide;
 }
 
-static bool narrow(const wchar_t *wide, ks_buffer *into)
+/* `wide` is overwritten. */
+static bool append_path(wchar_t *wide, ks_buffer *into)
 {
-    int size = WideCharToMultiByte(CP_UTF8, 0, wide, -1, NULL, 0, NULL, NULL);
-    char *room = size > 0 ? ks_buffer_reserve(into, (size_t)size) : NULL;
-    if (room)
-        into->size += (size_t)WideCharToMultiByte(CP_UTF8, 0, wide, -1, room, size, NULL, NULL) - 1;
-    return room;
+    char *path = wide_path_to_utf8(wide);
+    bool appended = path && ks_buffer_format(into, "%s", path) == KS_OK;
+    free(path);
+    return appended;
 }
 
 char **os_start(char **argv)
@@ -38,10 +38,9 @@ char **os_start(char **argv)
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
     char **arguments = wide ? calloc((size_t)count + 1, sizeof *arguments) : NULL;
     for (int i = 0; arguments && i < count; i++) {
-        ks_buffer argument = {0};
-        if (!narrow(wide[i], &argument))
+        arguments[i] = wide_to_utf8(wide[i]);
+        if (!arguments[i])
             return NULL;
-        arguments[i] = argument.data;
     }
     LocalFree(wide);
     return arguments;
@@ -55,8 +54,9 @@ bool os_is_terminal(FILE *stream)
 
 enum path_kind os_path_kind(const char *path)
 {
-    wchar_t wide[LONGEST_PATH];
-    DWORD attributes = widen(path, wide) ? GetFileAttributesW(wide) : INVALID_FILE_ATTRIBUTES;
+    wchar_t *wide = widen(path);
+    DWORD attributes = wide ? GetFileAttributesW(wide) : INVALID_FILE_ATTRIBUTES;
+    free(wide);
     if (attributes == INVALID_FILE_ATTRIBUTES)
         return PATH_ABSENT;
     return attributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE;
@@ -64,8 +64,10 @@ enum path_kind os_path_kind(const char *path)
 
 FILE *os_open(const char *path, const char *mode)
 {
-    wchar_t wide[LONGEST_PATH];
-    return widen(path, wide) ? _wfopen(wide, *mode == 'r' ? L"rb" : L"wb") : NULL;
+    wchar_t *wide = widen(path);
+    FILE *file = wide ? _wfopen(wide, *mode == 'r' ? L"rb" : L"wb") : NULL;
+    free(wide);
+    return file;
 }
 
 uint64_t os_size(FILE *file)
@@ -88,16 +90,9 @@ static bool create(const wchar_t *path, ks_span bytes)
     return false;
 }
 
-bool os_write_whole(const char *path, ks_span bytes, bool replace)
+static bool replace_through(const wchar_t *temporary, const wchar_t *target, ks_span bytes)
 {
-    wchar_t target[LONGEST_PATH];
-    wchar_t temporary[LONGEST_PATH];
-    if (!widen(path, target))
-        return false;
-    if (!replace)
-        return create(target, bytes);
-    if (swprintf(temporary, LONGEST_PATH, L"%ls.%lu", target, GetCurrentProcessId()) < 0 ||
-        !create(temporary, bytes))
+    if (!create(temporary, bytes))
         return false;
     if (MoveFileExW(temporary, target, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
         return true;
@@ -106,15 +101,26 @@ bool os_write_whole(const char *path, ks_span bytes, bool replace)
     return false;
 }
 
+bool os_write_whole(const char *path, ks_span bytes, bool replace)
+{
+    ks_buffer name = {0};
+    ks_buffer_format(&name, "%s.%lu", path, GetCurrentProcessId());
+    wchar_t *target = widen(path);
+    wchar_t *temporary = target && !name.failed ? widen(name.data) : NULL;
+    bool written =
+        temporary && (replace ? replace_through(temporary, target, bytes) : create(target, bytes));
+    free(temporary);
+    free(target);
+    ks_buffer_free(&name);
+    return written;
+}
+
 bool os_absolute(const char *path, ks_buffer *into)
 {
-    wchar_t wide[LONGEST_PATH];
-    wchar_t absolute[LONGEST_PATH];
-    if (!widen(path, wide) || _waccess(wide, 0) != 0 || !_wfullpath(absolute, wide, LONGEST_PATH))
-        return false;
-    for (wchar_t *at = absolute; (at = wcschr(at, L'\\'));)
-        *at = L'/';
-    return narrow(absolute, into);
+    wchar_t *wide = widen(path);
+    bool found = wide && _waccess(wide, 0) == 0 && append_path(wide, into);
+    free(wide);
+    return found;
 }
 
 bool os_make_temporary_folder(ks_buffer *into)
@@ -125,12 +131,16 @@ bool os_make_temporary_folder(ks_buffer *into)
     return GetTempPathW(MAX_PATH + 1, parent) &&
            swprintf(path, 2 * MAX_PATH, L"%lskeepsake-%lu-%lu", parent, GetCurrentProcessId(),
                     GetTickCount()) > 0 &&
-           _wmkdir(path) == 0 && narrow(path, into);
+           _wmkdir(path) == 0 && append_path(path, into);
 }
 
 bool os_remove_tree(const char *path)
 {
-    wchar_t list[LONGEST_PATH + 1] = {0}; /* A list of paths ends with a second NUL. */
+    /* The shell takes a list of plain paths, which ends with a second NUL. */
+    wchar_t list[MAX_PATH + 1] = {0};
+    wchar_t *wide = wide_from_utf8(path);
     SHFILEOPSTRUCTW removal = {.wFunc = FO_DELETE, .pFrom = list, .fFlags = FOF_NO_UI};
-    return widen(path, list) && SHFileOperationW(&removal) == 0;
+    bool removed = wide && _wfullpath(list, wide, MAX_PATH) && SHFileOperationW(&removal) == 0;
+    free(wide);
+    return removed;
 }

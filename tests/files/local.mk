@@ -9,6 +9,9 @@ tests_files_test_memory_LDADD = $(TEST_LIBS)
 endif
 
 if PLUGIN_FILE
+if PLUGIN_RAW
+test_scripts += tests/files/test-paths.sh
+endif
 test_programs += tests/files/test-layout
 tests_files_test_layout_SOURCES = tests/files/layout.c $(files_test_sources)
 tests_files_test_layout_CPPFLAGS = $(TEST_CPPFLAGS)
