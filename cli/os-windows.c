@@ -36,20 +36,22 @@ char **os_start(char **argv)
     /* Like the arguments that they stand for, these live as long as the process. */
     int count = 0;
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
-    char **arguments = wide ? calloc((size_t)count + 1, sizeof *arguments) : NULL;
-    for (int i = 0; arguments && i < count; i++) {
+    static char **arguments;
+    arguments = wide ? calloc((size_t)count + 1, sizeof *arguments) : NULL;
+    bool converted = arguments;
+    for (int i = 0; converted && i < count; i++) {
         arguments[i] = wide_to_utf8(wide[i]);
-        if (!arguments[i])
-            return NULL;
+        converted = arguments[i];
     }
     LocalFree(wide);
-    return arguments;
+    return converted ? arguments : NULL;
 }
 
 bool os_is_terminal(FILE *stream)
 {
     DWORD mode;
-    return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
+    return GetConsoleMode(GetStdHandle(stream == stderr ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE),
+                          &mode);
 }
 
 enum path_kind os_path_kind(const char *path)

@@ -68,6 +68,7 @@ ks_status thread_start(void (*run)(void *argument), void *argument, struct threa
     if (!started)
         return KS_NO_MEMORY;
     *started = (struct thread){.run = run, .argument = argument};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number.
     started->handle = (HANDLE)_beginthreadex(NULL, 0, thread_main, started, 0, NULL);
     if (!started->handle) {
         free(started);

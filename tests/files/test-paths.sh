@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Text and bytes on their way through the tool: its arguments, paths and standard streams.
 # shellcheck source=tests/support/suite.sh
-. "$top_srcdir/tests/support/suite.sh"
+. "${top_srcdir:?}/tests/support/suite.sh"
 
 # game_in FOLDER: a manifest there, with its own copy of two plugins.
 game_in() {

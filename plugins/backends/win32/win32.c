@@ -60,7 +60,7 @@ static files_code code_of(bool succeeded)
 
 static HANDLE native(files_handle file)
 {
-    return (HANDLE)file;
+    return (HANDLE)file; // NOLINT(performance-no-int-to-ptr): a handle is no address.
 }
 
 void files_os_describe(files_code code, char *text, size_t capacity)
