@@ -1,0 +1,82 @@
+/* The cbor codec: a save is one standard CBOR item. */
+#include "codec.h"
+
+#include "common/mark.h"
+
+#include <keepsake/codec.h>
+
+#include <stdlib.h>
+
+/* One byte can stand for a value that takes dozens in memory, so size alone bounds too little. */
+enum { DEFAULT_MAX_VALUES = 1 << 24 };
+
+struct settings {
+    uint64_t max_values;
+};
+
+static const ks_span self_described = {"\xd9\xd9\xf7", 3};
+
+static ks_status open_codec(ks_call *call, const ks_value *options, void **self, ks_error **err)
+{
+    int64_t max_values = ks_value_get_i64(options, "/max_values", DEFAULT_MAX_VALUES);
+    if (max_values < 1)
+        return ks_error_set(err, KS_CONFIG, NULL, "max_values must be at least 1");
+
+    struct settings *settings = malloc(sizeof *settings);
+    if (!settings)
+        return KS_NO_MEMORY;
+    settings->max_values = (uint64_t)max_values;
+    *self = settings;
+    return KS_OK;
+}
+
+static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **value, ks_error **err)
+{
+    const struct settings *settings = self;
+    ks_error *cause = NULL;
+    ks_status status = cbor_codec_read(bytes, settings->max_values, value, &cause);
+    if (cause && status != KS_NO_MEMORY) {
+        /* Other tools leave the tag out, so a file without it is foreign only once it has failed.
+         */
+        bool foreign = status != KS_TOO_LARGE && mark_is_foreign(bytes, self_described);
+        status =
+            ks_error_format(err, foreign ? KS_FOREIGN : status, NULL, "%s%s",
+                            foreign ? "this is not a CBOR save: " : "", ks_error_message(cause));
+    }
+    ks_error_free(cause);
+    return status;
+}
+
+static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,
+                        ks_error **err)
+{
+    const struct settings *settings = self;
+    return cbor_codec_write(value, settings->max_values, ks_call_limit(call), into, err);
+}
+
+static ks_match recognise(ks_span bytes)
+{
+    return mark_match(bytes, self_described);
+}
+
+static const ks_option options[] = {
+    {"max_values", KS_KIND_I64, 0, "The most values and keys in one save (default 16777216)"},
+    {NULL},
+};
+
+static const ks_codec codec = {
+    .plugin.size = sizeof codec,
+    .plugin.abi = KS_ABI,
+    .plugin.kind = KS_PLUGIN_CODEC,
+    .plugin.flags = KS_PLUGIN_EXACT,
+    .plugin.name = "cbor",
+    .plugin.summary = "Standard CBOR: compact, fast, and exact for every value",
+    .plugin.options = options,
+    .plugin.open = open_codec,
+    .plugin.close = free,
+    .decode = decode,
+    .encode = encode,
+    .recognise = recognise,
+};
+
+KS_PLUGIN_ENTRY(codec, cbor, codec)

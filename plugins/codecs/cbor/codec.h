@@ -1,0 +1,15 @@
+/* The two directions of the cbor codec. Each refuses what the other would. */
+#ifndef CBOR_CODEC_H
+#define CBOR_CODEC_H
+
+#include <keepsake/value.h>
+
+/* The tag that says "this is CBOR", and nothing about the item after it. */
+enum { CBOR_CODEC_SELF_DESCRIBED = 55799 };
+
+/* `max_values` counts every scalar, container and key. */
+ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, ks_value **value, ks_error **err);
+ks_status cbor_codec_write(const ks_value *value, uint64_t max_values, uint64_t max_bytes,
+                           ks_buffer *into, ks_error **err);
+
+#endif

@@ -1,0 +1,94 @@
+#include "token.h"
+
+#include <cbor.h>
+
+/* libcbor 0.9 widened the lengths that its callbacks receive. */
+#if CBOR_MAJOR_VERSION == 0 && CBOR_MINOR_VERSION < 9
+typedef size_t declared_length;
+#else
+typedef uint64_t declared_length;
+#endif
+
+/* Define a callback that fills in the token, from no argument or from one called `given`. */
+#define ON(event, ...)                                                                             \
+    static void on_##event(void *token)                                                            \
+    {                                                                                              \
+        *(struct token *)token = (struct token){__VA_ARGS__};                                      \
+    }
+#define ON_GIVEN(event, given_type, ...)                                                           \
+    static void on_##event(void *token, given_type given)                                          \
+    {                                                                                              \
+        *(struct token *)token = (struct token){__VA_ARGS__};                                      \
+    }
+
+ON_GIVEN(uint8, uint8_t, TOKEN_UNSIGNED, .number = given)
+ON_GIVEN(uint16, uint16_t, TOKEN_UNSIGNED, .number = given)
+ON_GIVEN(uint32, uint32_t, TOKEN_UNSIGNED, .number = given)
+ON_GIVEN(uint64, uint64_t, TOKEN_UNSIGNED, .number = given)
+ON_GIVEN(negint8, uint8_t, TOKEN_NEGATIVE, .number = given)
+ON_GIVEN(negint16, uint16_t, TOKEN_NEGATIVE, .number = given)
+ON_GIVEN(negint32, uint32_t, TOKEN_NEGATIVE, .number = given)
+ON_GIVEN(negint64, uint64_t, TOKEN_NEGATIVE, .number = given)
+ON_GIVEN(single, float, TOKEN_FLOAT, .real = given)
+ON_GIVEN(double, double, TOKEN_FLOAT, .real = given)
+ON_GIVEN(boolean, bool, TOKEN_BOOL, .number = given)
+ON_GIVEN(array, declared_length, TOKEN_ARRAY, .number = given)
+ON_GIVEN(map, declared_length, TOKEN_MAP, .number = given)
+ON_GIVEN(tag, uint64_t, TOKEN_TAG, .number = given)
+ON(null, TOKEN_NULL)
+ON(undefined, TOKEN_UNDEFINED)
+ON(indefinite_text, TOKEN_TEXT, .indefinite = true)
+ON(indefinite_bytes, TOKEN_BYTES, .indefinite = true)
+ON(indefinite_array, TOKEN_ARRAY, .indefinite = true)
+ON(indefinite_map, TOKEN_MAP, .indefinite = true)
+ON(break, TOKEN_BREAK)
+
+static void on_text(void *token, cbor_data data, declared_length size)
+{
+    *(struct token *)token =
+        (struct token){TOKEN_TEXT, .content = {(const char *)data, (size_t)size}};
+}
+
+static void on_bytes(void *token, cbor_data data, declared_length size)
+{
+    *(struct token *)token =
+        (struct token){TOKEN_BYTES, .content = {(const char *)data, (size_t)size}};
+}
+
+static const struct cbor_callbacks callbacks = {
+    .uint8 = on_uint8,
+    .uint16 = on_uint16,
+    .uint32 = on_uint32,
+    .uint64 = on_uint64,
+    .negint8 = on_negint8,
+    .negint16 = on_negint16,
+    .negint32 = on_negint32,
+    .negint64 = on_negint64,
+    .float2 = on_single,
+    .float4 = on_single,
+    .float8 = on_double,
+    .boolean = on_boolean,
+    .null = on_null,
+    .undefined = on_undefined,
+    .string = on_text,
+    .string_start = on_indefinite_text,
+    .byte_string = on_bytes,
+    .byte_string_start = on_indefinite_bytes,
+    .array_start = on_array,
+    .indef_array_start = on_indefinite_array,
+    .map_start = on_map,
+    .indef_map_start = on_indefinite_map,
+    .tag = on_tag,
+    .indef_break = on_break,
+};
+
+size_t cbor_codec_token(ks_span bytes, struct token *token)
+{
+    struct cbor_decoder_result result =
+        cbor_stream_decode((cbor_data)bytes.data, bytes.size, &callbacks, token);
+    if (result.status == CBOR_DECODER_FINISHED)
+        return result.read;
+    *token =
+        (struct token){result.status == CBOR_DECODER_NEDATA ? TOKEN_CUT_SHORT : TOKEN_MALFORMED};
+    return 0;
+}
