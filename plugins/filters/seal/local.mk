@@ -1,0 +1,7 @@
+if PLUGIN_SEAL
+modules += modules/filter-seal.la
+modules_filter_seal_la_SOURCES = plugins/filters/seal/seal.c
+modules_filter_seal_la_CPPFLAGS = $(COMMON_CPPFLAGS) $(SODIUM_CFLAGS)
+modules_filter_seal_la_LDFLAGS = $(MODULE_FLAGS)
+modules_filter_seal_la_LIBADD = $(MODULE_LIBS) $(SODIUM_LIBS)
+endif

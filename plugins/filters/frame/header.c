@@ -1,0 +1,102 @@
+#include "header.h"
+
+#include <keepsake/json.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *const frame_stored_meta[] = {
+    "id", "frame", "generation", "time", "schema_id", "version", "summary", "ancestors", NULL,
+};
+
+/* Those after `id` and `frame` have the same name and value in the header as in meta. */
+static const char *const *const shared_members = frame_stored_meta + 2;
+
+static const ks_json_style style = {.size = sizeof style, .flags = KS_JSON_BYTES};
+
+static bool is_shared(ks_span key)
+{
+    for (const char *const *name = shared_members; *name; name++)
+        if (ks_span_compare(key, ks_span_of(*name)) == 0)
+            return true;
+    return false;
+}
+
+ks_status frame_descend(ks_value **meta, const ks_value *parent, size_t limit)
+{
+    const ks_value *earlier = ks_object_get(parent, "ancestors");
+    const ks_value *id = ks_object_get(parent, "id");
+    ks_value *ancestors = ks_value_new_array();
+    ks_status status = ancestors ? KS_OK : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < limit && ks_value_kind(id) == KS_KIND_TEXT; i++) {
+        status = ks_array_append(&ancestors, ks_value_retain(id));
+        id = ks_value_at(earlier, i);
+    }
+    if (status == KS_OK)
+        status = ks_object_put(meta, "ancestors", ks_value_retain(ancestors));
+    ks_value_release(ancestors);
+    return status;
+}
+
+ks_status frame_identify(ks_value **meta, uint64_t checksum)
+{
+    char id[2 * sizeof checksum + 1];
+    snprintf(id, sizeof id, "%016" PRIx64, checksum);
+    return ks_object_put(meta, "id", ks_value_new_text(id));
+}
+
+/* Copy either the shared members of `from`, or all the others. */
+static ks_status copy_members(const ks_value *from, bool shared, ks_value **to)
+{
+    ks_status status = *to ? KS_OK : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && ks_object_key(from, i); i++) {
+        ks_span key = ks_value_span(ks_object_key(from, i));
+        if (is_shared(key) == shared)
+            status = ks_object_put_span(to, key, ks_value_retain(ks_value_at(from, i)));
+    }
+    return status;
+}
+
+/* Say that the JSON which failed was the header's, and not the save's. */
+static ks_status blame_header(ks_status status, ks_error **err)
+{
+    if (status == KS_OK || status == KS_NO_MEMORY || !err)
+        return status;
+    return ks_error_format(err, status, NULL, "in the frame's header: %s", ks_error_message(*err));
+}
+
+ks_status frame_header_write(const ks_value *meta, ks_buffer *into, ks_error **err)
+{
+    ks_value *header = ks_value_new_object();
+    ks_status status = copy_members(meta, true, &header);
+    if (status == KS_OK)
+        status = copy_members(ks_object_get(meta, "frame"), false, &header);
+    if (status == KS_OK)
+        status = blame_header(ks_json_write(header, &style, into, err), err);
+    ks_value_release(header);
+    return status;
+}
+
+static ks_status keep_unknown(const ks_value *header, ks_value **meta)
+{
+    ks_value *unknown = ks_value_new_object();
+    ks_status status = copy_members(header, false, &unknown);
+    if (status == KS_OK && ks_value_count(unknown))
+        status = ks_object_put(meta, "frame", ks_value_retain(unknown));
+    ks_value_release(unknown);
+    return status;
+}
+
+ks_status frame_header_read(ks_span text, ks_value **meta, ks_error **err)
+{
+    ks_value *header;
+    ks_status status = blame_header(ks_json_read(text, &style, &header, NULL, err), err);
+    if (status == KS_OK && ks_value_kind(header) != KS_KIND_OBJECT)
+        status = ks_error_set(err, KS_DAMAGED, NULL, "the frame's header is not an object");
+    if (status == KS_OK)
+        status = copy_members(header, true, meta);
+    if (status == KS_OK)
+        status = keep_unknown(header, meta);
+    ks_value_release(header);
+    return status;
+}

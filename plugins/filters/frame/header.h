@@ -1,0 +1,21 @@
+/* A frame's header: the JSON object that holds a save's meta. */
+#ifndef FRAME_HEADER_H
+#define FRAME_HEADER_H
+
+#include <keepsake/value.h>
+
+/* The members of meta that a frame keeps, ending with NULL. */
+extern const char *const frame_stored_meta[];
+
+/* Set the `ancestors` of `meta`: the id of `parent`, then its own, and at most `limit` in all. */
+ks_status frame_descend(ks_value **meta, const ks_value *parent, size_t limit);
+
+/* Set the `id` of `meta`, from the checksum of its header. */
+ks_status frame_identify(ks_value **meta, uint64_t checksum);
+
+ks_status frame_header_write(const ks_value *meta, ks_buffer *into, ks_error **err);
+
+/* Add the header's members to `meta`, with those of no known meaning under `frame`. */
+ks_status frame_header_read(ks_span text, ks_value **meta, ks_error **err);
+
+#endif

@@ -1,0 +1,157 @@
+/* The zstd filter: standard Zstandard frames. No working memory is held between calls. */
+#include "common/endian.h"
+#include "common/mark.h"
+
+#include <keepsake/filter.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+enum {
+    DEFAULT_LEVEL = 3,
+    MIN_LEVEL = -7,
+    MAX_LEVEL = 19,
+    /* The densest block there can be is 4 bytes that stand for 128 KiB. */
+    MAX_RATIO = 32 * 1024,
+    GUESSED_RATIO = 8,
+    /* Room for the frames and skippable frames of another tool. */
+    BOUND_MARGIN = 1024,
+};
+
+struct settings {
+    int level;
+};
+
+static const ks_span mark = {"\x28\xb5\x2f\xfd", 4};
+
+static ks_status open_zstd(ks_call *call, const ks_value *options, void **self, ks_error **err)
+{
+    int64_t level = ks_value_get_i64(options, "/level", DEFAULT_LEVEL);
+    if (level < MIN_LEVEL || level > MAX_LEVEL)
+        return ks_error_format(err, KS_CONFIG, NULL, "level must be from %d to %d", MIN_LEVEL,
+                               MAX_LEVEL);
+
+    struct settings *settings = malloc(sizeof *settings);
+    if (!settings)
+        return KS_NO_MEMORY;
+    settings->level = (int)level;
+    *self = settings;
+    return KS_OK;
+}
+
+/* Take the `result` of a libzstd call that wrote to `into`: a size, or an error. */
+static ks_status accept_result(size_t result, ks_buffer *into, ks_status failure, ks_error **err)
+{
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return KS_NO_MEMORY;
+    if (ZSTD_isError(result))
+        return ks_error_format(err, failure, NULL, "zstd failed: %s", ZSTD_getErrorName(result));
+    into->size += result;
+    return KS_OK;
+}
+
+static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into, ks_error **err)
+{
+    const struct settings *settings = self;
+    size_t capacity = ZSTD_compressBound(plain.size);
+    char *room = ks_buffer_reserve(into, capacity);
+    ZSTD_CCtx *packer = room ? ZSTD_createCCtx() : NULL;
+    if (!packer)
+        return KS_NO_MEMORY;
+
+    size_t result = ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, settings->level);
+    if (!ZSTD_isError(result))
+        result = ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
+    if (!ZSTD_isError(result))
+        result = ZSTD_compress2(packer, room, capacity, plain.data, plain.size);
+    ZSTD_freeCCtx(packer);
+    return accept_result(result, into, KS_UNSUPPORTED, err);
+}
+
+static bool is_skippable(ks_span bytes)
+{
+    return bytes.size >= mark.size && (load_le(bytes.data, mark.size) &
+                                       ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static ks_status too_large(uint64_t limit, ks_error **err)
+{
+    return ks_error_format(err, KS_TOO_LARGE, NULL,
+                           "the zstd data unpacks to more than the limit of %" PRIu64 " bytes",
+                           limit);
+}
+
+/*
+ * Unpack in one piece, and start again with twice the room if that was too little. Streaming would
+ * instead take a window of whatever size the frame asks for.
+ */
+static ks_status unpack(ks_span packed, uint64_t capacity, uint64_t limit, ks_buffer *into,
+                        ks_error **err)
+{
+    for (;; capacity *= 2) {
+        if (capacity > limit)
+            capacity = limit;
+        char *room = capacity < SIZE_MAX ? ks_buffer_reserve(into, (size_t)capacity) : NULL;
+        if (!room)
+            return KS_NO_MEMORY;
+        size_t result = ZSTD_decompress(room, (size_t)capacity, packed.data, packed.size);
+        if (ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall)
+            return accept_result(result, into, KS_DAMAGED, err);
+        if (capacity == limit)
+            return too_large(limit, err);
+        if (capacity / MAX_RATIO >= packed.size)
+            return accept_result(result, into, KS_DAMAGED, err);
+        ks_buffer_free(into);
+    }
+}
+
+static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *into, ks_error **err)
+{
+    ks_status status = is_skippable(wrapped) ? KS_OK : mark_check(wrapped, mark, "zstd data", err);
+    if (status != KS_OK)
+        return status;
+
+    uint64_t limit = ks_call_limit(call);
+    uint64_t declared = ZSTD_getFrameContentSize(wrapped.data, wrapped.size);
+    if (declared == ZSTD_CONTENTSIZE_UNKNOWN || declared == 0)
+        return unpack(wrapped, (uint64_t)wrapped.size * GUESSED_RATIO, limit, into, err);
+    if (declared == ZSTD_CONTENTSIZE_ERROR || declared / MAX_RATIO > wrapped.size)
+        return ks_error_set(err, KS_DAMAGED, NULL, "the zstd frame's header is cut or altered");
+    return declared > limit ? too_large(limit, err) : unpack(wrapped, declared, limit, into, err);
+}
+
+/* No less than ZSTD_compressBound(), which cannot count this far on every platform. */
+static uint64_t bound(void *self, uint64_t size)
+{
+    return size + size / 256 + BOUND_MARGIN;
+}
+
+static ks_match recognise(ks_span bytes)
+{
+    return is_skippable(bytes) ? KS_MATCH_MAYBE : mark_match(bytes, mark);
+}
+
+static const ks_option options[] = {
+    {"level", KS_KIND_I64, 0, "From -7, the fastest, to 19, the smallest (default 3)"},
+    {NULL},
+};
+
+static const ks_filter filter = {
+    .plugin.size = sizeof filter,
+    .plugin.abi = KS_ABI,
+    .plugin.kind = KS_PLUGIN_FILTER,
+    .plugin.flags = KS_PLUGIN_EXACT,
+    .plugin.name = "zstd",
+    .plugin.summary = "Zstandard compression, with a checksum",
+    .plugin.options = options,
+    .plugin.open = open_zstd,
+    .plugin.close = free,
+    .wrap = wrap,
+    .unwrap = unwrap,
+    .bound = bound,
+    .recognise = recognise,
+};
+
+KS_PLUGIN_ENTRY(filter, zstd, filter)
