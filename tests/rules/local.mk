@@ -37,6 +37,13 @@ tests_rules_test_mistakes_SOURCES = tests/rules/mistakes.c
 tests_rules_test_mistakes_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_rules_test_mistakes_LDADD = $(RULES_TEST_LIBS)
 
+if PLUGIN_FRAME
+test_programs += tests/rules/test-framed
+tests_rules_test_framed_SOURCES = tests/rules/framed.c
+tests_rules_test_framed_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_rules_test_framed_LDADD = $(RULES_TEST_LIBS)
+endif
+
 test_scripts += tests/rules/tool.sh
 
 benchmarks += tests/bench/rules
