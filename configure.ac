@@ -73,6 +73,11 @@ KS_PLUGIN([schema], [quiz])
 KS_PLUGIN([schema], [ferravex])
 AC_SUBST([BUILT_PLUGINS], [$built_plugins])
 
+# The sweeps in tests/faults set registers through ptrace, and stand in for glibc's malloc.
+AS_CASE([$host/$enable_shared/$with_plugins/$have_lmdb$have_libsodium$have_libcbor$have_zstd],
+  [x86_64-*-linux-gnu/yes/all/yesyesyesyes], [can_sweep_faults=yes])
+AM_CONDITIONAL([CAN_SWEEP_FAULTS], [test "$can_sweep_faults" = yes])
+
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile keepsake.pc:build-aux/keepsake.pc.in])
 AC_CONFIG_FILES([keepsake-uninstalled.pc:build-aux/keepsake-uninstalled.pc.in])

@@ -1,0 +1,26 @@
+if PLUGIN_POSIX
+if PLUGIN_JSON
+test_programs += tests/faults/test-kills
+tests_faults_test_kills_SOURCES = tests/faults/test-kills.c
+tests_faults_test_kills_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_test_kills_LDADD = $(TEST_LIBS)
+endif
+endif
+
+if CAN_SWEEP_FAULTS
+test_programs += tests/faults/test-system-calls
+tests_faults_test_system_calls_SOURCES = tests/faults/test-system-calls.c \
+	tests/faults/platter.c tests/faults/platter.h \
+	tests/faults/story.c tests/faults/story.h \
+	tests/faults/tracer.c tests/faults/tracer.h
+tests_faults_test_system_calls_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_test_system_calls_LDADD = $(TEST_LIBS)
+
+test_programs += tests/faults/test-allocations
+tests_faults_test_allocations_SOURCES = tests/faults/test-allocations.c \
+	tests/faults/famine.c tests/faults/famine.h
+tests_faults_test_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_test_allocations_LDADD = $(TEST_LIBS)
+else
+test_scripts += tests/faults/unavailable.sh
+endif

@@ -6,6 +6,9 @@
 
 void scratch_begin(void);
 
+/* Put later folders in memory, where there is such a place, for tests that only model the disk. */
+void scratch_in_memory(void);
+
 /* Remove the folder, and free all that the calls below returned. */
 void scratch_end(void);
 

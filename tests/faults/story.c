@@ -1,0 +1,133 @@
+#include "story.h"
+
+#include <string.h>
+
+enum { NEW_NUMBER = 99, NO_SAVE = 0, NOT_WHOLE = -1, PADDING = 9000 };
+
+struct game {
+    ks_context *context;
+    ks_slot *slots[2];
+};
+
+/* Longer than a page, and different all through for each number. */
+static const ks_value *save_numbered(int64_t number)
+{
+    char *padding = scratch_alloc(PADDING + 1);
+    memset(padding, 'a' + (int)(number % 26), PADDING);
+    return fixture_json(scratch_format("{'n': %d, 'pad': '%s'}", (int)number, padding));
+}
+
+static int64_t number_of(const ks_value *save)
+{
+    int64_t number = ks_value_get_i64(save, "/n", NOT_WHOLE);
+    const char *padding = ks_value_get_text(save, "/pad", "");
+    bool is_whole = strspn(padding, (char[]){(char)('a' + number % 26), '\0'}) == PADDING;
+    return is_whole ? number : NOT_WHOLE;
+}
+
+static ks_status game_open(struct game *game, const struct story *story, const char *tree)
+{
+    const char *manifest = scratch_format("{'stores': {'disk': %s}, 'slots': {'*': {'store': "
+                                          "'disk', 'codec': 'json', 'history': %d}}}",
+                                          story->store, story->history);
+    ks_context_options options = {sizeof options, .manifest_text = fixture_quote(manifest)};
+    ks_status status = ks_context_open(scratch_path("game.json"), &options, &game->context, NULL);
+    if (status == KS_OK)
+        status = ks_context_define(game->context, "tree", tree, NULL);
+    if (status == KS_OK)
+        status = ks_slot_open(game->context, "player", NULL, &game->slots[0], NULL);
+    if (status == KS_OK)
+        status = ks_slot_open(game->context, "chunk", NULL, &game->slots[1], NULL);
+    return status;
+}
+
+static ks_status commit(const struct game *game, const struct story *story, const ks_value *save)
+{
+    return ks_batch_commit(game->slots, (const ks_value *[]){save, save},
+                           story->deed == BATCH ? 2 : 1, NULL);
+}
+
+const char *story_tree(void)
+{
+    static unsigned trees;
+    return scratch_format("tree-%u", ++trees);
+}
+
+const char *story_prepare(const struct story *story)
+{
+    const char *tree = story_tree();
+    struct game game = {0};
+    scratch_mkdir(tree);
+    ASSERT_OK(game_open(&game, story, tree));
+    for (int number = 1; number <= story->earlier_saves; number++)
+        ASSERT_OK(commit(&game, story, save_numbered(number)));
+    ks_context_close(game.context, NULL);
+    return tree;
+}
+
+ks_status story_act(const struct story *story, const char *tree, void (*ready)(void))
+{
+    struct game game = {0};
+    const ks_value *save = save_numbered(NEW_NUMBER);
+    ks_status status = game_open(&game, story, tree);
+    if (ready)
+        ready();
+    if (status == KS_OK && story->deed == RESET)
+        status = ks_slot_reset(game.slots[0], save, NULL);
+    else if (status == KS_OK && story->deed == REMOVE)
+        status = ks_slot_remove(game.slots[0], NULL);
+    else if (status == KS_OK)
+        status = commit(&game, story, save);
+    ks_context_close(game.context, NULL);
+    return status;
+}
+
+static int64_t stored_number(const ks_slot *slot)
+{
+    return ks_slot_state(slot) == KS_STATE_MISSING ? NO_SAVE : number_of(ks_slot_value(slot));
+}
+
+/* Every entry is whole, and those numbered from `first` to `last` are all there. */
+static bool history_holds(ks_slot *slot, int64_t first, int64_t last)
+{
+    ks_value *entries;
+    uint64_t found = 0;
+    bool is_sound = ks_history_list(slot, &entries, NULL) == KS_OK;
+    for (size_t i = 0; is_sound && i < ks_value_count(entries); i++) {
+        ks_value *document;
+        ks_history_load(slot, ks_value_get_text(ks_value_at(entries, i), "/entry", ""), &document,
+                        NULL);
+        int64_t number = number_of(ks_object_get(document, "value"));
+        is_sound = number > 0 && number <= last + 1;
+        found |= is_sound ? UINT64_C(1) << number : 0;
+        ks_value_release(document);
+    }
+    ks_value_release(entries);
+    for (int64_t number = first > 1 ? first : 1; number <= last; number++)
+        is_sound = is_sound && found >> number & 1;
+    return is_sound;
+}
+
+static enum ending judge(const struct game *game, const struct story *story)
+{
+    int64_t number = stored_number(game->slots[0]), old = story->earlier_saves;
+    if (story->deed == BATCH && stored_number(game->slots[1]) != number)
+        return ENDING_LOST;
+    if (number == old)
+        return history_holds(game->slots[0], old - story->history, old - 1) ? ENDING_OLD
+                                                                            : ENDING_LOST;
+    bool pins = story->deed == RESET || story->deed == REMOVE;
+    bool is_new = number == (story->deed == REMOVE ? NO_SAVE : NEW_NUMBER);
+    return is_new && history_holds(game->slots[0], pins ? old : old - story->history + 1, old)
+               ? ENDING_NEW
+               : ENDING_LOST;
+}
+
+enum ending story_ending(const struct story *story, const char *tree)
+{
+    struct game game = {0};
+    ASSERT_OK(game_open(&game, story, tree));
+    enum ending ending = judge(&game, story);
+    ks_context_close(game.context, NULL);
+    return ending;
+}

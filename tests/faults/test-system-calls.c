@@ -1,0 +1,235 @@
+/* Breaks a write at each of its system calls in turn, and looks at what is left. */
+#include "platter.h"
+#include "story.h"
+#include "tracer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* Two folders deep, so that a first save has parents to make. */
+#define FILES "{'plugin': 'posix', 'root': '${tree}/game/saves'}"
+#define LMDB "{'plugin': 'lmdb', 'path': '${tree}/game/saves.lmdb'}"
+
+static const struct story stories[] = {
+    {FILES, 0, 0, COMMIT}, {FILES, 0, 1, COMMIT}, {FILES, 2, 3, COMMIT},
+    {FILES, 0, 1, RESET},  {FILES, 0, 1, REMOVE},
+#ifdef WITH_LMDB
+    {LMDB, 0, 0, COMMIT},  {LMDB, 2, 3, BATCH},
+#endif
+};
+
+enum { STORY_COUNT = sizeof stories / sizeof *stories };
+
+/* Beside the values of errno. */
+enum { SHORT_WRITE = -1, KILL = -2 };
+
+enum omission { NOTHING, FILE_SYNCS, FOLDER_SYNCS };
+
+struct stage {
+    const struct story *story;
+    const char *tree;
+};
+
+static int act(const void *argument)
+{
+    const struct stage *stage = argument;
+    return story_act(stage->story, stage->tree, tracer_from_here);
+}
+
+static bool can_trace(void)
+{
+    bool can = tracer_is_available();
+    if (!can)
+        suite_skip("ptrace is not allowed here");
+    return can;
+}
+
+/* The endings that a write may have, given what it reported. */
+static unsigned allowed_by(int status)
+{
+    if (status == KS_OK || status == KS_UNSYNCED)
+        return ENDING_NEW;
+    return status == KS_UNCERTAIN || status == KILL ? ENDING_OLD | ENDING_NEW : ENDING_OLD;
+}
+
+/* Returns what the write reported, or KILL. `struck` is the call that met the fault, if any did. */
+static int run_with_fault(const struct stage *stage, size_t index, int fault, long *struck)
+{
+    struct tracee tracee;
+    *struck = -1;
+    tracer_start(&tracee, act, stage);
+    for (size_t call = 0; tracer_next(&tracee);) {
+        if ((fault == SHORT_WRITE && !tracer_at_write(&tracee)) || call++ != index) {
+            tracer_allow(&tracee);
+            continue;
+        }
+        *struck = tracee.number;
+        if (fault == KILL) {
+            tracer_kill(&tracee);
+            return KILL;
+        }
+        if (fault == SHORT_WRITE)
+            tracer_shorten(&tracee);
+        else
+            tracer_answer(&tracee, -fault);
+    }
+    return tracee.exit_code;
+}
+
+static size_t sweep_story(const struct story *story, int fault)
+{
+    for (size_t index = 0;; index++) {
+        struct stage stage = {story, story_prepare(story)};
+        long struck;
+        int status = run_with_fault(&stage, index, fault, &struck);
+        enum ending ending = story_ending(story, stage.tree);
+        bool is_sound = ending & allowed_by(status);
+        /* Nothing that the fault left behind, such as a lock, may stop the next attempt. */
+        if (is_sound && ending == ENDING_OLD)
+            is_sound = story_act(story, stage.tree, NULL) == KS_OK &&
+                       story_ending(story, stage.tree) == ENDING_NEW;
+        if (!is_sound)
+            printf("\n    story %td, step %zu (system call %ld): status %d, ending %d",
+                   story - stories, index, struck, status, ending);
+        CU_ASSERT(is_sound);
+        if (struck < 0) {
+            CU_ASSERT_EQUAL(status, KS_OK);
+            return index;
+        }
+    }
+}
+
+static void sweep(int fault)
+{
+    if (!can_trace())
+        return;
+    size_t faults = 0;
+    for (size_t i = 0; i < STORY_COUNT; i++) {
+        faults += sweep_story(&stories[i], fault);
+        fixture_end();
+        fixture_begin();
+    }
+    printf("(%zu faults) ", faults);
+    CU_ASSERT(faults >= (fault == SHORT_WRITE ? 4 : 50));
+}
+
+static void no_space_at_any_call_loses_nothing(void)
+{
+    sweep(ENOSPC);
+}
+
+static void an_io_error_at_any_call_loses_nothing(void)
+{
+    sweep(EIO);
+}
+
+static void an_interruption_at_any_call_loses_nothing(void)
+{
+    sweep(EINTR);
+}
+
+static void a_short_write_loses_nothing(void)
+{
+    sweep(SHORT_WRITE);
+}
+
+static void a_kill_at_any_call_loses_nothing(void)
+{
+    sweep(KILL);
+}
+
+static void a_full_disk_says_so_ten_saves_running_and_changes_nothing(void)
+{
+    if (!can_trace())
+        return;
+    struct stage stage = {&stories[2], story_prepare(&stories[2])};
+    for (int save = 0; save < 10; save++) {
+        struct tracee tracee;
+        tracer_start(&tracee, act, &stage);
+        while (tracer_next(&tracee)) {
+            if (save % 2 ? tracer_at_write(&tracee) : tracer_at_sync(&tracee))
+                tracer_answer(&tracee, -ENOSPC);
+            else
+                tracer_allow(&tracee);
+        }
+        CU_ASSERT_EQUAL(tracee.exit_code, KS_FULL);
+        CU_ASSERT_EQUAL(story_ending(stage.story, stage.tree), ENDING_OLD);
+    }
+}
+
+/* How many of the trees that a power cut could leave now have an ending other than these. */
+static unsigned count_losses(const struct story *story, unsigned allowed)
+{
+    unsigned losses = 0;
+    for (unsigned choice = 0, choices = 1; choice < choices; choice++) {
+        const char *tree = story_tree();
+        choices = platter_cut(tree, choice);
+        losses += !(story_ending(story, tree) & allowed);
+    }
+    return losses;
+}
+
+static bool is_omitted(const struct tracee *tracee, enum omission omission)
+{
+    struct stat about;
+    return tracer_at_sync(tracee) && stat(tracer_file(tracee), &about) == 0 &&
+           omission == (S_ISDIR(about.st_mode) ? FOLDER_SYNCS : FILE_SYNCS);
+}
+
+static unsigned cut_the_power_everywhere(const struct story *story, enum omission omission)
+{
+    struct stage stage = {story, story_prepare(story)};
+    struct tracee tracee;
+    unsigned losses = 0;
+    platter_begin(stage.tree);
+    tracer_start(&tracee, act, &stage);
+    while (tracer_next(&tracee)) {
+        bool syncs = tracer_at_sync(&tracee) || tracer_at_synced_write(&tracee);
+        if (is_omitted(&tracee, omission))
+            tracer_answer(&tracee, 0);
+        else if (tracer_allow(&tracee) >= 0 && syncs)
+            platter_sync(tracer_file(&tracee));
+        losses += count_losses(story, ENDING_OLD | ENDING_NEW);
+    }
+    CU_ASSERT_EQUAL(tracee.exit_code, KS_OK);
+    losses += count_losses(story, ENDING_NEW);
+    platter_end();
+    fixture_end();
+    fixture_begin();
+    return losses;
+}
+
+static void a_power_cut_at_any_call_loses_nothing(void)
+{
+    for (size_t i = 0; i < STORY_COUNT && can_trace(); i++) {
+        unsigned losses = cut_the_power_everywhere(&stories[i], NOTHING);
+        if (losses)
+            printf("\n    story %zu: %u losses", i, losses);
+        CU_ASSERT_EQUAL(losses, 0);
+    }
+}
+
+static void the_power_cut_catches_a_backend_that_omits_either_sync(void)
+{
+    if (!can_trace())
+        return;
+    CU_ASSERT(cut_the_power_everywhere(&stories[1], FILE_SYNCS) > 0);
+    CU_ASSERT(cut_the_power_everywhere(&stories[1], FOLDER_SYNCS) > 0);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(no_space_at_any_call_loses_nothing),
+        TEST(an_io_error_at_any_call_loses_nothing),
+        TEST(an_interruption_at_any_call_loses_nothing),
+        TEST(a_short_write_loses_nothing),
+        TEST(a_kill_at_any_call_loses_nothing),
+        TEST(a_full_disk_says_so_ten_saves_running_and_changes_nothing),
+        TEST(a_power_cut_at_any_call_loses_nothing),
+        TEST(the_power_cut_catches_a_backend_that_omits_either_sync),
+    };
+    scratch_in_memory();
+    return SUITE_RUN("system-calls", tests);
+}
