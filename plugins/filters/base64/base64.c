@@ -5,7 +5,6 @@
 #include <keepsake/text.h>
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
     MAX_PREFIX = 64,
@@ -17,12 +16,12 @@ enum {
 static bool is_symbol(char c)
 {
     return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '+' ||
-           c == '/' || c == '=';
+           c == '/';
 }
 
-static bool is_space(char c)
+static bool is_line_end(char c)
 {
-    return c == ' ' || c == '\t' || c == '\n' || c == '\f' || c == '\r';
+    return c == '\n' || c == '\r';
 }
 
 static ks_span after(ks_span text, size_t skipped)
@@ -30,17 +29,31 @@ static ks_span after(ks_span text, size_t skipped)
     return skipped ? (ks_span){text.data + skipped, text.size - skipped} : text;
 }
 
-/* In a file of unknown wiring, the prefix ends with the last early byte that base64 never has. */
+static bool begins_with(ks_span text, ks_span start)
+{
+    return text.size >= start.size && ks_span_compare((ks_span){text.data, start.size}, start) == 0;
+}
+
+/* Whether the first byte of `text` has no place in base64 that was written on full lines. */
+static bool begins_with_mark(ks_span text)
+{
+    if (text.data[0] == '=')
+        return text.size > 1 && is_symbol(text.data[1]);
+    return !is_symbol(text.data[0]) && !is_line_end(text.data[0]);
+}
+
+/*
+ * In a file of unknown wiring, the prefix ends with its last mark. One that ends in a letter cannot
+ * be told from what follows, unless that is known by sight, as an FXSV file is.
+ */
 static ks_span guess_prefix(ks_span text)
 {
     ks_span prefix = {text.data, 0};
-    for (size_t i = 0; i < text.size && i < MAX_PREFIX; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        if (is_symbol(text.data[i]) || is_space(text.data[i]))
-            continue;
-        if (byte < ' ')
-            break;
-        prefix.size = i + 1;
+    for (size_t i = 0; i < text.size && i <= MAX_PREFIX; i++) {
+        if (begins_with(after(text, i), ks_span_of("RlhTVj")))
+            return (ks_span){text.data, i};
+        if (i < MAX_PREFIX && begins_with_mark(after(text, i)))
+            prefix.size = i + 1;
     }
     return prefix;
 }
@@ -104,11 +117,9 @@ static ks_status too_large(uint64_t limit, ks_error **err)
 
 static ks_status check_prefix(ks_span text, ks_span prefix, ks_error **err)
 {
-    size_t common = text.size < prefix.size ? text.size : prefix.size;
-    bool agrees = common == 0 || memcmp(text.data, prefix.data, common) == 0;
-    if (agrees && common == prefix.size)
+    if (begins_with(text, prefix))
         return KS_OK;
-    bool cut_or_zeroed = agrees || text.data[0] == '\0';
+    bool cut_or_zeroed = begins_with(prefix, text) || text.data[0] == '\0';
     return ks_error_format(err, cut_or_zeroed ? KS_DAMAGED : KS_FOREIGN, FXSV_UNAVAILABLE,
                            "the text does not begin with \"%.*s\"", (int)prefix.size, prefix.data);
 }
@@ -150,7 +161,7 @@ static ks_match base64_recognise(ks_span bytes)
     for (size_t i = 0; i < rest.size && i < MOST_SAMPLED; i++) {
         if (is_symbol(rest.data[i]))
             symbols++;
-        else if (rest.data[i] != '\n' && rest.data[i] != '\r')
+        else if (rest.data[i] != '=' && !is_line_end(rest.data[i]))
             return KS_MATCH_NO;
     }
     return symbols >= FEWEST_TELLING_SYMBOLS ? KS_MATCH_MAYBE : KS_MATCH_NO;
