@@ -29,3 +29,7 @@ cli_keepsake_CPPFLAGS += -I$(top_srcdir)/plugins
 else
 cli_keepsake_SOURCES += cli/os-posix.c
 endif
+
+# bash-completion loads a file on demand by the command's name, with or without ".bash".
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = cli/keepsake.bash

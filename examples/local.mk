@@ -6,3 +6,7 @@ include examples/autosave/local.mk
 include examples/ferravex/local.mk
 include examples/adventure/local.mk
 include examples/releases/local.mk
+
+# A project of its own, which is built against an installed Keepsake.
+EXTRA_DIST += examples/ini/Makefile examples/ini/README.md examples/ini/codec-ini.c \
+	examples/ini/keepsake.json

@@ -101,12 +101,13 @@ static ks_status run_suite(struct tool *tool, struct contract contract)
 
     /* A backend's paths are written to. Those of the other kinds are the user's files, to read. */
     contract.folder = strcmp(contract.kind, "backend") == 0 ? scratch->data : ".";
-    unsigned failures = contract_run(&contract);
-    if (failures)
-        report(tool,
-               ks_error_format(&tool->err, KS_INVALID, NULL, "the %s \"%s\" fails %u %s",
-                               contract.kind, ks_value_get_text(contract.plugin, "/plugin", ""),
-                               failures, failures == 1 ? "check" : "checks"));
+    bool unusable = false;
+    contract.unusable = &unusable;
+    if (contract_run(&contract))
+        report(tool, ks_error_format(
+                         &tool->err, unusable ? KS_CONFIG : KS_INVALID, NULL, "the %s \"%s\" %s",
+                         contract.kind, ks_value_get_text(contract.plugin, "/plugin", ""),
+                         unusable ? "cannot be used as it is given" : "breaks its contract"));
     if (!os_remove_tree(scratch->data))
         report(tool, file_error(tool, "remove", scratch->data));
     return KS_OK;

@@ -218,10 +218,8 @@ static void it_serves_every_codec(struct trial *trial)
     const char *left = "";
     for (size_t i = 0; i < ks_value_count(all); i++) {
         const ks_value *keys = ks_value_at(all, i);
-        const char *name =
-            ks_value_get_text(keys, "/codec/plugin", ks_value_get_text(keys, "/codec", ""));
         const char **list = store_with(trial, keys) ? &used : &left;
-        *list = trial_format(trial, "%s %s", *list, name);
+        *list = trial_format(trial, "%s %s", *list, codec_name(keys));
     }
     trial_end(trial, CONTRACT_PASSED, "with%s%s%s", used,
               *left ? "; skipped for want of options:" : "", left);

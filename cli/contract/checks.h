@@ -48,6 +48,7 @@ ks_value *new_placed(const ks_value *root, const char *pointer, const ks_value *
 
 /* An array of the codecs to pair a plugin with, each as the slot keys {"codec": ...}. */
 const ks_value *codec_keys(struct trial *trial);
+const char *codec_name(const ks_value *keys);
 
 /* trips.c */
 

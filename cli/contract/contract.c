@@ -26,7 +26,8 @@ static void it_loads_and_accepts_its_options(struct trial *trial)
     ks_value *report;
     trial_ok(trial, ks_context_check(trial->context, &report, &trial->err), "checking it");
     const char *error = ks_value_get_text(trial_keep(trial, report), "/errors/0", NULL);
-    trial_require(trial, !error, "%s", error ? error : "");
+    if (error)
+        trial_ok(trial, ks_error_set(&trial->err, KS_CONFIG, NULL, error), "checking it");
 }
 
 /* Two runs that share a store must not meet, even if they start in the same second. */
@@ -38,8 +39,8 @@ static uint64_t run_id(const struct contract *contract)
     return id;
 }
 
-static enum contract_verdict run_check(const struct contract *contract, const struct check *check,
-                                       const char *prefix)
+static struct outcome run_check(const struct contract *contract, const struct check *check,
+                                const char *prefix)
 {
     struct outcome outcome;
     trial_isolate(contract, prefix, check->run, &outcome);
@@ -50,7 +51,7 @@ static enum contract_verdict run_check(const struct contract *contract, const st
             outcome = tidied;
     }
     contract->report(contract->user, check->name, outcome.verdict, outcome.detail);
-    return outcome.verdict;
+    return outcome;
 }
 
 unsigned contract_run(const struct contract *contract)
@@ -62,7 +63,10 @@ unsigned contract_run(const struct contract *contract)
             check = suites[i].checks;
 
     uint64_t id = run_id(contract);
-    bool open = run_check(contract, &loading, "contract") != CONTRACT_FAILED;
+    struct outcome loaded = run_check(contract, &loading, "contract");
+    if (contract->unusable)
+        *contract->unusable = loaded.status == KS_CONFIG;
+    bool open = loaded.verdict != CONTRACT_FAILED;
     unsigned failures = !open;
     for (unsigned number = 0; check && check->name; check++, number++) {
         char prefix[TRIAL_NAME_SIZE];
@@ -70,7 +74,7 @@ unsigned contract_run(const struct contract *contract)
         if (!open) {
             contract->report(contract->user, check->name, CONTRACT_SKIPPED,
                              "it depends on the check that failed");
-        } else if (run_check(contract, check, prefix) == CONTRACT_FAILED) {
+        } else if (run_check(contract, check, prefix).verdict == CONTRACT_FAILED) {
             failures++;
             open = !check->is_gate;
         }

@@ -33,6 +33,7 @@ struct contract {
     const ks_value *provided;       /* An object of what a game would provide, such as a key. */
     const ks_value *codecs; /* An array of codecs with options, for those that cannot do without. */
     unsigned patience;      /* Seconds after which a call has hung; 0 is 30. */
+    bool *unusable; /* Set if the plugin is not there, does not load or refuses its options. */
 };
 
 /* Run the suite of that kind, and return how many checks failed. */

@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+enum { CUTS = 200 };
+
 static const ks_value *zeros(struct trial *trial, size_t size)
 {
-    char *room = ks_buffer_reserve(&trial->buffer, size);
+    char *room = ks_buffer_reserve(&trial->buffer, size + 1);
     trial_require(trial, room, "out of memory");
     return trial_keep(trial, ks_value_new_bytes((ks_span){memset(room, 0, size), size}));
 }
@@ -19,12 +21,13 @@ static const ks_value *wrap(struct trial *trial, ks_slot *slot, const ks_value *
 
 static void any_bytes_come_back(struct trial *trial)
 {
-    static const size_t sizes[] = {1000 * 1000, 0, 1, 2, 3, 4, 255, 4096, 65536, 65537};
+    static const size_t sizes[] = {1000 * 1000, 1, 2, 3, 4, 255, 4096, 65536, 65537};
     ks_slot *slot = trial_slot(trial, 0, NULL);
     for (size_t i = 0; i < COUNT(sizes); i++) {
         wrap(trial, slot, trial_noise(trial, sizes[i], i));
         wrap(trial, slot, zeros(trial, sizes[i]));
     }
+    trial_holds(trial, slot, zeros(trial, 0)); /* Not every format can tell this from a cut. */
     wrap(trial, slot, wrap(trial, slot, trial_noise(trial, 100, 1)));
 }
 
@@ -73,8 +76,8 @@ static void sound_and_cut_saves_can_be_listed(struct trial *trial)
     trial_ok(trial, trial_open(trial, trial->context, WITHOUT_PLUGIN, 0, NULL, &bare), "opening");
     ks_span sound =
         ks_value_span(wrap(trial, trial_slot(trial, 0, NULL), trial_noise(trial, 40, 1)));
-    for (size_t size = 0; size <= sound.size;
-         size += size < 256 || size == sound.size ? 1 : sound.size - size) {
+    for (size_t step = 0; step <= CUTS; step++) {
+        size_t size = sound.size * step / CUTS;
         const ks_value *cut = trial_keep(trial, ks_value_new_bytes((ks_span){sound.data, size}));
         trial_ok(trial, ks_slot_commit(bare, cut, &trial->err), "storing a cut save");
         const ks_value *slots = trial_list(trial, WITH_PLUGIN);

@@ -87,3 +87,8 @@ const ks_value *codec_keys(struct trial *trial)
     }
     return all;
 }
+
+const char *codec_name(const ks_value *keys)
+{
+    return ks_value_get_text(keys, "/codec/plugin", ks_value_get_text(keys, "/codec", ""));
+}

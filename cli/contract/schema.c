@@ -5,27 +5,34 @@
 
 enum { MOST_PLACES = 24 };
 
-/* The slot keys of the best installed codec that can hold the schema's default. */
+static bool carries_the_default(struct trial *trial, const ks_value *keys)
+{
+    ks_slot *slot;
+    if (trial_open(trial, trial->context, WITH_PLUGIN, 0, keys, &slot) != KS_OK)
+        return false;
+    const ks_value *bytes = trial_encode(trial, slot, ks_slot_value(slot));
+    return bytes && trial_load_damaged(trial, slot, ks_value_span(bytes), "its default") == KS_OK;
+}
+
+/* Slot keys for the schema: the roomiest codec that suits it, in a frame that keeps its meta. */
 static const ks_value *choose_codec(struct trial *trial)
 {
     const ks_value *all = codec_keys(trial);
     const ks_value *chosen = NULL;
-    size_t most_meta = 0;
+    size_t most_kinds = 0;
     for (size_t i = 0; i < ks_value_count(all); i++) {
-        ks_slot *slot;
-        if (trial_open(trial, trial->context, WITH_PLUGIN, 0, ks_value_at(all, i), &slot) != KS_OK)
-            continue;
-        const ks_value *bytes = trial_encode(trial, slot, ks_slot_value(slot));
-        if (!bytes || trial_load_damaged(trial, slot, ks_value_span(bytes), "its default") != KS_OK)
-            continue;
-        size_t meta = ks_value_get(trial_decode(trial, slot, bytes), "/meta/version") != NULL;
-        if (!chosen || meta > most_meta) {
-            chosen = ks_value_at(all, i);
-            most_meta = meta;
+        const ks_value *keys = ks_value_at(all, i);
+        const ks_value *codec = trial_find_plugin(trial, "codec", codec_name(keys));
+        size_t kinds = ks_value_count(ks_object_get(codec, "kinds"));
+        if (trial_has_plugin(trial, "filter", "frame"))
+            keys =
+                trial_keep(trial, new_placed(keys, "/filters", trial_json(trial, "[\"frame\"]")));
+        if (kinds > most_kinds && carries_the_default(trial, keys)) {
+            chosen = keys;
+            most_kinds = kinds;
         }
     }
-    trial_require(trial, chosen,
-                  "its default value is saved and loaded with no installed codec: %s",
+    trial_require(trial, chosen, "no installed codec saves and loads its default value: %s",
                   ks_error_message(trial->err));
     return chosen;
 }
@@ -180,7 +187,8 @@ static void try_arguments(struct trial *trial, const struct subject *subject, co
         ks_value *value = ks_value_retain(subject->value);
         ks_status status = ks_slot_apply(subject->slot, action, args, &value, &trial->err);
         trial_keep(trial, value);
-        require_answer(trial, status, trial_format(trial, "the action %s", action));
+        if (status != KS_MISUSE) /* Its options may have ruled the action out. */
+            require_answer(trial, status, trial_format(trial, "the action %s", action));
         saves_soundly(trial, subject->slot, value);
     }
     ks_value *view;

@@ -21,6 +21,7 @@ void trial_end(struct trial *trial, enum contract_verdict verdict, const char *f
 void trial_expect(struct trial *trial, ks_status status, ks_status expected, const char *doing)
 {
     trial_show_life(trial->contract);
+    trial->outcome->status = status;
     bool explained = status != KS_OK && ks_error_status(trial->err) == status;
     trial_require(trial, status == expected, "%s answered %s, not %s%s%s", doing,
                   ks_status_name(status), ks_status_name(expected), explained ? ": " : "",
@@ -73,7 +74,7 @@ const char *trial_show(struct trial *trial, const ks_value *value)
     return trial_format(trial, "%.100s%s", json, strlen(json) > 100 ? "..." : "");
 }
 
-static const ks_value *find_plugin(const struct trial *trial, const char *kind, const char *name)
+const ks_value *trial_find_plugin(const struct trial *trial, const char *kind, const char *name)
 {
     for (size_t i = 0; i < ks_value_count(trial->plugins); i++) {
         const ks_value *plugin = ks_value_at(trial->plugins, i);
@@ -86,7 +87,7 @@ static const ks_value *find_plugin(const struct trial *trial, const char *kind, 
 
 bool trial_has_plugin(const struct trial *trial, const char *kind, const char *name)
 {
-    return ks_object_get(find_plugin(trial, kind, name), "summary");
+    return ks_object_get(trial_find_plugin(trial, kind, name), "summary");
 }
 
 bool trial_declares(const struct trial *trial, const char *promise, uint32_t level)
@@ -217,7 +218,7 @@ static void begin(struct trial *trial)
     const char *name = ks_value_get_text(contract->plugin, "/plugin", "");
     if (strcmp(contract->kind, "backend") == 0 && strcmp(name, "file") == 0)
         name = trial_has_plugin(trial, "backend", "win32") ? "win32" : "posix";
-    trial->declared = find_plugin(trial, contract->kind, name);
+    trial->declared = trial_find_plugin(trial, contract->kind, name);
     use_manifest(trial, add_slots(trial, manifest));
 }
 

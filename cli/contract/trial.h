@@ -21,6 +21,7 @@ enum {
 struct outcome {
     enum contract_verdict verdict;
     char detail[512];
+    ks_status status; /* The last answer of a call. */
 };
 
 struct trial {
@@ -64,6 +65,8 @@ const char *trial_format(struct trial *trial, const char *format, ...) KS_PRINTF
 /* The start of a value's JSON, for a message. */
 const char *trial_show(struct trial *trial, const ks_value *value);
 
+/* A plugin as ks_context_plugins() describes it, or NULL; and whether it is there and loads. */
+const ks_value *trial_find_plugin(const struct trial *trial, const char *kind, const char *name);
 bool trial_has_plugin(const struct trial *trial, const char *kind, const char *name);
 
 /* Whether the plugin declares at least this level of `durability` or `exclusion`. */

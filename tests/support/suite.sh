@@ -29,6 +29,11 @@ expect() {
 same() { [ "$1" = "$2" ] || fail "got <$1>, expected <$2>"; }
 holds() { [[ $1 == *"$2"* ]] || fail "<$1> lacks <$2>"; }
 
+# need_plugin KIND NAME: skip the test unless that plugin was built.
+need_plugin() {
+    [ -e "$top_builddir/modules/$1-$2.la" ] || skip "the $2 $1 is not built"
+}
+
 run_tests() {
     local passed=0 failed=0 skipped=0 test folder
     for test in $(compgen -A function test_); do
