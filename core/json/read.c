@@ -277,7 +277,7 @@ ks_status ks_json_read(ks_span text, const ks_json_style *style, ks_value **valu
 
     json_t *tree = NULL;
     ks_status status = parse(&reader.mask, repeated != NULL, &tree, err);
-    if (status == KS_OK)
+    if (status == KS_OK && tree)
         status = convert(&reader, tree, value, err);
     if (status == KS_OK && repeated)
         *repeated = ks_value_retain(reader.repeated);

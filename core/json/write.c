@@ -23,7 +23,6 @@ struct step {
 struct walk {
     const ks_json_style *style;
     ks_buffer *out;
-    bool outlining;
     ks_buffer items; /* struct outline_item, for each item so far of the open containers */
     ks_buffer keys;  /* struct ranked_key, for each member of the open objects that are sorted */
     const char *cause;
@@ -187,7 +186,7 @@ static ks_status rank_keys(struct walk *walk, const ks_value *object, const stru
 }
 
 static ks_status put_items(struct walk *walk, const ks_value *container, size_t start,
-                           struct precedent old)
+                           struct precedent old, bool outlining)
 {
     size_t count = value_count(container), first_key = walk->keys.size;
     bool sorted = is_sorted_here(walk, container);
@@ -197,8 +196,8 @@ static ks_status put_items(struct walk *walk, const ks_value *container, size_t 
         size_t index = sorted ? ((struct ranked_key *)(walk->keys.data + first_key))[i].index : i;
         if (i)
             put(walk, ",");
-        TRY(walk->outlining ? put_outlined_item(walk, container, index, i, start, old)
-                            : put_item(walk, container, index, old, NULL));
+        TRY(outlining ? put_outlined_item(walk, container, index, i, start, old)
+                      : put_item(walk, container, index, old, NULL));
     }
     walk->keys.size = first_key;
     return KS_OK;
@@ -227,10 +226,9 @@ static ks_status put_container(struct walk *walk, const ks_value *container, str
     if (old.outline && value_kind(old.outline->container) != value_kind(container))
         old = (struct precedent){0};
     TRY(open_container(walk, container, is_object ? "{" : "["));
-    TRY(put_items(walk, container, start, old));
+    TRY(put_items(walk, container, start, old, outline != NULL));
     TRY(close_container(walk, value_count(container) == 0, is_object ? "}" : "]"));
-    return walk->outlining ? make_outline(walk, container, walk->out->size - start, outline)
-                           : KS_OK;
+    return outline ? make_outline(walk, container, walk->out->size - start, outline) : KS_OK;
 }
 
 static ks_status put_value(struct walk *walk, const ks_value *value, struct precedent old,
@@ -288,7 +286,7 @@ ks_status write_document(const ks_value *value, const ks_json_style *style, ks_b
 {
     if (!value)
         return ks_error_set(err, KS_MISUSE, NULL, "there is no value to write as JSON");
-    struct walk walk = {style, into, .outlining = outline != NULL};
+    struct walk walk = {style, into};
     size_t start = into->size;
     bool had_failed = into->failed;
     ks_status status = put_value(&walk, value, old, outline);

@@ -32,12 +32,21 @@ static void show(const ks_value *preferences)
            ks_value_get_bool(preferences, "/muted", false) ? ", muted" : "");
 }
 
+/* A sound change that storage refused still holds until the game ends. */
+static const ks_value *in_effect(const ks_slot *slot)
+{
+    return ks_slot_unsaved(slot) ? ks_slot_unsaved(slot) : ks_slot_value(slot);
+}
+
 static ks_status change(ks_slot *slot, const char *json, ks_error **err)
 {
-    ks_value *members;
+    ks_value *members, *changed = ks_value_retain(in_effect(slot));
     ks_status status = ks_json_read(ks_span_of(json), NULL, &members, NULL, err);
     if (status == KS_OK)
-        status = ks_slot_act(slot, "set", members, err);
+        status = ks_slot_apply(slot, "set", members, &changed, err);
+    if (status == KS_OK && !ks_value_equal(changed, in_effect(slot), KS_EQUAL_KINDS))
+        status = ks_slot_commit(slot, changed, err);
+    ks_value_release(changed);
     ks_value_release(members);
     return status;
 }
@@ -55,8 +64,7 @@ static ks_status run(ks_context *context, const char *game, const char *changes,
         printf("using the defaults: %s\n", ks_error_message(ks_slot_problem(slot)));
     if (changes)
         status = change(slot, changes, err);
-    /* A sound change that storage refused still holds until the game ends. */
-    show(ks_slot_unsaved(slot) ? ks_slot_unsaved(slot) : ks_slot_value(slot));
+    show(in_effect(slot));
     return status;
 }
 

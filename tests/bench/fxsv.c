@@ -39,7 +39,8 @@ static void encode(void *user)
 /* Characters in random order from the first `kinds` of these, so that no branch can guess them. */
 static ks_span random_text(size_t kinds, uint64_t *seed)
 {
-    static const char *const characters[] = {"a", " ", "\xc3\xa9", "\xe6\x97\xa5", "\xf0\x9f\x92\xbe"};
+    static const char *const characters[] = {"a", " ", "\xc3\xa9", "\xe6\x97\xa5",
+                                             "\xf0\x9f\x92\xbe"};
     char *text = scratch_alloc(FIELD_SIZE);
     size_t size = 0;
     while (size + 4 <= FIELD_SIZE) {
@@ -55,7 +56,8 @@ static const ks_value *save_of(ks_value *(*make)(ks_span content), size_t kinds)
     uint64_t seed = 1;
     ks_value *fields = ks_value_new_object();
     for (int i = 0; i < FIELDS; i++)
-        ASSERT_OK(ks_object_put(&fields, scratch_format("part.%d", i), make(random_text(kinds, &seed))));
+        ASSERT_OK(
+            ks_object_put(&fields, scratch_format("part.%d", i), make(random_text(kinds, &seed))));
     return fixture_keep(fields);
 }
 

@@ -28,22 +28,22 @@ struct work work_on(const char *wiring, size_t size);
 struct work work_store(const char *wiring, size_t size);
 
 /* Free what the work holds in memory. It can begin again from its file. */
-void work_drop(void *work);
+void work_drop(void *user);
 
 /* The next nested key of `save` to change. Valid until the next call. */
 const char *work_place(struct work *work, const ks_value *save);
 
-/* These fit a contestant. Whatever was loaded or parsed must be dropped before the next is. */
-void work_load(void *work);
-void work_update(void *work);
-void work_invent(void *work); /* A value that shares nothing with the last. */
-void work_commit(void *work);
+/* These fit a contestant, whose `user` is a work. Drop it before loading or parsing again. */
+void work_load(void *user);
+void work_update(void *user);
+void work_invent(void *user); /* A value that shares nothing with the last. */
+void work_commit(void *user);
 
-void bare_write(void *work);
-void jansson_parse(void *work);
-void jansson_load(void *work);
-void jansson_update(void *work);
-void jansson_commit(void *work);
+void bare_write(void *user);
+void jansson_parse(void *user);
+void jansson_load(void *user);
+void jansson_update(void *user);
+void jansson_commit(void *user);
 
 /* Such as "Cold load, 8 MB". */
 const char *work_title(const char *what, size_t size);

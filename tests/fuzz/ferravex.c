@@ -1,6 +1,6 @@
 /* Each input meets all four types, and its schema id lets it into at most one. */
-#include "support/fxsv.h"
 #include "support/fuzz.h"
+#include "support/fxsv.h"
 
 #define TYPED(type) "'codec': 'fxsv', 'schema': {'plugin': 'ferravex', 'type': '" type "'}"
 

@@ -33,7 +33,8 @@ ks_span encoded(ks_slot *slot, const ks_value *value, const char *meta)
 ks_status decode(ks_slot *slot, ks_span bytes, const ks_value **document)
 {
     ks_value *decoded;
-    ks_status status = ks_slot_decode(slot, bytes, KS_AS_STORED, &decoded, &failure);
+    bool filtered = ks_value_get(ks_slot_info(slot), "/filters/0") != NULL;
+    ks_status status = ks_slot_decode(slot, bytes, filtered ? KS_AS_STORED : 0, &decoded, &failure);
     if (document)
         *document = fixture_keep(decoded);
     else

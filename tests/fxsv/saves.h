@@ -30,7 +30,7 @@ ks_slot *typed_slot(const char *type);
 /* The stored bytes that `slot` makes of a value. `meta` is JSON. */
 ks_span encoded(ks_slot *slot, const ks_value *value, const char *meta);
 
-/* ks_slot_decode() of stored bytes, reporting to `failure`. `document` may be NULL. */
+/* ks_slot_decode() through any filters, reporting to `failure`. `document` may be NULL. */
 ks_status decode(ks_slot *slot, ks_span bytes, const ks_value **document);
 
 /* A copy of `bytes` that may be changed. */

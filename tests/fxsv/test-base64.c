@@ -31,8 +31,7 @@ static void length_is_counted_as_a_browser_counts_it(void)
 
 static void a_typed_limit_applies_to_the_decoded_bytes(void)
 {
-    ks_slot *slot =
-        behind("fxsv1:", "'codec': {'plugin': 'fxsv', 'max_bytes': 59}");
+    ks_slot *slot = behind("fxsv1:", "'codec': {'plugin': 'fxsv', 'max_bytes': 59}");
     ASSERT_OK(ks_slot_set(slot, "/g", ks_value_new_u64(12), &failure));
     CU_ASSERT_EQUAL(scratch_read(SAVE_FILE).size, 6 + 80);
     ASSERT_OK(ks_slot_reload(slot, &failure));
@@ -54,8 +53,17 @@ static void an_empty_save_is_written_only_without_a_prefix(void)
 static void an_unknown_file_is_recognised_behind_any_prefix(void)
 {
     static const char *const prefixes[] = {
-        "",     "fxsv1:", "my game, v2: ",     "data:application/octet-stream;base64,",
-        "save", "v2",     "sauvegard\xc3\xa9", "game.v1=", "SAVE ", "FXSV1:", "{save}",
+        "",
+        "fxsv1:",
+        "my game, v2: ",
+        "data:application/octet-stream;base64,",
+        "save",
+        "v2",
+        "sauvegard\xc3\xa9",
+        "game.v1=",
+        "SAVE ",
+        "FXSV1:",
+        "{save}",
     };
     const ks_value *value = fixture_json("{'gold': 12}");
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {

@@ -1,6 +1,8 @@
 /* The container, with no schema. */
 #include "saves.h"
 
+#include <keepsake/text.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -108,9 +110,9 @@ static void an_untyped_slot_keeps_the_header_and_every_field(void)
 
     ks_value *expected = ks_value_retain(every_tag());
     ASSERT_OK(ks_value_set_bool(&expected, "/alive", false, &failure));
-    ASSERT_BYTES(scratch_read(SAVE_FILE),
-                 encoded(slot, fixture_keep(expected),
-                         "{'schema_id': 7, 'version': 3, 'generation': 42}"));
+    ASSERT_BYTES(
+        scratch_read(SAVE_FILE),
+        encoded(slot, fixture_keep(expected), "{'schema_id': 7, 'version': 3, 'generation': 42}"));
 }
 
 static void a_reset_keeps_the_type_of_an_untyped_slot(void)
@@ -118,8 +120,9 @@ static void a_reset_keeps_the_type_of_an_untyped_slot(void)
     scratch_write(SAVE_FILE, sound_file());
     ks_slot *slot = untyped_slot();
     ASSERT_OK(ks_slot_reset(slot, NULL, &failure));
-    ASSERT_BYTES(scratch_read(SAVE_FILE), encoded(slot, fixture_json("{}"),
-                                                  "{'schema_id': 7, 'version': 3, 'generation': 1}"));
+    ASSERT_BYTES(
+        scratch_read(SAVE_FILE),
+        encoded(slot, fixture_json("{}"), "{'schema_id': 7, 'version': 3, 'generation': 1}"));
 }
 
 static void a_new_untyped_save_has_an_id_of_its_own(void)
@@ -156,16 +159,17 @@ static void options_declare_a_type(void)
     ks_slot *slot = slot_with_options("'schema_id': '0x7', 'version': 4");
     ASSERT_JSON(ks_object_get(ks_slot_meta(slot), "version"), "3");
     ASSERT_OK(ks_slot_commit(slot, every_tag(), &failure));
-    ASSERT_BYTES(scratch_read(SAVE_FILE), encoded(untyped_slot(), every_tag(),
-                                                  "{'schema_id': 7, 'version': 4, 'generation': 42}"));
+    ASSERT_BYTES(
+        scratch_read(SAVE_FILE),
+        encoded(untyped_slot(), every_tag(), "{'schema_id': 7, 'version': 4, 'generation': 42}"));
 }
 
 static void options_out_of_range_are_named(void)
 {
     static const char *const wrong[][2] = {
-        {"schema_id", "0"},     {"schema_id", "'7'"},
-        {"schema_id", "'0x'"},  {"schema_id", "'0x10000000000000000'"},
-        {"schema_id", "-1"},    {"version", "0"},
+        {"schema_id", "0"},        {"schema_id", "'7'"},
+        {"schema_id", "'0x'"},     {"schema_id", "'0x10000000000000000'"},
+        {"schema_id", "-1"},       {"version", "0"},
         {"version", "4294967296"}, {"max_bytes", "43"},
         {"max_bytes", "8388609"},
     };
@@ -232,7 +236,8 @@ static void sizes_are_held_up_to_their_limits(void)
     bytes.size++;
     ASSERT_CLASS(encode_field(slot, "t", ks_value_new_text_span(text)), KS_TOO_LARGE,
                  "invalid_data", "/t");
-    ASSERT_CLASS(encode_field(slot, "b", ks_value_new_bytes(bytes)), KS_TOO_LARGE, "capacity", "/b");
+    ASSERT_CLASS(encode_field(slot, "b", ks_value_new_bytes(bytes)), KS_TOO_LARGE, "capacity",
+                 "/b");
     bytes.size = MAX_FILE - 43;
     ASSERT_CLASS(encode_field(slot, "b", ks_value_new_bytes(bytes)), KS_TOO_LARGE, "invalid_data",
                  "/b");

@@ -25,7 +25,8 @@ static const char *tower(int kind, int level, const char *cooldown, const char *
 /* Version 1 of the preferences, with a field that no version lists. */
 static ks_span old_preferences(void)
 {
-    ks_value *fields = ks_value_retain(fixture_json("{'master': 0.5, 'muted': true, 'pet': 'cat'}"));
+    ks_value *fields =
+        ks_value_retain(fixture_json("{'master': 0.5, 'muted': true, 'pet': 'cat'}"));
     ASSERT_OK(ks_value_set_u64(&fields, "/quality", 2, &failure));
     return encoded(untyped_slot(), fixture_keep(fields),
                    "{'schema_id': 5068889694885270321, 'version': 1, 'generation': 5}");
@@ -47,7 +48,7 @@ static void a_number_that_does_not_fit_is_refused(void)
 {
     ks_slot *slot = typed_slot("preferences");
     const ks_member wrong[] = {
-        {"/quality", ks_value_new_f64(1.5)}, {"/quality", ks_value_new_i64(-1)},
+        {"/quality", ks_value_new_f64(1.5)},  {"/quality", ks_value_new_i64(-1)},
         {"/quality", ks_value_new_text("1")}, {"/master", ks_value_new_f64(NAN)},
         {"/master", ks_value_new_f64(1e300)}, {"/muted", ks_value_new_u64(1)},
     };
@@ -106,8 +107,9 @@ static void a_migration_is_reported_and_pins_what_it_drops(void)
 
 static void a_u64_argument_is_decimal_text_or_a_number(void)
 {
-    static const char *const wrong[] = {"''",   "'-1'", "'+1'", "' 1'", "'1.0'", "'0x1'",
-                                        "'18446744073709551616'", "-1", "1.5", "null"};
+    static const char *const wrong[] = {
+        "''", "'-1'", "'+1'", "' 1'", "'1.0'", "'0x1'", "'18446744073709551616'",
+        "-1", "1.5",  "null"};
     ks_slot *slot = typed_slot("records");
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
         ASSERT_CLASS(
@@ -129,16 +131,23 @@ static void wrong_actions_and_arguments_are_named(void)
                  "/time_us: is missing");
     ASSERT_FAILS(act(typed_slot("ghost"), "set", "{'context': 1, 'time_us': 1, 'poses': [[1, 2]]}"),
                  KS_INVALID, "pose 0");
-    ASSERT_FAILS(act(typed_slot("records"), "record", "{'id': 'a', 'context': 1, 'score': 1, 'time': 5}"),
-                 KS_INVALID, "/time");
+    ASSERT_FAILS(
+        act(typed_slot("records"), "record", "{'id': 'a', 'context': 1, 'score': 1, 'time': 5}"),
+        KS_INVALID, "/time");
 }
 
 static void a_checkpoint_that_would_not_load_is_not_written(void)
 {
     const char *const wrong[] = {
-        "[]", "[null, null, null, null, null, null, null, null, null]", "[7]",
-        tower(0, 0, "0", "0"), tower(257, 0, "0", "0"), tower(1, 3, "0", "0"),
-        tower(1, 0, "-0.5", "0"), tower(1, 0, "0", "1.01"), tower(1, 0, "0", "1e39"),
+        "[]",
+        "[null, null, null, null, null, null, null, null, null]",
+        "[7]",
+        tower(0, 0, "0", "0"),
+        tower(257, 0, "0", "0"),
+        tower(1, 3, "0", "0"),
+        tower(1, 0, "-0.5", "0"),
+        tower(1, 0, "0", "1.01"),
+        tower(1, 0, "0", "1e39"),
     };
     ks_slot *slot = typed_slot("orchard");
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)

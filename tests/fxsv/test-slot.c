@@ -1,7 +1,7 @@
 /* What a Ferravex game expects of a slot, on storage that fails when told to. */
 #include "saves.h"
 
-#include <string.h>
+#include <keepsake/backend.h>
 
 /* The store "flaky": one save and no history, whose reads and commits answer as set here. */
 static struct flaky {
@@ -74,8 +74,9 @@ static const ks_backend flaky_backend = {
 static void with_flaky_records(void (*test)(ks_slot *records))
 {
     static const ks_plugin *const plugins[] = {&flaky_backend.plugin, NULL};
-    const char *manifest = "{'stores': {'flaky': 'flaky'}, 'slots': {'records': {'store': 'flaky',"
-                           " 'codec': 'fxsv', 'schema': {'plugin': 'ferravex', 'type': 'records'}}}}";
+    const char *manifest =
+        "{'stores': {'flaky': 'flaky'}, 'slots': {'records': {'store': 'flaky',"
+        " 'codec': 'fxsv', 'schema': {'plugin': 'ferravex', 'type': 'records'}}}}";
     ks_context_options options = {sizeof options, 0, fixture_quote(manifest), plugins};
     ks_context *context;
     flaky = (struct flaky){0};
@@ -173,8 +174,9 @@ static void an_invalid_change_leaves_a_working_copy_alone(void)
 {
     ks_slot *slot = typed_slot("preferences");
     ks_value *copy = ks_value_retain(ks_slot_value(slot));
-    ASSERT_CLASS(ks_slot_apply(slot, "set", fixture_json("{'muted': true, 'ui': 2}"), &copy, &failure),
-                 KS_INVALID, "invalid_data", "/ui");
+    ASSERT_CLASS(
+        ks_slot_apply(slot, "set", fixture_json("{'muted': true, 'ui': 2}"), &copy, &failure),
+        KS_INVALID, "invalid_data", "/ui");
     ASSERT_VALUE(fixture_keep(copy), ks_slot_value(slot));
 }
 

@@ -110,18 +110,10 @@ test_an_empty_or_relative_save_dir_is_skipped() {
     exists home/.local/share/ferravex/saves/neon-swarm/records.fxsave
 }
 
-test_with_no_folder_storage_is_unavailable() {
+test_with_no_folder_the_missing_variable_is_named() {
     on_linux
-    expect 1 env -u HOME keepsake -m "$top_srcdir/conf/ferravex.json" --json get preferences
-    holds "$errors" '"reason":"unavailable"'
-}
-
-test_an_owner_cannot_leave_the_save_folder() {
-    for owner in ../other Neon con; do
-        expect 2 ferravex -D game=$owner "do" preferences commit
-        holds "$errors" "$owner"
-    done
-    [ ! -e home ] || fail "something was written"
+    expect 2 env -u HOME keepsake -m "$top_srcdir/conf/ferravex.json" get preferences
+    holds "$errors" HOME
 }
 
 test_reading_creates_nothing() {

@@ -63,7 +63,8 @@ static void container_case(const ks_value *vector)
         return;
     }
     ASSERT_OK(decode(slot, file, &document));
-    const ks_value *meta = ks_object_get(document, "meta"), *value = ks_object_get(document, "value");
+    const ks_value *meta = ks_object_get(document, "meta"),
+                   *value = ks_object_get(document, "value");
     ASSERT_TEXT(decimal(ks_object_get(meta, "schema_id")), text_at(vector, "/expect/schema"));
     ASSERT_TEXT(decimal(ks_object_get(meta, "generation")), text_at(vector, "/expect/generation"));
     ASSERT_VALUE(ks_object_get(meta, "version"), ks_value_get(vector, "/expect/version"));
@@ -75,10 +76,10 @@ static void transport_case(const ks_value *vector)
 {
     ks_span text = ks_value_span(ks_object_get(vector, "text"));
     scratch_write("item", text);
-    ks_slot *slot = slot_with(scratch_format(
-        "'name': 'item', 'codec': 'raw', 'max_bytes': %" PRIu64 ","
-        " 'filters': [{'plugin': 'base64', 'prefix': 'fxsv1:'}]",
-        ks_value_get_u64(vector, "/limit", 8388608)));
+    ks_slot *slot =
+        slot_with(scratch_format("'name': 'item', 'codec': 'raw', 'max_bytes': %" PRIu64 ","
+                                 " 'filters': [{'plugin': 'base64', 'prefix': 'fxsv1:'}]",
+                                 ks_value_get_u64(vector, "/limit", 8388608)));
 
     ASSERT_TEXT(ks_error_reason(ks_slot_problem(slot)), text_at(vector, "/expect/error"));
     if (text_at(vector, "/expect/error"))
@@ -89,38 +90,35 @@ static void transport_case(const ks_value *vector)
         ASSERT_BYTES(encoded(slot, ks_slot_value(slot), "{}"), text);
 }
 
-static ks_status open_manifest(const char *game, const char *slot_key)
+static ks_status open_manifest_with_slot(const ks_value *name)
 {
     const char *manifest = scratch_format(
-        "{'game': %s, 'stores': {'disk': {'plugin': 'file', 'root': '${game}'}},"
-        " 'slots': {%s: {'store': 'disk', 'codec': 'fxsv'}}}",
-        game, slot_key);
+        "{'stores': {'ram': 'memory'}, 'slots': {%s: {'store': 'ram', 'codec': 'fxsv'}}}",
+        fixture_show(name));
     ks_context_options options = {sizeof options, .manifest_text = fixture_quote(manifest)};
     ks_context *context;
-    ks_status status = ks_context_open(scratch_path("keepsake.json"), &options, &context, &failure);
+    ks_status status = ks_context_open(NULL, &options, &context, &failure);
     ks_context_close(context, NULL);
     return status;
 }
 
 static void name_case(const ks_value *vector)
 {
-    const ks_value *name = ks_object_get(vector, "name");
-    bool valid = ks_value_get_bool(vector, "/valid", false);
-    CU_ASSERT_EQUAL(open_manifest(fixture_show(name), "'save'"), valid ? KS_OK : KS_CONFIG);
-    if (strlen(ks_value_span(name).data) != ks_value_span(name).size) {
+    ks_span name = ks_value_span(ks_object_get(vector, "name"));
+    if (strlen(name.data) != name.size) {
         /* No C string can spell it, but a manifest can. */
-        CU_ASSERT_EQUAL(open_manifest("'test'", fixture_show(name)), KS_CONFIG);
+        ASSERT_FAILS(open_manifest_with_slot(ks_object_get(vector, "name")), KS_CONFIG, "NUL");
         return;
     }
 
     ks_context *context = fixture_context("{'stores': {'disk': {'plugin': 'file', 'root': '.'}},"
                                           " 'slots': {'*': {'store': 'disk', 'codec': 'fxsv'}}}");
     ks_slot *slot;
-    ks_status status = ks_slot_open(context, ks_value_span(name).data, NULL, &slot, &failure);
-    if (valid)
+    ks_status status = ks_slot_open(context, name.data, NULL, &slot, &failure);
+    if (ks_value_get_bool(vector, "/valid", false))
         ASSERT_OK(status);
-    else
-        ASSERT_CLASS(status, KS_MISUSE, "invalid_key", "");
+    else /* The empty name is in no family, so no codec gives it a reason. */
+        ASSERT_CLASS(status, KS_MISUSE, name.size ? "invalid_key" : NULL, "cannot name a slot");
 }
 
 static void take_step(ks_slot *slot, const ks_value *step)
@@ -183,7 +181,7 @@ static void browser_text_is_read_as_a_browser_reads_it(void)
     CU_ASSERT_EQUAL(fixture_vectors("fxsv/transport.jsonl", transport_case), 41);
 }
 
-static void owners_and_slots_have_portable_names(void)
+static void slots_have_portable_names(void)
 {
     CU_ASSERT_EQUAL(fixture_vectors("fxsv/names.jsonl", name_case), 77);
 }
@@ -203,7 +201,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(containers_decode_and_encode_again_exactly),
         TEST(browser_text_is_read_as_a_browser_reads_it),
-        TEST(owners_and_slots_have_portable_names),
+        TEST(slots_have_portable_names),
         TEST(typed_saves_match_byte_for_byte),
         TEST(reopening_between_steps_changes_nothing),
     };

@@ -142,9 +142,10 @@ static uint64_t fxsv_max_bytes(void *self)
     return ((const struct fxsv *)self)->max_bytes;
 }
 
+/* The first digit counts too, since the prefix of a save in base64 may well begin with "FXSV". */
 static ks_match fxsv_recognise(ks_span bytes)
 {
-    return fxsv_is_marked(bytes) ? KS_MATCH_YES : KS_MATCH_NO;
+    return bytes.size >= 5 && memcmp(bytes.data, FXSV_MAGIC, 5) == 0 ? KS_MATCH_YES : KS_MATCH_NO;
 }
 
 static const char *fxsv_reason(ks_step step, ks_status status)

@@ -50,9 +50,6 @@ struct fxsv_file {
     } fields[FXSV_MAX_FIELDS];
 };
 
-/* Whether `bytes` begin as every version of the container does. */
-bool fxsv_is_marked(ks_span bytes);
-
 /* Make every check, in the order that the format lays down, taking no memory for values. */
 ks_status fxsv_check(ks_span bytes, struct fxsv_file *file, ks_error **err);
 

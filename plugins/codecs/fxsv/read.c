@@ -27,11 +27,6 @@ static double load_f64(const char *from)
     return number;
 }
 
-bool fxsv_is_marked(ks_span bytes)
-{
-    return bytes.size >= MARK_SIZE && memcmp(bytes.data, FXSV_MAGIC, MARK_SIZE) == 0;
-}
-
 /* Whether the file starts as a save does, or as one that was cut short, zeroed or erased. */
 static bool was_ours(ks_span bytes)
 {
@@ -54,7 +49,8 @@ static bool is_later_container(ks_span bytes)
     for (size_t i = MARK_SIZE; i < FXSV_MAGIC_SIZE; i++)
         if (bytes.data[i] < '0' || bytes.data[i] > '9')
             return false;
-    return fxsv_is_marked(bytes) && memcmp(bytes.data, FXSV_MAGIC, FXSV_MAGIC_SIZE) > 0;
+    return memcmp(bytes.data, FXSV_MAGIC, MARK_SIZE) == 0 &&
+           memcmp(bytes.data, FXSV_MAGIC, FXSV_MAGIC_SIZE) > 0;
 }
 
 /* The format has one class for what are three different troubles to a player. */

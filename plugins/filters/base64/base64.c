@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+#define ENCODED_FXSV "RlhTVj" /* How every FXSV file begins, in base64. */
+
 enum {
     MAX_PREFIX = 64,
     MAX_BYTES_PER_UNIT = 3, /* Of UTF-8, for one unit of UTF-16. */
@@ -50,7 +52,7 @@ static ks_span guess_prefix(ks_span text)
 {
     ks_span prefix = {text.data, 0};
     for (size_t i = 0; i < text.size && i <= MAX_PREFIX; i++) {
-        if (begins_with(after(text, i), ks_span_of("RlhTVj")))
+        if (begins_with(after(text, i), ks_span_of(ENCODED_FXSV)))
             return (ks_span){text.data, i};
         if (i < MAX_PREFIX && begins_with_mark(after(text, i)))
             prefix.size = i + 1;
@@ -157,6 +159,8 @@ static ks_status base64_unwrap(void *self, ks_call *call, ks_span text, ks_buffe
 static ks_match base64_recognise(ks_span bytes)
 {
     ks_span rest = after(bytes, guess_prefix(bytes).size);
+    if (begins_with(rest, ks_span_of(ENCODED_FXSV)))
+        return KS_MATCH_YES;
     size_t symbols = 0;
     for (size_t i = 0; i < rest.size && i < MOST_SAMPLED; i++) {
         if (is_symbol(rest.data[i]))

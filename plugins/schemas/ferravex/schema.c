@@ -151,7 +151,13 @@ static ks_status run_set(void *self, ks_call *call, const ks_value *args, ks_val
 {
     const struct ferravex_type *type = self;
     ks_status status = type->set(args, value, err);
-    return status == KS_OK ? conform(type, value, err) : status;
+    if (status == KS_OK)
+        status = conform(type, value, err);
+    /* Ferravex looks at the generation before it looks at the value. */
+    if (status == KS_INVALID && ferravex_field(*ks_call_meta(call), "generation") == UINT64_MAX)
+        return ks_error_set(err, KS_TOO_LARGE, "generation_exhausted",
+                            "no value can follow the last generation, except by a reset");
+    return status;
 }
 
 static ks_status vet_record(void *self, ks_call *call, const ks_value *args, ks_error **err)

@@ -53,12 +53,26 @@ static void round_trip(ks_slot *slot, const ks_value *document)
     ks_buffer_free(&bytes);
 }
 
+/* Each wiring of a target is opened once. */
+static ks_slot *slot_for(const char *slot_keys)
+{
+    static struct {
+        const char *keys;
+        ks_slot *slot;
+    } opened[8];
+    size_t i = 0;
+    while (opened[i].keys && opened[i].keys != slot_keys)
+        require(++i < sizeof opened / sizeof *opened, "too many wirings");
+    if (!opened[i].keys) {
+        opened[i].keys = slot_keys;
+        opened[i].slot = open_slot(slot_keys);
+    }
+    return opened[i].slot;
+}
+
 int fuzz_slot(const char *slot_keys, const uint8_t *data, size_t size)
 {
-    static ks_slot *slot;
-    if (!slot)
-        slot = open_slot(slot_keys);
-
+    ks_slot *slot = slot_for(slot_keys);
     ks_value *document;
     ks_span bytes = {(const char *)data, size};
     if (ks_slot_decode(slot, bytes, KS_AS_STORED, &document, &err) == KS_OK)

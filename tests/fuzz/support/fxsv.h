@@ -2,8 +2,8 @@
 #ifndef FUZZ_FXSV_H
 #define FUZZ_FXSV_H
 
-#include "../../../plugins/common/endian.h"
-#include "../../../plugins/common/fnv.h"
+#include "common/endian.h"
+#include "common/fnv.h"
 
 #include <stdlib.h>
 #include <string.h>
