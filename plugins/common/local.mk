@@ -3,15 +3,28 @@
 COMMON_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/plugins
 EXTRA_DIST += plugins/common/endian.h plugins/common/fnv.h plugins/common/wide.h
 
-# The file backends, less the operating system's part.
-files_backend_sources = \
-	plugins/common/files/commit.c \
+# Durable files and their locks, for the backends that keep any.
+if !PLATFORM_WEB
+noinst_LTLIBRARIES += plugins/common/libdisk.la
+plugins_common_libdisk_la_CPPFLAGS = $(COMMON_CPPFLAGS)
+plugins_common_libdisk_la_SOURCES = \
 	plugins/common/files/disk.c plugins/common/files/disk.h \
-	plugins/common/files/files.h \
 	plugins/common/files/lock.c plugins/common/files/lock.h \
 	plugins/common/files/os.h \
 	plugins/common/files/path.c plugins/common/files/path.h \
-	plugins/common/files/place.c plugins/common/files/place.h \
+	plugins/common/files/place.c plugins/common/files/place.h
+if PLATFORM_WINDOWS
+plugins_common_libdisk_la_SOURCES += plugins/common/files/os-win32.c
+plugins_common_libdisk_la_LIBADD = -lntdll
+else
+plugins_common_libdisk_la_SOURCES += plugins/common/files/os-posix.c
+endif
+endif
+
+# One file for each save, over that.
+files_backend_sources = \
+	plugins/common/files/commit.c \
+	plugins/common/files/files.h \
 	plugins/common/files/read.c \
 	plugins/common/files/stage.c \
 	plugins/common/files/transaction.c plugins/common/files/transaction.h

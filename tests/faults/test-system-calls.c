@@ -12,11 +12,8 @@
 #define LMDB "{'plugin': 'lmdb', 'path': '${tree}/game/saves.lmdb'}"
 
 static const struct story stories[] = {
-    {FILES, 0, 0, COMMIT}, {FILES, 0, 1, COMMIT}, {FILES, 2, 3, COMMIT},
-    {FILES, 0, 1, RESET},  {FILES, 0, 1, REMOVE},
-#ifdef WITH_LMDB
-    {LMDB, 0, 0, COMMIT},  {LMDB, 2, 3, BATCH},
-#endif
+    {FILES, 0, 0, COMMIT}, {FILES, 0, 1, COMMIT}, {FILES, 2, 3, COMMIT}, {FILES, 0, 1, RESET},
+    {FILES, 0, 1, REMOVE}, {LMDB, 0, 0, COMMIT},  {LMDB, 2, 3, BATCH},
 };
 
 enum { STORY_COUNT = sizeof stories / sizeof *stories };

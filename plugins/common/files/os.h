@@ -1,5 +1,5 @@
 /*
- * What a file backend needs of its operating system. The posix and win32 plugins each supply it.
+ * What a backend that keeps files needs of its operating system.
  *
  * Paths are UTF-8. A function that returns a files_code gives 0, or the system's own number for the
  * failure. None of them waits for another program.
@@ -76,6 +76,9 @@ files_code files_os_write(files_handle file, const char *bytes, size_t size, siz
 
 files_code files_os_sync(files_handle file);
 files_code files_os_close(files_handle file);
+
+/* Lengthen a file, with zeros. */
+files_code files_os_extend(const char *path, uint64_t size);
 
 /* Give a file a second name, having made its bytes durable if `sync` is set. */
 files_code files_os_link(const char *from, const char *to, bool sync);

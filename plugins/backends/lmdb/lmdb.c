@@ -1,0 +1,241 @@
+/*
+ * Many saves in one LMDB file.
+ *
+ * A record is a checksum and the bytes, since LMDB has no checksums of its own. Changes wait in
+ * memory until the commit, which may have to enlarge the map and apply them again.
+ */
+#include "database.h"
+
+#include "common/endian.h"
+#include "common/files/path.h"
+#include "common/xxh64.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SAVE_PREFIX "save/"
+#define HISTORY_PREFIX "history/"
+
+/* With its prefix and an entry, a name must fit LMDB's key of 511 bytes. */
+enum { LONGEST_NAME = 400, CHECKSUM_SIZE = 8 };
+
+struct store {
+    char *path;
+    bool is_folder_synced;
+};
+
+struct txn {
+    struct store *store;
+    struct database database;
+    ks_value *changes;
+    ks_buffer key;
+};
+
+struct listing {
+    ks_list_fn *each;
+    void *user;
+    ks_buffer name;
+};
+
+static const ks_option options[] = {
+    {"path", KS_KIND_TEXT, KS_OPTION_REQUIRED | KS_OPTION_PATH,
+     "the database file, made at the first write"},
+    {0},
+};
+
+static ks_status lmdb_open(ks_call *call, const ks_value *given, void **self, ks_error **err)
+{
+    ks_span path = ks_value_span(ks_object_get(given, "path"));
+    if (strlen(path.data) != path.size || !*files_path_name(path.data))
+        return ks_error_set(err, KS_CONFIG, NULL, "\"path\" must be the path of a file");
+    struct store *store = calloc(1, sizeof *store);
+    if (!store || !(store->path = files_path_add(path.data, ""))) {
+        free(store);
+        return KS_NO_MEMORY;
+    }
+    *self = store;
+    return KS_OK;
+}
+
+static void lmdb_close(void *self)
+{
+    struct store *store = self;
+    free(store->path);
+    free(store);
+}
+
+static void lmdb_abort(void *begun, ks_call *call)
+{
+    struct txn *txn = begun;
+    database_close(&txn->database);
+    ks_value_release(txn->changes);
+    ks_buffer_free(&txn->key);
+    free(txn);
+}
+
+static ks_status lmdb_begin(void *self, ks_call *call, const char *const *names, size_t count,
+                            uint32_t timeout_ms, void **begun, ks_error **err)
+{
+    struct txn *txn = malloc(sizeof *txn);
+    if (!txn)
+        return KS_NO_MEMORY;
+    *txn = (struct txn){self, .changes = ks_value_new_object()};
+    ks_status status = database_open(&txn->database, txn->store->path, count > 0, timeout_ms, err);
+    if (status == KS_OK && !txn->changes)
+        status = KS_NO_MEMORY;
+    if (status == KS_OK)
+        *begun = txn;
+    else
+        lmdb_abort(txn, call);
+    return status;
+}
+
+/* Make txn->key. A NUL ends the name before an entry, as no name can hold one. */
+static ks_status choose_key(struct txn *txn, const char *name, const char *entry, ks_error **err)
+{
+    if (strlen(name) > LONGEST_NAME)
+        return ks_error_format(err, KS_CONFIG, NULL, "a name in an lmdb store has at most %d bytes",
+                               LONGEST_NAME);
+    txn->key.size = 0;
+    return entry ? ks_buffer_format(&txn->key, HISTORY_PREFIX "%s%c%s", name, '\0', entry)
+                 : ks_buffer_format(&txn->key, SAVE_PREFIX "%s", name);
+}
+
+static ks_status find(struct txn *txn, const char *name, const char *entry, ks_span *record,
+                      ks_error **err)
+{
+    ks_status status = choose_key(txn, name, entry, err);
+    if (status != KS_OK)
+        return status;
+    const ks_value *change = ks_object_get_span(txn->changes, ks_buffer_span(&txn->key));
+    if (!change)
+        return database_get(&txn->database, ks_buffer_span(&txn->key), record, err);
+    *record = ks_value_span(change);
+    return ks_value_kind(change) == KS_KIND_NULL ? KS_MISSING : KS_OK;
+}
+
+static ks_span bytes_of(ks_span record)
+{
+    if (record.size < CHECKSUM_SIZE)
+        return (ks_span){0};
+    return (ks_span){record.data + CHECKSUM_SIZE, record.size - CHECKSUM_SIZE};
+}
+
+static bool is_intact(ks_span record)
+{
+    return record.size >= CHECKSUM_SIZE &&
+           load_le(record.data, CHECKSUM_SIZE) == xxh64(bytes_of(record));
+}
+
+static ks_status lmdb_get(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer *into,
+                          ks_error **err)
+{
+    ks_span record = {0};
+    ks_status status = find(txn, fetch->name, fetch->entry, &record, err);
+    if (status != KS_OK)
+        return status;
+    ks_span bytes = bytes_of(record);
+    fetch->size = bytes.size;
+    /* Checking the start of a save would cost reading all of it. */
+    if (bytes.size > fetch->limit)
+        return fetch->prefix ? ks_buffer_append(into, bytes.data, (size_t)fetch->limit)
+                             : KS_TOO_LARGE;
+    if (!is_intact(record))
+        return ks_error_set(err, KS_DAMAGED, NULL, "the record does not match its checksum");
+    fetch->as_expected = fetch->expected.data && ks_span_compare(bytes, fetch->expected) == 0;
+    return fetch->as_expected ? KS_OK : ks_buffer_append(into, bytes.data, bytes.size);
+}
+
+/* `change` is consumed. */
+static ks_status stage(struct txn *txn, const char *name, const char *entry, ks_value *change,
+                       ks_error **err)
+{
+    ks_status status = choose_key(txn, name, entry, err);
+    if (status == KS_OK)
+        return ks_object_put_span(&txn->changes, ks_buffer_span(&txn->key), change);
+    ks_value_release(change);
+    return status;
+}
+
+static ks_status lmdb_put(void *txn, ks_call *call, const char *name, const char *entry,
+                          ks_span bytes, ks_error **err)
+{
+    char checksum[CHECKSUM_SIZE];
+    store_le(checksum, sizeof checksum, xxh64(bytes));
+    ks_buffer record = {0};
+    ks_buffer_append(&record, checksum, sizeof checksum);
+    ks_status status = ks_buffer_append(&record, bytes.data, bytes.size);
+    if (status == KS_OK)
+        status = stage(txn, name, entry, ks_value_new_bytes(ks_buffer_span(&record)), err);
+    ks_buffer_free(&record);
+    return status;
+}
+
+/* The checksum goes along unchanged, so that a damaged record is kept and still known for one. */
+static ks_status lmdb_copy(void *txn, ks_call *call, const char *name, const char *entry,
+                           ks_error **err)
+{
+    ks_span record = {0};
+    ks_status status = find(txn, name, NULL, &record, err);
+    return status == KS_OK ? stage(txn, name, entry, ks_value_new_bytes(record), err) : status;
+}
+
+static ks_status lmdb_remove(void *txn, ks_call *call, const char *name, const char *entry,
+                             ks_error **err)
+{
+    return stage(txn, name, entry, ks_value_new_null(), err);
+}
+
+static ks_status list_one(void *user, ks_span name, ks_span record)
+{
+    struct listing *listing = user;
+    listing->name.size = 0;
+    ks_buffer_append(&listing->name, name.data, name.size);
+    const char *text = ks_buffer_text(&listing->name);
+    return text ? listing->each(listing->user, text, bytes_of(record).size) : KS_NO_MEMORY;
+}
+
+static ks_status lmdb_list(void *begun, ks_call *call, const char *name, ks_list_fn *each,
+                           void *user, ks_error **err)
+{
+    struct txn *txn = begun;
+    struct listing listing = {each, user};
+    ks_status status = name ? choose_key(txn, name, "", err) : choose_key(txn, "", NULL, err);
+    if (status == KS_OK)
+        status = database_walk(&txn->database, ks_buffer_span(&txn->key), list_one, &listing, err);
+    ks_buffer_free(&listing.name);
+    return status;
+}
+
+static ks_status lmdb_commit(void *begun, ks_call *call, ks_error **err)
+{
+    struct txn *txn = begun;
+    ks_status status =
+        database_commit(&txn->database, txn->changes, &txn->store->is_folder_synced, err);
+    lmdb_abort(txn, call);
+    return status;
+}
+
+static const ks_backend backend = {
+    .plugin = {.size = sizeof(ks_backend),
+               .abi = KS_ABI,
+               .kind = KS_PLUGIN_BACKEND,
+               .name = "lmdb",
+               .summary = "many saves in one file, with atomic batches",
+               .options = options,
+               .open = lmdb_open,
+               .close = lmdb_close},
+    .durability = KS_DURABILITY_POWER_CUT,
+    .exclusion = KS_EXCLUSION_PROCESSES,
+    .abilities = KS_BACKEND_ATOMIC,
+    .begin = lmdb_begin,
+    .get = lmdb_get,
+    .put = lmdb_put,
+    .copy = lmdb_copy,
+    .remove = lmdb_remove,
+    .list = lmdb_list,
+    .commit = lmdb_commit,
+    .abort = lmdb_abort,
+};
+
+KS_PLUGIN_ENTRY(backend, lmdb, backend)

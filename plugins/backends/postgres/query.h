@@ -1,0 +1,31 @@
+/* One statement on one connection, which never waits for ever on a server that has gone silent. */
+#ifndef POSTGRES_QUERY_H
+#define POSTGRES_QUERY_H
+
+#include <keepsake/buffer.h>
+#include <libpq-fe.h>
+
+enum { QUERY_MOST_PARAMETERS = 4 };
+
+struct link {
+    PGconn *connection;
+    int silence_ms;
+    bool is_lost; /* Nothing more can be sent, and the fate of the last statement is unknown. */
+};
+
+struct query {
+    const char *sql;
+    const char *texts[QUERY_MOST_PARAMETERS]; /* $1 and so on, up to the first NULL. */
+    const ks_span *bytes;                     /* If not NULL, the parameter after those. */
+};
+
+/* `rows` may be NULL. Otherwise, on success, it is the caller's to clear, and is binary. */
+ks_status query_run(struct link *link, struct query query, PGresult **rows, ks_error **err);
+
+/* A column that the statement cast to text, as a number. */
+uint64_t query_number(const PGresult *rows, int row, int column);
+
+/* Report the first line of what libpq has to say about a connection. */
+ks_status query_blame(const PGconn *connection, const char *what, ks_error **err);
+
+#endif

@@ -1,0 +1,341 @@
+/* Files on Linux, macOS and the BSDs. */
+#include "os.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* macOS refuses to move more than 2 GiB in one call. */
+enum { LARGEST_TRANSFER = 1 << 30, PERMISSION_BITS = 07777 };
+
+/* Store a system call's result, calling again if a signal interrupts it. */
+#define UNINTERRUPTED(result, call)                                                                \
+    do                                                                                             \
+        (result) = (call);                                                                         \
+    while ((result) < 0 && errno == EINTR)
+
+/* The same, as the rest of a function that returns a files_code. */
+#define RETURN_CODE(call)                                                                          \
+    do {                                                                                           \
+        int outcome;                                                                               \
+        UNINTERRUPTED(outcome, call);                                                              \
+        return outcome < 0 ? errno : 0;                                                            \
+    } while (0)
+
+const char files_os_separators[] = "/";
+
+enum files_cause files_os_cause(files_code code)
+{
+    static const struct {
+        files_code code;
+        enum files_cause cause;
+    } causes[] = {
+        {0, FILES_DONE},
+        {ENOENT, FILES_ABSENT},
+        {EEXIST, FILES_EXISTS},
+        {ENOSPC, FILES_FULL},
+        {EDQUOT, FILES_FULL},
+        {EWOULDBLOCK, FILES_HELD},
+        {ENOMEM, FILES_NO_MEMORY},
+        {ENOSYS, FILES_UNSUPPORTED},
+        {ENOTSUP, FILES_UNSUPPORTED},
+        {EOPNOTSUPP, FILES_UNSUPPORTED},
+        {EINVAL, FILES_UNSUPPORTED},
+        {ENOLCK, FILES_UNSUPPORTED},
+    };
+    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
+        if (causes[i].code == code)
+            return causes[i].cause;
+    return FILES_FAILED;
+}
+
+void files_os_describe(files_code code, char *text, size_t capacity)
+{
+    snprintf(text, capacity, "%s", strerror(code));
+}
+
+uint64_t files_os_now(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+void files_os_sleep(uint32_t microseconds)
+{
+    struct timespec pause = {microseconds / 1000000, (long)(microseconds % 1000000) * 1000};
+    nanosleep(&pause, NULL);
+}
+
+uint32_t files_os_process(void)
+{
+    return (uint32_t)getpid();
+}
+
+static files_code inspect_at(int folder, const char *path, bool follow, struct files_info *info)
+{
+    struct stat found;
+    int result;
+    UNINTERRUPTED(result, fstatat(folder, path, &found, follow ? 0 : AT_SYMLINK_NOFOLLOW));
+    if (result < 0)
+        return errno;
+    enum files_kind kind = S_ISREG(found.st_mode)   ? FILES_REGULAR
+                           : S_ISDIR(found.st_mode) ? FILES_FOLDER
+                           : S_ISLNK(found.st_mode) ? FILES_LINK
+                                                    : FILES_SPECIAL;
+    *info = (struct files_info){
+        .kind = kind,
+        .size = (uint64_t)found.st_size,
+        .stamp =
+            ((uint64_t)found.st_mtime << 32 ^ (uint64_t)found.st_ino) + (uint64_t)found.st_size,
+        .mode = found.st_mode & PERMISSION_BITS,
+        .owner = found.st_uid,
+        .group = found.st_gid,
+    };
+    return 0;
+}
+
+files_code files_os_inspect(const char *path, bool follow, struct files_info *info)
+{
+    return inspect_at(AT_FDCWD, path, follow, info);
+}
+
+files_code files_os_resolve(const char *path, char **resolved)
+{
+    *resolved = realpath(path, NULL);
+    return *resolved ? 0 : errno;
+}
+
+static files_code visit_all(DIR *listing, files_visit_fn *visit, void *user)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *item = readdir(listing);
+        if (!item)
+            return errno;
+        struct files_info info;
+        files_code code = inspect_at(dirfd(listing), item->d_name, true, &info);
+        if (code)
+            code = inspect_at(dirfd(listing), item->d_name, false, &info);
+        if (code == ENOENT)
+            continue;
+        if (code || !visit(user, item->d_name, &info))
+            return code;
+    }
+}
+
+files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user)
+{
+    DIR *listing;
+    do
+        listing = opendir(folder);
+    while (!listing && errno == EINTR);
+    if (!listing)
+        return errno;
+    files_code code = visit_all(listing, visit, user);
+    closedir(listing);
+    return code;
+}
+
+/* O_NONBLOCK means nothing to a regular file, and keeps a FIFO in its place from hanging us. */
+static files_code open_file(const char *path, int flags, mode_t mode, files_handle *file)
+{
+    int opened;
+    UNINTERRUPTED(opened, open(path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode));
+    *file = opened;
+    return opened < 0 ? errno : 0;
+}
+
+/* Only the superuser may give a file away, but its owner may still choose its group. */
+static bool give_to(int file, const struct files_info *like)
+{
+    return !fchown(file, like->owner, like->group) || !fchown(file, (uid_t)-1, like->group);
+}
+
+/* After one write under sudo, the player must still be able to keep locks and history. */
+static void leave_to_parents_owner(const char *path)
+{
+    files_handle folder;
+    if (geteuid() != 0 || open_file(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW, 0, &folder))
+        return;
+    struct files_info parent = {0};
+    if (!inspect_at((int)folder, "..", true, &parent))
+        give_to((int)folder, &parent);
+    files_os_close(folder);
+}
+
+files_code files_os_make_folder(const char *path, bool hidden)
+{
+    int result;
+    UNINTERRUPTED(result, mkdir(path, 0777));
+    if (result < 0)
+        return errno;
+    if (hidden)
+        leave_to_parents_owner(path);
+    return 0;
+}
+
+files_code files_os_remove_folder(const char *path)
+{
+    RETURN_CODE(rmdir(path));
+}
+
+static files_code sync_path(const char *path, int flags)
+{
+    files_handle file;
+    files_code code = open_file(path, O_RDONLY | flags, 0, &file);
+    if (code)
+        return code;
+    code = files_os_sync(file);
+    files_os_close(file);
+    return code;
+}
+
+files_code files_os_sync_folder(const char *path)
+{
+    files_code code = sync_path(path, O_DIRECTORY);
+    /* Some file systems cannot sync a folder, and nobody can sync one that they may not read. */
+    bool impossible = files_os_cause(code) == FILES_UNSUPPORTED || code == EBADF || code == EACCES;
+    return impossible ? 0 : code;
+}
+
+static files_code measure(files_handle file, struct stat *found)
+{
+    RETURN_CODE(fstat((int)file, found));
+}
+
+files_code files_os_open(const char *path, files_handle *file, uint64_t *size)
+{
+    files_code code = open_file(path, O_RDONLY, 0, file);
+    if (code)
+        return code;
+    struct stat found;
+    code = measure(*file, &found);
+    if (code)
+        files_os_close(*file);
+    else
+        *size = (uint64_t)found.st_size;
+    return code;
+}
+
+static files_code set_mode(files_handle file, mode_t mode)
+{
+    RETURN_CODE(fchmod((int)file, mode));
+}
+
+static files_code take_after(files_handle file, const struct files_info *like)
+{
+    struct stat made;
+    files_code code = measure(file, &made);
+    if (code)
+        return code;
+    if (made.st_uid != like->owner || made.st_gid != like->group)
+        give_to((int)file, like);
+    if ((made.st_mode & PERMISSION_BITS) != like->mode)
+        code = set_mode(file, like->mode);
+    /* FAT and its kind have no modes to keep. */
+    return code == EPERM || code == EACCES || files_os_cause(code) == FILES_UNSUPPORTED ? 0 : code;
+}
+
+files_code files_os_create(const char *path, const struct files_info *like, files_handle *file)
+{
+    mode_t mode = like ? like->mode & 0777 : 0666;
+    files_code code = open_file(path, O_WRONLY | O_CREAT | O_EXCL, mode, file);
+    if (code || !like)
+        return code;
+    code = take_after(*file, like);
+    if (code) {
+        files_os_close(*file);
+        files_os_remove(path);
+    }
+    return code;
+}
+
+files_code files_os_read(files_handle file, char *into, size_t size, size_t *moved)
+{
+    ssize_t result;
+    UNINTERRUPTED(result, read((int)file, into, size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER));
+    *moved = result < 0 ? 0 : (size_t)result;
+    return result < 0 ? errno : 0;
+}
+
+files_code files_os_write(files_handle file, const char *bytes, size_t size, size_t *moved)
+{
+    ssize_t result;
+    UNINTERRUPTED(result,
+                  write((int)file, bytes, size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER));
+    *moved = result < 0 ? 0 : (size_t)result;
+    return result < 0 ? errno : result == 0 ? ENOSPC : 0;
+}
+
+files_code files_os_sync(files_handle file)
+{
+#ifdef F_FULLFSYNC
+    /* On macOS only this reaches past the drive's cache, but not every file system has it. */
+    int result;
+    UNINTERRUPTED(result, fcntl((int)file, F_FULLFSYNC));
+    if (result == 0)
+        return 0;
+    if (errno != ENOTTY && files_os_cause(errno) != FILES_UNSUPPORTED)
+        return errno;
+#endif
+    RETURN_CODE(fsync((int)file));
+}
+
+files_code files_os_close(files_handle file)
+{
+    /* An interrupted close has still closed it, and the number may be another thread's by now. */
+    return close((int)file) < 0 && errno != EINTR ? errno : 0;
+}
+
+files_code files_os_extend(const char *path, uint64_t size)
+{
+    RETURN_CODE(truncate(path, (off_t)size));
+}
+
+files_code files_os_link(const char *from, const char *to, bool sync)
+{
+    files_code code = sync ? sync_path(from, 0) : 0;
+    if (code)
+        return code;
+    RETURN_CODE(link(from, to));
+}
+
+files_code files_os_rename(const char *from, const char *to)
+{
+    RETURN_CODE(rename(from, to));
+}
+
+files_code files_os_remove(const char *path)
+{
+    RETURN_CODE(unlink(path));
+}
+
+files_code files_os_lock_open(const char *path, files_handle *file)
+{
+    files_code code = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0666, file);
+    /* It is another user's, or on a read-only disk. Only NFS needs it writable to lock it. */
+    if ((code == EACCES || code == EROFS) && !open_file(path, O_RDONLY | O_NOFOLLOW, 0, file))
+        return 0;
+    return code;
+}
+
+/* Unlike a lock by fcntl(), this one belongs to the handle, so it excludes other threads too. */
+files_code files_os_lock_try(files_handle file)
+{
+    RETURN_CODE(flock((int)file, LOCK_EX | LOCK_NB));
+}
+
+void files_os_lock_close(files_handle file)
+{
+    /* Closing alone would leave it held by any child that was forked meanwhile. */
+    flock((int)file, LOCK_UN);
+    files_os_close(file);
+}
