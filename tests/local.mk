@@ -64,4 +64,5 @@ include tests/faults/local.mk
 include tests/contract/local.mk
 include tests/web/local.mk
 include tests/compat/local.mk
+include tests/frozen/local.mk
 include tests/docs/local.mk

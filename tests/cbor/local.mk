@@ -1,0 +1,18 @@
+if PLUGIN_CBOR
+test_programs += tests/cbor/test-refusals
+tests_cbor_test_refusals_SOURCES = tests/cbor/refusals.c tests/cbor/support.c tests/cbor/support.h
+tests_cbor_test_refusals_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_cbor_test_refusals_LDADD = $(TEST_LIBS)
+
+if PLUGIN_JSON
+test_programs += tests/cbor/test-format
+tests_cbor_test_format_SOURCES = tests/cbor/format.c tests/cbor/support.c tests/cbor/support.h
+tests_cbor_test_format_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_cbor_test_format_LDADD = $(TEST_LIBS)
+
+benchmarks += tests/bench/cbor
+tests_bench_cbor_SOURCES = tests/bench/cbor.c
+tests_bench_cbor_CPPFLAGS = $(TEST_CPPFLAGS) $(JANSSON_CFLAGS)
+tests_bench_cbor_LDADD = $(BENCH_LIBS) $(JANSSON_LIBS)
+endif
+endif

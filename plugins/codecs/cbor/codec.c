@@ -30,21 +30,24 @@ static ks_status open_codec(ks_call *call, const ks_value *options, void **self,
     return KS_OK;
 }
 
+/* No UTF-8 text begins as an array or a map does, whereas the JSON `7` is also the CBOR for -24. */
+static bool begins_with_container(ks_span bytes)
+{
+    return bytes.size > 0 && (bytes.data[0] & 0xc0) == 0x80;
+}
+
 static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **value, ks_error **err)
 {
     const struct settings *settings = self;
-    ks_error *cause = NULL;
-    ks_status status = cbor_codec_read(bytes, settings->max_values, value, &cause);
-    if (cause && status != KS_NO_MEMORY) {
-        /* Other tools leave the tag out, so a file without it is foreign only once it has failed.
-         */
-        bool foreign = status != KS_TOO_LARGE && mark_is_foreign(bytes, self_described);
-        status =
-            ks_error_format(err, foreign ? KS_FOREIGN : status, NULL, "%s%s",
-                            foreign ? "this is not a CBOR save: " : "", ks_error_message(cause));
-    }
-    ks_error_free(cause);
-    return status;
+    /* Other tools leave the mark out, so an array or a map is foreign only once it has failed. */
+    bool is_bare = begins_with_container(bytes) && mark_is_foreign(bytes, self_described);
+    ks_status status = is_bare ? KS_OK : mark_check(bytes, self_described, "a CBOR save", err);
+    if (status == KS_OK)
+        status = cbor_codec_read(bytes, settings->max_values, value, err);
+    if (!is_bare || (status != KS_DAMAGED && status != KS_INVALID))
+        return status;
+    return ks_error_format(err, KS_FOREIGN, NULL, "this is not a CBOR save: %s",
+                           err ? ks_error_message(*err) : "");
 }
 
 static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,

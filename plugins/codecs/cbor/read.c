@@ -32,20 +32,31 @@ static ks_status refuse(const struct reader *reader, ks_status status, const cha
 
 static ks_status advance(struct reader *reader)
 {
-    const struct token *token = &reader->token;
-    do {
-        reader->token_offset = reader->offset;
-        if (reader->offset == reader->bytes.size)
-            return refuse(reader, KS_DAMAGED, "the data ends early");
-        ks_span rest = {reader->bytes.data + reader->offset, reader->bytes.size - reader->offset};
-        reader->offset += cbor_codec_token(rest, &reader->token);
-    } while (token->type == TOKEN_TAG && token->number == CBOR_CODEC_SELF_DESCRIBED);
+    reader->token_offset = reader->offset;
+    if (reader->offset == reader->bytes.size)
+        return refuse(reader, KS_DAMAGED, "the data ends early");
+    ks_span rest = {reader->bytes.data + reader->offset, reader->bytes.size - reader->offset};
+    reader->offset += cbor_codec_token(rest, &reader->token);
 
-    if (token->type == TOKEN_CUT_SHORT)
+    if (reader->token.type == TOKEN_CUT_SHORT)
         return refuse(reader, KS_DAMAGED, "the data ends inside an item");
-    if (token->type == TOKEN_MALFORMED)
+    if (reader->token.type == TOKEN_MALFORMED)
         return refuse(reader, KS_DAMAGED, "an item is of no known type");
     return KS_OK;
+}
+
+/* Advance to an item or a break, past any tags that only say "this is CBOR". */
+static ks_status advance_to_item(struct reader *reader)
+{
+    const struct token *token = &reader->token;
+    ks_status status = advance(reader);
+    while (status == KS_OK && token->type == TOKEN_TAG &&
+           token->number == CBOR_CODEC_SELF_DESCRIBED) {
+        status = advance(reader);
+        if (status == KS_OK && token->type == TOKEN_BREAK)
+            return refuse(reader, KS_DAMAGED, "a break follows a tag");
+    }
+    return status;
 }
 
 static bool grow_stack(struct reader *reader)
@@ -152,7 +163,7 @@ static ks_status read_member(struct reader *reader, size_t depth)
 {
     ks_status status = read_key(reader);
     if (status == KS_OK)
-        status = advance(reader);
+        status = advance_to_item(reader);
     return status == KS_OK ? read_value(reader, depth) : status;
 }
 
@@ -182,7 +193,7 @@ static ks_status read_container(struct reader *reader, size_t depth)
         return refuse(reader, KS_DAMAGED, "the data ends inside a container");
 
     for (uint64_t i = 0; opening.indefinite || i < opening.number; i++) {
-        ks_status status = advance(reader);
+        ks_status status = advance_to_item(reader);
         if (status != KS_OK)
             return status;
         if (opening.indefinite && reader->token.type == TOKEN_BREAK)
@@ -220,8 +231,8 @@ static ks_status read_value(struct reader *reader, size_t depth)
         return read_container(reader, depth);
     case TOKEN_TAG:
         return refuse(reader, KS_INVALID, "an item has a tag, which no value can keep");
-    case TOKEN_UNDEFINED:
-        return refuse(reader, KS_INVALID, "an item is `undefined`, which no value can be");
+    case TOKEN_SIMPLE:
+        return refuse(reader, KS_INVALID, "a simple value is not false, true or null");
     default:
         return refuse(reader, KS_DAMAGED, "a break stands where a value should");
     }
@@ -229,7 +240,7 @@ static ks_status read_value(struct reader *reader, size_t depth)
 
 static ks_status read_document(struct reader *reader)
 {
-    ks_status status = grow_stack(reader) ? advance(reader) : KS_NO_MEMORY;
+    ks_status status = grow_stack(reader) ? advance_to_item(reader) : KS_NO_MEMORY;
     if (status == KS_OK)
         status = read_value(reader, 0);
     if (status != KS_OK || reader->offset == reader->bytes.size)

@@ -36,7 +36,7 @@ ON_GIVEN(array, declared_length, TOKEN_ARRAY, .number = given)
 ON_GIVEN(map, declared_length, TOKEN_MAP, .number = given)
 ON_GIVEN(tag, uint64_t, TOKEN_TAG, .number = given)
 ON(null, TOKEN_NULL)
-ON(undefined, TOKEN_UNDEFINED)
+ON(undefined, TOKEN_SIMPLE)
 ON(indefinite_text, TOKEN_TEXT, .indefinite = true)
 ON(indefinite_bytes, TOKEN_BYTES, .indefinite = true)
 ON(indefinite_array, TOKEN_ARRAY, .indefinite = true)
@@ -82,13 +82,24 @@ static const struct cbor_callbacks callbacks = {
     .indef_break = on_break,
 };
 
+/* libcbor also refuses the well-formed tags and simple values that it has no name for. */
+static enum token_type type_of_refused(ks_span bytes)
+{
+    const uint8_t *head = (const uint8_t *)bytes.data;
+    if (head[0] >= 0xc0 && head[0] <= 0xd7)
+        return TOKEN_TAG;
+    bool is_short_simple = head[0] >= 0xe0 && head[0] <= 0xf3;
+    bool is_long_simple = head[0] == 0xf8 && bytes.size > 1 && head[1] >= 32;
+    return is_short_simple || is_long_simple ? TOKEN_SIMPLE : TOKEN_MALFORMED;
+}
+
 size_t cbor_codec_token(ks_span bytes, struct token *token)
 {
     struct cbor_decoder_result result =
         cbor_stream_decode((cbor_data)bytes.data, bytes.size, &callbacks, token);
     if (result.status == CBOR_DECODER_FINISHED)
         return result.read;
-    *token =
-        (struct token){result.status == CBOR_DECODER_NEDATA ? TOKEN_CUT_SHORT : TOKEN_MALFORMED};
+    bool is_cut = result.status == CBOR_DECODER_NEDATA;
+    *token = (struct token){is_cut ? TOKEN_CUT_SHORT : type_of_refused(bytes)};
     return 0;
 }

@@ -12,12 +12,12 @@ enum token_type {
     TOKEN_FLOAT,    /* `real` */
     TOKEN_BOOL,     /* `number` */
     TOKEN_NULL,
-    TOKEN_UNDEFINED,
-    TOKEN_TEXT,  /* `content`, unless indefinite */
-    TOKEN_BYTES, /* `content`, unless indefinite */
-    TOKEN_ARRAY, /* `number` items, unless indefinite */
-    TOKEN_MAP,   /* `number` pairs, unless indefinite */
-    TOKEN_TAG,   /* `number` */
+    TOKEN_SIMPLE, /* `undefined`, or one that has no name */
+    TOKEN_TEXT,   /* `content`, unless indefinite */
+    TOKEN_BYTES,  /* `content`, unless indefinite */
+    TOKEN_ARRAY,  /* `number` items, unless indefinite */
+    TOKEN_MAP,    /* `number` pairs, unless indefinite */
+    TOKEN_TAG,    /* `number` */
     TOKEN_BREAK,
 };
 

@@ -102,6 +102,22 @@ static uint64_t inherit(ks_call *call, const char *name, uint64_t fallback)
     return given ? ks_value_get_u64(given, "", 0) : fallback;
 }
 
+/*
+ * The `version` option raises that of an older file, but must not replace one that a schema gave:
+ * the save would then be migrated twice, or be too new for the game that wrote it.
+ */
+static ks_status check_stated_version(const struct fxsv *fxsv, const ks_value *meta, ks_error **err)
+{
+    uint64_t stated = ks_value_get_u64(meta, "/version", fxsv->version);
+    bool is_older_file = stated < fxsv->version && ks_object_get(meta, FXSV_META);
+    if (!fxsv->version || stated == fxsv->version || is_older_file)
+        return KS_OK;
+    return ks_error_format(err, KS_INVALID, FXSV_UNSUPPORTED_VERSION,
+                           "the save's version, %" PRIu64 ", is not the codec's, %" PRIu64
+                           "; leave the codec's out where a schema has versions",
+                           stated, fxsv->version);
+}
+
 static ks_status make_header(const struct fxsv *fxsv, ks_call *call, struct fxsv_header *header,
                              ks_error **err)
 {
@@ -122,7 +138,7 @@ static ks_status make_header(const struct fxsv *fxsv, ks_call *call, struct fxsv
     if (version == 0 || version > UINT32_MAX)
         return ks_error_set(err, KS_INVALID, FXSV_INVALID_DATA,
                             "FXSV needs a version from 1 to 4294967295");
-    return KS_OK;
+    return check_stated_version(fxsv, *ks_call_meta(call), err);
 }
 
 static ks_status fxsv_encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,

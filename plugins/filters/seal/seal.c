@@ -36,7 +36,8 @@ _Static_assert(sizeof(struct header) == 68 && sizeof(struct derived) == 48, "the
 
 enum { OVERHEAD = sizeof(struct header) + TAG_SIZE };
 
-static const ks_span mark = {"\x89KSS\r\n\x1a\n", 8};
+/* Unlike the frame's in several bytes, or each would pass for a damaged one of the other. */
+static const ks_span mark = {"\x89SEL\r\n\x1a\n", 8};
 
 static bool are_names(const ks_value *names)
 {
@@ -80,10 +81,10 @@ static ks_span provided_key(const ks_call *call, const ks_value *names, size_t i
 }
 
 /* A manifest's names are never quoted, in case someone has put a key in place of one. */
-static ks_status no_key(const ks_value *names, ks_error **err)
+static ks_status no_key(const ks_value *names, ks_status status, ks_error **err)
 {
     bool by_default = strcmp(ks_value_get_text(names, "/0", ""), DEFAULT_KEY_NAME) == 0;
-    return ks_error_format(err, KS_FOREIGN, "wrong_key",
+    return ks_error_format(err, status, "wrong_key",
                            "the seal needs a key, and no text or bytes were provided as %s",
                            by_default ? DEFAULT_KEY_NAME : "the first name in its `keys`");
 }
@@ -109,7 +110,7 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
 {
     ks_span key = provided_key(call, self, 0);
     if (key.size == 0)
-        return no_key(self, err);
+        return no_key(self, KS_CONFIG, err);
     uint8_t *room = (uint8_t *)ks_buffer_reserve(into, OVERHEAD + plain.size);
     if (!room)
         return KS_NO_MEMORY;
@@ -167,7 +168,7 @@ static ks_status find_key(const ks_value *names, ks_call *call, const struct hea
             return i == 0 ? KS_OK : ks_call_change(call, "convert", "", NULL, NULL);
     }
     if (provided_key(call, names, 0).size == 0)
-        return no_key(names, err);
+        return no_key(names, KS_FOREIGN, err);
     return ks_error_set(err, KS_FOREIGN, "wrong_key", "the save was sealed with another key");
 }
 

@@ -76,13 +76,6 @@ static bool is_skippable(ks_span bytes)
                                        ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
-static ks_status too_large(uint64_t limit, ks_error **err)
-{
-    return ks_error_format(err, KS_TOO_LARGE, NULL,
-                           "the zstd data unpacks to more than the limit of %" PRIu64 " bytes",
-                           limit);
-}
-
 /*
  * Unpack in one piece, and start again with twice the room if that was too little. Streaming would
  * instead take a window of whatever size the frame asks for.
@@ -100,7 +93,9 @@ static ks_status unpack(ks_span packed, uint64_t capacity, uint64_t limit, ks_bu
         if (ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall)
             return accept_result(result, into, KS_DAMAGED, err);
         if (capacity == limit)
-            return too_large(limit, err);
+            return ks_error_format(
+                err, KS_TOO_LARGE, NULL,
+                "the zstd data unpacks to more than the limit of %" PRIu64 " bytes", limit);
         if (capacity / MAX_RATIO >= packed.size)
             return accept_result(result, into, KS_DAMAGED, err);
         ks_buffer_free(into);
@@ -113,13 +108,12 @@ static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *i
     if (status != KS_OK)
         return status;
 
+    /* No checksum covers the declared size, so it is a hint: a flipped bit is not "too large". */
     uint64_t limit = ks_call_limit(call);
     uint64_t declared = ZSTD_getFrameContentSize(wrapped.data, wrapped.size);
-    if (declared == ZSTD_CONTENTSIZE_UNKNOWN || declared == 0)
-        return unpack(wrapped, (uint64_t)wrapped.size * GUESSED_RATIO, limit, into, err);
-    if (declared == ZSTD_CONTENTSIZE_ERROR || declared / MAX_RATIO > wrapped.size)
-        return ks_error_set(err, KS_DAMAGED, NULL, "the zstd frame's header is cut or altered");
-    return declared > limit ? too_large(limit, err) : unpack(wrapped, declared, limit, into, err);
+    bool is_likely = declared > 0 && declared <= limit && declared / MAX_RATIO <= wrapped.size;
+    return unpack(wrapped, is_likely ? declared : (uint64_t)wrapped.size * GUESSED_RATIO, limit,
+                  into, err);
 }
 
 /* No less than ZSTD_compressBound(), which cannot count this far on every platform. */

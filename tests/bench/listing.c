@@ -1,0 +1,44 @@
+/* What the size of its saves adds to a load menu. */
+#include "harness.h"
+
+enum { KILOBYTE = 1 << 10, MEGABYTE = 1 << 20, SAVES = 100, ROUNDS = 31 };
+
+static ks_context *store_of(const char *folder, size_t save_size)
+{
+    scratch_mkdir(folder);
+    ks_context *context =
+        fixture_context(scratch_format("{'stores': {'disk': {'plugin': 'file', 'root': '%s'}},"
+                                       " 'slots': {'save-*': {'store': 'disk', 'codec': 'raw',"
+                                       " 'filters': ['frame']}}}",
+                                       folder));
+    const ks_value *body =
+        fixture_keep(ks_value_new_bytes((ks_span){scratch_alloc(save_size), save_size}));
+    for (int i = 0; i < SAVES; i++) {
+        ks_slot *slot = fixture_slot(context, scratch_format("save-%d", i));
+        ASSERT_OK(ks_slot_set_meta(slot, "/summary/title", ks_value_new_text("Quay"), &failure));
+        ASSERT_OK(ks_slot_commit(slot, body, &failure));
+        ASSERT_OK(ks_slot_close(slot, &failure));
+    }
+    return context;
+}
+
+static void list(void *context)
+{
+    ks_value *slots;
+    ASSERT_OK(ks_context_list(context, NULL, 0, &slots, &failure));
+    CU_ASSERT_EQUAL(ks_value_count(slots), SAVES);
+    ASSERT_TEXT(ks_value_get_text(slots, "/0/meta/summary/title", NULL), "Quay");
+    ks_value_release(slots);
+}
+
+static void benchmark(void)
+{
+    bench_at_most("Listing 100 framed saves of 1 MB, against 100 of 10 KB", 2,
+                  (struct contestant){list, store_of("large", MEGABYTE)},
+                  (struct contestant){list, store_of("small", 10 * KILOBYTE)}, ROUNDS);
+}
+
+int main(void)
+{
+    return bench_main(benchmark);
+}
