@@ -8,9 +8,7 @@ AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNING_CFLAGS)
 plugindir = $(libdir)/keepsake-1
 confdir = $(pkgdatadir)/conf
 
-MODULE_FLAGS = -module -avoid-version -no-undefined
-MODULE_LIBS = libkeepsake.la
-
+# A plugin adds itself to $(modules). In a static build, core/local.mk puts them in the library.
 modules =
 benchmarks =
 test_programs =
@@ -26,7 +24,15 @@ dist_man_MANS =
 CLEANFILES =
 EXTRA_DIST = LICENSE quickstart build-aux/common.sh build-aux/need-packages docs
 
+if STATIC
+noinst_LTLIBRARIES += $(modules)
+MODULE_FLAGS = -module
+else
 plugin_LTLIBRARIES = $(modules)
+MODULE_FLAGS = -module -avoid-version -no-undefined
+MODULE_LIBS = libkeepsake.la
+endif
+
 pkgconfig_DATA = keepsake.pc
 
 include core/local.mk

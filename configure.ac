@@ -23,8 +23,13 @@ AS_CASE([$host_os],
 AM_CONDITIONAL([PLATFORM_POSIX], [test $platform = posix])
 AM_CONDITIONAL([PLATFORM_WINDOWS], [test $platform = windows])
 AM_CONDITIONAL([PLATFORM_WEB], [test $platform = web])
+
+# With no shared library there are no modules: the chosen plugins go into libkeepsake.a.
+AM_CONDITIONAL([STATIC], [test "$enable_shared" = no])
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
+
 AS_IF([test $platform = posix], [
-  AC_SEARCH_LIBS([dlopen], [dl])
+  AS_IF([test "$enable_shared" = yes], [AC_SEARCH_LIBS([dlopen], [dl])])
   AC_SEARCH_LIBS([pthread_create], [pthread])
   AC_CHECK_FUNCS([getauxval pthread_condattr_setclock])
 ])
@@ -52,26 +57,26 @@ AC_ARG_WITH([plugins],
   [AS_HELP_STRING([--with-plugins=NAME,...], [build only these plugins])], [], [with_plugins=all])
 KS_PLUGIN([backend], [memory])
 KS_PLUGIN([backend], [posix], [test $platform = posix])
-KS_PLUGIN([backend], [win32], [test $platform = windows])
+KS_PLUGIN([backend], [win32], [test $platform = windows], [-lntdll])
 AM_CONDITIONAL([PLUGIN_FILE], [test -z "$PLUGIN_POSIX_TRUE" || test -z "$PLUGIN_WIN32_TRUE"])
-KS_PLUGIN([backend], [lmdb], [test $have_lmdb = yes])
-KS_PLUGIN([backend], [postgres], [test $have_libpq = yes && test $platform = posix])
+KS_PLUGIN([backend], [lmdb], [test $have_lmdb = yes], [$LMDB_LIBS])
+KS_PLUGIN([backend], [postgres], [test $have_libpq = yes && test $platform = posix], [$LIBPQ_LIBS])
 KS_PLUGIN([backend], [localstorage], [test $platform = web])
 KS_PLUGIN([backend], [indexeddb], [test $platform = web])
 KS_PLUGIN([codec], [raw])
 KS_PLUGIN([codec], [json])
 KS_PLUGIN([codec], [cartridge])
 KS_PLUGIN([codec], [fxsv])
-KS_PLUGIN([codec], [adventure], [test $have_libsodium = yes])
-KS_PLUGIN([codec], [cbor], [test $have_libcbor = yes])
+KS_PLUGIN([codec], [adventure], [test $have_libsodium = yes], [$SODIUM_LIBS])
+KS_PLUGIN([codec], [cbor], [test $have_libcbor = yes], [$CBOR_LIBS])
 KS_PLUGIN([filter], [base64])
 KS_PLUGIN([filter], [frame])
-KS_PLUGIN([filter], [seal], [test $have_libsodium = yes])
-KS_PLUGIN([filter], [zstd], [test $have_zstd = yes])
+KS_PLUGIN([filter], [seal], [test $have_libsodium = yes], [$SODIUM_LIBS])
+KS_PLUGIN([filter], [zstd], [test $have_zstd = yes], [$ZSTD_LIBS])
 KS_PLUGIN([schema], [rules])
 KS_PLUGIN([schema], [quiz])
 KS_PLUGIN([schema], [ferravex])
-AC_SUBST([BUILT_PLUGINS], [$built_plugins])
+KS_PLUGINS_END
 
 # The sweeps in tests/faults set registers through ptrace, and stand in for glibc's malloc.
 AS_CASE([$host/$enable_shared/$with_plugins/$have_lmdb$have_libsodium$have_libcbor$have_zstd],

@@ -1,10 +1,27 @@
 lib_LTLIBRARIES = libkeepsake.la
-libkeepsake_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/core -DKS_BUILDING_LIBRARY $(JANSSON_CFLAGS)
-libkeepsake_la_LIBADD = $(JANSSON_LIBS)
+libkeepsake_la_SOURCES =
+libkeepsake_la_LIBADD = $(library_parts) $(JANSSON_LIBS)
+libkeepsake_la_DEPENDENCIES = $(library_parts)
 libkeepsake_la_LDFLAGS = -version-info 1:0:0 -no-undefined
-EXTRA_DIST += core/libkeepsake.sym
+EXTRA_DIST += core/libkeepsake.sym build-aux/enclose build-aux/enclose-wasm
 
-libkeepsake_la_SOURCES = \
+if STATIC
+# The core and each plugin go into the archive as one object each, with its own names made local.
+library_parts = core/libcore.lo $(modules:.la=.lo)
+libkeepsake_la_LIBADD += $(PLUGIN_LIBS)
+CLEANFILES += $(library_parts) $(library_parts:.lo=.o)
+else
+library_parts = core/libcore.la
+endif
+
+.la.lo:
+	$(AM_V_GEN)CC='$(CC) $(CFLAGS)' AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
+		$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile \
+		$(SHELL) $(top_srcdir)/build-aux/enclose $(host_os) $(@D)/.libs/$(*F).a -o $@
+
+noinst_LTLIBRARIES += core/libcore.la
+core_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/core -DKS_BUILDING_LIBRARY $(JANSSON_CFLAGS)
+core_libcore_la_SOURCES = \
 	core/buffer.c core/buffer.h \
 	core/call.c core/call.h \
 	core/context.c core/context.h \
@@ -21,6 +38,7 @@ libkeepsake_la_SOURCES = \
 	core/manifest/options.c core/manifest/options.h \
 	core/manifest/shape.c core/manifest/shape.h \
 	core/manifest/variables.c core/manifest/variables.h \
+	core/plugin/builtin.c core/plugin/builtin.h \
 	core/plugin/loader.c core/plugin/loader.h \
 	core/plugin/module.c core/plugin/module.h \
 	core/slot/action.c \
@@ -51,21 +69,30 @@ libkeepsake_la_SOURCES = \
 	core/tools/recognise.c \
 	core/tools/store_copy.c
 
+if STATIC
+core_libcore_la_SOURCES += core/platform/no_modules.c
+endif
+
 if PLATFORM_POSIX
-libkeepsake_la_SOURCES += \
-	core/platform/posix.c core/platform/posix_modules.c core/platform/posix_threads.c
+core_libcore_la_SOURCES += core/platform/posix.c core/platform/posix_threads.c
+if !STATIC
+core_libcore_la_SOURCES += core/platform/posix_modules.c
+endif
 endif
 
 if PLATFORM_WINDOWS
-libkeepsake_la_SOURCES += core/platform/win32.c core/platform/win32_threads.c
-libkeepsake_la_CPPFLAGS += -I$(top_srcdir)/plugins
+core_libcore_la_SOURCES += core/platform/win32.c core/platform/win32.h core/platform/win32_threads.c
+if !STATIC
+core_libcore_la_SOURCES += core/platform/win32_modules.c
+endif
+core_libcore_la_CPPFLAGS += -I$(top_srcdir)/plugins
 # Thread-local variables would otherwise tie a game to a DLL of the compiler.
 libkeepsake_la_LDFLAGS += -Wc,-static-libgcc
 endif
 
 if HAVE_VERSION_SCRIPT
 libkeepsake_la_LDFLAGS += -Wl,--version-script=$(top_srcdir)/core/libkeepsake.sym
-EXTRA_libkeepsake_la_DEPENDENCIES = core/libkeepsake.sym
+libkeepsake_la_DEPENDENCIES += core/libkeepsake.sym
 endif
 
 include core/value/local.mk

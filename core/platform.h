@@ -1,4 +1,4 @@
-/* All that the core needs from the operating system. One file in platform/ implements it. */
+/* All that the core needs from the operating system. The files in platform/ implement it. */
 #ifndef CORE_PLATFORM_H
 #define CORE_PLATFORM_H
 
@@ -41,7 +41,6 @@ void thread_join(struct thread *thread);
 /* The process. Those that return a buffer's worth append it, and leave failure in the buffer. */
 
 uint64_t process_id(void);
-bool process_is_privileged(void);
 
 /* False, appending nothing, if the variable is unset or empty. */
 bool process_variable(const char *name, ks_buffer *into);
@@ -61,6 +60,11 @@ ks_status folder_list(const char *path, ks_status (*each)(void *user, const char
                       void *user);
 
 /* Modules. */
+
+extern const bool libraries_can_load; /* False in a static build. */
+
+/* Whether the environment may come from someone with fewer rights than the process. */
+bool process_is_privileged(void);
 
 /* Append the folders of installed modules, each followed by platform.list_separator. */
 void library_module_folders(ks_buffer *into);

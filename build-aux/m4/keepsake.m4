@@ -12,13 +12,30 @@ AC_DEFUN([KS_DEPENDENCY], [
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
 ])
 
-# KS_PLUGIN(KIND, NAME, [SHELL CONDITION])
+# KS_PLUGIN(KIND, NAME, [SHELL CONDITION], [LIBRARIES])
 # Sets the conditional PLUGIN_NAME (in capitals) if the plugin can be built and was chosen, and
-# adds KIND-NAME to $built_plugins.
+# adds KIND-NAME to $built_plugins. A static build needs to know the LIBRARIES that it links.
 AC_DEFUN([KS_PLUGIN], [
+  known_plugins="$known_plugins $2"
   AS_CASE([",$with_plugins,"], [*,$2,* | ,all,], [chosen=yes], [chosen=no])
   AS_IF([m4_default([$3], [:])], [], [test "$with_plugins" = all || test $chosen = no], [chosen=no],
     [AC_MSG_ERROR([--with-plugins names $2, which cannot be built here])])
   AS_IF([test $chosen = yes], [built_plugins="$built_plugins $1-$2"])
+  AS_IF([test $chosen/$enable_shared = yes/no], [
+    builtin_plugins="$builtin_plugins X($1_$2)"
+    m4_ifnblank([$4], [PLUGIN_LIBS="$PLUGIN_LIBS $4"])])
   AM_CONDITIONAL([PLUGIN_]m4_toupper([$2]), [test $chosen = yes])
+])
+
+# KS_PLUGINS_END
+# Follows the last KS_PLUGIN, and tells the build what they decided.
+AC_DEFUN([KS_PLUGINS_END], [
+  for name in `echo "$with_plugins" | tr , ' '`; do
+    AS_CASE([" all no $known_plugins "], [*" $name "*], [],
+      [AC_MSG_ERROR([--with-plugins names $name, which is none of:$known_plugins])])
+  done
+  AC_SUBST([BUILT_PLUGINS], [$built_plugins])
+  AC_SUBST([PLUGIN_LIBS])
+  AC_DEFINE_UNQUOTED([BUILTIN_PLUGINS(X)], [$builtin_plugins],
+    [X(kind_name) for each plugin that is inside the library.])
 ])

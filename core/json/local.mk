@@ -1,4 +1,4 @@
-libkeepsake_la_SOURCES += \
+core_libcore_la_SOURCES += \
 	core/json/decimal.c \
 	core/json/decimal.h \
 	core/json/diagnose.c \

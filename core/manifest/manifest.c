@@ -170,6 +170,8 @@ static ks_status add_folder(ks_context *context, const ks_value *folder, ks_erro
 
 ks_status manifest_set_search_path(ks_context *context, bool trusted, ks_error **err)
 {
+    if (!libraries_can_load)
+        return KS_OK;
     const struct manifest *manifest = &context->manifest;
     const ks_value *folders = trusted ? ks_object_get(manifest->root, "plugin_path") : NULL;
     ks_status status = text_of(folders) ? add_folder(context, folders, err) : KS_OK;

@@ -10,6 +10,8 @@
 #include <sys/auxv.h>
 #endif
 
+const bool libraries_can_load = true;
+
 bool process_is_privileged(void)
 {
 #ifdef HAVE_GETAUXVAL

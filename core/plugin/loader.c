@@ -1,5 +1,6 @@
 #include "loader.h"
 
+#include "builtin.h"
 #include "platform.h"
 #include "util.h"
 
@@ -37,6 +38,8 @@ ks_status loader_init(struct loader *loader, const ks_plugin *const *linked, ks_
     loader->lock = monitor_new();
     if (!loader->lock)
         return KS_NO_MEMORY;
+    for (plugin_entry_fn *const *entry = builtin_plugins; *entry; entry++)
+        TRY(add_linked(loader, (*entry)(), err));
     for (; linked && *linked; linked++)
         TRY(add_linked(loader, *linked, err));
     return KS_OK;
@@ -188,6 +191,11 @@ static ks_status add_advice(const struct loader *loader, ks_plugin_kind kind, co
 {
     ks_buffer advice = {0};
     ks_buffer_format(&advice, "%s", ks_error_message(err ? *err : NULL));
+    if (!libraries_can_load)
+        ks_buffer_format(&advice,
+                         ". This static build loads no modules: add %s to configure's "
+                         "--with-plugins, or pass it in ks_context_options.plugins",
+                         name);
     for (size_t i = 0; i < ks_value_count(loader->folders); i++) {
         if (i == 0)
             ks_buffer_format(&advice, ". To add it, install %s-%s%s", plugin_kind_name(kind), name,

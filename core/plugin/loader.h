@@ -1,4 +1,4 @@
-/* Finds plugins by kind and name: first those linked in, then modules on the search path. */
+/* Finds plugins by kind and name: the game's own, then the built-in, then modules on the path. */
 #ifndef CORE_PLUGIN_LOADER_H
 #define CORE_PLUGIN_LOADER_H
 

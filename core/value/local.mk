@@ -1,4 +1,4 @@
-libkeepsake_la_SOURCES += \
+core_libcore_la_SOURCES += \
 	core/value/array.c \
 	core/value/base64.c \
 	core/value/compare.c \
