@@ -13,6 +13,7 @@ modules =
 benchmarks =
 test_programs =
 test_scripts =
+test_helpers =
 threaded_tests =
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -22,7 +23,8 @@ check_LTLIBRARIES =
 dist_conf_DATA = conf/manifest.schema.json
 dist_man_MANS =
 CLEANFILES =
-EXTRA_DIST = LICENSE quickstart build-aux/common.sh build-aux/need-packages docs
+EXTRA_DIST = LICENSE quickstart docs build-aux/build-web build-aux/common.sh \
+	build-aux/cross-libraries build-aux/need-packages
 
 if STATIC
 noinst_LTLIBRARIES += $(modules)

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Keepsake], [0.1.0], [], [keepsake])
+AC_INIT([Keepsake], [1.0.0], [], [keepsake])
 AC_CONFIG_SRCDIR([include/keepsake/keepsake.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
@@ -27,6 +27,10 @@ AM_CONDITIONAL([PLATFORM_WEB], [test $platform = web])
 # With no shared library there are no modules: the chosen plugins go into libkeepsake.a.
 AM_CONDITIONAL([STATIC], [test "$enable_shared" = no])
 AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
+AS_IF([test "$enable_shared" = no], [], [test $platform = web],
+  [AC_MSG_ERROR([a browser loads no modules: add --disable-shared])], [PRIVATE=.private])
+dnl Whoever links a static build needs its libraries too, with or without pkg-config's --static.
+AC_SUBST([PRIVATE])
 
 AS_IF([test $platform = posix], [
   AS_IF([test "$enable_shared" = yes], [AC_SEARCH_LIBS([dlopen], [dl])])
@@ -62,7 +66,8 @@ AM_CONDITIONAL([PLUGIN_FILE], [test -z "$PLUGIN_POSIX_TRUE" || test -z "$PLUGIN_
 KS_PLUGIN([backend], [lmdb], [test $have_lmdb = yes], [$LMDB_LIBS])
 KS_PLUGIN([backend], [postgres], [test $have_libpq = yes && test $platform = posix], [$LIBPQ_LIBS])
 KS_PLUGIN([backend], [localstorage], [test $platform = web])
-KS_PLUGIN([backend], [indexeddb], [test $platform = web])
+KS_PLUGIN([backend], [indexeddb], [test $platform = web],
+  [-sASYNCIFY -sASYNCIFY_STACK_SIZE=65536])
 KS_PLUGIN([codec], [raw])
 KS_PLUGIN([codec], [json])
 KS_PLUGIN([codec], [cartridge])

@@ -3,6 +3,8 @@
 
 top=$PWD
 jobs=$(getconf _NPROCESSORS_ONLN)
+# Debian's Emscripten finds its JavaScript tools here, which a Node.js from elsewhere would not.
+export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
 
 need() { "$top/build-aux/need-packages" "$@"; }
 
@@ -39,6 +41,14 @@ build_in() {
     echo "Building in $1/"
     configure_in "$@"
     quietly "$1/make.out" make -C "$1" -j"$jobs"
+}
+
+# cross_libraries windows|web FOLDER: set $libraries to where they are built. The log goes in FOLDER.
+cross_libraries() {
+    libraries=${XDG_CACHE_HOME:-$HOME/.cache}/keepsake/$1
+    mkdir -p "$2"
+    echo "Building the libraries in $libraries/, unless they are there"
+    quietly "$2/libraries.out" "$top/build-aux/cross-libraries" "$1" "$libraries"
 }
 
 # check_in FOLDER [MAKE ARGUMENT]...: run the suites, and add up their tests.

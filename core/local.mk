@@ -9,7 +9,7 @@ if STATIC
 # The core and each plugin go into the archive as one object each, with its own names made local.
 library_parts = core/libcore.lo $(modules:.la=.lo)
 libkeepsake_la_LIBADD += $(PLUGIN_LIBS)
-CLEANFILES += $(library_parts) $(library_parts:.lo=.o)
+CLEANFILES += core/libcore.lo core/libcore.o $(modules:.la=.lo) $(modules:.la=.o)
 else
 library_parts = core/libcore.la
 endif
@@ -78,6 +78,10 @@ core_libcore_la_SOURCES += core/platform/posix.c core/platform/posix_threads.c
 if !STATIC
 core_libcore_la_SOURCES += core/platform/posix_modules.c
 endif
+endif
+
+if PLATFORM_WEB
+core_libcore_la_SOURCES += core/platform/posix.c core/platform/no_threads.c
 endif
 
 if PLATFORM_WINDOWS

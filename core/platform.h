@@ -6,7 +6,7 @@
 
 extern const struct platform {
     const char *name;          /* As the manifest's `platforms` spells it. */
-    const char *file_backend;  /* What the manifest's `file` means. */
+    const char *file_backend;  /* What the manifest's `file` means; NULL if nothing. */
     const char *module_suffix; /* With its dot. */
     const char *separators;    /* Those that may part folders in a path. */
     char list_separator;       /* The one between the folders of a search path. */

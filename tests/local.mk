@@ -1,6 +1,7 @@
 # A suite is a program in $(test_programs), linked with $(TEST_LIBS), or a script in
 # $(test_scripts). A benchmark is a program in $(benchmarks), linked with $(BENCH_LIBS).
 # A suite that is also in $(threaded_tests) runs under TSan as well.
+# A program in $(test_helpers) is built like a suite, and is run by a script.
 
 TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests $(CUNIT_CFLAGS) \
 	-DTOP_SRCDIR='"$(abs_top_srcdir)"' -DTOP_BUILDDIR='"$(abs_top_builddir)"'
@@ -14,7 +15,7 @@ SH_LOG_COMPILER = bash
 EXTRA_DIST += $(test_scripts) tests/support/suite.sh tests/vectors tests/fuzz
 
 if HAVE_CUNIT
-check_PROGRAMS += $(test_programs)
+check_PROGRAMS += $(test_programs) $(test_helpers)
 TESTS = $(test_programs) $(test_scripts)
 check_LTLIBRARIES += tests/support/libsupport.la tests/bench/libharness.la
 else

@@ -36,6 +36,7 @@ AC_DEFUN([KS_PLUGINS_END], [
   done
   AC_SUBST([BUILT_PLUGINS], [$built_plugins])
   AC_SUBST([PLUGIN_LIBS])
+  AS_IF([test "$enable_shared" = no], [AC_SUBST([STATIC_LIBS], ["$PLUGIN_LIBS $LIBS"])])
   AC_DEFINE_UNQUOTED([BUILTIN_PLUGINS(X)], [$builtin_plugins],
     [X(kind_name) for each plugin that is inside the library.])
 ])

@@ -7,11 +7,18 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { KILLS = 20, SAVE_SIZE = 50 * 1000 };
+enum { KILLS = 20, SAVE_SIZE = 50 * 1000, MILLION = 1000 * 1000 };
 
 static void nap(long microseconds)
 {
-    nanosleep(&(struct timespec){.tv_nsec = microseconds * 1000}, NULL);
+    nanosleep(&(struct timespec){microseconds / MILLION, microseconds % MILLION * 1000}, NULL);
+}
+
+static long microseconds_since(struct timespec then)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (long)(now.tv_sec - then.tv_sec) * MILLION + (now.tv_nsec - then.tv_nsec) / 1000;
 }
 
 static void require_shared_by_processes(struct trial *trial)
@@ -54,15 +61,28 @@ void processes_lose_no_update(struct trial *trial)
     require_count(trial, COUNTING_PROCESSES * COUNTING_THREADS * COUNTING_ROUNDS);
 }
 
-/* Run `work` in a child, and kill it `delay` microseconds after it first makes progress. */
-static unsigned run_and_kill(struct trial *trial, check_fn *work, long delay)
+/* Returns how many microseconds that took. */
+static long await_progress(struct trial *trial, const struct child *child, unsigned from)
+{
+    struct timespec began;
+    clock_gettime(CLOCK_MONOTONIC, &began);
+    while (child->progress == from && !child_has_ended(child)) {
+        trial_show_life(trial->contract);
+        nap(100);
+    }
+    return microseconds_since(began);
+}
+
+/*
+ * Run `work` in a child, and kill it once it makes progress. A `phase` above 0 times one more step,
+ * and aims at that fraction of the next, so that kills cover a write however long it takes.
+ */
+static unsigned run_and_kill(struct trial *trial, check_fn *work, double phase)
 {
     struct child *child = start(trial, work);
-    while (!child->progress && !child_has_ended(child)) {
-        trial_show_life(trial->contract);
-        nap(200);
-    }
-    nap(delay);
+    await_progress(trial, child, 0);
+    if (phase > 0)
+        nap((long)(phase * (double)await_progress(trial, child, child->progress)));
     struct outcome outcome;
     unsigned progress = child_finish(child, true, &outcome);
     adopt(trial, &outcome);
@@ -143,8 +163,8 @@ void a_killed_writer_leaves_a_whole_save(struct trial *trial)
 {
     if (!trial_declares(trial, "durability", KS_DURABILITY_CRASH))
         trial_end(trial, CONTRACT_SKIPPED, "it does not declare that saves survive a crash");
-    for (long kill = 0; kill < KILLS; kill++) {
-        unsigned reported = run_and_kill(trial, write_until_killed, kill * kill * 23);
+    for (int kill = 0; kill < KILLS; kill++) {
+        unsigned reported = run_and_kill(trial, write_until_killed, (double)kill / KILLS);
         /* A server may still be finishing the dead writer's commit, so wait for its lock. */
         ks_slot *slot = trial_slot(trial, 0, NULL);
         trial_ok(trial, ks_slot_update(slot, change_nothing, NULL, &trial->err), "an update");

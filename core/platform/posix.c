@@ -13,16 +13,22 @@
 enum { READ_SIZE = 64 * 1024 };
 
 const struct platform platform = {
-    .file_backend = "posix",
     .module_suffix = ".so",
     .separators = "/",
     .list_separator = ':',
-#ifdef __APPLE__
+#if defined(__EMSCRIPTEN__)
+    /* Its files last only as long as the page: enough for a manifest, and no place for saves. */
+    .name = "web",
+    .user_data = "/",
+    .user_config = "/",
+#elif defined(__APPLE__)
     .name = "macos",
+    .file_backend = "posix",
     .user_data = "${dir:HOME}/Library/Application Support",
     .user_config = "${dir:HOME}/Library/Application Support",
 #else
     .name = "linux",
+    .file_backend = "posix",
     .user_data = "${dir:XDG_DATA_HOME:-${dir:HOME}/.local/share}",
     .user_config = "${dir:XDG_CONFIG_HOME:-${dir:HOME}/.config}",
 #endif

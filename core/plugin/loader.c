@@ -215,7 +215,8 @@ static ks_status fail_missing(struct loader *loader, ks_plugin_kind kind, const 
     TRY(fail_other_kind(loader, kind, name, err));
     ks_value *names;
     ks_status status = loader_names(loader, kind, &names);
-    if (status == KS_OK && kind == KS_PLUGIN_BACKEND && ks_object_get(names, platform.file_backend))
+    bool has_files = platform.file_backend && ks_object_get(names, platform.file_backend);
+    if (status == KS_OK && kind == KS_PLUGIN_BACKEND && has_files)
         status = ks_object_put(&names, "file", ks_value_new_null());
     if (status == KS_OK)
         status = fail_unknown(err, KS_CONFIG, plugin_kind_name(kind), name, names);
@@ -228,6 +229,11 @@ ks_status loader_find(struct loader *loader, ks_plugin_kind kind, const char *na
 {
     if (kind == KS_PLUGIN_BACKEND && strcmp(name, "file") == 0)
         name = platform.file_backend;
+    if (!name)
+        return ks_error_format(err, KS_CONFIG, NULL,
+                               "this platform keeps no files: give the store another plugin in "
+                               "/platforms/%s/stores",
+                               platform.name);
     monitor_enter(loader->lock);
     ks_status status = find_or_load(loader, kind, name, module, err);
     monitor_leave(loader->lock);

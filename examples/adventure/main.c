@@ -113,7 +113,7 @@ static void list(struct saves *saves, const char *unused)
 
 static void set_language(struct saves *saves, const char *code)
 {
-    saves_prefer(saves, "lang", "", ks_value_new_text(code));
+    saves_prefer(saves, "lang", "", ks_value_new_bytes(ks_span_of(code)));
 }
 
 static void set_subtitles(struct saves *saves, const char *setting)

@@ -21,6 +21,16 @@ plugins_common_libdisk_la_SOURCES += plugins/common/files/os-posix.c
 endif
 endif
 
+# What the two browser backends share. JavaScript cannot be linked twice, so the library holds it.
+if PLATFORM_WEB
+noinst_LTLIBRARIES += plugins/common/libbrowser.la
+library_parts += plugins/common/libbrowser.la
+plugins_common_libbrowser_la_CPPFLAGS = $(COMMON_CPPFLAGS)
+plugins_common_libbrowser_la_SOURCES = \
+	plugins/common/browser/bridge.c plugins/common/browser/bridge.h \
+	plugins/common/browser/transaction.c plugins/common/browser/transaction.h
+endif
+
 # One file for each save, over that.
 files_backend_sources = \
 	plugins/common/files/commit.c \

@@ -31,7 +31,7 @@ There is no save.
 Updating."
     play continue,look
     holds "$out" "In deck, carrying: ticket"
-    holds "$(cat "$(find . -name lang.json)")" '"fr"'
+    same "$(cat "$(find . -name lang)")" fr
     holds "$(cat "$(find . -name settings.json)")" true
 }
 

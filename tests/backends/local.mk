@@ -1,0 +1,36 @@
+EXTRA_DIST += tests/backends/server.sh
+
+if PLUGIN_JSON
+if PLUGIN_LMDB
+dist_conf_DATA += conf/lmdb.json
+test_programs += tests/backends/test-lmdb
+threaded_tests += tests/backends/test-lmdb
+tests_backends_test_lmdb_SOURCES = tests/backends/lmdb.c
+tests_backends_test_lmdb_CPPFLAGS = $(TEST_CPPFLAGS) $(LMDB_CFLAGS)
+tests_backends_test_lmdb_LDADD = $(TEST_LIBS) $(LMDB_LIBS)
+if PLATFORM_POSIX
+test_scripts += tests/backends/test-lmdb-tool.sh
+endif
+endif
+
+if PLUGIN_POSTGRES
+dist_conf_DATA += conf/postgres.json
+test_scripts += tests/backends/test-postgres-tool.sh tests/backends/test-postgres.sh
+threaded_tests += tests/backends/test-postgres.sh
+test_helpers += tests/backends/postgres
+tests_backends_postgres_SOURCES = tests/backends/postgres.c
+tests_backends_postgres_CPPFLAGS = $(TEST_CPPFLAGS) $(LIBPQ_CFLAGS)
+tests_backends_postgres_LDADD = $(TEST_LIBS) $(LIBPQ_LIBS)
+endif
+endif
+
+if PLUGIN_LMDB
+if PLUGIN_RAW
+if HAVE_SQLITE
+benchmarks += tests/bench/lmdb
+tests_bench_lmdb_SOURCES = tests/bench/lmdb.c
+tests_bench_lmdb_CPPFLAGS = $(TEST_CPPFLAGS) $(LMDB_CFLAGS) $(SQLITE_CFLAGS)
+tests_bench_lmdb_LDADD = $(BENCH_LIBS) $(LMDB_LIBS) $(SQLITE_LIBS)
+endif
+endif
+endif

@@ -153,7 +153,7 @@ static void a_large_save_loads_as_it_was_saved(void)
     const ks_value *value = fixture_keep(sample_save(1 << 20, 1));
     ASSERT_OK(ks_slot_commit(cbor_slot(), value, &failure));
     ASSERT_VALUE(ks_slot_value(cbor_slot()), value);
-    ASSERT_BYTES(scratch_read("save.cbor"), encoded(cbor_slot(), value));
+    ASSERT_BYTES(scratch_read("save.sav"), encoded(cbor_slot(), value));
 }
 
 static void a_json_save_is_adopted_where_it_lies(void)

@@ -110,7 +110,7 @@ static void both_directions_count_values_and_keys_alike(void)
 
 static void a_refused_write_names_the_place_and_keeps_the_save(void)
 {
-    ks_slot *slot = fixture_slot(fixture_context_for("'codec': 'cbor', 'max_bytes': 12"), "save");
+    ks_slot *slot = fixture_slot(fixture_context_for("'codec': 'cbor', 'max_bytes': 13"), "save");
     ASSERT_OK(ks_slot_commit(slot, fixture_json("{'a': 'just 6'}"), &failure));
     ASSERT_FAILS(ks_slot_set(slot, "/a", ks_value_new_text("seven 7"), &failure), KS_TOO_LARGE,
                  "max_bytes, at /a");

@@ -108,7 +108,7 @@ test_check_judges_every_file_and_strict_fails_on_pruning() {
 
 test_check_takes_a_file_as_stored_or_as_exported() {
     need_plugin filter base64
-    second_release '"filters": ["base64"],'
+    second_release '"filters": [{"plugin": "base64", "prefix": "save:"}],'
     keepsake import save first.json
     expect 0 keepsake check save saves/save.json first.json
     echo '{"v": 3}' >later.json

@@ -20,6 +20,7 @@ endif
 
 if PLUGIN_POSIX
 test_programs += tests/files/test-posix tests/files/test-locks tests/files/test-mounts
+threaded_tests += tests/files/test-locks
 tests_files_test_posix_SOURCES = tests/files/posix.c $(files_test_sources)
 tests_files_test_posix_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_files_test_posix_LDADD = $(TEST_LIBS)

@@ -14,6 +14,7 @@ tests_quiz_test_questions_LDADD = $(TEST_LIBS)
 
 if PLATFORM_POSIX
 test_programs += tests/quiz/test-together
+threaded_tests += tests/quiz/test-together
 tests_quiz_test_together_SOURCES = tests/quiz/test-together.c $(quiz_game)
 tests_quiz_test_together_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_quiz_test_together_LDADD = $(TEST_LIBS)

@@ -25,6 +25,7 @@ tests_value_test_model_LDADD = $(TEST_LIBS)
 
 if PLATFORM_POSIX
 test_programs += tests/value/test-threads
+threaded_tests += tests/value/test-threads
 tests_value_test_threads_SOURCES = tests/value/test-threads.c
 tests_value_test_threads_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_value_test_threads_LDADD = $(TEST_LIBS)

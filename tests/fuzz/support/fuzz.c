@@ -27,6 +27,8 @@ static ks_slot *open_slot(const char *slot_keys)
     ks_context *context;
     ks_slot *slot;
     require(ks_context_open(NULL, &options, &context, &err) == KS_OK, "the manifest");
+    require(ks_context_define(context, "key", "the key of the frozen sample", &err) == KS_OK,
+            "the key");
     require(ks_slot_open(context, "save", NULL, &slot, &err) == KS_OK, "the slot");
     ks_buffer_free(&manifest);
     return slot;

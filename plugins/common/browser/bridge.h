@@ -1,0 +1,27 @@
+/*
+ * How JavaScript answers C. A script ends in `return ks_browser_answer(bytes)`, where null means
+ * that there are none, or in `return ks_browser_fail(error)`. C then receives what it left.
+ *
+ * Scripts can also call ks_browser_text(address) and ks_browser_bytes(address, size), which copy;
+ * and ks_browser_listing(prefix, [[key, size]...]), which makes the answer to a listing.
+ */
+#ifndef COMMON_BROWSER_BRIDGE_H
+#define COMMON_BROWSER_BRIDGE_H
+
+#include <emscripten/em_js.h>
+#include <keepsake/backend.h>
+
+/* Stands for any JavaScript value, in a function that only scripts call. */
+typedef int js;
+
+/*
+ * Take the answer of a script that returned `outcome`, as a backend's `get` does. `storage` names
+ * it in a message.
+ */
+ks_status ks_browser_receive(int outcome, const char *storage, ks_fetch *fetch, ks_buffer *into,
+                             ks_error **err);
+
+/* The same for a script that has nothing to give. */
+ks_status ks_browser_check(int outcome, const char *storage, ks_error **err);
+
+#endif
