@@ -17,7 +17,7 @@ endif
 .la.lo:
 	$(AM_V_GEN)CC='$(CC) $(CFLAGS)' AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
 		$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile \
-		$(SHELL) $(top_srcdir)/build-aux/enclose $(host_os) $(@D)/.libs/$(*F).a -o $@
+		$(SHELL) $(top_srcdir)/build-aux/enclose $(host_os) $< -o $@
 
 noinst_LTLIBRARIES += core/libcore.la
 core_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/core -DKS_BUILDING_LIBRARY $(JANSSON_CFLAGS)

@@ -45,7 +45,7 @@ static ks_value *get(struct registry *registry, ks_value *const *table, const ch
 static ks_status withdraw(struct registry *registry, const char *name)
 {
     monitor_enter(registry->lock);
-    ks_status status = ks_object_remove(&registry->values, ks_span_of(name));
+    ks_status status = ks_object_remove(&registry->values, name);
     monitor_leave(registry->lock);
     return status == KS_MISSING ? KS_OK : status;
 }

@@ -10,7 +10,7 @@ typedef ks_status merge_fn(const char *key, ks_value **base, const ks_value *pat
 static ks_status merge_member(ks_value **base, ks_span key, const ks_value *patch, merge_fn *merge)
 {
     if (ks_value_kind(patch) == KS_KIND_NULL) {
-        ks_status status = ks_object_remove(base, key);
+        ks_status status = ks_object_remove_span(base, key);
         return status == KS_MISSING ? KS_OK : status;
     }
     ks_value *member = ks_value_retain(ks_object_get_span(*base, key));

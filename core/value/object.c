@@ -186,11 +186,16 @@ ks_status ks_object_put(ks_value **object, const char *key, ks_value *item)
     return ks_object_put_span(object, ks_span_of(key), item);
 }
 
-ks_status ks_object_remove(ks_value **object, ks_span key)
+ks_status ks_object_remove_span(ks_value **object, ks_span key)
 {
     if (value_kind(*object) != KS_KIND_OBJECT)
         return KS_MISUSE;
     struct key plain = key_plain(key);
     size_t position = object_find(*object, &plain);
     return position == NO_POSITION ? KS_MISSING : container_remove(object, position);
+}
+
+ks_status ks_object_remove(ks_value **object, const char *key)
+{
+    return ks_object_remove_span(object, ks_span_of(key));
 }

@@ -2,7 +2,7 @@
  * Dig a well, in a browser. The page queues the player's commands and this loop takes them, so
  * nothing calls into C while it is waiting for storage.
  */
-#include <emscripten/em_js.h>
+#include <emscripten.h>
 #include <keepsake/keepsake.h>
 
 enum command { DIG, EXPORT, IMPORT, START_AGAIN };

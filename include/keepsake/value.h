@@ -151,7 +151,10 @@ KS_API ks_status ks_array_remove(ks_value **array, size_t index); /**< Linear in
 /** Add a member at the end, or replace one where it stands. */
 KS_API ks_status ks_object_put(ks_value **object, const char *key, ks_value *item);
 KS_API ks_status ks_object_put_span(ks_value **object, ks_span key, ks_value *item);
-KS_API ks_status ks_object_remove(ks_value **object, ks_span key); /**< Linear in the count. */
+
+/** Linear in the count. */
+KS_API ks_status ks_object_remove(ks_value **object, const char *key);
+KS_API ks_status ks_object_remove_span(ks_value **object, ks_span key);
 /** @} */
 
 KS_END_DECLS

@@ -113,7 +113,7 @@ static void replace(ks_value **container, size_t index, ks_value *item)
     ks_status status;
     if (key)
         status = item ? ks_object_put_span(container, ks_value_span(key), item)
-                      : ks_object_remove(container, ks_value_span(key));
+                      : ks_object_remove_span(container, ks_value_span(key));
     else
         status =
             item ? ks_array_replace(container, index, item) : ks_array_remove(container, index);

@@ -86,7 +86,7 @@ static ks_status remove_one(void *txn, ks_call *call, const char *name, const ch
                             ks_error **err)
 {
     struct staging *staging = txn;
-    ks_object_remove(&staging->staged, ks_span_of(key_of(name, entry).text));
+    ks_object_remove_span(&staging->staged, ks_span_of(key_of(name, entry).text));
     return KS_OK;
 }
 
@@ -231,7 +231,7 @@ void puppet_write(const char *name, const char *text)
     if (text)
         ASSERT_OK(ks_object_put(shelf, name, ks_value_new_bytes(ks_span_of(fixture_quote(text)))));
     else
-        ks_object_remove(shelf, ks_span_of(name));
+        ks_object_remove(shelf, name);
 }
 
 void puppet_jam(ks_slot *slot, const char *json)

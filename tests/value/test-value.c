@@ -125,7 +125,7 @@ static void members_stay_in_the_order_they_were_added(void)
 {
     ks_value *object = own("{'z':1,'a':2,'m':3}");
     CU_ASSERT_EQUAL(ks_object_put(&object, "a", ks_value_new_i64(4)), KS_OK);
-    CU_ASSERT_EQUAL(ks_object_remove(&object, ks_span_of("z")), KS_OK);
+    CU_ASSERT_EQUAL(ks_object_remove(&object, "z"), KS_OK);
     CU_ASSERT_EQUAL(ks_object_put(&object, "z", ks_value_new_i64(5)), KS_OK);
     CU_ASSERT_EQUAL(ks_object_put_span(&object, (ks_span){"a\0", 2}, ks_value_new_i64(6)), KS_OK);
     CU_ASSERT_EQUAL(ks_object_put_span(&object, (ks_span){0}, ks_value_new_i64(7)), KS_OK);
@@ -140,10 +140,10 @@ static void a_refused_change_says_why_and_changes_nothing(void)
     CU_ASSERT_EQUAL(ks_array_remove(&object, 0), KS_MISUSE);
     CU_ASSERT_EQUAL(ks_object_put(&array, "a", ks_value_new_text("x")), KS_MISUSE);
     CU_ASSERT_EQUAL(ks_object_put(&object, NULL, ks_value_new_text("x")), KS_MISUSE);
-    CU_ASSERT_EQUAL(ks_object_remove(&array, ks_span_of("a")), KS_MISUSE);
+    CU_ASSERT_EQUAL(ks_object_remove(&array, "a"), KS_MISUSE);
     CU_ASSERT_EQUAL(ks_array_replace(&array, 1, ks_value_new_text("x")), KS_MISSING);
     CU_ASSERT_EQUAL(ks_array_remove(&array, 1), KS_MISSING);
-    CU_ASSERT_EQUAL(ks_object_remove(&object, ks_span_of("b")), KS_MISSING);
+    CU_ASSERT_EQUAL(ks_object_remove(&object, "b"), KS_MISSING);
     CU_ASSERT_EQUAL(ks_array_append(&array, NULL), KS_NO_MEMORY);
     CU_ASSERT_EQUAL(ks_object_put(&object, "a", NULL), KS_NO_MEMORY);
     ASSERT_JSON(fixture_keep(array), "[1]");
@@ -190,7 +190,7 @@ static void a_large_object_finds_every_member_after_it_changes(void)
     }
     const ks_value *snapshot = fixture_keep(ks_value_retain(object));
     for (int i = 0; i < COUNT; i += REMOVED_EVERY)
-        ks_object_remove(&object, ks_span_of(scratch_format("member %d", i)));
+        ks_object_remove_span(&object, ks_span_of(scratch_format("member %d", i)));
     for (int i = 0; i < COUNT; i++) {
         snprintf(key, sizeof key, "/member %d", i);
         CU_ASSERT_EQUAL(ks_value_get_i64(object, key, -1), i % REMOVED_EVERY ? i : -1);

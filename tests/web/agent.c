@@ -1,7 +1,7 @@
 /* A game that does as the browser tests ask. A request and its reply are JSON. */
 #include "contract/contract.h"
 
-#include <emscripten/em_js.h>
+#include <emscripten.h>
 #include <keepsake/keepsake.h>
 #include <string.h>
 
@@ -12,7 +12,7 @@ EM_ASYNC_JS(size_t, await_request, (void), {
 })
 EM_JS(void, read_request, (char *into), { HEAPU8.set(Module.request, into); })
 EM_JS(void, send_reply, (const char *json), { reply(JSON.parse(UTF8ToString(json))); })
-EM_ASYNC_JS(void, run_meanwhile, (void), { await globalThis.meanwhile?.(); })
+EM_ASYNC_JS(void, run_meanwhile, (void), { await meanwhile(); })
 // clang-format on
 
 enum { MOST_SLOTS = 16 };

@@ -84,13 +84,15 @@ EM_JS(js, ks_indexeddb_transact, (js place_text, js writes, js work), {
     };
     const give_up = error => {
         try {
-            running?.abort();
+            if (running)
+                running.abort();
         } catch (already_aborting) {}
         return ks_browser_fail(error);
     };
     return transact().then(ks_browser_answer, give_up).finally(() => {
         clearTimeout(timer);
-        database?.close();
+        if (database)
+            database.close();
     });
 })
 

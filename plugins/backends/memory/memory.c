@@ -153,7 +153,7 @@ static ks_status change(struct txn *txn, const char *name, const char *entry, ks
     }
     const char *key = entry ? entry : SAVE;
     ks_status status = bytes ? ks_object_put(&record->staged, key, bytes)
-                             : ks_object_remove(&record->staged, ks_span_of(key));
+                             : ks_object_remove(&record->staged, key);
     return status == KS_MISSING ? KS_OK : status;
 }
 

@@ -140,7 +140,7 @@ static ks_status describe(struct adventure *self, ks_call *call, const ks_value 
 static ks_status identify(ks_call *call, const ks_value *save, ks_error **err)
 {
     ks_value *header = ks_value_retain(save);
-    ks_status status = ks_object_remove(&header, ks_span_of("state"));
+    ks_status status = ks_object_remove(&header, "state");
     if (status == KS_OK)
         return ks_value_set(ks_call_meta(call), "/adventure", header, err);
     ks_value_release(header);

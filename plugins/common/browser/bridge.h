@@ -8,7 +8,7 @@
 #ifndef COMMON_BROWSER_BRIDGE_H
 #define COMMON_BROWSER_BRIDGE_H
 
-#include <emscripten/em_js.h>
+#include <emscripten.h>
 #include <keepsake/backend.h>
 
 /* Stands for any JavaScript value, in a function that only scripts call. */

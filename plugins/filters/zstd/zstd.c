@@ -111,9 +111,17 @@ static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *i
     /* No checksum covers the declared size, so it is a hint: a flipped bit is not "too large". */
     uint64_t limit = ks_call_limit(call);
     uint64_t declared = ZSTD_getFrameContentSize(wrapped.data, wrapped.size);
-    bool is_likely = declared > 0 && declared <= limit && declared / MAX_RATIO <= wrapped.size;
-    return unpack(wrapped, is_likely ? declared : (uint64_t)wrapped.size * GUESSED_RATIO, limit,
-                  into, err);
+    if (declared == 0 || declared > limit || declared / MAX_RATIO > wrapped.size)
+        return unpack(wrapped, (uint64_t)wrapped.size * GUESSED_RATIO, limit, into, err);
+
+    /* If that frame is all there is, more than it declares is damage, and not excess. */
+    size_t frame_size = ZSTD_findFrameCompressedSize(wrapped.data, wrapped.size);
+    if (frame_size < wrapped.size)
+        return unpack(wrapped, declared, limit, into, err);
+    status = unpack(wrapped, declared, declared, into, err);
+    if (status == KS_TOO_LARGE)
+        return ks_error_set(err, KS_DAMAGED, NULL, "the zstd frame holds more than it declares");
+    return status;
 }
 
 /* No less than ZSTD_compressBound(), which cannot count this far on every platform. */

@@ -102,7 +102,7 @@ static ks_status schema_save(void *self, ks_call *call, ks_value **value, ks_err
         status = ks_object_put(meta, "version", ks_value_new_u64(type->version));
     /* It must not follow a copy into a codec that keeps all of meta, but no tags. */
     if (status == KS_OK && ks_object_get(*meta, FXSV_META))
-        status = ks_object_remove(meta, ks_span_of(FXSV_META));
+        status = ks_object_remove(meta, FXSV_META);
     return status;
 }
 

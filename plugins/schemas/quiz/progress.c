@@ -108,7 +108,7 @@ static ks_status write_part(ks_value **stored, const struct part *part, const ks
 {
     if (part->written_empty || ks_value_count(value) > 0)
         return ks_object_put(stored, part->name, ks_value_retain(value));
-    ks_status status = ks_object_remove(stored, ks_span_of(part->name));
+    ks_status status = ks_object_remove(stored, part->name);
     return status == KS_MISSING ? KS_OK : status;
 }
 

@@ -108,7 +108,7 @@ static ks_status apply_to_child(ks_value **container, const struct token *token,
         return edit->remove
                    ? ks_array_remove(container, token->index)
                    : ks_array_replace(container, token->index, ks_value_retain(edit->value));
-    return edit->remove ? ks_object_remove(container, token->key)
+    return edit->remove ? ks_object_remove_span(container, token->key)
                         : ks_object_put_span(container, token->key, ks_value_retain(edit->value));
 }
 
