@@ -8,7 +8,9 @@ bool process_is_privileged(void)
     return false;
 }
 
-void library_module_folders(ks_buffer *into) {}
+void library_module_folders(ks_buffer *into)
+{
+}
 
 ks_status library_open(const char *path, void **library, ks_error **err)
 {
@@ -20,4 +22,6 @@ plugin_entry_fn *library_entry(void *library, const char *symbol)
     return NULL;
 }
 
-void library_close(void *library) {}
+void library_close(void *library)
+{
+}

@@ -7,9 +7,9 @@
 /* Either key may be NULL. */
 static ks_slot *game_with(const char *key, const char *old_key)
 {
-    ks_context *game = fixture_context_for(
-        "'codec': 'json', 'history': 1, 'recover': true,"
-        " 'filters': [{'plugin': 'seal', 'keys': ['key', 'old_key']}]");
+    ks_context *game =
+        fixture_context_for("'codec': 'json', 'history': 1, 'recover': true,"
+                            " 'filters': [{'plugin': 'seal', 'keys': ['key', 'old_key']}]");
     if (key)
         ASSERT_OK(ks_context_define(game, "key", key, &failure));
     if (old_key)
@@ -30,7 +30,8 @@ static void the_file_shows_neither_the_save_nor_the_key_and_never_repeats(void)
     ks_slot *slot = game_with("swordfish", NULL);
     ASSERT_OK(ks_slot_commit(slot, fixture_json(SECRET), &failure));
     ks_span first = scratch_read("save.json");
-    CU_ASSERT(contains(first, "SEL") && !contains(first, "butler") && !contains(first, "swordfish"));
+    CU_ASSERT(contains(first, "SEL") && !contains(first, "butler") &&
+              !contains(first, "swordfish"));
     ASSERT_OK(ks_slot_commit(slot, fixture_json(SECRET), &failure));
     CU_ASSERT(ks_span_compare(scratch_read("save.json"), first) != 0);
     ASSERT_JSON(ks_slot_value(game_with("swordfish", NULL)), SECRET);

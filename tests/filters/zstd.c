@@ -56,8 +56,8 @@ static void another_format_is_foreign(void)
 /* A frame has a few bits that mean nothing. */
 static void no_cut_or_flipped_bit_gives_a_wrong_save(void)
 {
-    const ks_value *value = fixture_keep(ks_value_new_bytes(
-        ks_span_of("the lantern is lit, the lantern is lit, the lantern is lit, the gate is shut")));
+    const ks_value *value = fixture_keep(ks_value_new_bytes(ks_span_of(
+        "the lantern is lit, the lantern is lit, the lantern is lit, the gate is shut")));
     CU_ASSERT(harm_everywhere(packed_slot(), value) < 8);
 }
 

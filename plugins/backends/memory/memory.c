@@ -152,8 +152,8 @@ static ks_status change(struct txn *txn, const char *name, const char *entry, ks
         return ks_error_format(err, KS_MISUSE, NULL, "\"%s\" is not locked for writing", name);
     }
     const char *key = entry ? entry : SAVE;
-    ks_status status = bytes ? ks_object_put(&record->staged, key, bytes)
-                             : ks_object_remove(&record->staged, key);
+    ks_status status =
+        bytes ? ks_object_put(&record->staged, key, bytes) : ks_object_remove(&record->staged, key);
     return status == KS_MISSING ? KS_OK : status;
 }
 

@@ -11,8 +11,9 @@ struct browser_txn {
     struct browser_store *store;
     uint32_t timeout_ms;
     bool writes;
-    ks_value *seen;    /* For each key that was read whole: its bytes, or null if it was absent. */
-    ks_value *changes; /* For each key: its bytes, null to remove it, or the key to copy, as text. */
+    ks_value *seen; /* For each key that was read whole: its bytes, or null if it was absent. */
+    ks_value
+        *changes; /* For each key: its bytes, null to remove it, or the key to copy, as text. */
     ks_buffer key;
 };
 

@@ -135,7 +135,8 @@ static ks_status count_attempt(struct subject *subject, enum review review)
 
 static ks_status forget_attempts(struct subject *subject)
 {
-    ks_status status = ks_object_remove_span(&subject->progress.parts[QUIZ_ATTEMPTS], subject->identity);
+    ks_status status =
+        ks_object_remove_span(&subject->progress.parts[QUIZ_ATTEMPTS], subject->identity);
     return status == KS_MISSING ? KS_OK : status;
 }
 
