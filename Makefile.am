@@ -21,10 +21,8 @@ noinst_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
 dist_conf_DATA = conf/manifest.schema.json
-dist_man_MANS =
 CLEANFILES =
-EXTRA_DIST = LICENSE quickstart docs build-aux/build-web build-aux/common.sh \
-	build-aux/cross-libraries build-aux/need-packages
+EXTRA_DIST = LICENSE quickstart
 
 if STATIC
 noinst_LTLIBRARIES += $(modules)
@@ -35,10 +33,10 @@ MODULE_FLAGS = -module -avoid-version -no-undefined
 MODULE_LIBS = libkeepsake.la
 endif
 
-pkgconfig_DATA = keepsake.pc
-
+include build-aux/local.mk
 include core/local.mk
 include cli/local.mk
+include docs/local.mk
 include examples/local.mk
 include tests/local.mk
 

@@ -57,6 +57,14 @@ KS_DEPENDENCY([zstd], [ZSTD], [libzstd], [the zstd filter])
 KS_DEPENDENCY([cunit], [CUNIT], [cunit], [the tests])
 KS_DEPENDENCY([sqlite], [SQLITE], [sqlite3], [the benchmark against SQLite])
 
+AC_ARG_WITH([lowdown], [AS_HELP_STRING([--without-lowdown], [leave out the manual pages])])
+AS_IF([test "$with_lowdown" != no], [AC_CHECK_PROG([LOWDOWN], [lowdown], [lowdown])])
+AS_IF([test -z "$LOWDOWN"], [
+  AS_IF([test "$with_lowdown" = yes], [AC_MSG_ERROR([--with-lowdown needs lowdown, which was not found])])
+  left_out="$left_out
+  the manual pages (needs lowdown)"])
+AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
+
 AC_ARG_WITH([plugins],
   [AS_HELP_STRING([--with-plugins=NAME,...], [build only these plugins])], [], [with_plugins=all])
 KS_PLUGIN([backend], [memory])

@@ -12,7 +12,8 @@ AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs
 	CC='$(CC)' CFLAGS='$(CFLAGS)';
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
-EXTRA_DIST += $(test_scripts) tests/support/suite.sh tests/vectors tests/fuzz
+dist_check_DATA = $(test_scripts)
+EXTRA_DIST += tests/support/suite.sh tests/vectors tests/fuzz
 
 if HAVE_CUNIT
 check_PROGRAMS += $(test_programs) $(test_helpers)
@@ -64,6 +65,8 @@ include tests/backends/local.mk
 include tests/faults/local.mk
 include tests/contract/local.mk
 include tests/web/local.mk
+include tests/bindings/local.mk
 include tests/compat/local.mk
 include tests/frozen/local.mk
 include tests/docs/local.mk
+include tests/installed/local.mk

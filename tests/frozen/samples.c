@@ -7,11 +7,8 @@
 
 #define FROZEN "tests/frozen"
 
-/* Plugins that need no sample here. */
-static const char *const exempt[] = {
-    "backend memory", "backend localstorage", "backend indexeddb",
-    "backend lmdb",   "backend postgres",
-};
+/* The first stores nothing. tests/web opens the samples of the others. */
+static const char *const exempt[] = {"backend memory", "backend localstorage", "backend indexeddb"};
 
 static void append_name(void *names, const char *name)
 {
@@ -122,6 +119,9 @@ static const char *lacking(const char *sample, const ks_value *expected, const k
     for (size_t i = 0; i < ks_value_count(needed); i++)
         if (!ks_object_get(built, key_at(needed, i)))
             return key_at(needed, i);
+    if (ks_value_get_bool(expected, "/little_endian_64", false) &&
+        (sizeof(size_t) != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__))
+        return "a 64-bit little-endian machine";
     const char *variable = ks_value_get_text(expected, "/environment", NULL);
     return variable && !getenv(variable) ? variable : NULL;
 }

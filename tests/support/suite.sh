@@ -34,6 +34,12 @@ need_plugin() {
     [ -e "$top_builddir/modules/$1-$2.la" ] || skip "the $2 $1 is not built"
 }
 
+# need_shared_library: set $library, or skip the test.
+need_shared_library() {
+    library=$top_builddir/.libs/libkeepsake.so
+    [ -e "$library" ] || skip "there is no libkeepsake.so"
+}
+
 run_tests() {
     local passed=0 failed=0 skipped=0 test folder
     for test in $(compgen -A function test_); do

@@ -1,0 +1,134 @@
+/**
+ * @file
+ * Backends: named bytes, stored all or nothing.
+ *
+ * A backend is plain blocking code. The core supplies threads, history, conflict checks and
+ * read-back. Bytes are addressed by a save's `name` and an `entry`: NULL for the save itself, and
+ * otherwise one of its history entries, which is up to 64 of `a-z 0-9 -`. A name is whatever the
+ * manifest says, and one that the storage cannot hold safely is KS_CONFIG.
+ *
+ * Only KS_MISSING means "there is none". Storage that cannot be reached is KS_UNAVAILABLE, and
+ * storage that is itself corrupt is too, since no save in it can be judged. KS_DAMAGED is for one
+ * record that fails the backend's own checksum; `copy` must still be able to keep it.
+ */
+#ifndef KEEPSAKE_BACKEND_H
+#define KEEPSAKE_BACKEND_H
+
+#include <keepsake/plugin.h>
+
+KS_BEGIN_DECLS
+
+/** What a committed save survives. */
+enum {
+    KS_DURABILITY_NONE = 0,      /**< Nothing: it goes when the context closes. */
+    KS_DURABILITY_EXIT = 1,      /**< An orderly exit. */
+    KS_DURABILITY_CRASH = 2,     /**< A killed process. */
+    KS_DURABILITY_POWER_CUT = 3, /**< A power cut. */
+};
+
+/** Whom a write transaction keeps out. */
+enum {
+    KS_EXCLUSION_CONTEXT = 0,   /**< Other threads of the same context. */
+    KS_EXCLUSION_PROCESSES = 1, /**< Every context on this machine. */
+    KS_EXCLUSION_HOSTS = 2,     /**< Every context anywhere. */
+};
+
+enum {
+    /** Several saves commit together or not at all. Otherwise a transaction locks one name. */
+    KS_BACKEND_ATOMIC = 1 << 0,
+    /** Transactions may overlap on one instance. Otherwise the core runs one at a time. */
+    KS_BACKEND_CONCURRENT = 1 << 1,
+};
+
+/** What `get` is asked for. It may grow at the end, in a later ABI. */
+typedef struct ks_fetch {
+    const char *name;
+    const char *entry;
+    uint64_t limit; /**< More bytes than this is KS_TOO_LARGE, found before memory is taken. */
+    bool prefix;    /**< Give the first `limit` bytes instead of refusing. */
+    uint64_t size;  /**< Set by `get` to the whole size, also when it is too large. */
+    /**
+     * What the core expects to find, if `data` is not NULL. A backend may ignore it. One that
+     * compares every stored byte with it, and finds no difference, may set `as_expected` and append
+     * nothing, which saves a copy.
+     */
+    ks_span expected;
+    bool as_expected;
+} ks_fetch;
+
+/** Receives one name (borrowed) of a listing. Any status but KS_OK ends it, as its result. */
+typedef ks_status ks_list_fn(void *user, const char *name, uint64_t size);
+
+/**
+ * A backend's descriptor. One thread makes all the calls of a transaction, with the same @p call.
+ * Each name and entry is changed at most once in it.
+ */
+typedef struct ks_backend {
+    ks_plugin plugin;
+    uint32_t durability; /**< KS_DURABILITY_*. */
+    uint32_t exclusion;  /**< KS_EXCLUSION_*. */
+    uint64_t abilities;  /**< KS_BACKEND_*. */
+
+    /**
+     * Begin a transaction that may change the @p count saves in @p names and their history, and
+     * lock them in the order given, which is sorted. It may read any name. With no names it only
+     * reads, and must create nothing.
+     *
+     * @param names Valid until the transaction ends.
+     * @return KS_BUSY once @p timeout_ms has passed. A killed holder must block nobody.
+     */
+    ks_status (*begin)(void *self, ks_call *call, const char *const *names, size_t count,
+                       uint32_t timeout_ms, void **txn, ks_error **err);
+
+    /**
+     * Append stored bytes to @p into. What this transaction staged is seen, and is read from where
+     * it was staged: this is the core's read-back.
+     *
+     * @return KS_MISSING or KS_TOO_LARGE, which need no message.
+     */
+    ks_status (*get)(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer *into, ks_error **err);
+
+    /**
+     * Stage @p bytes, which may be empty, and stay valid until the transaction ends.
+     *
+     * @return KS_FULL if there is no room.
+     */
+    ks_status (*put)(void *txn, ks_call *call, const char *name, const char *entry, ks_span bytes,
+                     ks_error **err);
+
+    /**
+     * Optional. Stage a copy of the save as its history @p entry, at any size. It comes before the
+     * save's own change. The fallback is `get` and `put`.
+     */
+    ks_status (*copy)(void *txn, ks_call *call, const char *name, const char *entry,
+                      ks_error **err);
+
+    /** Stage a removal. Removing what is not there succeeds. */
+    ks_status (*remove)(void *txn, ks_call *call, const char *name, const char *entry,
+                        ks_error **err);
+
+    /**
+     * List the history entries of @p name, or every save if it is NULL, in any order. The core
+     * lists before it stages. A store that does not exist yet is empty.
+     */
+    ks_status (*list)(void *txn, ks_call *call, const char *name, ks_list_fn *each, void *user,
+                      ks_error **err);
+
+    /**
+     * Make what was staged durable, and end the transaction whatever the result. A backend that is
+     * not atomic first adds the history entries, durably; then changes the save; and then removes
+     * entries, for which a failure is only a ks_call_warn().
+     *
+     * @return KS_UNSYNCED if the save changed but may not be durable; KS_UNCERTAIN if that is not
+     *         known; KS_CONFLICT if a backend that cannot lock finds that what it read has changed.
+     *         After any other failure, storage must be as it was.
+     */
+    ks_status (*commit)(void *txn, ks_call *call, ks_error **err);
+
+    /** Discard what was staged, and end the transaction. One that only reads always ends so. */
+    void (*abort)(void *txn, ks_call *call);
+} ks_backend;
+
+KS_END_DECLS
+
+#endif

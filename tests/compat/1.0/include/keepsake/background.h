@@ -1,0 +1,89 @@
+/**
+ * @file
+ * Saving and loading without stalling a frame.
+ *
+ * A request returns at once and runs on the context's writer thread. A slot's requests run in
+ * order. Its queued changes are validated one by one, a failing one is dropped alone, and the rest
+ * share one write. Slots take turns in the order of their oldest requests; what must change
+ * together belongs in a batch.
+ *
+ * The slot shows nothing new, and no callback runs, until the game asks by polling, flushing or
+ * closing. Where there are no threads, those calls do the work.
+ */
+#ifndef KEEPSAKE_BACKGROUND_H
+#define KEEPSAKE_BACKGROUND_H
+
+#include <keepsake/slot.h>
+
+KS_BEGIN_DECLS
+
+/** A time limit that never passes. */
+enum { KS_WAIT_FOREVER = -1 };
+
+/**
+ * Receives a request's result, exactly once. It may read the slot and make background requests;
+ * direct calls, polling and closing are KS_MISUSE.
+ *
+ * @param error NULL on success. Borrowed until the callback returns.
+ * @threads The thread that polls, flushes or closes.
+ */
+typedef void ks_done_fn(void *user, ks_slot *slot, const ks_error *error);
+
+/**
+ * @name Requests
+ * Each is the direct call of the same name. Values are retained, and @p user must stay valid until
+ * the result is delivered. With a NULL @p done, a failure is returned by the call that delivers it.
+ * These return KS_OK once the request is queued; after any other status, @p done is not called.
+ * @threads One call at a time per slot.
+ * @{
+ */
+KS_API ks_status ks_slot_commit_async(ks_slot *slot, const ks_value *value, ks_done_fn *done,
+                                      void *user, ks_error **err);
+KS_API ks_status ks_slot_update_async(ks_slot *slot, ks_update_fn *update, ks_done_fn *done,
+                                      void *user, ks_error **err);
+KS_API ks_status ks_slot_act_async(ks_slot *slot, const char *action, const ks_value *args,
+                                   ks_done_fn *done, void *user, ks_error **err);
+KS_API ks_status ks_slot_reload_async(ks_slot *slot, ks_done_fn *done, void *user, ks_error **err);
+/** @} */
+
+/**
+ * How many of the slot's requests have not had their results delivered.
+ *
+ * @threads One call at a time per slot.
+ */
+KS_API size_t ks_slot_pending(const ks_slot *slot);
+
+/**
+ * Deliver the results that are ready, without waiting. Call it once a frame.
+ *
+ * @return The first failure that had no callback. Any others become the slot's warnings.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_slot_poll(ks_slot *slot, ks_error **err);
+
+/**
+ * Wait for the slot's requests, and deliver their results.
+ *
+ * @return KS_OK only if everything is saved. Otherwise as ks_slot_poll(); or KS_BUSY if time ran
+ *         out, and the work goes on; or the failure that left ks_slot_unsaved() set.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_slot_flush(ks_slot *slot, int32_t timeout_ms, ks_error **err);
+
+/**
+ * ks_slot_poll() for every slot of @p context, with the same results.
+ *
+ * @threads It counts as a call on each of those slots.
+ */
+KS_API ks_status ks_context_poll(ks_context *context, ks_error **err);
+
+/**
+ * ks_slot_flush() for every slot of @p context, with the same results.
+ *
+ * @threads It counts as a call on each of those slots.
+ */
+KS_API ks_status ks_context_flush(ks_context *context, int32_t timeout_ms, ks_error **err);
+
+KS_END_DECLS
+
+#endif

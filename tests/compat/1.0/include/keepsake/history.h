@@ -1,0 +1,72 @@
+/**
+ * @file
+ * Earlier saves, and the deliberate ways to replace one.
+ *
+ * Reset, restore and remove work on a protected slot too. Each pins the stored bytes in history and
+ * replaces them in one step; if they cannot be pinned, nothing changes. Their other results are
+ * those of any write (slot.h).
+ */
+#ifndef KEEPSAKE_HISTORY_H
+#define KEEPSAKE_HISTORY_H
+
+#include <keepsake/slot.h>
+
+KS_BEGIN_DECLS
+
+/**
+ * List the slot's history, newest first.
+ *
+ * @param entries Receives an array of `{"entry", "sequence", "cause", "pinned", "size"}`.
+ * @return KS_UNAVAILABLE or KS_BUSY if storage cannot be read.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_history_list(ks_slot *slot, ks_value **entries, ks_error **err);
+
+/**
+ * Load a history entry, changing nothing.
+ *
+ * @param entry    Its name, or its sequence number alone.
+ * @param document Receives what ks_slot_decode() gives.
+ * @return KS_MISSING if there is no such entry; otherwise why it does not load.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_history_load(ks_slot *slot, const char *entry, ks_value **document,
+                                 ks_error **err);
+
+/**
+ * Erase the slot's history, pins included. Nothing else ever does.
+ *
+ * @return KS_UNAVAILABLE or KS_BUSY if any of it remains.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_history_purge(ks_slot *slot, ks_error **err);
+
+/**
+ * Bring back a history entry, as a new write.
+ *
+ * @param entry As for ks_history_load(); NULL is the newest that loads.
+ * @return KS_MISSING if there is no such entry; otherwise why it does not load.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_slot_restore(ks_slot *slot, const char *entry, ks_error **err);
+
+/**
+ * Start again at generation 1.
+ *
+ * @param value Retained; NULL is the slot's default.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_slot_reset(ks_slot *slot, const ks_value *value, ks_error **err);
+
+/**
+ * Remove the save, and any copy under a former wiring. Its history stays.
+ *
+ * @return KS_OK if it was removed; KS_MISSING if there was none. Otherwise it is still there,
+ *         unless the status is KS_UNSYNCED or KS_UNCERTAIN.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_slot_remove(ks_slot *slot, ks_error **err);
+
+KS_END_DECLS
+
+#endif

@@ -1,0 +1,67 @@
+/**
+ * @file
+ * Looking without changing: which saves exist, what a file is, whether a manifest is sound.
+ */
+#ifndef KEEPSAKE_INSPECT_H
+#define KEEPSAKE_INSPECT_H
+
+#include <keepsake/context.h>
+
+KS_BEGIN_DECLS
+
+enum {
+    /** Load every save in full, even where its header would do. */
+    KS_LIST_LOAD = 1 << 0,
+};
+
+/**
+ * List slots for a load menu: each plain slot of the manifest, and each member of a family that has
+ * a save. They come in order of name, with numbers by value.
+ *
+ * Where the outermost filter has a header, only that is read, and the state is "unloaded".
+ *
+ * @param pattern A slot's name, or a prefix ending in `*`; NULL is every slot.
+ * @param slots   Receives an array of `{"slot", "state", "size", "meta", "problem"?}`, with the
+ *                ks_state_name(), and a problem of `{"status", "reason", "message"}`.
+ * @return KS_UNAVAILABLE or KS_BUSY if a family's store cannot be listed; KS_CONFIG.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_list(ks_context *context, const char *pattern, uint32_t flags,
+                                 ks_value **slots, ks_error **err);
+
+/**
+ * Open the plugins of every store and slot and have them check their options, touching no save.
+ *
+ * @param report Receives `{"errors": [text], "warnings": [text]}`.
+ * @return KS_OK even if the report holds errors.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_check(ks_context *context, ks_value **report, ks_error **err);
+
+/**
+ * Decode a save of unknown format with whichever installed filters and codec recognise it. Nothing
+ * is migrated.
+ *
+ * @param document Receives what ks_slot_decode() gives, with the names of the `codec`, and of the
+ *                 `filters` in the order of saving.
+ * @return KS_FOREIGN if no plugin recognises it; otherwise why the one that does refuses it.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_value **document,
+                                      ks_error **err);
+
+/**
+ * Describe every plugin that the context can find.
+ *
+ * @param plugins Receives an array of `{"kind", "name", "path"}` (null if linked in), with either
+ *                `error`, or `summary`, `exact` and `options` (each `{"name", "kinds", "required",
+ *                "help"}`). A backend adds `durability`, `exclusion` and `atomic`; a codec `kinds`,
+ *                `extension` and `equality`; a schema `actions` (each `{"name", "help"}`).
+ * @return KS_OK or KS_NO_MEMORY.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_plugins(ks_context *context, ks_value **plugins, ks_error **err);
+
+KS_END_DECLS
+
+#endif

@@ -1,0 +1,20 @@
+/**
+ * @file
+ * All that a game needs. Start reading at slot.h and pointer.h. A plugin includes backend.h,
+ * codec.h, filter.h or schema.h instead.
+ */
+#ifndef KEEPSAKE_KEEPSAKE_H
+#define KEEPSAKE_KEEPSAKE_H
+
+#include <keepsake/action.h>
+#include <keepsake/background.h>
+#include <keepsake/batch.h>
+#include <keepsake/compare.h>
+#include <keepsake/history.h>
+#include <keepsake/inspect.h>
+#include <keepsake/json.h>
+#include <keepsake/pointer.h>
+#include <keepsake/slot.h>
+#include <keepsake/transfer.h>
+
+#endif

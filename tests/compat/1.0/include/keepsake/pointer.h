@@ -1,0 +1,71 @@
+/**
+ * @file
+ * Nested places in a value, named by JSON Pointer (RFC 6901).
+ *
+ * "" is the whole value, "/bag/0" the first element of its member `bag`, and "/bag/-" a new last
+ * element. Within a key, "~1" stands for "/" and "~0" for "~".
+ */
+#ifndef KEEPSAKE_POINTER_H
+#define KEEPSAKE_POINTER_H
+
+#include <keepsake/value.h>
+
+KS_BEGIN_DECLS
+
+/**
+ * @name Reading a place
+ * The typed forms give @p fallback if there is no such place, or if its value does not convert
+ * exactly. Results are borrowed from @p root, which may be NULL. None allocates.
+ * @threads Any.
+ * @{
+ */
+KS_API const ks_value *ks_value_get(const ks_value *root, const char *pointer); /**< Or NULL. */
+KS_API bool ks_value_get_bool(const ks_value *root, const char *pointer, bool fallback);
+KS_API int64_t ks_value_get_i64(const ks_value *root, const char *pointer, int64_t fallback);
+KS_API uint64_t ks_value_get_u64(const ks_value *root, const char *pointer, uint64_t fallback);
+KS_API double ks_value_get_f64(const ks_value *root, const char *pointer, double fallback);
+KS_API const char *ks_value_get_text(const ks_value *root, const char *pointer,
+                                     const char *fallback);
+/** @} */
+
+/**
+ * @name Setting a place
+ * Missing parents are made, as arrays before "-" and otherwise as objects; `*root` may be NULL.
+ * @p item is consumed and @p text is copied. They answer KS_MISUSE for a malformed pointer,
+ * KS_INVALID if it leads through a scalar or past an array's end, and KS_TOO_LARGE past
+ * KS_VALUE_MAX_DEPTH. A failure changes nothing.
+ * @threads One call at a time per variable. Snapshots are unaffected.
+ * @{
+ */
+KS_API ks_status ks_value_set(ks_value **root, const char *pointer, ks_value *item, ks_error **err);
+KS_API ks_status ks_value_set_bool(ks_value **root, const char *pointer, bool truth,
+                                   ks_error **err);
+KS_API ks_status ks_value_set_i64(ks_value **root, const char *pointer, int64_t number,
+                                  ks_error **err);
+KS_API ks_status ks_value_set_u64(ks_value **root, const char *pointer, uint64_t number,
+                                  ks_error **err);
+KS_API ks_status ks_value_set_f64(ks_value **root, const char *pointer, double number,
+                                  ks_error **err);
+KS_API ks_status ks_value_set_text(ks_value **root, const char *pointer, const char *text,
+                                   ks_error **err);
+/** @} */
+
+/**
+ * Remove a member or an element.
+ *
+ * @return KS_MISSING if there is no such place; KS_MISUSE for "" or a malformed pointer.
+ * @threads One call at a time per variable. Snapshots are unaffected.
+ */
+KS_API ks_status ks_value_unset(ks_value **root, const char *pointer, ks_error **err);
+
+/**
+ * Append "/" and the escaped @p key to @p pointer. Use it for any key that a player typed.
+ *
+ * @return KS_OK or KS_NO_MEMORY.
+ * @threads One call at a time per buffer.
+ */
+KS_API ks_status ks_pointer_append(ks_buffer *pointer, ks_span key);
+
+KS_END_DECLS
+
+#endif

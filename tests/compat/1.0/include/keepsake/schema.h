@@ -1,0 +1,74 @@
+/**
+ * @file
+ * Schemas: what a value means. Its default, its rules, its migrations and its actions.
+ *
+ * Where a callback takes `ks_value **value`, that is its own reference, to change or replace. After
+ * a failure the core discards whatever is there.
+ */
+#ifndef KEEPSAKE_SCHEMA_H
+#define KEEPSAKE_SCHEMA_H
+
+#include <keepsake/plugin.h>
+
+KS_BEGIN_DECLS
+
+enum {
+    /** Write even if the value is unchanged. */
+    KS_ACTION_ALWAYS_WRITES = 1 << 0,
+    /** Start from the default and store the result as ks_slot_reset() does. */
+    KS_ACTION_RESETS = 1 << 1,
+};
+
+/** One named action. @p args is always an object. */
+typedef struct ks_action {
+    const char *name;
+    const char *help; /**< One line, naming its arguments. */
+    uint64_t flags;   /**< KS_ACTION_*. */
+
+    /** Optional. Refuse wrong arguments, with KS_INVALID, before storage is looked at. */
+    ks_status (*vet)(void *self, ks_call *call, const ks_value *args, ks_error **err);
+
+    /** Optional. Change @p value. */
+    ks_status (*run)(void *self, ks_call *call, const ks_value *args, ks_value **value,
+                     ks_error **err);
+} ks_action;
+
+/**
+ * A schema's descriptor. Every callback is optional. Actions and the view can run on the game's
+ * thread while the writer's is in any callback, so an instance must not change after `open`.
+ */
+typedef struct ks_schema {
+    ks_plugin plugin;
+
+    /** Make the value of a missing save, where the slot gives none. */
+    ks_status (*initial)(void *self, ks_call *call, ks_value **value, ks_error **err);
+
+    /**
+     * Bring a decoded value to the current version, reporting each ks_call_change(), and validate
+     * it.
+     *
+     * @return KS_INVALID, naming the place; KS_TOO_NEW; KS_FOREIGN for another schema's save.
+     */
+    ks_status (*load)(void *self, ks_call *call, ks_value **value, ks_error **err);
+
+    /**
+     * Validate a value about to be written, and stamp it or ks_call_meta() with the version. It may
+     * put the value in the form that `load` would give, and the slot then holds that.
+     *
+     * @return KS_INVALID, naming the place, for whatever `load` would refuse.
+     */
+    ks_status (*save)(void *self, ks_call *call, ks_value **value, ks_error **err);
+
+    /** The size limit of such a save in bytes, or 0 for none of its own. */
+    uint64_t (*max_bytes)(void *self);
+
+    const ks_action *actions; /**< Ends with a NULL name. May be NULL. */
+
+    /** Make a new @p view of @p value. @p args is always an object. */
+    ks_status (*view)(void *self, ks_call *call, const ks_value *args, const ks_value *value,
+                      ks_value **view, ks_error **err);
+} ks_schema;
+
+KS_END_DECLS
+
+#endif

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What was written for a release works with today's library. See README.md.
+# shellcheck source=tests/support/suite.sh
+. "${top_srcdir:?}/tests/support/suite.sh"
+
+releases=("$top_srcdir"/tests/compat/*/)
+
+# compile HEADERS ARGUMENT...
+compile() {
+    # shellcheck disable=SC2086 # One word per flag.
+    $CC $CFLAGS -std=c11 -I"$1" "${@:2}" "$library" -Wl,-rpath,"${library%/*}"
+}
+
+# play RELEASE HEADERS
+play() {
+    local module
+    compile "$2" -shared -fPIC -o plugins.so "$1/plugins.c"
+    for module in backend-shelf filter-label codec-digits schema-counter; do
+        cp plugins.so $module.so
+    done
+    compile "$2" -o game "$1/game.c"
+    cp -f "$1/keepsake.json" .
+    expect 0 ./game
+}
+
+test_a_game_and_plugins_built_for_a_release_still_run() {
+    need_shared_library
+    for release in "${releases[@]}"; do play "$release" "$release/include"; done
+}
+
+test_their_source_still_builds() {
+    need_shared_library
+    for release in "${releases[@]}"; do play "$release" "$top_srcdir/include"; done
+}
+
+# abidiff does not see the constants, which are in unnamed enums.
+test_every_constant_keeps_its_value() {
+    need_shared_library
+    for release in "${releases[@]}"; do
+        {
+            printf '#include <keepsake/%s.h>\n' keepsake backend codec filter schema
+            cat "$release"/include/keepsake/*.h | grep -oE '\bKS_\w+ = [^,}]+' |
+                sed -E 's/(\w+) = (.*)/_Static_assert(\1 == (\2), "\1 has changed");/'
+        } >constants.c
+        grep -q KS_TOO_NEW constants.c
+        compile "$top_srcdir/include" -shared -fPIC -o constants.so constants.c
+    done
+}
+
+run_tests releases
