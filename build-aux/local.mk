@@ -14,4 +14,4 @@ $(cmake_DATA): $(cmake_templates) Makefile
 		$(srcdir)/build-aux/$@.in >$@
 
 EXTRA_DIST += $(cmake_templates) build-aux/build-web build-aux/common.sh \
-	build-aux/cross-libraries build-aux/need-packages
+	build-aux/cross-libraries build-aux/need-packages build-aux/record-abi

@@ -7,6 +7,7 @@ EXTRA_PROGRAMS += tests/web/agent.js
 tests_web_agent_js_SOURCES = tests/web/agent.c
 tests_web_agent_js_CPPFLAGS = $(AM_CPPFLAGS) $(CONTRACT_CPPFLAGS)
 tests_web_agent_js_LDADD = $(CONTRACT_LIBS) libkeepsake.la
-tests_web_agent_js_LDFLAGS = -sALLOW_MEMORY_GROWTH -Wc,--embed-file,$(top_srcdir)/conf@conf
+tests_web_agent_js_LDFLAGS = $(STATIC_LIBS) -sALLOW_MEMORY_GROWTH \
+	-Wc,--embed-file,$(top_srcdir)/conf@conf
 CLEANFILES += tests/web/agent.js tests/web/agent.wasm
 endif
