@@ -38,7 +38,7 @@ test_every_constant_keeps_its_value() {
     need_shared_library
     for release in "${releases[@]}"; do
         {
-            printf '#include <keepsake/%s.h>\n' keepsake backend codec filter schema
+            (cd "$release/include" && printf '#include <%s>\n' keepsake/*.h)
             cat "$release"/include/keepsake/*.h | grep -oE '\bKS_\w+ = [^,}]+' |
                 sed -E 's/(\w+) = (.*)/_Static_assert(\1 == (\2), "\1 has changed");/'
         } >constants.c

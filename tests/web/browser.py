@@ -29,6 +29,11 @@ def blocked(storage):
         {{get() {{ throw new DOMException("Access is denied", "SecurityError"); }}}})"""
 
 
+def thrown(event):
+    details = event["exceptionDetails"]
+    return details.get("exception", {}).get("description", details["text"])
+
+
 class Pages(http.server.SimpleHTTPRequestHandler):
     def translate_path(self, path):
         built = Path(os.environ["KEEPSAKE_WEB_BUILD"], path.lstrip("/"))
@@ -77,7 +82,7 @@ class Browser:
         while call not in self.answers:
             message = self.read()
             if message.get("method") == "Runtime.exceptionThrown":
-                raise AssertionError(f"the page threw: {message['params']['exceptionDetails']}")
+                raise AssertionError(f"the page threw {thrown(message['params'])}")
             self.answers[message.get("id")] = message
         message = self.answers.pop(call)
         if "error" in message:
@@ -118,7 +123,7 @@ class Tab:
     def finish(self, started):
         answer = self.browser.answer(started)
         if "exceptionDetails" in answer:
-            raise AssertionError(answer["exceptionDetails"])
+            raise AssertionError(thrown(answer))
         return answer["result"].get("value")
 
     def run(self, script):
