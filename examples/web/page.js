@@ -16,9 +16,10 @@ element("export").onclick = () => send(EXPORT);
 element("import").onclick = () => element("file").click();
 element("start-again").onclick = () => send(START_AGAIN);
 element("file").onchange = async ({target}) => {
-    if (target.files.length)
-        send(IMPORT, new Uint8Array(await target.files[0].arrayBuffer()));
+    const [file] = target.files;
     target.value = "";
+    if (file)
+        send(IMPORT, new Uint8Array(await file.arrayBuffer()));
 };
 
 window.page = {

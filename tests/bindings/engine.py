@@ -54,7 +54,8 @@ for name, (result, *arguments) in {
 
 
 def earn(user, value, err):
-    return ks.ks_value_set_i64(value, b"/gold", ks.ks_value_get_i64(value[0], b"/gold", 0) + 10, err)
+    gold = ks.ks_value_get_i64(value[0], b"/gold", 0)
+    return ks.ks_value_set_i64(value, b"/gold", gold + 10, err)
 
 
 def refuse(user, value, err):

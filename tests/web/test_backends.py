@@ -26,7 +26,8 @@ class Both:
         verdicts = {check: (verdict, detail) for check, verdict, detail in reply["results"]}
         self.assertEqual([row for row in reply["results"] if row[1] == "failed"], [])
         self.assertEqual(verdicts["a_stale_commit_is_a_conflict"][0], "passed")
-        self.assertIn("with adventure cartridge fxsv json raw", verdicts["it_serves_every_codec"][1])
+        _, codecs = verdicts["it_serves_every_codec"]
+        self.assertIn("with adventure cartridge fxsv json raw", codecs)
         for check, (verdict, detail) in verdicts.items():
             if verdict == "skipped":
                 print(f"\n    SKIPPED {check}: {detail}", end=" ", flush=True)
@@ -38,7 +39,8 @@ class Both:
     def test_any_bytes_survive_a_reload(self):
         game = manifest(self.store, codec="raw")
         tab = self.game(game)
-        for data in [b"", b"\0", "\ufeffmark".encode(), "\uffffé".encode(), b"\xed\xa0\x80", b"\xff"]:
+        marked = ["\ufeffmark".encode(), "\uffffé".encode()]
+        for data in [b"", b"\0", *marked, b"\xed\xa0\x80", b"\xff"]:
             self.expect(tab.ask("commit", value=as_bytes(data)), "ok")
             tab.reload()
             tab.ask("open", text=json.dumps(game))

@@ -30,7 +30,8 @@ class Ferravex(BrowserTest):
 
         self.expect(tab.ask("reset", "preferences"), "ok")
         prefix, text = tab.items()[self.KEY].split(":")
-        self.assertEqual((prefix, base64.b64decode(text, validate=True)[:8]), ("fxsv1", b"FXSV0001"))
+        self.assertEqual(prefix, "fxsv1")
+        self.assertEqual(base64.b64decode(text, validate=True)[:8], b"FXSV0001")
         self.assertEqual([key for key in tab.items() if key.startswith("ferravex.")], [self.KEY])
 
     def test_a_control_profile_is_carried_untouched(self):
@@ -62,7 +63,8 @@ class Adventure(BrowserTest):
         envelope = slots(tab, "get('night-ferry:auto')")
         self.assertEqual((envelope["schema"], envelope["state"]), (4, state))
         record = slots(tab, "get('night-ferry:slot:1')")
-        self.assertEqual((record["meta"]["roomName"], record["envelope"]["state"]), ("On deck", state))
+        self.assertEqual(record["meta"]["roomName"], "On deck")
+        self.assertEqual(record["envelope"]["state"], state)
 
     def test_preferences_are_plain_items(self):
         tab = self.game("adventure.json")

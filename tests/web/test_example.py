@@ -41,7 +41,8 @@ class Example(BrowserTest):
 
     def test_an_exported_file_imports_and_a_bad_one_changes_nothing(self):
         file = self.folder / "well.json"
-        self.browser.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.folder))
+        downloads = {"behavior": "allow", "downloadPath": str(self.folder)}
+        self.browser.call("Browser.setDownloadBehavior", **downloads)
         tab = self.well()
         self.click(tab, "dig")
         self.assertEqual(self.click(tab, "export"), (1, "Exported."))

@@ -47,7 +47,8 @@ static ks_status shelf_get(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer 
     fetch->size = bytes.size;
     if (bytes.size > fetch->limit && !fetch->prefix)
         return KS_TOO_LARGE;
-    return ks_buffer_append(into, bytes.data, bytes.size < fetch->limit ? bytes.size : fetch->limit);
+    return ks_buffer_append(into, bytes.data,
+                            bytes.size < fetch->limit ? bytes.size : fetch->limit);
 }
 
 static ks_value *entries_of(const struct shelf *shelf, const char *name)
