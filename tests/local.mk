@@ -9,7 +9,7 @@ TEST_LIBS = tests/support/libsupport.la libkeepsake.la $(CUNIT_LIBS)
 BENCH_LIBS = tests/bench/libharness.la $(TEST_LIBS)
 
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
-	CC='$(CC)' CFLAGS='$(CFLAGS)';
+	host_os='$(host_os)' CC='$(CC)' CFLAGS='$(CFLAGS)';
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
 dist_check_DATA = $(test_scripts)

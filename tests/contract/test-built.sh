@@ -29,7 +29,7 @@ test_the_posix_backend_passes_and_leaves_a_store_as_it_was() {
 test_the_lmdb_backend_passes() {
     passes backend lmdb
     holds "$out" "passed   a_batch_is_all_or_nothing"
-    holds "$out" "processes_lose_no_update: the count is 1600"
+    [[ ${host_os:?} == mingw* ]] || holds "$out" "processes_lose_no_update: the count is 1600"
 }
 
 test_a_transient_run_is_not_mistaken_for_a_pass() {

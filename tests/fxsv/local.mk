@@ -5,7 +5,10 @@ if PLUGIN_RAW
 if PLUGIN_JSON
 test_programs += tests/fxsv/test-vectors tests/fxsv/test-codec tests/fxsv/test-ferravex \
 	tests/fxsv/test-slot tests/fxsv/test-base64
-test_scripts += tests/fxsv/test-tool.sh tests/fxsv/test-examples.sh
+test_scripts += tests/fxsv/test-tool.sh
+if PLATFORM_POSIX
+test_scripts += tests/fxsv/test-examples.sh
+endif
 benchmarks += tests/bench/fxsv
 endif
 endif

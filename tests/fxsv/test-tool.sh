@@ -8,7 +8,7 @@ unset FERRAVEX_SAVE_DIR XDG_DATA_HOME XDG_CONFIG_HOME
 ferravex() { HOME=$PWD/home keepsake -m "$top_srcdir/conf/ferravex.json" -D game=neon-swarm "$@"; }
 compact() { tr -d ' \n' <<<"$out"; }
 exists() { [ -f "$1" ] || fail "there is no $1"; }
-on_linux() { [ "$(uname)" = Linux ] || skip "these are the folders of Linux"; }
+on_linux() { [[ ${host_os:?} == linux* ]] || skip "these are the folders of Linux"; }
 
 untyped_manifest() {
     cat >keepsake.json <<'END'

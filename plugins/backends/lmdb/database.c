@@ -12,7 +12,7 @@
 
 /* The file grows in whole steps, which are a multiple of every system's page. */
 enum { SIZE_STEP = 64 * 1024, FIRST_SIZE = 4 * SIZE_STEP };
-enum { OPEN_FLAGS = MDB_NOSUBDIR | MDB_NOLOCK, FILE_MODE = 0666 };
+enum { TO_WRITE = MDB_NOSUBDIR | MDB_NOLOCK, TO_READ = TO_WRITE | MDB_RDONLY, FILE_MODE = 0666 };
 
 static MDB_val as_val(ks_span bytes)
 {
@@ -57,10 +57,9 @@ static void unmap(struct database *database)
     database->env = NULL;
 }
 
-static int map(struct database *database, const char *path)
+static int map(struct database *database, const char *path, unsigned flags)
 {
     unmap(database);
-    unsigned flags = OPEN_FLAGS | (database->writable ? 0 : MDB_RDONLY);
     int code = database->size > SIZE_MAX ? MDB_MAP_FULL : mdb_env_create(&database->env);
     if (!code)
         code = mdb_env_set_mapsize(database->env, (size_t)database->size);
@@ -68,6 +67,16 @@ static int map(struct database *database, const char *path)
         code = mdb_env_open(database->env, path, flags, FILE_MODE);
     if (code)
         unmap(database);
+    return code;
+}
+
+static int map_when_free(struct database *database, unsigned flags)
+{
+    struct files_io io = io_of(database, NULL);
+    int code;
+    do
+        code = map(database, database->path, flags);
+    while (files_retry(&io, code));
     return code;
 }
 
@@ -104,11 +113,8 @@ static ks_status start_reading(struct database *database, ks_error **err)
     /* LMDB would take this for a new database, and the saves that it held for never made. */
     if (database->size == 0)
         return refuse(database, "it is empty, so it was cut short", err);
-    struct files_io io = io_of(database, err);
-    int code;
-    do
-        code = map(database, database->path);
-    while (files_retry(&io, code));
+    /* On Windows a map for writing would pad a file that was cut short, and hide that it was. */
+    int code = map_when_free(database, TO_READ);
     if (!code && is_cut_short(database))
         return refuse(database, "it was cut short", err);
     if (!code)
@@ -246,7 +252,7 @@ static int make_in(struct database *database, struct files_io *io, const char *s
                    const ks_value *first_records)
 {
     database->size = FIRST_SIZE;
-    int code = map(database, staged);
+    int code = map(database, staged, TO_WRITE);
     if (!code)
         code = apply(database, first_records);
     unmap(database);
@@ -257,7 +263,7 @@ static int make_in(struct database *database, struct files_io *io, const char *s
     do
         code = files_os_rename(staged, database->path);
     while (files_retry(io, code));
-    return code ? code : map(database, database->path);
+    return code;
 }
 
 /* Under another name, since LMDB can never open a file that it made only half of. */
@@ -301,13 +307,13 @@ static int grow(struct database *database, const ks_value *changes)
     database->size = (database->size + more) / SIZE_STEP * SIZE_STEP + SIZE_STEP;
     unmap(database);
     int code = files_os_extend(database->path, database->size);
-    return code ? code : map(database, database->path);
+    return code ? code : map_when_free(database, TO_WRITE);
 }
 
 /* A failure of the very last write may still have published the transaction. */
 static ks_status find_outcome(struct database *database, size_t before, int code, ks_error **err)
 {
-    bool is_known = code < 0 || !map(database, database->path);
+    bool is_known = code < 0 || !map_when_free(database, TO_READ);
     if (code < 0 || (is_known && last_transaction(database) == before))
         return explain(database, code, err);
     ks_status status = is_known ? KS_UNSYNCED : KS_UNCERTAIN;
@@ -334,8 +340,10 @@ ks_status database_commit(struct database *database, const ks_value *changes,
         return status;
     *is_folder_synced = true;
 
+    int code = map_when_free(database, TO_WRITE);
+    if (code)
+        return check(database, code, "open", err);
     size_t before = last_transaction(database);
-    int code;
     while ((code = apply(database, changes)) == MDB_MAP_FULL)
         if ((code = grow(database, changes)))
             return check(database, code, "enlarge", err);
