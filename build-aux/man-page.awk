@@ -16,14 +16,15 @@ function split_row(row, cells) {
     return split(row, cells, / *\| /)
 }
 
-function print_definition(    cells, count, i, lead) {
+function print_definition(    cells, count, i, lead, is_labelled) {
     count = split_row($0, cells)
     print cells[1]
     lead = ": "
     for (i = 2; i <= count; i++) {
         if (cells[i] == "")
             continue
-        printf "%s%s%s", lead, (columns > 2 ? "*" headings[i] ":* " : ""), cells[i]
+        is_labelled = columns > 2 && headings[i] != "Meaning"
+        printf "%s%s%s", lead, (is_labelled ? "*" headings[i] ":* " : ""), cells[i]
         lead = "  \n"
     }
     print "\n"
