@@ -37,7 +37,7 @@ AS_IF([test $platform = posix], [
   AC_SEARCH_LIBS([pthread_create], [pthread])
   AC_CHECK_FUNCS([getauxval pthread_condattr_setclock])
 ])
-AC_SEARCH_LIBS([frexp], [m])
+AC_SEARCH_LIBS([floor], [m])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wvla -Wwrite-strings"

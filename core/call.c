@@ -4,14 +4,25 @@
 #include "slot/route.h"
 #include "util.h"
 
-void call_begin(ks_call *call, ks_context *context, ks_purpose purpose)
+#include <string.h>
+
+enum { MOST_CHANGES = 10000 };
+
+void call_begin_with(ks_call *call, ks_context *context, ks_purpose purpose,
+                     const ks_value *provided)
 {
     *call = (ks_call){
         .context = context,
         .purpose = purpose,
         .limit = DEFAULT_MAX_BYTES,
-        .provided = registry_values(&context->registry),
+        .provided = ks_value_retain(provided),
     };
+}
+
+void call_begin(ks_call *call, ks_context *context, ks_purpose purpose)
+{
+    call_begin_with(call, context, purpose, NULL);
+    call->provided = registry_values(&context->registry);
 }
 
 void call_end(ks_call *call)
@@ -51,9 +62,9 @@ const ks_value *ks_call_previous_meta(const ks_call *call)
     return call->previous_meta;
 }
 
-bool ks_call_stores_meta(const ks_call *call, const char *name)
+uint32_t ks_call_stores_meta(const ks_call *call, const char *name)
 {
-    return call->route && route_stores_meta(call->route, call->purpose, name);
+    return call->route ? route_stores_meta(call->route, call->purpose, name) : 0;
 }
 
 uint64_t ks_call_limit(const ks_call *call)
@@ -96,9 +107,30 @@ ks_status ks_call_fault(ks_call *call, const char *message)
     return report(call, &call->faults, ks_value_new_text(message));
 }
 
+/* A migration of a million tiles must not take many times the save's memory to describe. */
+static ks_status count_change(ks_call *call, const char *change)
+{
+    size_t index = MOST_CHANGES, count = ks_value_count(call->changes);
+    while (index < count &&
+           strcmp(ks_value_get_text(ks_value_at(call->changes, index), "/change", ""), change) != 0)
+        index++;
+    uint64_t more = ks_value_get_u64(ks_value_at(call->changes, index), "/more", 0) + 1;
+    ks_member members[] = {{"change", ks_value_new_text(change)},
+                           {"at", ks_value_new_text("")},
+                           {"more", ks_value_new_u64(more)}};
+    ks_value *tally = ks_value_new_members(members, COUNT(members));
+    if (index == count)
+        return report(call, &call->changes, tally);
+    ks_status status = ks_array_replace(&call->changes, index, tally);
+    call->lost_a_report |= status != KS_OK;
+    return status;
+}
+
 ks_status ks_call_change(ks_call *call, const char *change, const char *at, const ks_value *from,
                          const ks_value *to)
 {
+    if (ks_value_count(call->changes) >= MOST_CHANGES)
+        return count_change(call, change);
     ks_member members[4] = {{"change", ks_value_new_text(change)}, {"at", ks_value_new_text(at)}};
     size_t count = 2;
     if (from)

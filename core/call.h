@@ -20,6 +20,10 @@ struct ks_call {
 };
 
 void call_begin(ks_call *call, ks_context *context, ks_purpose purpose);
+
+/* The same, with what the game had provided at some earlier moment. */
+void call_begin_with(ks_call *call, ks_context *context, ks_purpose purpose,
+                     const ks_value *provided);
 void call_end(ks_call *call);
 
 /* Make a {"value", "meta", "changes", "warnings"} of a load. It takes `value` and the warnings. */

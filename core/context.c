@@ -16,15 +16,20 @@ const char *ks_version(void)
     return PACKAGE_VERSION;
 }
 
-static ks_status choose_transience(ks_context *context, uint32_t flags)
+/* Either guess at a word such as "false" or "true" could cost a player their saves. */
+static ks_status choose_transience(ks_context *context, uint32_t flags, ks_error **err)
 {
     ks_buffer setting = {0};
-    bool is_set = process_variable("KEEPSAKE_TRANSIENT", &setting);
+    process_variable("KEEPSAKE_TRANSIENT", &setting);
     const char *text = ks_buffer_text(&setting);
-    context->transient_by_environment = is_set && text && strcmp(text, "0") != 0;
+    ks_status status = text ? KS_OK : KS_NO_MEMORY;
+    context->transient_by_environment = text && strcmp(text, "1") == 0;
     context->transient = context->transient_by_environment || (flags & KS_CONTEXT_TRANSIENT);
+    if (text && *text && strcmp(text, "0") != 0 && !context->transient_by_environment)
+        status = ks_error_format(err, KS_CONFIG, NULL,
+                                 "KEEPSAKE_TRANSIENT must be 0 or 1, not \"%s\"", text);
     ks_buffer_free(&setting);
-    return text ? KS_OK : KS_NO_MEMORY;
+    return status;
 }
 
 static ks_status context_init(ks_context *context, const char *path,
@@ -35,7 +40,7 @@ static ks_status context_init(ks_context *context, const char *path,
     TRY(flags_check(options.flags, KS_CONTEXT_TRANSIENT | KS_CONTEXT_UNTRUSTED, err));
 
     context->process = process_id();
-    TRY(choose_transience(context, options.flags));
+    TRY(choose_transience(context, options.flags, err));
     TRY(registry_init(&context->registry));
     TRY(stores_init(&context->stores));
     TRY(queue_init(&context->queue));

@@ -52,6 +52,7 @@ core_libcore_la_SOURCES = \
 	core/slot/history.c core/slot/history.h \
 	core/slot/holdable.c core/slot/holdable.h \
 	core/slot/judge.c core/slot/judge.h \
+	core/slot/migrate.c \
 	core/slot/queue.c core/slot/queue.h \
 	core/slot/recall.c \
 	core/slot/replace.c core/slot/replace.h \

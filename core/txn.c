@@ -178,7 +178,7 @@ ks_status store_list(struct store *store, ks_call *call, ks_value **sizes, ks_er
     *sizes = NULL;
     struct txn txn;
     ks_status status = txn_begin(&txn, store, call, NULL, 0, err);
-    if (status == KS_OK)
+    if (txn.store)
         status = txn_list(&txn, NULL, sizes, err);
     txn_end(&txn);
     return error_prefix(err, status, "store \"%s\"", store->name);

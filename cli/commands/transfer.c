@@ -7,12 +7,25 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Such as the other side of a cloud conflict, which has the slot's filters around it. */
+static bool is_stored_copy(ks_slot *slot, ks_span bytes)
+{
+    ks_value *document = NULL;
+    bool is_stored = ks_value_count(ks_object_get(ks_slot_info(slot), "filters")) > 0 &&
+                     ks_slot_decode(slot, bytes, 0, &document, NULL) != KS_OK &&
+                     ks_slot_decode(slot, bytes, KS_AS_STORED, &document, NULL) == KS_OK;
+    ks_value_release(document);
+    return is_stored;
+}
+
 static ks_status import_file(struct tool *tool, ks_slot *slot)
 {
     ks_status status = read_file(tool, tool->args[1], slot);
     if (status != KS_OK)
         return status;
-    status = ks_slot_import(slot, ks_buffer_span(&tool->file), 0, &tool->err);
+    ks_span bytes = ks_buffer_span(&tool->file);
+    status =
+        ks_slot_import(slot, bytes, is_stored_copy(slot, bytes) ? KS_AS_STORED : 0, &tool->err);
     return set_written(tool, slot, blame(tool, tool->args[1], status));
 }
 

@@ -8,13 +8,13 @@ enum { MOST_WORKERS = 16 };
 
 struct worker {
     ks_status (*step)(struct worker *worker);
-    unsigned steps;
     ks_slot *slot;
     const ks_value *value;
     ks_error *err;
+    unsigned steps;
 
-    const struct contract *contract;
     ks_status status;
+    const struct contract *contract;
 };
 
 /* Take each worker's steps on a thread of its own. All must succeed. Skips if there are no threads.

@@ -174,6 +174,7 @@ ks_status manifest_set_search_path(ks_context *context, bool trusted, ks_error *
         return KS_OK;
     const struct manifest *manifest = &context->manifest;
     const ks_value *folders = trusted ? ks_object_get(manifest->root, "plugin_path") : NULL;
+    context->loader.ignores_plugin_path = !trusted && ks_object_get(manifest->root, "plugin_path");
     ks_status status = text_of(folders) ? add_folder(context, folders, err) : KS_OK;
     for (size_t i = 0; status == KS_OK && i < ks_value_count(folders); i++)
         status = add_folder(context, ks_value_at(folders, i), err);

@@ -6,6 +6,7 @@
 #include "util.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { REFERENCE = KS_KIND_TEXT | KS_KIND_OBJECT, MOST_HISTORY = 10000, MOST_FORMERS = 64 };
@@ -76,6 +77,11 @@ static ks_status check_range(const ks_value *keys, const char *key, uint64_t lea
     return KS_OK;
 }
 
+static bool is_fixed_name(const char *name)
+{
+    return name && !strstr(name, "${slot") && !strstr(name, "${match");
+}
+
 static ks_status check_route(const char *key, const ks_value *keys, const ks_value *stores,
                              ks_error **err)
 {
@@ -84,7 +90,7 @@ static ks_status check_route(const char *key, const ks_value *keys, const ks_val
         return fail_unknown(err, KS_CONFIG, "store", store, stores);
 
     const char *name = text_of(ks_object_get(keys, "name"));
-    if (name && is_family(key) && !strstr(name, "${slot") && !strstr(name, "${match"))
+    if (is_family(key) && is_fixed_name(name))
         return fail(err, "a family's \"name\" needs ${slot} or ${match}, to tell its saves apart");
 
     const ks_value *filters = ks_object_get(keys, "filters");
@@ -124,6 +130,29 @@ ks_status shape_check_slot(const char *key, const ks_value *definition, const ks
     return KS_OK;
 }
 
+/* One former wiring may stand without its brackets. */
+static ks_status bracket_former(ks_value **definition)
+{
+    const ks_value *former = ks_object_get(*definition, "formerly");
+    if (ks_value_kind(former) != KS_KIND_OBJECT)
+        return KS_OK;
+    return ks_object_put(definition, "formerly",
+                         ks_value_new_items((ks_value *[]){ks_value_retain(former)}, 1));
+}
+
+/* A save at a fixed former name is the model's own. Another slot would adopt it, and delete it. */
+static ks_status drop_fixed_formers(ks_value **definition)
+{
+    for (size_t i = ks_value_count(ks_object_get(*definition, "formerly")); i-- > 0;) {
+        const ks_value *former = ks_value_at(ks_object_get(*definition, "formerly"), i);
+        char pointer[sizeof "/formerly/18446744073709551615"];
+        snprintf(pointer, sizeof pointer, "/formerly/%zu", i);
+        if (is_fixed_name(text_of(ks_object_get(former, "name"))))
+            TRY(ks_value_unset(definition, pointer, NULL));
+    }
+    return KS_OK;
+}
+
 /* `depth` bounds the chain of `like`, which also ends a circle. */
 static ks_status inherit(const ks_value *slots, const ks_value *own, size_t depth,
                          ks_value **definition, ks_error **err)
@@ -136,8 +165,10 @@ static ks_status inherit(const ks_value *slots, const ks_value *own, size_t dept
         if (depth == 0)
             return fail(err, "\"like\" goes round in a circle, or through more than 32 slots");
         TRY(inherit(slots, model, depth - 1, definition, err));
+        TRY(drop_fixed_formers(definition));
     }
-    return merge_slot(definition, own);
+    TRY(merge_slot(definition, own));
+    return bracket_former(definition);
 }
 
 static ks_status resolve_slot(ks_value **root, const ks_value *slots, size_t index, ks_error **err)
@@ -148,12 +179,6 @@ static ks_status resolve_slot(ks_value **root, const ks_value *slots, size_t ind
 
     ks_value *definition = NULL;
     ks_status status = inherit(slots, ks_value_at(slots, index), LONGEST_CHAIN, &definition, err);
-    /* One former wiring may stand without its brackets. */
-    ks_value *former = ks_value_retain(ks_object_get(definition, "formerly"));
-    if (status == KS_OK && ks_value_kind(former) == KS_KIND_OBJECT)
-        status = ks_object_put(&definition, "formerly",
-                               ks_value_new_items((ks_value *[]){ks_value_retain(former)}, 1));
-    ks_value_release(former);
     if (status == KS_OK)
         status = shape_check_slot(key.data, definition, ks_object_get(*root, "stores"), err);
 

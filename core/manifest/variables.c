@@ -1,5 +1,6 @@
 #include "variables.h"
 
+#include "names.h"
 #include "platform.h"
 #include "util.h"
 
@@ -43,11 +44,18 @@ static const char *plain_value(const struct scope *scope, const char *name)
 static ks_status append_variable(struct expansion *expansion, const char *name, ks_error **err)
 {
     bool is_folder = strncmp(name, "dir:", 4) == 0;
+    bool is_name = strncmp(name, "name:", 5) == 0;
+    name += is_name ? 5 : 0;
     const char *value = plain_value(expansion->scope, name);
     if (is_folder || strncmp(name, "env:", 4) == 0) {
         if (append_environment(name + 4, is_folder, &expansion->text))
             return KS_OK;
     } else if (value && *value) {
+        if (is_name && !is_slot_name(value))
+            return ks_error_format(err, KS_CONFIG, NULL,
+                                   "${%s} is \"%s\", but must be 1 to 64 of a-z, 0-9, _ and -, "
+                                   "and no device's name",
+                                   name, value);
         return ks_buffer_append(&expansion->text, value, strlen(value));
     } else if (strcmp(name, "user_data") == 0) {
         return expand(expansion, ks_span_of(platform.user_data), err);

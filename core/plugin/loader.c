@@ -203,6 +203,9 @@ static ks_status add_advice(const struct loader *loader, ks_plugin_kind kind, co
         ks_buffer_format(&advice, " %s %s", i ? "or" : "in",
                          text_of(ks_value_at(loader->folders, i)));
     }
+    if (loader->ignores_plugin_path)
+        ks_buffer_format(&advice, ". The manifest is not trusted, so its plugin_path was ignored: "
+                                  "the tool obeys it only with -m");
     const char *message = ks_buffer_text(&advice);
     ks_status status = message ? ks_error_set(err, KS_CONFIG, NULL, message) : KS_NO_MEMORY;
     ks_buffer_free(&advice);

@@ -8,6 +8,7 @@ struct loader {
     struct monitor *lock;
     struct module *modules;
     ks_value *folders; /* In the order searched. Fixed once the context is open. */
+    bool ignores_plugin_path;
 };
 
 ks_status loader_init(struct loader *loader, const ks_plugin *const *linked, ks_error **err);

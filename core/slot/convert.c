@@ -128,7 +128,7 @@ ks_status convert_finish(const struct wiring *wiring, ks_call *call, const ks_va
 
     ks_call trial;
     ks_value *loaded;
-    call_begin(&trial, call->context, call->purpose);
+    call_begin_with(&trial, call->context, call->purpose, call->provided);
     ks_status status = load_by(wiring, wiring->routes, &trial, ks_buffer_span(bytes), &loaded, err);
     if (status == KS_OK)
         status = compare_loaded(wiring->routes, value, loaded, err);

@@ -32,7 +32,7 @@ static ks_status begin_meta(struct draft *draft, const struct proposal *proposal
     call->previous_meta = draft->stored.meta;
     value_assign(&call->meta, proposal->carried ? proposal->carried : draft->wiring->no_meta);
     TRY(convert_stamp(call, proposal->after + 1));
-    return proposal->overlay ? merge_shallow(&call->meta, proposal->overlay) : KS_OK;
+    return proposal->overlay ? merge_deep(&call->meta, proposal->overlay) : KS_OK;
 }
 
 static bool is_needless(const struct draft *draft, const struct proposal *proposal,

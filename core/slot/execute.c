@@ -16,6 +16,7 @@ static bool is_change(const struct request *request)
 bool execute_together(const struct request *earlier, const struct request *later)
 {
     return earlier->count == 1 && later->count == 1 && is_change(earlier) && is_change(later) &&
+           earlier->provided == later->provided &&
            !(earlier->kind == REQUEST_UPDATE && later->kind == REQUEST_COMMIT);
 }
 
@@ -85,7 +86,7 @@ static ks_status propose(struct request *request, struct write *write, ks_error 
 static ks_status begin(struct write *write, const struct request *first, ks_step step,
                        ks_error **err)
 {
-    TRY(write_init(write, first->parts->slot->context, first->count, step));
+    TRY(write_init(write, first->parts->slot->context, first->provided, first->count, step));
     for (size_t i = 0; i < first->count; i++) {
         const ks_slot *slot = first->parts[i].slot;
         write->drafts[i].wiring = &slot->wiring;
@@ -203,7 +204,7 @@ static void execute_load(struct request *request)
     bool is_first = slot->current.state == KS_STATE_UNLOADED;
     struct snapshot found = {0};
     ks_call call;
-    call_begin(&call, slot->context, KS_PURPOSE_STORAGE);
+    call_begin_with(&call, slot->context, KS_PURPOSE_STORAGE, request->provided);
 
     if (judge_afresh(&slot->wiring, &call, &found) == KS_OK) {
         follow(slot, &found);

@@ -160,3 +160,23 @@ ks_status history_recover(const struct wiring *wiring, struct txn *txn, struct r
     history_free(&history);
     return status;
 }
+
+ks_status history_unpinned(const struct wiring *wiring, struct txn *txn, struct content *content,
+                           ks_error **err)
+{
+    struct history history;
+    ks_buffer bytes = {0};
+    ks_fetch newest = {route_name(wiring->routes), .limit = wiring->max_stored};
+    ks_status status = history_read(&history, txn, newest.name, err);
+    if (status == KS_OK && history.count && strcmp(history.entries->cause, CAUSE_SAVE) == 0) {
+        newest.entry = history.entries->name;
+        status = txn_get(txn, &newest, &bytes, err);
+        if (status == KS_OK)
+            *content = (struct content){true, blob_take(&bytes)};
+    }
+    ks_buffer_free(&bytes);
+    history_free(&history);
+    if (status == KS_MISSING || status == KS_DAMAGED || status == KS_TOO_LARGE)
+        return error_settle(err, KS_OK);
+    return content->exists && !content->bytes ? KS_NO_MEMORY : status;
+}

@@ -12,6 +12,7 @@
 #define CAUSE_DAMAGED "damaged"
 #define CAUSE_IMPORT "import"
 #define CAUSE_MIGRATED "migrated"
+#define CAUSE_ORPHANED "orphaned"
 #define CAUSE_PRUNED "pruned"
 #define CAUSE_RECOVERED "recovered"
 #define CAUSE_REMOVE "remove"
@@ -59,6 +60,10 @@ ks_status history_recover(const struct wiring *wiring, struct txn *txn, struct r
                           ks_error **err);
 
 void recalled_clear(struct recalled *recalled);
+
+/* The bytes of the newest entry under the route's name, if that is no pin and can be read. */
+ks_status history_unpinned(const struct wiring *wiring, struct txn *txn, struct content *content,
+                           ks_error **err);
 
 /* Bytes to add to a history. */
 struct keeping {

@@ -204,6 +204,20 @@ static ks_status warn_if_hidden(const struct route *place, struct txn *txn, ks_c
                        place->slot, route_name(place), place->store->name);
 }
 
+/* A player or a sync client may have deleted it. A new game is allowed, but not in silence. */
+static ks_status warn_if_vanished(const struct wiring *wiring, struct txn *txn, ks_call *call)
+{
+    struct history history;
+    ks_status status = history_find(&history, wiring, txn, NULL);
+    bool has_vanished = history.count && strcmp(history.entries->cause, CAUSE_REMOVE) != 0;
+    history_free(&history);
+    if (!has_vanished)
+        return status == KS_NO_MEMORY ? status : KS_OK;
+    return list_format(&call->warnings,
+                       "slot \"%s\": the save is missing, but an earlier one can be restored",
+                       wiring->slot);
+}
+
 ks_status judge_afresh(const struct wiring *wiring, ks_call *call, struct snapshot *verdict)
 {
     struct txn txn;
@@ -218,6 +232,8 @@ ks_status judge_afresh(const struct wiring *wiring, ks_call *call, struct snapsh
     }
 
     status = judge(wiring, &txn, call, NULL, verdict);
+    if (status == KS_OK && verdict->state == KS_STATE_MISSING && wiring->history > 0)
+        status = warn_if_vanished(wiring, &txn, call);
     size_t used = (size_t)(verdict->place - wiring->routes);
     for (size_t i = used + 1; i < wiring->route_count; i++)
         if (status == KS_OK && verdict->content.exists && wiring_is_new_place(wiring, i))

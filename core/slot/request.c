@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#define NO_EPOCH UINT64_MAX
+
 struct request *request_new(enum request_kind kind, request_fn *draft, ks_slot *const *slots,
                             size_t count)
 {
@@ -17,6 +19,7 @@ struct request *request_new(enum request_kind kind, request_fn *draft, ks_slot *
     request->kind = kind;
     request->draft = draft;
     request->count = count;
+    request->provided = registry_values(&slots[0]->context->registry);
     for (size_t i = 0; i < count; i++)
         request->parts[i].slot = slots[i];
     return request;
@@ -27,10 +30,13 @@ void request_free(struct request *request)
     for (struct part *part = request->parts; part < request->parts + request->count; part++) {
         snapshot_clear(&part->base);
         snapshot_clear(&part->outcome);
+        snapshot_clear(&part->displaced);
+        ks_value_release(part->displaced_unsaved);
         ks_value_release(part->overlay);
         ks_value_release(part->value);
         ks_value_release(part->warnings);
     }
+    ks_value_release(request->provided);
     ks_value_release(request->args);
     ks_error_free(request->error);
     free(request);
@@ -92,17 +98,34 @@ ks_status request_queue(struct request *request, ks_done_fn *done, void *user, k
     return status;
 }
 
-static void show_part(const struct part *part, const ks_error *error)
+static void note_failure(const struct request *request, const struct part *part)
 {
     ks_slot *slot = part->slot;
+    ks_status status = error_share(&slot->unsaved_cause, request->error);
+    /* No retry could store such a value, so it must not displace one that a retry could. */
+    if (status == KS_INVALID || status == KS_TOO_LARGE)
+        return;
+    const struct snapshot *origin = request->kind == REQUEST_COMMIT ? &part->base : &part->outcome;
+    value_assign(&slot->unsaved, part->value);
+    slot->unsaved_epoch = origin->state == KS_STATE_REFUSED ? NO_EPOCH : origin->epoch;
+}
+
+static void show_part(const struct request *request, struct part *part)
+{
+    ks_slot *slot = part->slot;
+    snapshot_assign(&part->displaced, &slot->shown);
+    value_assign(&part->displaced_unsaved, slot->unsaved);
     snapshot_assign(&slot->shown, &part->outcome);
-    if (part->settles) {
-        value_assign(&slot->unsaved, NULL);
+    if (part->settles)
         error_settle(&slot->unsaved_cause, KS_OK);
-    } else if (error && part->value) {
-        value_assign(&slot->unsaved, part->value);
-        error_share(&slot->unsaved_cause, error);
-    }
+    else if (request->error && part->value)
+        note_failure(request, part);
+
+    /* A retry would now be accepted, and would erase a save that the value did not grow from. */
+    bool is_stale =
+        slot->shown.state != KS_STATE_REFUSED && slot->shown.epoch != slot->unsaved_epoch;
+    if (part->settles || is_stale)
+        value_assign(&slot->unsaved, NULL);
 }
 
 void request_show(struct request *request)
@@ -110,7 +133,7 @@ void request_show(struct request *request)
     for (struct part *part = request->parts; part < request->parts + request->count; part++) {
         if (part->number > part->slot->last_shown) {
             part->slot->last_shown = part->number;
-            show_part(part, request->error);
+            show_part(request, part);
         }
         slot_warn(part->slot, part->warnings);
         value_assign(&part->warnings, NULL);

@@ -24,6 +24,10 @@ struct part {
     struct snapshot outcome;
     ks_value *warnings;
     bool settles; /* Whether the outcome makes an unsaved value obsolete. */
+
+    /* What showing the outcome displaced. The game's call in progress may have borrowed from it. */
+    struct snapshot displaced;
+    ks_value *displaced_unsaved;
 };
 
 struct request;
@@ -41,6 +45,7 @@ struct request {
         const ks_action *action;
     };
     ks_value *args;
+    ks_value *provided; /* As it was when the game asked: a key may change before the write. */
     void *user;
     ks_done_fn *done;
 

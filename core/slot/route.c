@@ -91,12 +91,14 @@ static bool stage_stores_meta(const struct instance *stage, const char *name)
     return false;
 }
 
-bool route_stores_meta(const struct route *route, ks_purpose purpose, const char *name)
+ks_plugin_kind route_stores_meta(const struct route *route, ks_purpose purpose, const char *name)
 {
+    if (stage_stores_meta(&route->codec, name))
+        return KS_PLUGIN_CODEC;
     for (size_t i = 0; i < filters_in_use(route, purpose); i++)
         if (stage_stores_meta(&route->filters[i], name))
-            return true;
-    return stage_stores_meta(&route->codec, name);
+            return KS_PLUGIN_FILTER;
+    return 0;
 }
 
 bool route_shares_place(const struct route *a, const struct route *b)

@@ -29,7 +29,7 @@ void route_limit(struct route *route, uint64_t slot_limit, uint64_t schema_limit
 
 const char *route_name(const struct route *route);
 bool route_is_exact(const struct route *route);
-bool route_stores_meta(const struct route *route, ks_purpose purpose, const char *name);
+ks_plugin_kind route_stores_meta(const struct route *route, ks_purpose purpose, const char *name);
 
 /* Whether two routes keep their bytes in the same place. */
 bool route_shares_place(const struct route *a, const struct route *b);

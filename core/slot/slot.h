@@ -14,6 +14,7 @@ struct ks_slot {
     ks_value *overlay;
     ks_value *warnings;
     ks_value *unsaved;
+    uint64_t unsaved_epoch; /* That of the save which it grew from. */
     ks_error *unsaved_cause;
     uint64_t last_asked; /* Requests are numbered, so that none is shown after a later one. */
     uint64_t last_shown;

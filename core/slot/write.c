@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-ks_status write_init(struct write *write, ks_context *context, size_t count, ks_step step)
+ks_status write_init(struct write *write, ks_context *context, const ks_value *provided,
+                     size_t count, ks_step step)
 {
     *write = (struct write){
         .step = step,
@@ -18,7 +19,7 @@ ks_status write_init(struct write *write, ks_context *context, size_t count, ks_
     if (!write->drafts || !write->names)
         return KS_NO_MEMORY;
     for (; write->count < count; write->count++)
-        call_begin(&write->drafts[write->count].call, context, KS_PURPOSE_STORAGE);
+        call_begin_with(&write->drafts[write->count].call, context, KS_PURPOSE_STORAGE, provided);
     return KS_OK;
 }
 
@@ -77,9 +78,15 @@ static ks_status keep_stored(struct txn *txn, const struct draft *draft, ks_erro
     if (stored->state != KS_STATE_MISSING && (old.lies_there || stored->content.bytes))
         old.content = stored->content;
 
-    /* The last good save before the damage must outlast the autosaves that follow. */
-    struct keeping keepings[] = {{CAUSE_RECOVERED, stored->rescue}, old};
-    return history_keep(txn, route_name(draft->wiring->routes), keepings, COUNT(keepings), err);
+    /* The last good save before a loss must outlast the autosaves that follow. */
+    struct content orphan = {0};
+    if (old.depth > 0 && (stored->state == KS_STATE_MISSING || stored->state == KS_STATE_REFUSED))
+        TRY(history_unpinned(draft->wiring, txn, &orphan, err));
+    struct keeping keepings[] = {{CAUSE_ORPHANED, orphan}, {CAUSE_RECOVERED, stored->rescue}, old};
+    ks_status status =
+        history_keep(txn, route_name(draft->wiring->routes), keepings, COUNT(keepings), err);
+    content_assign(&orphan, (struct content){0});
+    return status;
 }
 
 static ks_status stage(struct txn *txn, const struct draft *draft, ks_error **err)

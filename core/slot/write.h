@@ -16,7 +16,8 @@ struct write {
 };
 
 /* Make a draft for each of `count` slots. Each then needs its wiring. */
-ks_status write_init(struct write *write, ks_context *context, size_t count, ks_step step);
+ks_status write_init(struct write *write, ks_context *context, const ks_value *provided,
+                     size_t count, ks_step step);
 
 ks_status write_lock(struct write *write, ks_error **err);
 

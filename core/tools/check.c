@@ -108,8 +108,9 @@ static ks_status check_slot(struct report *report, ks_call *call, const char *ke
 
     struct wiring wiring;
     ks_status status = wiring_open(&wiring, call, name, NULL, err);
-    if (status == KS_OK)
-        status = check_owner(report, call, wiring.routes);
+    for (size_t i = 0; status == KS_OK && i < wiring.route_count; i++)
+        if (wiring_is_new_place(&wiring, i))
+            status = check_owner(report, call, &wiring.routes[i]);
     if (status == KS_OK)
         status =
             manifest_blame(manifest, "slots", key, check_wiring(report, &wiring, call, err), err);

@@ -76,13 +76,6 @@ ks_status ks_slot_copy(ks_slot *from, ks_slot *to, ks_error **err)
     return status;
 }
 
-ks_status ks_slot_migrate(ks_slot *slot, ks_error **err)
-{
-    if (ks_value_count(ks_slot_changes(slot)) > 0)
-        return ks_slot_commit(slot, ks_slot_value(slot), err);
-    return pass_on_refusal(slot, err);
-}
-
 /* KS_CONFLICT means that the slot is taken. */
 static ks_status import_if_free(ks_context *context, const char *name, ks_span bytes,
                                 ks_slot **slot, ks_error **err)

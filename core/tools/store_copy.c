@@ -17,6 +17,7 @@ struct move {
     ks_value *claims; /* The slot that each of those belongs to. */
     ks_value *warnings;
     uint64_t copied;
+    ks_error *stranded; /* Of the first save that could not be read. */
 };
 
 /* One save on its way, with its history. */
@@ -24,6 +25,7 @@ struct parcel {
     const char *name;
     ks_buffer save;
     ks_value *entries; /* Their bytes, by name. */
+    bool left_history;
 };
 
 static ks_status claim_for(struct move *move, ks_call *call, const char *key,
@@ -51,8 +53,8 @@ static ks_status leave_behind(struct move *move, const char *name, const char *e
     if (!is_unreadable(status))
         return status;
     error_settle(err, status);
-    status = list_format(&move->warnings, "\"%s\"%s%s cannot be read, and was left behind: %s",
-                         name, entry ? " entry " : "", entry ? entry : "", ks_error_message(*err));
+    status = list_format(&move->warnings, "\"%s\" entry %s cannot be read, and was left behind: %s",
+                         name, entry, ks_error_message(*err));
     return error_settle(err, status);
 }
 
@@ -88,10 +90,11 @@ static ks_status pack(struct move *move, struct parcel *parcel, ks_call *call, u
 }
 
 /* Two histories cannot be merged, so the source's comes only to a place that has none. */
-static ks_status unpack_history(const struct parcel *parcel, struct txn *txn, ks_error **err)
+static ks_status unpack_history(struct parcel *parcel, struct txn *txn, ks_error **err)
 {
     struct history history;
     ks_status status = history_read(&history, txn, parcel->name, err);
+    parcel->left_history = history.count > 0;
     for (size_t i = 0; history.count == 0 && status == KS_OK && i < ks_value_count(parcel->entries);
          i++)
         status = txn_put(txn, parcel->name, key_at(parcel->entries, i),
@@ -100,7 +103,7 @@ static ks_status unpack_history(const struct parcel *parcel, struct txn *txn, ks
     return status;
 }
 
-static ks_status unpack(const struct parcel *parcel, struct txn *txn, ks_error **err)
+static ks_status unpack(struct parcel *parcel, struct txn *txn, ks_error **err)
 {
     ks_span bytes = ks_buffer_span(&parcel->save);
     bool is_there, exists;
@@ -108,20 +111,25 @@ static ks_status unpack(const struct parcel *parcel, struct txn *txn, ks_error *
     if (is_there)
         return KS_OK;
     TRY(txn_exists(txn, parcel->name, &exists, err));
+    parcel->left_history = exists;
     struct keeping pin = {CAUSE_IMPORT, {.exists = true}, .lies_there = true};
     TRY(exists ? history_keep(txn, parcel->name, &pin, 1, err) : unpack_history(parcel, txn, err));
     TRY(txn_put(txn, parcel->name, NULL, bytes, err));
     return txn_commit(txn, err);
 }
 
-static ks_status deliver(const struct move *move, struct parcel *parcel, ks_call *call,
-                         ks_error **err)
+static ks_status deliver(struct move *move, struct parcel *parcel, ks_call *call, ks_error **err)
 {
     struct txn txn;
     TRY(txn_begin(&txn, move->to, call, &parcel->name, 1, err));
     ks_status status = unpack(parcel, &txn, err);
     txn_end(&txn);
     TRY(status);
+    if (parcel->left_history && ks_value_count(parcel->entries) > 0)
+        TRY(list_format(&move->warnings,
+                        "\"%s\" came without its history, since its new place "
+                        "has a past of its own",
+                        parcel->name));
 
     bool arrived = false;
     TRY(txn_begin(&txn, move->to, call, NULL, 0, err));
@@ -146,6 +154,18 @@ static ks_status try_loading(struct move *move, const struct wiring *wiring, ks_
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
+/* The other saves still go. But this one would be a new game in its new store, so the copy fails.
+ */
+static ks_status strand(struct move *move, const char *slot, ks_status status, ks_error **err)
+{
+    if (!move->stranded) {
+        error_prefix(err, status,
+                     "slot \"%s\" was left behind; restore or reset it, and copy again", slot);
+        error_share(&move->stranded, *err);
+    }
+    return error_settle(err, KS_OK);
+}
+
 static ks_status copy_one(struct move *move, const struct wiring *wiring, const char *name,
                           ks_call *call, ks_error **err)
 {
@@ -158,8 +178,10 @@ static ks_status copy_one(struct move *move, const struct wiring *wiring, const 
         move->copied++;
         if (status == KS_OK)
             status = try_loading(move, wiring, call, ks_buffer_span(&parcel.save));
-    } else {
-        status = leave_behind(move, name, NULL, status, err);
+    } else if (status == KS_DAMAGED || status == KS_TOO_LARGE) {
+        status = strand(move, wiring->slot, status, err);
+    } else if (status == KS_MISSING) {
+        status = KS_OK; /* It has been removed since the survey. */
     }
     ks_value_release(parcel.entries);
     ks_buffer_free(&parcel.save);
@@ -204,7 +226,7 @@ static ks_status copy_all(ks_call *call, void *argument, ks_error **err)
         if (move->progress)
             move->progress(move->user, slot, i + 1, total);
     }
-    return KS_OK;
+    return error_share(err, move->stranded);
 }
 
 ks_status ks_store_copy(ks_context *context, const char *from, const char *to,
@@ -219,6 +241,7 @@ ks_status ks_store_copy(ks_context *context, const char *from, const char *to,
         *report = ks_value_new_members(members, COUNT(members));
         status = *report ? KS_OK : error_no_memory(err);
     }
+    ks_error_free(move.stranded);
     ks_value_release(move.warnings);
     ks_value_release(move.claims);
     ks_value_release(move.stored);

@@ -65,7 +65,8 @@ KS_API ks_status ks_slot_poll(ks_slot *slot, ks_error **err);
  * Wait for the slot's requests, and deliver their results.
  *
  * @return KS_OK only if everything is saved. Otherwise as ks_slot_poll(); or KS_BUSY if time ran
- *         out, and the work goes on; or the failure that left ks_slot_unsaved() set.
+ *         out, and the work goes on; or the last failure to store a value, if no write or reload
+ *         has succeeded since.
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_flush(ks_slot *slot, int32_t timeout_ms, ks_error **err);

@@ -57,7 +57,7 @@ KS_API ks_status ks_context_close(ks_context *context, ks_error **err);
 /**
  * Register what only the running game knows, such as a key or its enabled mods, for the plugins
  * that ask for it by @p name. Text is also the manifest's variable `${name}`. It counts from the
- * next load or write.
+ * next load or write that is asked for, and not for requests already queued.
  *
  * @param value Retained; NULL withdraws the name.
  * @return KS_OK or KS_NO_MEMORY.

@@ -81,9 +81,9 @@ KS_API ks_status ks_slot_copy(ks_slot *from, ks_slot *to, ks_error **err);
 
 /**
  * Store what loading changed, if ks_slot_changes() lists anything: a migration, pruning, or the
- * adoption of a save from a former wiring.
+ * adoption of a save from a former wiring. The save keeps its time.
  *
- * @return Why the slot is refused, if it is; otherwise as ks_slot_commit().
+ * @return Why the slot is refused, if it is; otherwise as ks_slot_update().
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_migrate(ks_slot *slot, ks_error **err);
@@ -99,12 +99,13 @@ typedef void ks_progress_fn(void *user, const char *name, uint64_t done, uint64_
 /**
  * Copy every save that a slot of the manifest names from one store to another, byte for byte and
  * with its history, and read each back. A different save already there is pinned. The source is
- * left as it is, and the copy can be run again.
+ * left as it is, and the copy can be run again. The history of a removed save stays behind.
  *
  * @param progress May be NULL.
  * @param report   Receives `{"copied": count, "warnings": [text]}`. The warnings name each save
  *                 that does not load, and each that no slot claims and was left behind.
- * @return KS_MISUSE for an unknown store; otherwise the first failure of either store.
+ * @return KS_MISUSE for an unknown store; KS_DAMAGED or KS_TOO_LARGE, once the rest are copied, for
+ *         a save that the source cannot give; otherwise the first failure of either store.
  * @threads Any.
  */
 KS_API ks_status ks_store_copy(ks_context *context, const char *from, const char *to,

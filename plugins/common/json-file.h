@@ -2,6 +2,8 @@
 #ifndef COMMON_JSON_FILE_H
 #define COMMON_JSON_FILE_H
 
+#include "mark.h"
+
 #include <keepsake/call.h>
 #include <keepsake/json.h>
 
@@ -15,6 +17,15 @@ static inline ks_span json_file_content(ks_span bytes, const char *blanks)
     while (bytes.size && *bytes.data && strchr(blanks, *bytes.data))
         bytes = (ks_span){bytes.data + 1, bytes.size - 1};
     return bytes;
+}
+
+/* ks_json_read() of a whole save. */
+static inline ks_status json_file_read(ks_span bytes, const ks_json_style *style, ks_value **value,
+                                       ks_value **repeated, ks_error **err)
+{
+    *value = *repeated = NULL;
+    ks_status status = mark_refuse_others(bytes, err);
+    return status == KS_OK ? ks_json_read(bytes, style, value, repeated, err) : status;
 }
 
 /* Warn of the keys that ks_json_read() found repeated. As changes, they get the old bytes pinned.

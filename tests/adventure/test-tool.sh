@@ -102,4 +102,21 @@ test_a_file_goes_into_a_slot_and_out_again() {
     same "$out" '"lantern"'
 }
 
+test_adoption_keeps_a_slots_date_and_revision() {
+    game
+    # shellcheck disable=SC2016 # A variable of the manifest.
+    sed -i.old 's/"slot-\*": {/& "formerly": {"name": "old-${slot}"},/' keepsake.json
+    printf '{"meta": {"at": 5, "revision": {"rev": 7, "fingerprint": "abc"}}, "state": %s}' \
+        "$(cat "$releases/1.json")" >old-slot-1
+    expect 0 keepsake migrate slot-1
+    holds "$(cat slot-1.json)" '"at": 5,'
+    holds "$(cat slot-1.json)" '"fingerprint": "abc"'
+}
+
+test_an_empty_flag_name_is_a_mistake_whatever_follows() {
+    game 's/"from": 1,/& "renameFlag": {"a": ""},/; s/"from": 2,/& "renameFlag": {"": "z"},/'
+    expect 2 keepsake check
+    holds "$errors" "empty flag name"
+}
+
 run_tests "adventure tool"

@@ -112,7 +112,7 @@ static void put_record(const char *key, const char *record)
 {
     MDB_env *env;
     MDB_txn *txn;
-    MDB_dbi records;
+    MDB_dbi records = 0;
     CU_ASSERT_FATAL(mdb_env_create(&env) == 0);
     CU_ASSERT_FATAL(!mdb_env_open(env, scratch_path(FILE_NAME), MDB_NOSUBDIR | MDB_NOLOCK, 0666));
     CU_ASSERT_FATAL(!mdb_txn_begin(env, NULL, 0, &txn) && !mdb_dbi_open(txn, NULL, 0, &records));

@@ -48,4 +48,17 @@ test_the_ready_manifest_saves_a_chunk() {
     same "$out" 2
 }
 
+test_a_store_copy_fails_rather_than_strand_a_damaged_save() {
+    cat >keepsake.json <<'END'
+{"stores": {"db": {"plugin": "lmdb", "path": "saves.lmdb"}, "disk": {"plugin": "file", "root": "new"}},
+ "slots": {"a": {"store": "db", "codec": "json"}, "b": {"like": "a"}}}
+END
+    keepsake set a /name '"precious"'
+    keepsake set b /gold 1
+    LC_ALL=C sed -i.old s/precious/precioux/g saves.lmdb
+    expect 1 keepsake copy --stores db disk
+    holds "$errors" 'slot "a" was left behind'
+    same "$(ls new)" b.json
+}
+
 run_tests lmdb-tool

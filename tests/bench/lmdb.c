@@ -34,7 +34,7 @@ static void bare_put(void *env)
     ks_span save = next_save();
     MDB_val key = {4, (void *)"save"}, record = {save.size, (void *)save.data};
     MDB_txn *txn;
-    MDB_dbi records;
+    MDB_dbi records = 0;
     CU_ASSERT_FATAL(!mdb_txn_begin(env, NULL, 0, &txn) && !mdb_dbi_open(txn, NULL, 0, &records));
     CU_ASSERT(!mdb_put(txn, records, &key, &record, 0) && !mdb_txn_commit(txn));
 }

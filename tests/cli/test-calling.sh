@@ -144,4 +144,15 @@ test_completion_offers_commands_flags_and_slots() {
     offers raw test-plugin codec ra
 }
 
+test_a_word_for_transience_is_not_guessed_at() {
+    game
+    KEEPSAKE_TRANSIENT=false refuses 2 "must be 0 or 1" set save /gold 1
+}
+
+test_an_ignored_plugin_path_is_named_as_the_cause() {
+    game '"codec": "moon"'
+    sed -i.old 's/"game"/"plugin_path": ".", &/' keepsake.json
+    refuses 2 "only with -m" get save
+}
+
 run_tests calling

@@ -156,4 +156,21 @@ test_copying_a_store_shows_progress_only_on_a_terminal() {
     holds "$out" "2/2 "
 }
 
+test_import_takes_the_other_side_of_a_cloud_conflict() {
+    need_plugin filter frame
+    game '"codec": "json", "filters": ["frame"]'
+    keepsake set save-1 /gold 7
+    gives "" import save saves/save-1.json
+    gives 7 get save /gold
+}
+
+test_a_store_copy_says_when_a_history_stays_behind() {
+    game '"codec": "json", "history": 2'
+    keepsake set save /gold 1
+    keepsake copy --stores disk spare
+    keepsake set save /gold 2
+    expect 0 keepsake copy --stores disk spare
+    holds "$errors" "came without its history"
+}
+
 run_tests saves

@@ -156,6 +156,34 @@ static void a_summary_that_cannot_be_stored_is_refused_at_the_write(void)
     CU_ASSERT_PTR_NULL(scratch_read("save.json").data);
 }
 
+static void setting_part_of_a_summary_keeps_the_rest(void)
+{
+    ks_context *game = fixture_context_for("'codec': 'json', 'filters': ['frame']");
+    const char *summaries[] = {"{'title': 'Moon', 'played': 1, 'place': 'Bay'}",
+                               "{'played': 2, 'place': null}"};
+    for (size_t i = 0; i < 2; i++) {
+        ks_slot *slot = fixture_slot(game, "save");
+        ASSERT_OK(ks_slot_set_meta(slot, "/summary", ks_value_retain(fixture_json(summaries[i])),
+                                   &failure));
+        ASSERT_OK(ks_slot_commit(slot, fixture_json("1"), &failure));
+    }
+    ASSERT_JSON(ks_object_get(ks_slot_meta(fixture_slot(game, "save")), "summary"),
+                "{'title': 'Moon', 'played': 2}");
+}
+
+static void a_release_from_before_the_frame_does_not_roll_the_save_back(void)
+{
+    const char *before = "'codec': 'json', 'history': 3, 'recover': true";
+    const char *after =
+        scratch_format("%s, 'filters': ['frame'], 'formerly': {'filters': []}", before);
+    ASSERT_OK(ks_slot_commit(fixture_slot(fixture_context_for(before), "save"), fixture_json("1"),
+                             &failure));
+    ASSERT_OK(ks_slot_commit(fixture_slot(fixture_context_for(after), "save"), fixture_json("9000"),
+                             &failure));
+    ASSERT_REFUSED(fixture_slot(fixture_context_for(before), "save"), KS_FOREIGN,
+                   "the plugin frame");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -167,6 +195,8 @@ int main(int argc, char **argv)
         TEST(too_new_foreign_and_damaged_are_told_apart),
         TEST(every_cut_and_every_flipped_bit_is_damage),
         TEST(a_summary_that_cannot_be_stored_is_refused_at_the_write),
+        TEST(setting_part_of_a_summary_keeps_the_rest),
+        TEST(a_release_from_before_the_frame_does_not_roll_the_save_back),
     };
     return SUITE_RUN("frame", tests);
 }

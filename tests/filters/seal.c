@@ -79,6 +79,20 @@ static void every_cut_and_every_flipped_bit_is_damage_and_never_a_wrong_key(void
     CU_ASSERT_EQUAL(harm_everywhere(game_with("first", NULL), fixture_json(SECRET)), 0);
 }
 
+static void a_queued_save_is_sealed_with_the_key_of_its_time(void)
+{
+    ks_context *game = fixture_context_for("'codec': 'json', 'filters': ['seal']");
+    ks_slot *slot = fixture_slot(game, "save");
+    for (int round = 0; round < 20; round++) {
+        ASSERT_OK(ks_context_define(game, "save_key", "alice", &failure));
+        ASSERT_OK(ks_slot_reload(slot, &failure));
+        ASSERT_OK(ks_slot_commit_async(slot, fixture_json("1"), NULL, NULL, &failure));
+        ASSERT_OK(ks_context_define(game, "save_key", "bob", &failure));
+        ASSERT_OK(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure));
+        ASSERT_REFUSED(fixture_slot(game, "save"), KS_FOREIGN, "key");
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -88,6 +102,7 @@ int main(int argc, char **argv)
         TEST(with_no_key_nothing_is_written_or_read),
         TEST(a_plain_save_cannot_be_slipped_in),
         TEST(every_cut_and_every_flipped_bit_is_damage_and_never_a_wrong_key),
+        TEST(a_queued_save_is_sealed_with_the_key_of_its_time),
     };
     return SUITE_RUN("seal", tests);
 }

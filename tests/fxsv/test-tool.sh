@@ -132,4 +132,12 @@ test_the_control_profile_is_carried_untouched() {
     cmp profile again
 }
 
+test_a_games_name_cannot_lead_out_of_the_save_folder() {
+    for name in ../outside Neon 'a b'; do
+        FERRAVEX_SAVE_DIR=$PWD/saves expect 2 ferravex -D "game=$name" "do" preferences commit
+        holds "$errors" "1 to 64 of a-z"
+    done
+    same "$(ls -A)" ""
+}
+
 run_tests "fxsv from the command line"

@@ -1,4 +1,4 @@
-/* A frame holds the version, and an exported file or a former wiring has no frame. */
+/* A frame shows the version, and an exported file, a copy or a former wiring may have no frame. */
 #include "support.h"
 
 static ks_slot *framed(const char *name, const char *more_rules)
@@ -14,15 +14,15 @@ static ks_slot *framed(const char *name, const char *more_rules)
 static const char release_2[] =
     "'version': 2, 'migrations': [{'to': 2, 'do': [{'convert': '/n', 'multiply': 10}]}]";
 
-static void the_frame_holds_the_version_and_the_value_does_not(void)
+static void both_the_frame_and_the_value_hold_the_version(void)
 {
     ASSERT_OK(ks_slot_commit(framed("a", "'version': 1"), fixture_json("{'n': 1}"), &failure));
     ks_slot *slot = framed("a", release_2);
-    ASSERT_JSON(loaded(slot), "{'n': 10}");
+    ASSERT_JSON(loaded(slot), "{'n': 10, '$version': 2}");
     ASSERT_OK(ks_slot_migrate(slot, &failure));
 
     slot = framed("a", release_2);
-    ASSERT_JSON(loaded(slot), "{'n': 10}");
+    ASSERT_JSON(loaded(slot), "{'n': 10, '$version': 2}");
     CU_ASSERT_EQUAL(ks_value_get_i64(ks_slot_meta(slot), "/version", 0), 2);
     ASSERT_REFUSED(framed("a", "'version': 1"), KS_TOO_NEW, "version 2");
 }
@@ -36,7 +36,7 @@ static void an_exported_save_is_not_migrated_again(void)
     ASSERT_JSON(fixture_json(ks_buffer_text(&file)), "{'n': 10, '$version': 2}");
 
     ASSERT_OK(ks_slot_import(framed("b", release_2), ks_buffer_span(&file), 0, &failure));
-    ASSERT_JSON(loaded(framed("b", release_2)), "{'n': 10}");
+    ASSERT_JSON(loaded(framed("b", release_2)), "{'n': 10, '$version': 2}");
     ASSERT_FAILS(ks_slot_import(framed("c", "'version': 1"), ks_buffer_span(&file), 0, &failure),
                  KS_TOO_NEW, "version 2");
     ks_buffer_free(&file);
@@ -50,7 +50,7 @@ static void a_save_from_a_former_wiring_is_migrated_once(void)
         store(saves[i]);
         ASSERT_OK(ks_slot_migrate(framed(name, release_2), &failure));
         ks_slot *slot = framed(name, release_2);
-        ASSERT_JSON(loaded(slot), "{'n': 10}");
+        ASSERT_JSON(loaded(slot), "{'n': 10, '$version': 2}");
         ASSERT_JSON(ks_slot_changes(slot), "[]");
     }
 }
@@ -85,20 +85,41 @@ static void a_save_is_copied_between_a_frame_and_none(void)
             release_2)),
         "save");
     ASSERT_OK(ks_slot_copy(plain, slot, &failure));
-    ASSERT_JSON(ks_slot_value(slot), "{'n': 10}");
+    ASSERT_JSON(ks_slot_value(slot), "{'n': 10, '$version': 2}");
     ASSERT_OK(ks_slot_copy(slot, plain, &failure));
     ASSERT_JSON(stored(), "{'n': 10, '$version': 2}");
+}
+
+/* Or whoever can edit a frame could have a sealed save's gold multiplied again. */
+static void the_version_inside_outranks_the_frames(void)
+{
+    ks_slot *forger = fixture_slot(
+        fixture_context_for("'name': 'a', 'codec': 'json', 'filters': ['frame']"), "save");
+    ASSERT_OK(ks_slot_set_meta(forger, "/version", ks_value_new_i64(1), &failure));
+    ASSERT_OK(ks_slot_commit(forger, fixture_json("{'n': 10, '$version': 2}"), &failure));
+    ASSERT_JSON(loaded(framed("a", release_2)), "{'n': 10, '$version': 2}");
+}
+
+static void a_value_with_no_room_for_a_version_relies_on_its_frame(void)
+{
+    const char *list = "'shape': {'type': 'array', 'default': []}, 'version': 2, 'migrations': "
+                       "[{'to': 2, 'do': [{'convert': '/*', 'multiply': 10}]}]";
+    store("[1]");
+    ASSERT_OK(ks_slot_migrate(framed("a", list), &failure));
+    ASSERT_JSON(loaded(framed("a", list)), "[10]");
 }
 
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
-        TEST(the_frame_holds_the_version_and_the_value_does_not),
+        TEST(both_the_frame_and_the_value_hold_the_version),
         TEST(an_exported_save_is_not_migrated_again),
         TEST(a_save_from_a_former_wiring_is_migrated_once),
         TEST(version_at_gives_the_same_value_with_a_frame_and_without),
         TEST(check_warns_of_a_save_that_could_not_be_exported),
         TEST(a_save_is_copied_between_a_frame_and_none),
+        TEST(the_version_inside_outranks_the_frames),
+        TEST(a_value_with_no_room_for_a_version_relies_on_its_frame),
     };
     return SUITE_RUN("rules: framed", tests);
 }

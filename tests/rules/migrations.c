@@ -235,6 +235,32 @@ static void after_a_failing_step_the_file_is_unchanged_and_the_next_load_works(v
     ASSERT_JSON(without_version(slot), "{'home': 'cabin', 'built': {'cabin': 1}}");
 }
 
+static void a_product_may_pass_64_bits_on_its_way(void)
+{
+    const char *rules =
+        "'version': 2, 'unversioned': 1, 'migrations': [{'to': 2, 'do': [{'convert': '/*', "
+        "'multiply': 1000000000, 'divide': 30000000000, 'round': 'down'}]}]";
+    ASSERT_JSON(loaded(load_with(rules, "{'a': 29000000000, 'b': 18446744073709551615}")),
+                "{'a': 966666666, 'b': 614891469123651720, '$version': 2}");
+}
+
+static void changes_past_ten_thousand_are_counted(void)
+{
+    ks_buffer save = {0};
+    ks_buffer_format(&save, "{'tiles': [0");
+    for (int i = 1; i < 12000; i++)
+        ks_buffer_format(&save, ", 0");
+    ks_buffer_format(&save, "], 'old': 1}");
+    ks_slot *slot = load_with("'version': 2, 'unversioned': 1, 'migrations': [{'to': 2, 'do': "
+                              "[{'convert': '/tiles/*', 'offset': 1}, {'remove': '/old'}]}]",
+                              ks_buffer_text(&save));
+    ks_buffer_free(&save);
+    const ks_value *changes = ks_slot_changes(slot);
+    CU_ASSERT_EQUAL(ks_value_count(changes), 10002);
+    ASSERT_JSON(ks_value_at(changes, 10000), "{'change': 'convert', 'at': '', 'more': 2001}");
+    ASSERT_JSON(ks_value_at(changes, 10001), "{'change': 'drop', 'at': '', 'more': 1}");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -253,6 +279,8 @@ int main(int argc, char **argv)
         TEST(a_function_that_misses_a_place_does_not_make_the_save_missing),
         TEST(a_save_that_needs_an_unregistered_function_is_protected),
         TEST(after_a_failing_step_the_file_is_unchanged_and_the_next_load_works),
+        TEST(a_product_may_pass_64_bits_on_its_way),
+        TEST(changes_past_ten_thousand_are_counted),
     };
     return SUITE_RUN("rules: migrations", tests);
 }

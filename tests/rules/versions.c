@@ -84,6 +84,13 @@ static void a_version_is_found_after_the_rules_give_it_a_place(void)
     ASSERT_JSON(loaded(slot), "{'v': 3, 'n': 1}");
 }
 
+static void the_version_is_not_counted_among_the_members(void)
+{
+    const char *rules = "'version': 1, 'shape': {'maxProperties': 1}";
+    ASSERT_JSON(loaded(load_with(rules, "{'a': 1, '$version': 1}")), "{'a': 1, '$version': 1}");
+    ASSERT_REFUSED(load_with(rules, "{'a': 1, 'b': 2, '$version': 1}"), KS_INVALID, "members: 2");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -94,6 +101,7 @@ int main(int argc, char **argv)
         TEST(a_version_that_cannot_be_reached_is_refused),
         TEST(a_value_of_another_version_is_not_written),
         TEST(a_version_is_found_after_the_rules_give_it_a_place),
+        TEST(the_version_is_not_counted_among_the_members),
     };
     return SUITE_RUN("rules: versions", tests);
 }

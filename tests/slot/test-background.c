@@ -233,6 +233,88 @@ static void a_batch_runs_in_the_background_in_its_turn(void)
     ASSERT_JSON(ks_slot_value(slots[1]), "2");
 }
 
+static void a_retry_cannot_erase_a_save_that_loaded_meanwhile(void)
+{
+    fresh_slot("");
+    puppet_write("save", "5000");
+    puppet.get_fails = KS_UNAVAILABLE;
+    ks_slot *slot = puppet_again();
+    puppet.get_fails = KS_OK;
+    ASSERT_OK(ks_slot_reload_async(slot, NULL, NULL, &failure));
+    ASSERT_OK(ks_slot_commit_async(slot, ks_slot_value(slot), NULL, NULL, &failure));
+    ASSERT_FAILS(release_and_flush(slot), KS_PROTECTED, "");
+    CU_ASSERT_PTR_NULL(ks_slot_unsaved(slot));
+    ASSERT_FAILS(release_and_flush(slot), KS_PROTECTED, "");
+    ASSERT_JSON(ks_slot_value(slot), "5000");
+}
+
+static ks_status change_nothing(void *user, ks_value **value, ks_error **err)
+{
+    return KS_OK;
+}
+
+static void a_retry_cannot_erase_the_other_side_of_a_conflict(void)
+{
+    ks_slot *slot = fresh_slot("");
+    puppet_write("save", "2");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("1"), &failure), KS_CONFLICT, "");
+    ASSERT_FAILS(ks_slot_commit(slot, ks_slot_unsaved(slot), &failure), KS_CONFLICT, "");
+    ASSERT_OK(ks_slot_update(slot, change_nothing, NULL, &failure));
+    CU_ASSERT_PTR_NULL(ks_slot_unsaved(slot));
+}
+
+static void an_unsaved_value_outlasts_an_invalid_one_and_a_failed_reload(void)
+{
+    ks_slot *slot = fresh_slot("");
+    commit_json(slot, "0");
+    puppet.begin_fails = KS_UNAVAILABLE;
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("1"), &failure), KS_UNAVAILABLE, "");
+    puppet.begin_fails = KS_OK;
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_keep(ks_value_new_f64(NAN)), &failure), KS_INVALID,
+                 "");
+    ASSERT_JSON(ks_slot_unsaved(slot), "1");
+    puppet.get_fails = KS_UNAVAILABLE;
+    ASSERT_FAILS(ks_slot_reload(slot, &failure), KS_UNAVAILABLE, "");
+    ASSERT_JSON(ks_slot_unsaved(slot), "1");
+}
+
+/* Only the slot holds the value, so a sanitizer sees it if it is freed too soon. */
+static void queue_own_text(ks_slot *slot, const char *text)
+{
+    ks_value *value = ks_value_new_text(text);
+    ASSERT_OK(ks_slot_commit_async(slot, value, NULL, NULL, &failure));
+    ks_value_release(value);
+}
+
+static void what_a_call_borrows_from_its_slot_outlives_its_wait(void)
+{
+    ks_slot *slot = fresh_slot("");
+    puppet.put_fails = KS_FULL;
+    ks_value *first = ks_value_new_text("first");
+    ASSERT_FAILS(ks_slot_commit(slot, first, &failure), KS_FULL, "");
+    ks_value_release(first);
+    puppet.put_fails = KS_OK;
+    queue_own_text(slot, "second");
+    ASSERT_OK(ks_slot_reset(slot, ks_slot_unsaved(slot), &failure));
+    ASSERT_TEXT(puppet_read("save"), "'first'");
+
+    ks_buffer bytes = {0};
+    queue_own_text(slot, "third");
+    ASSERT_OK(ks_slot_encode(slot, ks_slot_value(slot), NULL, 0, &bytes, &failure));
+    ASSERT_TEXT(ks_buffer_text(&bytes), "\"first\"");
+    ks_buffer_free(&bytes);
+}
+
+static void a_migration_never_undoes_a_queued_commit(void)
+{
+    fresh_slot("'formerly': [{'store': 'old'}]");
+    puppet_write("old:save", "5");
+    ks_slot *slot = puppet_again();
+    queue_commit(slot, "999", "c");
+    ASSERT_OK(ks_slot_migrate(slot, &failure));
+    ASSERT_TEXT(puppet_read("save"), "999");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -249,6 +331,11 @@ int main(int argc, char **argv)
         TEST(a_value_grown_from_a_refusal_never_overwrites_the_real_save),
         TEST(a_callback_that_retries_for_ever_holds_up_nothing),
         TEST(a_batch_runs_in_the_background_in_its_turn),
+        TEST(a_retry_cannot_erase_a_save_that_loaded_meanwhile),
+        TEST(a_retry_cannot_erase_the_other_side_of_a_conflict),
+        TEST(an_unsaved_value_outlasts_an_invalid_one_and_a_failed_reload),
+        TEST(what_a_call_borrows_from_its_slot_outlives_its_wait),
+        TEST(a_migration_never_undoes_a_queued_commit),
     };
     int exit_code = SUITE_RUN("background", tests);
     puppet_close();

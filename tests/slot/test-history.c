@@ -1,6 +1,7 @@
 /* History, pins, recovery and former wirings. */
 #include "puppet.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static void count_to(ks_slot *slot, int first, int last)
@@ -258,6 +259,52 @@ static void a_store_that_the_platform_lacks_gives_way_to_the_former_wiring(void)
     ASSERT_FAILS(ks_slot_open(context, "lone", NULL, &slot, &failure), KS_UNSUPPORTED, "absent");
 }
 
+static void autosaves_after_a_save_has_vanished_spare_its_last_backup(void)
+{
+    ks_context *game = fixture_context_for("'codec': 'json', 'name': 'save', 'history': 2");
+    count_to(fixture_slot(game, "save"), 1, 4);
+    CU_ASSERT_EQUAL(remove(scratch_path("save")), 0);
+    ks_slot *slot = fixture_slot(game, "save");
+    CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_MISSING);
+    CU_ASSERT_PTR_NOT_NULL(strstr(first_warning(slot), "an earlier one can be restored"));
+    count_to(slot, 11, 14);
+    ASSERT_TEXT(history_of(slot), "save=13 save=12 orphaned=3");
+
+    ASSERT_OK(ks_slot_remove(slot, &failure));
+    ASSERT_TEXT(first_warning(fixture_slot(game, "save")), "");
+}
+
+static void autosaves_after_a_reset_of_a_ruined_save_spare_its_last_backup(void)
+{
+    count_to(puppet_slot("'history': 2"), 1, 4);
+    puppet_write("save", "[ruin");
+    ks_slot *slot = puppet_again();
+    ASSERT_OK(ks_slot_reset(slot, NULL, &failure));
+    count_to(slot, 11, 14);
+    ASSERT_TEXT(history_of(slot), "save=13 save=12 reset=? orphaned=3");
+}
+
+static void a_slot_does_not_adopt_the_former_save_of_the_one_it_is_like(void)
+{
+    ks_context *game = puppet_context(
+        "'save': {'store': 'ram', 'codec': 'counted', 'name': '${slot}',"
+        " 'formerly': [{'name': 'first'}, {'store': 'old'}]}, 'other': {'like': 'save'}");
+    puppet_write("first", "1");
+    puppet_write("old:other", "2");
+    ASSERT_JSON(ks_slot_value(fixture_slot(game, "other")), "2");
+    ASSERT_JSON(ks_slot_value(fixture_slot(game, "save")), "1");
+}
+
+static void check_warns_of_a_former_place_that_another_slot_uses(void)
+{
+    ks_context *game =
+        puppet_context("'a': {'store': 'ram', 'codec': 'counted', 'name': 'a'},"
+                       "'b': {'store': 'ram', 'codec': 'counted', 'formerly': {'name': 'a'}}");
+    ks_value *report;
+    ASSERT_OK(ks_context_check(game, &report, &failure));
+    CU_ASSERT_PTR_NOT_NULL(strstr(fixture_show(fixture_keep(report)), "share one save"));
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -281,6 +328,10 @@ int main(int argc, char **argv)
         TEST(a_hidden_former_save_is_reported_and_removed_with_the_slot),
         TEST(two_names_for_one_store_lose_nothing),
         TEST(a_store_that_the_platform_lacks_gives_way_to_the_former_wiring),
+        TEST(autosaves_after_a_save_has_vanished_spare_its_last_backup),
+        TEST(autosaves_after_a_reset_of_a_ruined_save_spare_its_last_backup),
+        TEST(a_slot_does_not_adopt_the_former_save_of_the_one_it_is_like),
+        TEST(check_warns_of_a_former_place_that_another_slot_uses),
     };
     int exit_code = SUITE_RUN("history", tests);
     puppet_close();

@@ -1,4 +1,5 @@
 /* The codec `adventure`: the saves of the Quest-n-Click point-and-click engine. */
+#include "common/json-file.h"
 #include "envelope.h"
 #include "grammar.h"
 #include "record.h"
@@ -169,7 +170,7 @@ static ks_status load(struct adventure *self, ks_call *call, const ks_value *fil
 static ks_status parse(ks_span bytes, ks_value **file, ks_error **err)
 {
     ks_value *repeated = NULL;
-    ks_status status = ks_json_read(bytes, &adventure_json, file, &repeated, err);
+    ks_status status = json_file_read(bytes, &adventure_json, file, &repeated, err);
     ks_value_release(repeated);
     return status;
 }
@@ -195,13 +196,19 @@ static ks_status check_meta(const ks_value *meta, ks_error **err)
                                  &refusal);
 }
 
-/* Never the one under `summary`: that is carried over from the save being replaced. */
-static const ks_value *revision_of(const struct adventure *self, const ks_value *meta,
+/*
+ * The one under `summary` is carried over from the save being replaced, so it holds only where that
+ * save is being migrated. Such a write keeps the time.
+ */
+static const ks_value *revision_of(const struct adventure *self, ks_call *call,
                                    const ks_value *state)
 {
+    const ks_value *meta = *ks_call_meta(call), *previous = ks_call_previous_meta(call);
     const ks_value *build = ks_value_get(meta, "/adventure/revision");
     if (build)
         return build;
+    if (previous && ks_object_get(meta, "time") == ks_object_get(previous, "time"))
+        return ks_value_get(previous, "/summary/revision");
     return state == self->read_state ? self->read_revision : NULL;
 }
 
@@ -215,7 +222,7 @@ static ks_status wrap(struct adventure *self, ks_call *call, const ks_value *sta
         return status;
 
     bool record = stores_record(self, call);
-    const ks_value *revision = record ? revision_of(self, *meta, state) : NULL;
+    const ks_value *revision = record ? revision_of(self, call, state) : NULL;
     ks_value *summary = adventure_summary(&self->game.catalogue, state, time, revision);
     if (record) {
         ks_member members[] = {{"meta", ks_value_retain(summary)}, {"envelope", *file}};

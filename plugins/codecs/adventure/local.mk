@@ -14,7 +14,7 @@ modules_codec_adventure_la_SOURCES = \
 	plugins/codecs/adventure/shape.c plugins/codecs/adventure/shape.h \
 	plugins/codecs/adventure/validate.c plugins/codecs/adventure/validate.h \
 	plugins/codecs/adventure/world.c plugins/codecs/adventure/world.h
-modules_codec_adventure_la_CPPFLAGS = $(AM_CPPFLAGS) $(SODIUM_CFLAGS)
+modules_codec_adventure_la_CPPFLAGS = $(COMMON_CPPFLAGS) $(SODIUM_CFLAGS)
 modules_codec_adventure_la_LDFLAGS = $(MODULE_FLAGS)
 modules_codec_adventure_la_LIBADD = $(MODULE_LIBS) $(SODIUM_LIBS)
 endif

@@ -22,10 +22,15 @@ void adventure_say_id(ks_buffer *text, ks_span id)
 
 static void say_value(ks_buffer *text, const ks_value *value)
 {
-    if (ks_value_kind(value) == KS_KIND_TEXT)
+    if (ks_value_kind(value) == KS_KIND_TEXT) {
         adventure_say_id(text, ks_value_span(value));
-    else if (!value || ks_json_write(value, &adventure_json, text, NULL) == KS_NO_MEMORY)
-        text->failed = true;
+        return;
+    }
+    ks_status status = value ? ks_json_write(value, &adventure_json, text, NULL) : KS_NO_MEMORY;
+    /* A catalogue can hold an integer that JavaScript could not. */
+    if (status == KS_INVALID)
+        status = ks_json_write(value, NULL, text, NULL);
+    text->failed |= status == KS_NO_MEMORY;
 }
 
 void adventure_say(ks_buffer *text, const char *pattern, const ks_value *first,

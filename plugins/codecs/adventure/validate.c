@@ -143,7 +143,9 @@ static void check_targets(struct audit *audit, const struct step *step, const st
     for (size_t i = 0; i < ks_value_count(renames); i++) {
         const ks_value *name = ks_value_at(renames, i);
         ks_span id = ks_value_span(name);
-        if (!exists_today(audit, target, id) && !is_carried_on(audit, step, target, id))
+        bool may_move_on = target->exists != is_named;
+        if (!exists_today(audit, target, id) &&
+            !(may_move_on && is_carried_on(audit, step, target, id)))
             fault(audit, step, target->complaint, name, NULL);
     }
     ks_value_release(renames);

@@ -116,7 +116,7 @@ static ks_status cartridge_decode(void *self, ks_call *call, ks_span bytes, ks_v
     if (!json_file_content(bytes, BLANKS).size)
         return ks_error_set(err, KS_MISSING, NULL, "the file is blank");
     ks_value *envelope, *repeated;
-    ks_status status = ks_json_read(bytes, NULL, &envelope, &repeated, err);
+    ks_status status = json_file_read(bytes, NULL, &envelope, &repeated, err);
     if (status == KS_OK)
         status = open_envelope(call, envelope, repeated, value, err);
     ks_value_release(envelope);

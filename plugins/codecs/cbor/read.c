@@ -253,7 +253,7 @@ ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, ks_value **value, 
 {
     struct reader reader = {.bytes = bytes, .values_left = max_values, .err = err};
     ks_status status = read_document(&reader);
-    *value = status == KS_OK ? reader.stack[--reader.height] : NULL;
+    *value = status == KS_OK && reader.height ? reader.stack[--reader.height] : NULL;
 
     while (reader.height)
         ks_value_release(reader.stack[--reader.height]);

@@ -37,8 +37,6 @@ _Static_assert(sizeof(struct header) == 68 && sizeof(struct derived) == 48, "the
 enum { OVERHEAD = sizeof(struct header) + TAG_SIZE };
 
 /* Unlike the frame's in several bytes, or each would pass for a damaged one of the other. */
-static const ks_span mark = {"\x89SEL\r\n\x1a\n", 8};
-
 static bool are_names(const ks_value *names)
 {
     for (size_t i = 0; i < ks_value_count(names); i++) {
@@ -117,7 +115,7 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
 
     struct header header;
     struct derived derived;
-    memcpy(header.mark, mark.data, sizeof header.mark);
+    memcpy(header.mark, seal_mark.data, sizeof header.mark);
     store_le(header.format, sizeof header.format, FORMAT);
     randombytes_buf(header.nonce, sizeof header.nonce);
     derive(&header, key, &derived);
@@ -135,7 +133,7 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
 
 static ks_status read_header(ks_span wrapped, struct header *header, ks_error **err)
 {
-    ks_status status = mark_check(wrapped, mark, "a sealed save", err);
+    ks_status status = mark_check(wrapped, seal_mark, "a sealed save", err);
     if (status != KS_OK)
         return status;
     if (wrapped.size < OVERHEAD)
@@ -214,7 +212,7 @@ static uint64_t bound(void *self, uint64_t size)
 
 static ks_match recognise(ks_span bytes)
 {
-    return mark_match(bytes, mark);
+    return mark_match(bytes, seal_mark);
 }
 
 static const ks_option options[] = {

@@ -245,7 +245,7 @@ static void check_version_has_room(struct audit *audit, const struct place *plac
     if (!rules->versions.current || !rules->shape || rules->versions.at.text ||
         (rules->shape->kinds & KS_KIND_OBJECT))
         return;
-    if (rules_version_place(rules, audit->call))
+    if (rules->is_section || !ks_call_stores_meta(audit->call, "version"))
         TELL(audit, ks_call_fault, MEMBER(place, "shape"),
              "is not an object, so the value has no room for its version");
     else

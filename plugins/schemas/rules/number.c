@@ -72,6 +72,27 @@ static bool multiply(uint64_t *product, uint64_t factor)
     return fits;
 }
 
+/* Both terms are below the modulus. Returns whether the sum wrapped. */
+static bool add_modulo(uint64_t *sum, uint64_t term, uint64_t modulus)
+{
+    bool wraps = *sum >= modulus - term;
+    *sum += wraps ? term - modulus : term;
+    return wraps;
+}
+
+/* part * factor / divisor, for a part below the divisor. The product may pass 64 bits. */
+static uint64_t scale(uint64_t part, uint64_t factor, uint64_t divisor, uint64_t *left)
+{
+    uint64_t quotient = 0;
+    *left = 0;
+    for (uint64_t bit = UINT64_C(1) << 63; bit && part; bit >>= 1) {
+        quotient = 2 * quotient + add_modulo(left, *left, divisor);
+        if (factor & bit)
+            quotient += add_modulo(left, part, divisor);
+    }
+    return quotient;
+}
+
 /* Whether a result that was cut towards zero, leaving `left` of `divisor`, goes one further out. */
 static bool rounds_away(enum rounding rounding, bool negative, uint64_t left, uint64_t divisor)
 {
@@ -109,15 +130,14 @@ static ks_status compute_integer(const struct formula *formula, const ks_value *
 
     /* Dividing first keeps the product within 64 bits whenever the result is. */
     struct integer total = {x.size / over.size};
-    uint64_t part = x.size % over.size;
-    if (!multiply(&total.size, times.size) || !multiply(&part, times.size))
+    if (!multiply(&total.size, times.size))
         return KS_INVALID;
-    uint64_t left = part % over.size;
+    uint64_t left, part = scale(x.size % over.size, times.size, over.size, &left);
     if (left && formula->rounding == ROUND_NONE)
         return KS_UNSUPPORTED;
 
     bool negative = x.negative ^ times.negative ^ over.negative;
-    uint64_t carry = part / over.size + rounds_away(formula->rounding, negative, left, over.size);
+    uint64_t carry = part + rounds_away(formula->rounding, negative, left, over.size);
     if (!add(&total, (struct integer){carry}))
         return KS_INVALID;
     total.negative = negative && total.size;

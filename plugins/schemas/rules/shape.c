@@ -148,11 +148,24 @@ static ks_status validate_array(const struct run *run, const struct shape *shape
     return status;
 }
 
+static ks_status validate_member_count(const struct run *run, struct range range,
+                                       const struct place *place, const ks_value *object)
+{
+    size_t count = ks_value_count(object), own = 0;
+    if (range.least == 0 && range.most >= count)
+        return KS_OK;
+    for (size_t i = 0; i < count; i++) {
+        struct place here = rules_child_place(place, object, i);
+        own += !(run->version_at && rules_place_is(&here, run->base, run->version_at));
+    }
+    return validate_count(run, place, range, own, "members");
+}
+
 static ks_status validate_object(const struct run *run, const struct shape *shape,
                                  const struct place *place, const ks_value *object)
 {
     size_t count = ks_value_count(object), listed = 0;
-    ks_status status = validate_count(run, place, shape->members_count, count, "members");
+    ks_status status = validate_member_count(run, shape->members_count, place, object);
     for (size_t i = 0; i < shape->property_count && status == KS_OK; i++) {
         const struct property *property = &shape->properties[i];
         struct place here = {place, property->name};

@@ -1,7 +1,7 @@
 /*
- * Every value that is written bears its version: in meta if the wiring stores that, at `version_at`
- * if the rules give one, and at the spare place if neither. So an exported file, which leaves its
- * frame behind, still has it, and no save is migrated twice.
+ * Every value that is written bears its version: in meta if the wiring stores that, and inside, at
+ * `version_at` or the spare place, unless the codec itself stores it. A filter's header is not
+ * enough, since an export or a copy leaves it behind, and a seal within it does not cover it.
  */
 #include "ruleset.h"
 
@@ -33,16 +33,16 @@ void rules_read_versions(struct reader *reader, const struct source *rules,
     versions->chain = rules_read_chain(reader, &steps, current);
 }
 
-static bool uses_meta(const struct ruleset *rules, const ks_call *call)
+static ks_plugin_kind header_holder(const struct ruleset *rules, const ks_call *call)
 {
-    return !rules->is_section && ks_call_stores_meta(call, "version");
+    return rules->is_section ? 0 : ks_call_stores_meta(call, "version");
 }
 
 const struct pattern *rules_version_place(const struct ruleset *rules, const ks_call *call)
 {
     if (rules->versions.at.text)
         return &rules->versions.at;
-    return rules->versions.current && !uses_meta(rules, call) ? &spare : NULL;
+    return rules->versions.current && header_holder(rules, call) != KS_PLUGIN_CODEC ? &spare : NULL;
 }
 
 static const ks_value *version_inside(const struct versions *versions, const ks_value *value)
@@ -107,11 +107,12 @@ static ks_status migrate(const struct run *run, const struct versions *versions,
 static ks_status load_version(const struct run *run, const struct ruleset *rules, ks_value **value)
 {
     const struct versions *versions = &rules->versions;
-    const ks_value *found = NULL;
-    if (uses_meta(rules, run->call))
-        found = ks_object_get(*ks_call_meta(run->call), "version");
-    if (!found)
-        found = version_inside(versions, *value);
+    ks_plugin_kind holder = header_holder(rules, run->call);
+    const ks_value *found = version_inside(versions, *value);
+    const ks_value *in_header = holder ? ks_object_get(*ks_call_meta(run->call), "version") : NULL;
+    bool is_later = ks_value_get_u64(in_header, "", 0) > versions->current;
+    if (in_header && (!found || holder == KS_PLUGIN_CODEC || is_later))
+        found = in_header;
 
     uint64_t version = versions->unversioned;
     if (!found && !versions->adopts)
@@ -138,12 +139,17 @@ static ks_status stamp(const struct run *run, const struct ruleset *rules, ks_va
 {
     const struct versions *versions = &rules->versions;
     const struct pattern *at = run->version_at;
+    bool has_header = header_holder(rules, run->call);
+    /* An array, or a game's own bytes, have no spare place, but may be on their way to a frame. */
+    bool may_go_without = has_header || (run->task == TASK_LOAD && !rules->is_section);
+    if (at == &spare && may_go_without && ks_value_kind(*value) != KS_KIND_OBJECT)
+        at = NULL;
     ks_status status = KS_OK;
     if (!at || rules_shared_tokens(at, &spare) == 0)
         status = unset_if_there(value, &spare);
     if (status == KS_OK && at && !is_current(versions, ks_value_get(*value, at->text)))
         status = rules_set(run, run->base, value, at->text, versions->stamp);
-    if (status != KS_OK || run->task != TASK_SAVE || !uses_meta(rules, run->call))
+    if (status != KS_OK || run->task != TASK_SAVE || !has_header)
         return status;
 
     ks_value **meta = ks_call_meta(run->call);

@@ -44,8 +44,8 @@ KS_API ks_value **ks_call_meta(ks_call *call);
 /** In a write, the meta of the save being replaced; NULL if there is none that loads. */
 KS_API const ks_value *ks_call_previous_meta(const ks_call *call);
 
-/** Whether the codec or a filter in use stores the member @p name of meta. */
-KS_API bool ks_call_stores_meta(const ks_call *call, const char *name);
+/** What stores the member @p name of meta: KS_PLUGIN_CODEC, else KS_PLUGIN_FILTER, else 0. */
+KS_API uint32_t ks_call_stores_meta(const ks_call *call, const char *name);
 
 /** The most bytes that this stage may produce. Check it before taking memory. */
 KS_API uint64_t ks_call_limit(const ks_call *call);

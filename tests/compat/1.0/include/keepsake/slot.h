@@ -101,13 +101,14 @@ KS_API uint64_t ks_slot_generation(const ks_slot *slot);
 
 /**
  * What loading did to the value, which storage does not hold yet: an array of
- * `{"change", "at", "from"?, "to"?}`. See ks_call_change().
+ * `{"change", "at", "from"?, "to"?}`. See ks_call_change(). Past the first 10,000 there is one
+ * `{"change", "at": "", "more": count}` for each kind of change.
  */
 KS_API const ks_value *ks_slot_changes(const ks_slot *slot);
 
 /**
- * The newest value that could not be stored, or NULL. Commit it to try again. It is forgotten
- * when a later value is stored, and by a reload.
+ * The newest valid value that could not be stored, or NULL. Commit it to try again. It is forgotten
+ * when a later value is stored, by a reload, and once the slot shows a save that it would erase.
  */
 KS_API const ks_value *ks_slot_unsaved(const ks_slot *slot);
 
@@ -136,7 +137,8 @@ KS_API const char *ks_state_name(ks_state state);
 KS_API ks_value *ks_slot_take_warnings(ks_slot *slot);
 
 /**
- * Set a place in the meta of every later write by this handle, such as "/summary/title".
+ * Set a place in the meta of every later write by this handle, such as "/summary/title". The rest
+ * is kept as stored: an object adds to the one that is there, and null removes a member.
  *
  * @param item Consumed.
  * @return As ks_value_set().
