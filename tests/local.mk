@@ -45,7 +45,8 @@ CLEANFILES += $(benchmarks)
 
 .PHONY: bench benchmarks
 benchmarks: $(benchmarks)
-bench: all benchmarks
+bench: all
+	@$(MAKE) $(AM_MAKEFLAGS) benchmarks
 	@for benchmark in $(benchmarks); do ./$$benchmark || exit; done
 
 include tests/bench/local.mk
