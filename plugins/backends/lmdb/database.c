@@ -14,6 +14,13 @@
 enum { SIZE_STEP = 64 * 1024, FIRST_SIZE = 4 * SIZE_STEP };
 enum { TO_WRITE = MDB_NOSUBDIR | MDB_NOLOCK, TO_READ = TO_WRITE | MDB_RDONLY, FILE_MODE = 0666 };
 
+/* On Windows a map for writing would pad a file that was cut short, and hide that it was. */
+#ifdef _WIN32
+enum { TO_CHECK_BEFORE_WRITING = TO_READ };
+#else
+enum { TO_CHECK_BEFORE_WRITING = TO_WRITE };
+#endif
+
 static MDB_val as_val(ks_span bytes)
 {
     return (MDB_val){bytes.size, (void *)bytes.data};
@@ -113,8 +120,7 @@ static ks_status start_reading(struct database *database, ks_error **err)
     /* LMDB would take this for a new database, and the saves that it held for never made. */
     if (database->size == 0)
         return refuse(database, "it is empty, so it was cut short", err);
-    /* On Windows a map for writing would pad a file that was cut short, and hide that it was. */
-    int code = map_when_free(database, TO_READ);
+    int code = map_when_free(database, database->writable ? TO_CHECK_BEFORE_WRITING : TO_READ);
     if (!code && is_cut_short(database))
         return refuse(database, "it was cut short", err);
     if (!code)
@@ -340,7 +346,10 @@ ks_status database_commit(struct database *database, const ks_value *changes,
         return status;
     *is_folder_synced = true;
 
-    int code = map_when_free(database, TO_WRITE);
+    unsigned flags = MDB_RDONLY;
+    if (database->env)
+        mdb_env_get_flags(database->env, &flags);
+    int code = flags & MDB_RDONLY ? map_when_free(database, TO_WRITE) : 0;
     if (code)
         return check(database, code, "open", err);
     size_t before = last_transaction(database);
