@@ -1,5 +1,15 @@
 AC_PREREQ([2.69])
 AC_INIT([Keepsake], [1.0.0], [], [keepsake])
+
+# Autoconf keeps removing "core", taking it for a crash's, and trips over our folder of that name.
+rm() {
+  for word; do
+    shift
+    test "$word" = core || set -- "$[@]" "$word"
+  done
+  command rm "$[@]"
+}
+
 AC_CONFIG_SRCDIR([include/keepsake/keepsake.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])

@@ -58,7 +58,9 @@ check_in() {
     make -s -C "$folder" -j"$jobs" check VERBOSE=1 "$@" || status=$?
     find "$folder/tests" -name '*.log' -exec cat {} + | tr -d '\r' | awk '
         /SKIPPED/ { print }
-        /^[a-z0-9_-]+: [0-9]+ passed, / { passed += $2; failed += $4; skipped += $6 }
+        /^[^ ].*: [0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$/ {
+            passed += $(NF - 5); failed += $(NF - 3); skipped += $(NF - 1)
+        }
         END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped }'
     return "$status"
 }
