@@ -21,6 +21,7 @@ static const struct {
     [FLAG_VERSION] = {"--version"},
     [FLAG_AS] = {"--as", .value = "KIND", .command = "set"},
     [FLAG_PURGE] = {"--purge", .command = "history"},
+    [FLAG_STORED] = {"--stored", .command = "import"},
     [FLAG_STORES] = {"--stores", .command = "copy"},
     [FLAG_DRY_RUN] = {"--dry-run", .command = "migrate"},
     [FLAG_STRICT] = {"--strict", .command = "check"},

@@ -28,9 +28,10 @@ const struct command commands[] = {
      "loads. The save that it replaces is pinned in history.\n"},
     {"reset", "SLOT", 1, 1, run_reset, NULL, "start again from the default",
      "The save that it replaces is pinned in history, even if it is damaged.\n"},
-    {"import", "SLOT FILE", 2, 2, run_import, NULL, "replace a save with a file",
+    {"import", "[--stored] SLOT FILE", 2, 2, run_import, NULL, "replace a save with a file",
      "FILE is the codec's own file, with no filters. It must load. The save that it\n"
-     "replaces is pinned in history.\n"},
+     "replaces is pinned in history.\n\n"
+     "  --stored  FILE is a copy of a stored save, filters and all\n"},
     {"export", "SLOT [FILE]", 1, 2, run_export, NULL, "write a save out as a file",
      "It is the codec's own file, with no filters, and goes to standard output unless\n"
      "FILE is given. If the export fails, FILE keeps what it held.\n"},

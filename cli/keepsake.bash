@@ -20,6 +20,7 @@ _keepsake_offer_flags() {
     case $1 in
     set) _keepsake_offer --as ;;
     history) _keepsake_offer --purge ;;
+    import) _keepsake_offer --stored ;;
     copy) _keepsake_offer --stores ;;
     migrate) _keepsake_offer --dry-run ;;
     check) _keepsake_offer --strict ;;

@@ -14,6 +14,7 @@ enum flag {
     FLAG_VERSION,
     FLAG_AS, /* From here on, each belongs to one command. */
     FLAG_PURGE,
+    FLAG_STORED,
     FLAG_STORES,
     FLAG_DRY_RUN,
     FLAG_STRICT,

@@ -62,7 +62,7 @@ const ks_value *ks_call_previous_meta(const ks_call *call)
     return call->previous_meta;
 }
 
-uint32_t ks_call_stores_meta(const ks_call *call, const char *name)
+ks_plugin_kind ks_call_stores_meta(const ks_call *call, const char *name)
 {
     return call->route ? route_stores_meta(call->route, call->purpose, name) : 0;
 }

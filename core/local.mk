@@ -53,6 +53,7 @@ core_libcore_la_SOURCES = \
 	core/slot/holdable.c core/slot/holdable.h \
 	core/slot/judge.c core/slot/judge.h \
 	core/slot/migrate.c \
+	core/slot/overlay.c core/slot/overlay.h \
 	core/slot/queue.c core/slot/queue.h \
 	core/slot/recall.c \
 	core/slot/replace.c core/slot/replace.h \

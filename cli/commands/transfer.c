@@ -7,15 +7,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Such as the other side of a cloud conflict, which has the slot's filters around it. */
-static bool is_stored_copy(ks_slot *slot, ks_span bytes)
+/* The other side of a cloud conflict has the slot's filters around it. */
+static bool loads_as_stored(ks_slot *slot, ks_span bytes)
 {
-    ks_value *document = NULL;
-    bool is_stored = ks_value_count(ks_object_get(ks_slot_info(slot), "filters")) > 0 &&
-                     ks_slot_decode(slot, bytes, 0, &document, NULL) != KS_OK &&
-                     ks_slot_decode(slot, bytes, KS_AS_STORED, &document, NULL) == KS_OK;
+    ks_value *document;
+    bool loads = ks_slot_decode(slot, bytes, KS_AS_STORED, &document, NULL) == KS_OK;
     ks_value_release(document);
-    return is_stored;
+    return loads;
 }
 
 static ks_status import_file(struct tool *tool, ks_slot *slot)
@@ -24,8 +22,11 @@ static ks_status import_file(struct tool *tool, ks_slot *slot)
     if (status != KS_OK)
         return status;
     ks_span bytes = ks_buffer_span(&tool->file);
-    status =
-        ks_slot_import(slot, bytes, is_stored_copy(slot, bytes) ? KS_AS_STORED : 0, &tool->err);
+    status = ks_slot_import(slot, bytes, tool->flags[FLAG_STORED] ? KS_AS_STORED : 0, &tool->err);
+    if ((status == KS_FOREIGN || status == KS_DAMAGED) && loads_as_stored(slot, bytes))
+        status = ks_error_format(&tool->err, status, ks_error_reason(tool->err),
+                                 "%s; it is a copy of a stored save, so add --stored",
+                                 ks_error_message(tool->err));
     return set_written(tool, slot, blame(tool, tool->args[1], status));
 }
 
@@ -75,7 +76,8 @@ static ks_status copy_store(struct tool *tool)
                            NULL, &tool->result, &tool->err);
     if (watched)
         show_progress(NULL, 0, 0);
-    report_warnings(tool, NULL, ks_object_get(tool->result, "warnings"));
+    const ks_value *report = status == KS_OK ? tool->result : ks_error_detail(tool->err);
+    report_warnings(tool, NULL, ks_object_get(report, "warnings"));
     return status;
 }
 

@@ -42,16 +42,6 @@ ks_status merge_shallow(ks_value **base, const ks_value *patch)
     return merge_members(base, patch, replace);
 }
 
-static ks_status merge_nested(const char *key, ks_value **base, const ks_value *patch)
-{
-    return merge_members(base, patch, merge_nested);
-}
-
-ks_status merge_deep(ks_value **base, const ks_value *patch)
-{
-    return merge_nested(NULL, base, patch);
-}
-
 static ks_status merge_reference(const char *key, ks_value **base, const ks_value *patch)
 {
     const char *ours = reference_name(*base), *theirs = reference_name(patch);

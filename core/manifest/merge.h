@@ -7,11 +7,7 @@
 /* Each member of `patch` replaces that of *base. A patch that is no object replaces it all. */
 ks_status merge_shallow(ks_value **base, const ks_value *patch);
 
-/* The same, but where both members are objects, they are merged in their turn. */
-ks_status merge_deep(ks_value **base, const ks_value *patch);
-
-/* As merge_shallow(), but an object without another `plugin` adds to the options of `codec` or
- * `schema`. */
+/* The same, but an object without another `plugin` adds to the options of `codec` or `schema`. */
 ks_status merge_slot(ks_value **base, const ks_value *patch);
 
 /* The same, slot by slot and store by store. */

@@ -44,18 +44,11 @@ static const char *plain_value(const struct scope *scope, const char *name)
 static ks_status append_variable(struct expansion *expansion, const char *name, ks_error **err)
 {
     bool is_folder = strncmp(name, "dir:", 4) == 0;
-    bool is_name = strncmp(name, "name:", 5) == 0;
-    name += is_name ? 5 : 0;
     const char *value = plain_value(expansion->scope, name);
     if (is_folder || strncmp(name, "env:", 4) == 0) {
         if (append_environment(name + 4, is_folder, &expansion->text))
             return KS_OK;
     } else if (value && *value) {
-        if (is_name && !is_slot_name(value))
-            return ks_error_format(err, KS_CONFIG, NULL,
-                                   "${%s} is \"%s\", but must be 1 to 64 of a-z, 0-9, _ and -, "
-                                   "and no device's name",
-                                   name, value);
         return ks_buffer_append(&expansion->text, value, strlen(value));
     } else if (strcmp(name, "user_data") == 0) {
         return expand(expansion, ks_span_of(platform.user_data), err);
@@ -64,6 +57,24 @@ static ks_status append_variable(struct expansion *expansion, const char *name, 
     }
     snprintf(expansion->undefined, sizeof expansion->undefined, "%s", name);
     return KS_MISSING;
+}
+
+static ks_status append_name(struct expansion *expansion, const char *name, ks_error **err)
+{
+    if (strcmp(name, "slot") == 0 || strcmp(name, "match") == 0)
+        return ks_error_format(err, KS_CONFIG, NULL, "${%s} is always a name: leave out \"name:\"",
+                               name);
+    size_t start = expansion->text.size;
+    TRY(append_variable(expansion, name, err));
+    const char *text = ks_buffer_text(&expansion->text);
+    if (!text)
+        return KS_NO_MEMORY;
+    if (is_slot_name(text + start))
+        return KS_OK;
+    return ks_error_format(
+        err, KS_CONFIG, NULL,
+        "${%s} is \"%s\", but must be 1 to 64 of a-z, 0-9, _ and -, and no device's name", name,
+        text + start);
 }
 
 /* `inside` is what stands between the braces. */
@@ -78,7 +89,8 @@ static ks_status expand_braces(struct expansion *expansion, ks_span inside, ks_e
     snprintf(name, sizeof name, "%.*s", (int)length, inside.data);
 
     size_t start = expansion->text.size;
-    ks_status status = append_variable(expansion, name, err);
+    ks_status status = strncmp(name, "name:", 5) == 0 ? append_name(expansion, name + 5, err)
+                                                      : append_variable(expansion, name, err);
     if (status != KS_MISSING || length == inside.size)
         return status;
     expansion->text.size = start;

@@ -2,6 +2,7 @@
 #include "convert.h"
 #include "draft.h"
 #include "manifest/merge.h"
+#include "overlay.h"
 #include "slot.h"
 #include "util.h"
 
@@ -48,7 +49,7 @@ static ks_status begin_meta(const ks_slot *slot, ks_call *call, const ks_value *
     value_assign(&call->meta, slot->wiring.no_meta);
     TRY(convert_stamp(call, 1));
     TRY(merge_shallow(&call->meta, given ? given : ks_slot_meta(slot)));
-    return !given && slot->overlay ? merge_deep(&call->meta, slot->overlay) : KS_OK;
+    return given ? KS_OK : overlay_apply(slot->overlay, &call->meta);
 }
 
 static ks_status hand_over(ks_buffer *bytes, ks_buffer *into)

@@ -58,6 +58,7 @@ ks_status convert_load(const struct wiring *wiring, ks_call *call, const struct 
 {
     *value = NULL;
     ks_status verdict = KS_FOREIGN;
+    const struct route *refuser = NULL;
     for (size_t i = 0; i < wiring->route_count && is_unrecognised(verdict); i++) {
         const struct route *route = &wiring->routes[i];
         if (place && !route_shares_place(route, place))
@@ -65,10 +66,14 @@ ks_status convert_load(const struct wiring *wiring, ks_call *call, const struct 
         ks_error *error = NULL;
         ks_status status = load_by(wiring, route, call, bytes, value, &error);
         /*
-         * The first route's refusal stands unless a later one recognises the bytes. Were "damaged"
-         * to replace "foreign", recovery would set aside a save that may be sound.
+         * The first route's refusal stands unless a later one recognises the bytes. Were any
+         * "damaged" to replace "foreign", recovery would set aside a save that may be sound.
          */
-        if (!*err || (!is_unrecognised(status) && status != KS_MISSING)) {
+        bool is_owner = refuser && status == KS_DAMAGED &&
+                        route_recognises(route, call->purpose, bytes) &&
+                        !route_recognises(refuser, call->purpose, bytes);
+        if (!refuser || is_owner || (!is_unrecognised(status) && status != KS_MISSING)) {
+            refuser = route;
             error_settle(err, KS_OK);
             verdict = error_share(err, error);
             if (used)

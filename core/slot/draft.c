@@ -2,7 +2,7 @@
 
 #include "convert.h"
 #include "judge.h"
-#include "manifest/merge.h"
+#include "overlay.h"
 #include "util.h"
 
 uint64_t generation_of(const ks_value *meta)
@@ -32,7 +32,7 @@ static ks_status begin_meta(struct draft *draft, const struct proposal *proposal
     call->previous_meta = draft->stored.meta;
     value_assign(&call->meta, proposal->carried ? proposal->carried : draft->wiring->no_meta);
     TRY(convert_stamp(call, proposal->after + 1));
-    return proposal->overlay ? merge_deep(&call->meta, proposal->overlay) : KS_OK;
+    return overlay_apply(proposal->overlay, &call->meta);
 }
 
 static bool is_needless(const struct draft *draft, const struct proposal *proposal,

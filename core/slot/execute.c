@@ -100,6 +100,11 @@ static ks_status begin(struct write *write, const struct request *first, ks_step
         TRY(write_judge(write, draft, &slot->current, err));
         if (is_change(first))
             TRY(check_unprotected(&slot->wiring, &draft->stored, err));
+        if (is_change(first) && slot->current.state == KS_STATE_LOADED &&
+            draft->stored.state == KS_STATE_MISSING)
+            TRY(list_format(&draft->call.warnings,
+                            "slot \"%s\": the save has gone since it was loaded",
+                            slot->wiring.slot));
         follow(slot, &draft->stored);
     }
     return KS_OK;
@@ -152,6 +157,15 @@ static ks_status propose_and_publish(struct request *requests, struct write *wri
     return any_stands ? status : KS_OK;
 }
 
+static void add_warnings(struct part *part, const ks_value *warnings)
+{
+    if (!part->warnings)
+        part->warnings = ks_value_retain(warnings);
+    else
+        for (size_t i = 0; i < ks_value_count(warnings); i++)
+            list_append(&part->warnings, ks_value_retain(ks_value_at(warnings, i)));
+}
+
 static void execute_write(struct request *requests, ks_step step)
 {
     struct write write;
@@ -165,7 +179,7 @@ static void execute_write(struct request *requests, ks_step step)
         if (!request->error)
             error_share(&request->error, error);
     for (size_t i = 0; i < write.count; i++)
-        value_assign(&requests->parts[i].warnings, write.drafts[i].call.warnings);
+        add_warnings(&requests->parts[i], write.drafts[i].call.warnings);
     ks_error_free(error);
     write_free(&write);
 }

@@ -1,4 +1,5 @@
 /* Storing what loading changed. */
+#include "overlay.h"
 #include "request.h"
 #include "slot.h"
 #include "util.h"
@@ -16,7 +17,7 @@ static ks_status draft_migration(struct request *request, struct write *write, k
     const ks_value *time = ks_object_get(stored->meta, "time");
     value_assign(&part->overlay, NULL);
     if (time)
-        TRY(ks_value_set(&part->overlay, "/time", ks_value_retain(time), err));
+        TRY(overlay_add(&part->overlay, "/time", ks_value_retain(time), err));
     return request_propose_update(part, write->drafts, ks_value_retain(stored->value), true, err);
 }
 

@@ -101,13 +101,18 @@ ks_status request_queue(struct request *request, ks_done_fn *done, void *user, k
 static void note_failure(const struct request *request, const struct part *part)
 {
     ks_slot *slot = part->slot;
-    ks_status status = error_share(&slot->unsaved_cause, request->error);
-    /* No retry could store such a value, so it must not displace one that a retry could. */
-    if (status == KS_INVALID || status == KS_TOO_LARGE)
+    ks_status status = ks_error_status(request->error);
+    bool is_commit = request->kind == REQUEST_COMMIT;
+    bool can_be_retried = status != KS_INVALID && status != KS_TOO_LARGE;
+    /* An update grew from storage, so it lacks all that a failed commit held. */
+    if (slot->unsaved && (!can_be_retried || (slot->unsaved_is_commit && !is_commit)))
         return;
-    const struct snapshot *origin = request->kind == REQUEST_COMMIT ? &part->base : &part->outcome;
-    value_assign(&slot->unsaved, part->value);
+
+    const struct snapshot *origin = is_commit ? &part->base : &part->outcome;
+    error_share(&slot->unsaved_cause, request->error);
+    value_assign(&slot->unsaved, can_be_retried ? part->value : NULL);
     slot->unsaved_epoch = origin->state == KS_STATE_REFUSED ? NO_EPOCH : origin->epoch;
+    slot->unsaved_is_commit = is_commit;
 }
 
 static void show_part(const struct request *request, struct part *part)

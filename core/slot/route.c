@@ -101,6 +101,14 @@ ks_plugin_kind route_stores_meta(const struct route *route, ks_purpose purpose, 
     return 0;
 }
 
+bool route_recognises(const struct route *route, ks_purpose purpose, ks_span bytes)
+{
+    size_t filters = filters_in_use(route, purpose);
+    ks_match (*recognise)(ks_span) = filters ? route->filters[filters - 1].module->filter.recognise
+                                             : route->codec.module->codec.recognise;
+    return recognise && recognise(bytes) == KS_MATCH_YES;
+}
+
 bool route_shares_place(const struct route *a, const struct route *b)
 {
     return a->store == b->store && strcmp(route_name(a), route_name(b)) == 0;

@@ -31,6 +31,9 @@ const char *route_name(const struct route *route);
 bool route_is_exact(const struct route *route);
 ks_plugin_kind route_stores_meta(const struct route *route, ks_purpose purpose, const char *name);
 
+/* Whether `bytes` bear the mark of the stage that would read them first. */
+bool route_recognises(const struct route *route, ks_purpose purpose, ks_span bytes);
+
 /* Whether two routes keep their bytes in the same place. */
 bool route_shares_place(const struct route *a, const struct route *b);
 

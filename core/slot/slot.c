@@ -7,6 +7,7 @@
 #include "draft.h"
 #include "guard.h"
 #include "judge.h"
+#include "overlay.h"
 #include "util.h"
 
 #include <stdlib.h>
@@ -185,14 +186,7 @@ ks_value *ks_slot_take_warnings(ks_slot *slot)
 
 ks_status ks_slot_set_meta(ks_slot *slot, const char *pointer, ks_value *item, ks_error **err)
 {
-    ks_value *overlay = ks_value_retain(slot->overlay);
-    ks_status status = ks_value_set(&overlay, pointer, item, err);
-    if (status == KS_OK && ks_value_kind(overlay) != KS_KIND_OBJECT)
-        status = ks_error_set(err, KS_INVALID, NULL, "meta must be an object");
-    if (status == KS_OK)
-        value_assign(&slot->overlay, overlay);
-    ks_value_release(overlay);
-    return status;
+    return overlay_add(&slot->overlay, pointer, item, err);
 }
 
 struct check {

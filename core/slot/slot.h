@@ -15,6 +15,7 @@ struct ks_slot {
     ks_value *warnings;
     ks_value *unsaved;
     uint64_t unsaved_epoch; /* That of the save which it grew from. */
+    bool unsaved_is_commit;
     ks_error *unsaved_cause;
     uint64_t last_asked; /* Requests are numbered, so that none is shown after a later one. */
     uint64_t last_shown;

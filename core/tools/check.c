@@ -60,14 +60,25 @@ static ks_status check_store(ks_call *call, const char *name, ks_error **err)
                           instance_check(&store->instance, call, err), err);
 }
 
-static ks_status check_owner(struct report *report, ks_call *call, const struct route *route)
+static ks_status check_owner(struct report *report, ks_call *call, const char *key,
+                             const struct route *route)
 {
+    const struct store *store = route->store;
+    bool has_one =
+        store->backend->holds_one_save && store->backend->holds_one_save(store->instance.self);
+    if (has_one && is_family(key))
+        return list_format(&call->faults, "the store \"%s\" holds one save, and \"%s\" is a family",
+                           store->name, key);
+
     ks_buffer text = {0};
-    ks_buffer_format(&text, "\"%s\" in the store \"%s\"", route_name(route), route->store->name);
+    if (has_one)
+        ks_buffer_format(&text, "the only one in the store \"%s\"", store->name);
+    else
+        ks_buffer_format(&text, "\"%s\" in the store \"%s\"", route_name(route), store->name);
     const char *place = ks_buffer_text(&text);
     const char *owner = place ? text_of(ks_object_get(report->owners, place)) : NULL;
-    ks_status status = KS_NO_MEMORY;
-    if (owner)
+    ks_status status = place ? KS_OK : KS_NO_MEMORY;
+    if (owner && strcmp(owner, route->slot) != 0)
         status = list_format(&call->warnings, "slots \"%s\" and \"%s\" share one save, %s", owner,
                              route->slot, place);
     else if (place)
@@ -109,8 +120,7 @@ static ks_status check_slot(struct report *report, ks_call *call, const char *ke
     struct wiring wiring;
     ks_status status = wiring_open(&wiring, call, name, NULL, err);
     for (size_t i = 0; status == KS_OK && i < wiring.route_count; i++)
-        if (wiring_is_new_place(&wiring, i))
-            status = check_owner(report, call, &wiring.routes[i]);
+        status = check_owner(report, call, key, &wiring.routes[i]);
     if (status == KS_OK)
         status =
             manifest_blame(manifest, "slots", key, check_wiring(report, &wiring, call, err), err);

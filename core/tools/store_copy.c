@@ -235,11 +235,14 @@ ks_status ks_store_copy(ks_context *context, const char *from, const char *to,
     *report = NULL;
     struct move move = {from, to, progress, user};
     ks_status status = context_work(context, KS_PURPOSE_STORAGE, copy_all, &move, err);
-    if (status == KS_OK) {
-        ks_member members[] = {{"copied", ks_value_new_u64(move.copied)},
-                               {"warnings", list_or_empty(move.warnings)}};
-        *report = ks_value_new_members(members, COUNT(members));
-        status = *report ? KS_OK : error_no_memory(err);
+    ks_member members[] = {{"copied", ks_value_new_u64(move.copied)},
+                           {"warnings", list_or_empty(move.warnings)}};
+    *report = ks_value_new_members(members, COUNT(members));
+    if (status != KS_OK) {
+        ks_error_attach(err, *report);
+        value_assign(report, NULL);
+    } else if (!*report) {
+        status = error_no_memory(err);
     }
     ks_error_free(move.stranded);
     ks_value_release(move.warnings);

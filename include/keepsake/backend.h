@@ -127,6 +127,9 @@ typedef struct ks_backend {
 
     /** Discard what was staged, and end the transaction. One that only reads always ends so. */
     void (*abort)(void *txn, ks_call *call);
+
+    /** Optional. Whether every name means the same save here, so that only one slot fits. */
+    bool (*holds_one_save)(void *self);
 } ks_backend;
 
 KS_END_DECLS

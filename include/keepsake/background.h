@@ -7,8 +7,8 @@
  * share one write. Slots take turns in the order of their oldest requests; what must change
  * together belongs in a batch.
  *
- * The slot shows nothing new, and no callback runs, until the game asks by polling, flushing or
- * closing. Where there are no threads, those calls do the work.
+ * No callback runs until the game polls, flushes or closes. The slot shows nothing new until then,
+ * or until a direct call waits its turn. Where there are no threads, those calls do the work.
  */
 #ifndef KEEPSAKE_BACKGROUND_H
 #define KEEPSAKE_BACKGROUND_H

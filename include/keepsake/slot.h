@@ -79,8 +79,9 @@ KS_API ks_status ks_slot_close(ks_slot *slot, ks_error **err);
 
 /**
  * @name What a slot holds
- * None of these does I/O, waits or fails. Results are borrowed until the slot next loads, writes or
- * delivers a result; ks_value_retain() keeps a value for longer.
+ * None of these does I/O, waits or fails. Results are borrowed until the next call that takes the
+ * slot as non-const has returned, or the context polls or flushes. ks_value_retain() keeps a value
+ * for longer.
  * @threads One call at a time per slot.
  * @{
  */
@@ -107,8 +108,9 @@ KS_API uint64_t ks_slot_generation(const ks_slot *slot);
 KS_API const ks_value *ks_slot_changes(const ks_slot *slot);
 
 /**
- * The newest valid value that could not be stored, or NULL. Commit it to try again. It is forgotten
- * when a later value is stored, by a reload, and once the slot shows a save that it would erase.
+ * The newest valid value that could not be stored, or NULL. Commit it to try again. A failed update
+ * does not displace that of a failed commit. It is forgotten when a later value is stored, by a
+ * reload, and once the slot shows a save that it would erase. Closing drops it without a word.
  */
 KS_API const ks_value *ks_slot_unsaved(const ks_slot *slot);
 
@@ -138,10 +140,10 @@ KS_API ks_value *ks_slot_take_warnings(ks_slot *slot);
 
 /**
  * Set a place in the meta of every later write by this handle, such as "/summary/title". The rest
- * is kept as stored: an object adds to the one that is there, and null removes a member.
+ * is kept as stored. Places are set in the order of these calls, and null removes one.
  *
  * @param item Consumed.
- * @return As ks_value_set().
+ * @return As ks_value_set(); KS_INVALID for "" and "/generation".
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_set_meta(ks_slot *slot, const char *pointer, ks_value *item,

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+/* Any two differ in several bytes, or each would pass for a damaged one of the other. */
 static const ks_span frame_mark = {"\x89KSF\r\n\x1a\n", 8};
 static const ks_span seal_mark = {"\x89SEL\r\n\x1a\n", 8};
 static const ks_span zstd_mark = {"\x28\xb5\x2f\xfd", 4};

@@ -155,4 +155,21 @@ test_an_ignored_plugin_path_is_named_as_the_cause() {
     refuses 2 "only with -m" get save
 }
 
+test_check_finds_two_slots_on_a_store_with_one_save() {
+    game
+    sed -i.old 's/"root": "saves"/"beside": "saves"/' keepsake.json
+    expect 2 keepsake check
+    holds "$errors" '"save-*" is a family'
+    holds "$errors" 'slots "save" and "plain" share one save'
+}
+
+test_a_name_from_the_environment_stays_a_name() {
+    game
+    # shellcheck disable=SC2016 # A variable of the manifest.
+    sed -i.old 's|"root": "saves"|"root": "saves/${name:env:PROFILE}"|' keepsake.json
+    PROFILE=../out refuses 2 "1 to 64 of a-z" set save /gold 1
+    PROFILE=ada gives "" set save /gold 1
+    test -f saves/ada/save.json
+}
+
 run_tests calling

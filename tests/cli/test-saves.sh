@@ -160,7 +160,8 @@ test_import_takes_the_other_side_of_a_cloud_conflict() {
     need_plugin filter frame
     game '"codec": "json", "filters": ["frame"]'
     keepsake set save-1 /gold 7
-    gives "" import save saves/save-1.json
+    refuses 1 "add --stored" import save saves/save-1.json
+    gives "" import --stored save saves/save-1.json
     gives 7 get save /gold
 }
 

@@ -156,19 +156,41 @@ static void a_summary_that_cannot_be_stored_is_refused_at_the_write(void)
     CU_ASSERT_PTR_NULL(scratch_read("save.json").data);
 }
 
-static void setting_part_of_a_summary_keeps_the_rest(void)
+/* Each call is a new session of the game. */
+static const ks_value *summary_after(const char *pointer, const char *item)
 {
     ks_context *game = fixture_context_for("'codec': 'json', 'filters': ['frame']");
-    const char *summaries[] = {"{'title': 'Moon', 'played': 1, 'place': 'Bay'}",
-                               "{'played': 2, 'place': null}"};
-    for (size_t i = 0; i < 2; i++) {
-        ks_slot *slot = fixture_slot(game, "save");
-        ASSERT_OK(ks_slot_set_meta(slot, "/summary", ks_value_retain(fixture_json(summaries[i])),
-                                   &failure));
-        ASSERT_OK(ks_slot_commit(slot, fixture_json("1"), &failure));
-    }
-    ASSERT_JSON(ks_object_get(ks_slot_meta(fixture_slot(game, "save")), "summary"),
-                "{'title': 'Moon', 'played': 2}");
+    ks_slot *slot = fixture_slot(game, "save");
+    ASSERT_OK(ks_slot_set_meta(slot, pointer, ks_value_retain(fixture_json(item)), &failure));
+    ASSERT_OK(ks_slot_commit(slot, fixture_json("1"), &failure));
+    return ks_object_get(ks_slot_meta(fixture_slot(game, "save")), "summary");
+}
+
+static void setting_part_of_a_summary_keeps_the_rest(void)
+{
+    CU_ASSERT_PTR_NULL(summary_after("/summary/boss", "null"));
+    ASSERT_JSON(summary_after("/summary", "'words'"), "'words'");
+    ASSERT_JSON(summary_after("/summary/party", "['a', 'b']"), "{'party': ['a', 'b']}");
+    ASSERT_JSON(summary_after("/summary/day", "1"), "{'party': ['a', 'b'], 'day': 1}");
+    ASSERT_JSON(summary_after("/summary/party/0", "'z'"), "{'party': ['z', 'b'], 'day': 1}");
+    ASSERT_JSON(summary_after("/summary/party", "null"), "{'day': 1}");
+    ASSERT_JSON(summary_after("/summary", "{'new': 1}"), "{'new': 1}");
+}
+
+static void a_damaged_frame_is_recovered_after_the_frame_is_given_up(void)
+{
+    const char *keys = "'name': 'a', 'codec': 'json', 'history': 3, 'recover': true";
+    ks_slot *slot =
+        fixture_slot(fixture_context_for(scratch_format("%s, 'filters': ['frame']", keys)), "save");
+    ASSERT_OK(ks_slot_commit(slot, fixture_json("1"), &failure));
+    ASSERT_OK(ks_slot_commit(slot, fixture_json("2"), &failure));
+    ks_span whole = scratch_read("a");
+    scratch_write("a", (ks_span){whole.data, whole.size - 1});
+    slot = fixture_slot(
+        fixture_context_for(scratch_format("%s, 'formerly': {'filters': ['frame']}", keys)),
+        "save");
+    CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_RECOVERED);
+    ASSERT_JSON(ks_slot_value(slot), "1");
 }
 
 static void a_release_from_before_the_frame_does_not_roll_the_save_back(void)
@@ -196,6 +218,7 @@ int main(int argc, char **argv)
         TEST(every_cut_and_every_flipped_bit_is_damage),
         TEST(a_summary_that_cannot_be_stored_is_refused_at_the_write),
         TEST(setting_part_of_a_summary_keeps_the_rest),
+        TEST(a_damaged_frame_is_recovered_after_the_frame_is_given_up),
         TEST(a_release_from_before_the_frame_does_not_roll_the_save_back),
     };
     return SUITE_RUN("frame", tests);

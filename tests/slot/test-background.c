@@ -315,6 +315,15 @@ static void a_migration_never_undoes_a_queued_commit(void)
     ASSERT_TEXT(puppet_read("save"), "999");
 }
 
+static void a_failed_update_does_not_displace_a_failed_commit(void)
+{
+    ks_slot *slot = fresh_slot("");
+    puppet.put_fails = KS_FULL;
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'gold': 999}"), &failure), KS_FULL, "");
+    ASSERT_FAILS(ks_slot_update(slot, add_one, NULL, &failure), KS_FULL, "");
+    ASSERT_JSON(ks_slot_unsaved(slot), "{'gold': 999}");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -336,6 +345,7 @@ int main(int argc, char **argv)
         TEST(an_unsaved_value_outlasts_an_invalid_one_and_a_failed_reload),
         TEST(what_a_call_borrows_from_its_slot_outlives_its_wait),
         TEST(a_migration_never_undoes_a_queued_commit),
+        TEST(a_failed_update_does_not_displace_a_failed_commit),
     };
     int exit_code = SUITE_RUN("background", tests);
     puppet_close();

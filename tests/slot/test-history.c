@@ -305,6 +305,19 @@ static void check_warns_of_a_former_place_that_another_slot_uses(void)
     CU_ASSERT_PTR_NOT_NULL(strstr(fixture_show(fixture_keep(report)), "share one save"));
 }
 
+static void a_save_that_vanishes_is_never_begun_again_in_silence(void)
+{
+    ks_context *game =
+        fixture_context_for("'codec': 'json', 'name': 'save', 'history': 2, 'create': true");
+    ks_slot *slot = fixture_slot(game, "save");
+    ASSERT_OK(ks_slot_update(slot, add_one, NULL, &failure));
+    CU_ASSERT_EQUAL(remove(scratch_path("save")), 0);
+    ASSERT_OK(ks_slot_update(slot, add_one, NULL, &failure));
+    CU_ASSERT_PTR_NOT_NULL(strstr(first_warning(slot), "has gone since it was loaded"));
+    CU_ASSERT_EQUAL(remove(scratch_path("save")), 0);
+    CU_ASSERT_PTR_NOT_NULL(strstr(first_warning(fixture_slot(game, "save")), "can be restored"));
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -332,6 +345,7 @@ int main(int argc, char **argv)
         TEST(autosaves_after_a_reset_of_a_ruined_save_spare_its_last_backup),
         TEST(a_slot_does_not_adopt_the_former_save_of_the_one_it_is_like),
         TEST(check_warns_of_a_former_place_that_another_slot_uses),
+        TEST(a_save_that_vanishes_is_never_begun_again_in_silence),
     };
     int exit_code = SUITE_RUN("history", tests);
     puppet_close();

@@ -8,6 +8,7 @@ extern const ks_option files_options[];
 
 ks_status files_open(ks_call *call, const ks_value *options, void **self, ks_error **err);
 void files_close(void *self);
+bool files_holds_one_save(void *self);
 ks_status files_begin(void *self, ks_call *call, const char *const *names, size_t count,
                       uint32_t timeout_ms, void **begun, ks_error **err);
 ks_status files_get(void *begun, ks_call *call, ks_fetch *fetch, ks_buffer *into, ks_error **err);
@@ -36,7 +37,7 @@ void files_abort(void *begun, ks_call *call);
         .durability = KS_DURABILITY_POWER_CUT, .exclusion = KS_EXCLUSION_PROCESSES,                \
         .abilities = KS_BACKEND_CONCURRENT, .begin = files_begin, .get = files_get,                \
         .put = files_put, .copy = files_copy, .remove = files_drop, .list = files_list,            \
-        .commit = files_commit, .abort = files_abort,                                              \
+        .commit = files_commit, .abort = files_abort, .holds_one_save = files_holds_one_save,      \
     }
 
 #endif

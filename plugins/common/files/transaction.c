@@ -44,6 +44,11 @@ ks_status files_open(ks_call *call, const ks_value *options, void **self, ks_err
     return KS_OK;
 }
 
+bool files_holds_one_save(void *self)
+{
+    return ((const struct files_store *)self)->beside;
+}
+
 void files_close(void *self)
 {
     struct files_store *store = self;

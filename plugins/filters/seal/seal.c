@@ -36,7 +36,6 @@ _Static_assert(sizeof(struct header) == 68 && sizeof(struct derived) == 48, "the
 
 enum { OVERHEAD = sizeof(struct header) + TAG_SIZE };
 
-/* Unlike the frame's in several bytes, or each would pass for a damaged one of the other. */
 static bool are_names(const ks_value *names)
 {
     for (size_t i = 0; i < ks_value_count(names); i++) {

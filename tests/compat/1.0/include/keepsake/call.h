@@ -14,6 +14,14 @@ KS_BEGIN_DECLS
 
 typedef struct ks_call ks_call;
 
+typedef uint32_t ks_plugin_kind;
+enum {
+    KS_PLUGIN_BACKEND = 1,
+    KS_PLUGIN_FILTER = 2,
+    KS_PLUGIN_CODEC = 3,
+    KS_PLUGIN_SCHEMA = 4,
+};
+
 /** What the bytes are for. */
 typedef uint32_t ks_purpose;
 enum {
@@ -45,7 +53,7 @@ KS_API ks_value **ks_call_meta(ks_call *call);
 KS_API const ks_value *ks_call_previous_meta(const ks_call *call);
 
 /** What stores the member @p name of meta: KS_PLUGIN_CODEC, else KS_PLUGIN_FILTER, else 0. */
-KS_API uint32_t ks_call_stores_meta(const ks_call *call, const char *name);
+KS_API ks_plugin_kind ks_call_stores_meta(const ks_call *call, const char *name);
 
 /** The most bytes that this stage may produce. Check it before taking memory. */
 KS_API uint64_t ks_call_limit(const ks_call *call);

@@ -21,14 +21,6 @@ KS_BEGIN_DECLS
 /** The plugin ABI that these headers describe. */
 enum { KS_ABI = 1 };
 
-typedef uint32_t ks_plugin_kind;
-enum {
-    KS_PLUGIN_BACKEND = 1,
-    KS_PLUGIN_FILTER = 2,
-    KS_PLUGIN_CODEC = 3,
-    KS_PLUGIN_SCHEMA = 4,
-};
-
 enum {
     /**
      * This filter, codec or schema refuses to write whatever it would not load back. Unless every

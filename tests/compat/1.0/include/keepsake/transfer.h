@@ -1,6 +1,10 @@
 /**
  * @file
  * Moving saves: in and out as files, between slots, and between stores.
+ *
+ * These are direct calls, even those that touch no storage, since they share the slot's plugins
+ * with the writer. Each first waits for the slot's background requests, and is KS_MISUSE in a
+ * callback.
  */
 #ifndef KEEPSAKE_TRANSFER_H
 #define KEEPSAKE_TRANSFER_H
@@ -97,13 +101,15 @@ KS_API ks_status ks_slot_migrate(ks_slot *slot, ks_error **err);
 typedef void ks_progress_fn(void *user, const char *name, uint64_t done, uint64_t total);
 
 /**
- * Copy every save that a slot of the manifest names from one store to another, byte for byte and
- * with its history, and read each back. A different save already there is pinned. The source is
- * left as it is, and the copy can be run again. The history of a removed save stays behind.
+ * Copy every save that a slot of the manifest names from one store to another, byte for byte, and
+ * read each back. Its history comes too, if its new place is unused. A different save already there
+ * is pinned. The source is left as it is, and the copy can be run again. The history of a removed
+ * save stays behind.
  *
  * @param progress May be NULL.
- * @param report   Receives `{"copied": count, "warnings": [text]}`. The warnings name each save
- *                 that does not load, and each that no slot claims and was left behind.
+ * @param report   Receives `{"copied": count, "warnings": [text]}`, which after a failure is the
+ *                 error's detail. The warnings name each save that does not load, each that no slot
+ *                 claims, and each history that was left behind.
  * @return KS_MISUSE for an unknown store; KS_DAMAGED or KS_TOO_LARGE, once the rest are copied, for
  *         a save that the source cannot give; otherwise the first failure of either store.
  * @threads Any.
