@@ -22,8 +22,10 @@ static ks_status import_file(struct tool *tool, ks_slot *slot)
     if (status != KS_OK)
         return status;
     ks_span bytes = ks_buffer_span(&tool->file);
-    status = ks_slot_import(slot, bytes, tool->flags[FLAG_STORED] ? KS_AS_STORED : 0, &tool->err);
-    if ((status == KS_FOREIGN || status == KS_DAMAGED) && loads_as_stored(slot, bytes))
+    bool is_stored = tool->flags[FLAG_STORED];
+    status = ks_slot_import(slot, bytes, is_stored ? KS_AS_STORED : 0, &tool->err);
+    if (!is_stored && (status == KS_FOREIGN || status == KS_DAMAGED) &&
+        loads_as_stored(slot, bytes))
         status = ks_error_format(&tool->err, status, ks_error_reason(tool->err),
                                  "%s; it is a copy of a stored save, so add --stored",
                                  ks_error_message(tool->err));

@@ -94,6 +94,13 @@ const char *module_extension(const struct module *module)
     return module->codec.extension ? module->codec.extension : ".sav";
 }
 
+ks_match module_recognise(const struct module *module, ks_span bytes)
+{
+    ks_match (*recognise)(ks_span) =
+        module->plugin.kind == KS_PLUGIN_CODEC ? module->codec.recognise : module->filter.recognise;
+    return recognise ? recognise(bytes) : KS_MATCH_NO;
+}
+
 ks_status instance_open(struct instance *instance, const struct module *module, ks_call *call,
                         const ks_value *options, ks_error **err)
 {

@@ -31,6 +31,9 @@ ks_status module_adopt(struct module *module, const ks_plugin *offered, ks_error
 /* Of a codec's files. */
 const char *module_extension(const struct module *module);
 
+/* Ask a codec or a filter whether `bytes` are its own. */
+ks_match module_recognise(const struct module *module, ks_span bytes);
+
 /* An open instance of a module. All zeros is "none". */
 struct instance {
     const struct module *module;

@@ -29,8 +29,7 @@ ks_status overlay_add(ks_value **overlay, const char *pointer, ks_value *item, k
     return status == KS_NO_MEMORY ? error_no_memory(err) : status;
 }
 
-/* What an earlier release stored there must never stop a save, so it gives way if it has no room.
- */
+/* What an earlier release stored there must never stop a save, so it gives way if need be. */
 static ks_status force(ks_value **meta, const char *pointer, const ks_value *item)
 {
     ks_buffer parent = {0};

@@ -104,9 +104,8 @@ ks_plugin_kind route_stores_meta(const struct route *route, ks_purpose purpose, 
 bool route_recognises(const struct route *route, ks_purpose purpose, ks_span bytes)
 {
     size_t filters = filters_in_use(route, purpose);
-    ks_match (*recognise)(ks_span) = filters ? route->filters[filters - 1].module->filter.recognise
-                                             : route->codec.module->codec.recognise;
-    return recognise && recognise(bytes) == KS_MATCH_YES;
+    const struct instance *first = filters ? &route->filters[filters - 1] : &route->codec;
+    return module_recognise(first->module, bytes) == KS_MATCH_YES;
 }
 
 bool route_shares_place(const struct route *a, const struct route *b)

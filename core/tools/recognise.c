@@ -18,13 +18,6 @@ struct claim {
     ks_match match;
 };
 
-static ks_match ask(const struct module *module, ks_span bytes)
-{
-    ks_match (*recognise)(ks_span) =
-        module->plugin.kind == KS_PLUGIN_CODEC ? module->codec.recognise : module->filter.recognise;
-    return recognise ? recognise(bytes) : KS_MATCH_NO;
-}
-
 /* A module that does not load claims nothing. */
 static ks_status find_claim(struct loader *loader, ks_plugin_kind kind, ks_span bytes,
                             struct claim *best)
@@ -34,7 +27,7 @@ static ks_status find_claim(struct loader *loader, ks_plugin_kind kind, ks_span 
     for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(names); i++) {
         const struct module *module;
         status = loader_find(loader, kind, key_at(names, i), &module, NULL);
-        ks_match match = status == KS_OK ? ask(module, bytes) : KS_MATCH_NO;
+        ks_match match = status == KS_OK ? module_recognise(module, bytes) : KS_MATCH_NO;
         if (match > best->match)
             *best = (struct claim){module, match};
     }
