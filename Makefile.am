@@ -1,7 +1,7 @@
 # One Makefile builds everything. Each folder says what it holds in its own local.mk.
 
 ACLOCAL_AMFLAGS = -I build-aux/m4
-AM_CPPFLAGS = -include config.h -I$(top_srcdir)/include
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/include -I$(top_srcdir)
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNING_CFLAGS)
 
 # Named for the plugin ABI. The library looks for it beside itself.
@@ -22,7 +22,7 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 dist_conf_DATA = conf/manifest.schema.json
 CLEANFILES =
-EXTRA_DIST = LICENSE quickstart
+EXTRA_DIST = LICENSE quickstart portable/wide.h
 
 if STATIC
 noinst_LTLIBRARIES += $(modules)

@@ -25,7 +25,6 @@ cli_keepsake_SOURCES = \
 
 if PLATFORM_WINDOWS
 cli_keepsake_SOURCES += cli/os-windows.c
-cli_keepsake_CPPFLAGS += -I$(top_srcdir)/plugins
 else
 cli_keepsake_SOURCES += cli/os-posix.c
 endif

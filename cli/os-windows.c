@@ -1,6 +1,6 @@
 #include "os.h"
 
-#include "common/wide.h"
+#include "portable/wide.h"
 
 #include <errno.h>
 #include <fcntl.h>

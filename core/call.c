@@ -1,8 +1,8 @@
 #include "call.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "slot/route.h"
-#include "util.h"
 
 #include <string.h>
 
@@ -72,6 +72,11 @@ uint64_t ks_call_limit(const ks_call *call)
     return call->limit;
 }
 
+uint64_t ks_call_memory_limit(const ks_call *call)
+{
+    return 4 * (uint64_t)DEFAULT_MAX_BYTES;
+}
+
 const ks_value *ks_call_provided(const ks_call *call, const char *name)
 {
     return ks_object_get(call->provided, name);
@@ -105,6 +110,33 @@ ks_status ks_call_warn(ks_call *call, const char *message)
 ks_status ks_call_fault(ks_call *call, const char *message)
 {
     return report(call, &call->faults, ks_value_new_text(message));
+}
+
+KS_PRINTF(4, 0)
+static ks_status report_at(ks_call *call, ks_value **list, const ks_trail *trail,
+                           const char *format, va_list arguments)
+{
+    ks_buffer text = {0};
+    buffer_vformat_at(&text, trail, format, arguments);
+    return report(call, list, text_take(&text));
+}
+
+ks_status ks_call_warn_at(ks_call *call, const ks_trail *trail, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ks_status status = report_at(call, &call->warnings, trail, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+ks_status ks_call_fault_at(ks_call *call, const ks_trail *trail, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ks_status status = report_at(call, &call->faults, trail, format, arguments);
+    va_end(arguments);
+    return status;
 }
 
 /* A migration of a million tiles must not take many times the save's memory to describe. */

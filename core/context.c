@@ -1,10 +1,10 @@
 #include "context.h"
 
+#include "base/base.h"
 #include "call.h"
 #include "guard.h"
-#include "platform.h"
+#include "platform/platform.h"
 #include "slot/deliver.h"
-#include "util.h"
 
 #include <keepsake/slot.h>
 

@@ -1,7 +1,7 @@
 #include "guard.h"
 
 #include "context.h"
-#include "platform.h"
+#include "platform/platform.h"
 
 static _Thread_local enum activity current;
 

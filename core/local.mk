@@ -22,16 +22,14 @@ endif
 noinst_LTLIBRARIES += core/libcore.la
 core_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/core -DKS_BUILDING_LIBRARY $(JANSSON_CFLAGS)
 core_libcore_la_SOURCES = \
-	core/buffer.c core/buffer.h \
+	core/base/base.h core/base/buffer.c core/base/error.c core/base/trail.c core/base/util.c \
 	core/call.c core/call.h \
 	core/context.c core/context.h \
-	core/error.c core/error.h \
 	core/guard.c core/guard.h \
-	core/platform.h \
+	core/platform/platform.h \
 	core/registry.c core/registry.h \
 	core/store.c core/store.h \
 	core/txn.c core/txn.h \
-	core/util.c core/util.h \
 	core/manifest/manifest.c core/manifest/manifest.h \
 	core/manifest/merge.c core/manifest/merge.h \
 	core/manifest/names.c core/manifest/names.h \
@@ -91,7 +89,6 @@ core_libcore_la_SOURCES += core/platform/win32.c core/platform/win32.h core/plat
 if !STATIC
 core_libcore_la_SOURCES += core/platform/win32_modules.c
 endif
-core_libcore_la_CPPFLAGS += -I$(top_srcdir)/plugins
 # Thread-local variables would otherwise tie a game to a DLL of the compiler.
 libkeepsake_la_LDFLAGS += -Wc,-static-libgcc
 endif

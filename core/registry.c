@@ -1,8 +1,8 @@
 #include "registry.h"
 
+#include "base/base.h"
 #include "context.h"
-#include "platform.h"
-#include "util.h"
+#include "platform/platform.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "store.h"
 
+#include "base/base.h"
 #include "call.h"
 #include "context.h"
 #include "manifest/options.h"
-#include "platform.h"
-#include "util.h"
+#include "platform/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

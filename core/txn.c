@@ -1,7 +1,7 @@
 #include "txn.h"
 
-#include "platform.h"
-#include "util.h"
+#include "base/base.h"
+#include "platform/platform.h"
 
 #include <inttypes.h>
 
@@ -43,7 +43,7 @@ static void forget(struct txn *txn)
  */
 static ks_status settle(ks_status status, ks_error **err)
 {
-    return error_settle(err, status == KS_MISSING ? KS_UNAVAILABLE : status);
+    return error_ensure(err, status == KS_MISSING ? KS_UNAVAILABLE : status);
 }
 
 ks_status txn_begin(struct txn *txn, struct store *store, ks_call *call, const char *const *names,
@@ -70,8 +70,8 @@ ks_status txn_get(struct txn *txn, ks_fetch *fetch, ks_buffer *into, ks_error **
                                "the save has %" PRIu64 " bytes, and the limit is %" PRIu64,
                                fetch->size, fetch->limit);
     if (status != KS_MISSING)
-        return error_settle(err, status);
-    error_settle(err, KS_OK);
+        return error_ensure(err, status);
+    error_clear(err);
     return KS_MISSING;
 }
 
@@ -89,7 +89,7 @@ ks_status txn_holds(struct txn *txn, const char *name, const char *entry, ks_spa
     *holds = status == KS_OK &&
              (fetch.as_expected || ks_span_compare(ks_buffer_span(&stored), bytes) == 0);
     ks_buffer_free(&stored);
-    return error_settle(err, status == KS_MISSING || is_unreadable(status) ? KS_OK : status);
+    return error_ensure(err, status == KS_MISSING || is_unreadable(status) ? KS_OK : status);
 }
 
 ks_status txn_exists(struct txn *txn, const char *name, bool *exists, ks_error **err)
@@ -98,7 +98,7 @@ ks_status txn_exists(struct txn *txn, const char *name, bool *exists, ks_error *
     ks_status status = txn_get(txn, &(ks_fetch){name, .prefix = true}, &nothing, err);
     ks_buffer_free(&nothing);
     *exists = status == KS_OK || is_unreadable(status);
-    return error_settle(err, *exists || status == KS_MISSING ? KS_OK : status);
+    return error_ensure(err, *exists || status == KS_MISSING ? KS_OK : status);
 }
 
 ks_status txn_put(struct txn *txn, const char *name, const char *entry, ks_span bytes,
@@ -181,5 +181,5 @@ ks_status store_list(struct store *store, ks_call *call, ks_value **sizes, ks_er
     if (txn.store)
         status = txn_list(&txn, NULL, sizes, err);
     txn_end(&txn);
-    return error_prefix(err, status, "store \"%s\"", store->name);
+    return ks_error_prefix(err, status, "store \"%s\"", store->name);
 }

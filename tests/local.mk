@@ -24,7 +24,7 @@ check-local:
 	@echo 'The tests need CUnit: install it, and run configure again.' >&2; exit 1
 endif
 
-tests_support_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_support_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_support_libsupport_la_SOURCES = \
 	tests/support/fixture.c tests/support/fixture.h \
 	tests/support/host.h \

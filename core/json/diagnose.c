@@ -1,6 +1,6 @@
 #include "diagnose.h"
 
-#include "error.h"
+#include "base/base.h"
 
 #include <keepsake/text.h>
 

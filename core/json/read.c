@@ -1,7 +1,7 @@
 /* Reading JSON: the exactness pass, then jansson, then a walk that turns its tree into values. */
+#include "base/base.h"
 #include "diagnose.h"
 #include "emit.h"
-#include "error.h"
 #include "mask.h"
 #include "style.h"
 

@@ -1,8 +1,8 @@
 /* Writing JSON: one walk, which copies from the previous text wherever it is given an outline. */
 #include "write.h"
 
+#include "base/base.h"
 #include "emit.h"
-#include "error.h"
 #include "number.h"
 #include "order.h"
 #include "quote.h"

@@ -1,5 +1,5 @@
 /* A writer keeps the last value, its text and its outline, as the precedent for the next write. */
-#include "error.h"
+#include "base/base.h"
 #include "style.h"
 #include "write.h"
 

@@ -1,12 +1,12 @@
 #include "manifest.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "merge.h"
 #include "names.h"
 #include "options.h"
-#include "platform.h"
+#include "platform/platform.h"
 #include "shape.h"
-#include "util.h"
 
 #include <keepsake/json.h>
 
@@ -36,7 +36,7 @@ ks_status manifest_parse(const char *path, const char *text, ks_value **value, k
     ks_status status = parse(path, text, value, err);
     if (status == KS_OK || status == KS_NO_MEMORY)
         return status;
-    return error_prefix(err, KS_CONFIG, "%s", path);
+    return ks_error_prefix(err, KS_CONFIG, "%s", path);
 }
 
 /* Fixed now, so that a game may change its current folder later. */
@@ -48,7 +48,7 @@ static ks_status find_folder(struct manifest *manifest, const char *path, ks_err
         folder.size--;
     manifest->folder = text_take(&folder);
     if (status == KS_UNAVAILABLE)
-        return error_prefix(err, KS_CONFIG, "cannot find the current folder");
+        return ks_error_prefix(err, KS_CONFIG, "cannot find the current folder");
     return manifest->folder ? status : KS_NO_MEMORY;
 }
 
@@ -65,7 +65,7 @@ ks_status manifest_read(struct manifest *manifest, const char *path, const char 
     TRY(manifest_parse(label, path || text ? text : "{}", &written, err));
     ks_status status = shape_resolve(written, platform.name, &manifest->root, err);
     ks_value_release(written);
-    return error_prefix(err, status, "%s", label);
+    return ks_error_prefix(err, status, "%s", label);
 }
 
 void manifest_free(struct manifest *manifest)
@@ -88,7 +88,7 @@ const ks_value *manifest_slots(const struct manifest *manifest)
 ks_status manifest_blame(const struct manifest *manifest, const char *section, const char *key,
                          ks_status status, ks_error **err)
 {
-    return error_prefix(err, status, "%s: /%s/%s", text_of(manifest->label), section, key);
+    return ks_error_prefix(err, status, "%s: /%s/%s", text_of(manifest->label), section, key);
 }
 
 const char *manifest_slot_key(const struct manifest *manifest, const char *name)
@@ -157,7 +157,7 @@ ks_status manifest_slot(ks_context *context, const char *key, const ks_value *ov
     ks_status status = merge_slot(definition, overrides);
     if (status == KS_OK)
         status = shape_check_slot(key, *definition, manifest_stores(&context->manifest), err);
-    return error_prefix(err, status, "the overrides of /slots/%s", key);
+    return ks_error_prefix(err, status, "the overrides of /slots/%s", key);
 }
 
 static ks_status add_folder(ks_context *context, const ks_value *folder, ks_error **err)
@@ -178,6 +178,6 @@ ks_status manifest_set_search_path(ks_context *context, bool trusted, ks_error *
     ks_status status = text_of(folders) ? add_folder(context, folders, err) : KS_OK;
     for (size_t i = 0; status == KS_OK && i < ks_value_count(folders); i++)
         status = add_folder(context, ks_value_at(folders, i), err);
-    TRY(error_prefix(err, status, "%s: /plugin_path", text_of(manifest->label)));
+    TRY(ks_error_prefix(err, status, "%s: /plugin_path", text_of(manifest->label)));
     return loader_add_standard_folders(&context->loader);
 }

@@ -1,7 +1,7 @@
 #include "merge.h"
 
+#include "base/base.h"
 #include "options.h"
-#include "util.h"
 
 #include <string.h>
 

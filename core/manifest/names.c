@@ -1,9 +1,9 @@
 #include "names.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "merge.h"
 #include "options.h"
-#include "util.h"
 
 #include <stdio.h>
 #include <string.h>

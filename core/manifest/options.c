@@ -1,8 +1,8 @@
 #include "options.h"
 
+#include "base/base.h"
 #include "call.h"
 #include "context.h"
-#include "util.h"
 
 #include <string.h>
 
@@ -141,8 +141,8 @@ ks_status options_check(const ks_option *table, const ks_option *shared, const k
 
 static ks_status blame(const struct module *module, ks_status status, ks_error **err)
 {
-    return error_prefix(err, status, "%s \"%s\"", plugin_kind_name(module->plugin.kind),
-                        module->plugin.name);
+    return ks_error_prefix(err, status, "%s \"%s\"", plugin_kind_name(module->plugin.kind),
+                           module->plugin.name);
 }
 
 ks_status reference_check(ks_context *context, ks_plugin_kind kind, const ks_value *reference,
@@ -182,8 +182,8 @@ static ks_status prepare(ks_context *context, const struct scope *scope, const k
     TRY(scope_path(scope, text, &path, err));
     ks_status status = registry_file(&context->registry, text_of(path), ready, err);
     if (status == KS_OK && !(ks_value_kind(*ready) & option->kinds)) {
-        status = error_prefix(err, fail_kind(option->name, option->kinds & ~KS_KIND_TEXT, err),
-                              "%s", text_of(path));
+        status = ks_error_prefix(err, fail_kind(option->name, option->kinds & ~KS_KIND_TEXT, err),
+                                 "%s", text_of(path));
         value_assign(ready, NULL);
     }
     ks_value_release(path);
@@ -198,8 +198,8 @@ static ks_status prepare_all(ks_context *context, const struct scope *scope, con
         ks_value *ready = NULL;
         if (!written)
             continue;
-        TRY(error_prefix(err, prepare(context, scope, table, written, &ready, err), "in \"%s\"",
-                         table->name));
+        TRY(ks_error_prefix(err, prepare(context, scope, table, written, &ready, err), "in \"%s\"",
+                            table->name));
         TRY(ks_object_put(options, table->name, ready));
     }
     return KS_OK;

@@ -1,9 +1,9 @@
 #include "shape.h"
 
+#include "base/base.h"
 #include "merge.h"
 #include "names.h"
 #include "options.h"
-#include "util.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -125,8 +125,8 @@ ks_status shape_check_slot(const char *key, const ks_value *definition, const ks
     if (ks_value_count(formers) > MOST_FORMERS)
         return fail(err, "a slot may have at most 64 former wirings");
     for (size_t i = 0; i < ks_value_count(formers); i++)
-        TRY(error_prefix(err, check_former(key, ks_value_at(formers, i), stores, err),
-                         "in formerly/%zu", i));
+        TRY(ks_error_prefix(err, check_former(key, ks_value_at(formers, i), stores, err),
+                            "in formerly/%zu", i));
     return KS_OK;
 }
 
@@ -196,7 +196,7 @@ static ks_status resolve_slots(ks_value **root, ks_error **err)
     ks_status status = KS_OK;
     for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
         status =
-            error_prefix(err, resolve_slot(root, slots, i, err), "/slots/%s", key_at(slots, i));
+            ks_error_prefix(err, resolve_slot(root, slots, i, err), "/slots/%s", key_at(slots, i));
     ks_value_release(slots);
     return status;
 }
@@ -224,8 +224,8 @@ static ks_status resolve_for(const ks_value *written, const ks_value *patch, ks_
 
     const ks_value *stores = ks_object_get(*root, "stores");
     for (size_t i = 0; i < ks_value_count(stores); i++)
-        TRY(error_prefix(err, check_store(ks_value_at(stores, i), err), "/stores/%s",
-                         key_at(stores, i)));
+        TRY(ks_error_prefix(err, check_store(ks_value_at(stores, i), err), "/stores/%s",
+                            key_at(stores, i)));
     return resolve_slots(root, err);
 }
 
@@ -235,8 +235,8 @@ ks_status shape_resolve(const ks_value *written, const char *platform_name, ks_v
     TRY(options_check(manifest_keys, NULL, written, "key", err));
     const ks_value *platforms = ks_object_get(written, "platforms");
     if (platforms)
-        TRY(error_prefix(err, options_check(platform_keys, NULL, platforms, "platform", err),
-                         "/platforms"));
+        TRY(ks_error_prefix(err, options_check(platform_keys, NULL, platforms, "platform", err),
+                            "/platforms"));
     TRY(resolve_for(written, ks_object_get(platforms, platform_name), root, err));
 
     /* A slip meant for another platform is better found here than by its players. */
@@ -244,7 +244,7 @@ ks_status shape_resolve(const ks_value *written, const char *platform_name, ks_v
         ks_value *other = NULL;
         ks_status status = resolve_for(written, ks_value_at(platforms, i), &other, err);
         ks_value_release(other);
-        TRY(error_prefix(err, status, "with /platforms/%s", key_at(platforms, i)));
+        TRY(ks_error_prefix(err, status, "with /platforms/%s", key_at(platforms, i)));
     }
     return KS_OK;
 }

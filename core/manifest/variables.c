@@ -1,8 +1,8 @@
 #include "variables.h"
 
+#include "base/base.h"
 #include "names.h"
-#include "platform.h"
-#include "util.h"
+#include "platform/platform.h"
 
 #include <stdio.h>
 #include <string.h>

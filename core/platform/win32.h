@@ -2,7 +2,7 @@
 #ifndef CORE_PLATFORM_WIN32_H
 #define CORE_PLATFORM_WIN32_H
 
-#include "common/wide.h"
+#include "portable/wide.h"
 
 #include <keepsake/error.h>
 

@@ -2,7 +2,7 @@
 #ifndef CORE_PLUGIN_BUILTIN_H
 #define CORE_PLUGIN_BUILTIN_H
 
-#include "platform.h"
+#include "platform/platform.h"
 
 /* Ends with NULL. */
 extern plugin_entry_fn *const builtin_plugins[];

@@ -1,8 +1,8 @@
 #include "loader.h"
 
+#include "base/base.h"
 #include "builtin.h"
-#include "platform.h"
-#include "util.h"
+#include "platform/platform.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static ks_status add_linked(struct loader *loader, const ks_plugin *plugin, ks_e
     ks_status status = module_adopt(module, plugin, err);
     if (status != KS_OK) {
         free(module);
-        return error_prefix(err, status, "a linked-in plugin cannot be used");
+        return ks_error_prefix(err, status, "a linked-in plugin cannot be used");
     }
     module->next = loader->modules;
     loader->modules = module;
@@ -115,7 +115,7 @@ static ks_status load_from(struct loader *loader, const char *folder, ks_plugin_
         return KS_OK;
     }
     if (status == KS_CONFIG)
-        status = error_prefix(err, status, "cannot use %s", text_of(module->path));
+        status = ks_error_prefix(err, status, "cannot use %s", text_of(module->path));
     module_free(module);
     return status;
 }

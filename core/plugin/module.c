@@ -1,6 +1,6 @@
 #include "module.h"
 
-#include "util.h"
+#include "base/base.h"
 
 #include <string.h>
 
@@ -51,7 +51,7 @@ static const char *flaw_of(const struct module *module)
     const ks_plugin *plugin = &module->plugin;
     if (!plugin->name || !is_plain_name(plugin->name))
         return "its name must be 1 to 64 of a-z, 0-9, _ and -";
-    if (plugin->flags & ~(uint32_t)KS_PLUGIN_EXACT)
+    if (plugin->flags & ~(uint32_t)(KS_PLUGIN_EXACT | KS_PLUGIN_SECRET))
         return "it has flags that this library does not know";
     for (const ks_option *option = plugin->options; option && option->name; option++)
         if (option->flags & ~(uint32_t)(KS_OPTION_REQUIRED | KS_OPTION_PATH | KS_OPTION_JSON_FILE))
@@ -106,7 +106,7 @@ ks_status instance_open(struct instance *instance, const struct module *module, 
 {
     void *self = NULL;
     if (module->plugin.open)
-        TRY(error_settle(err, module->plugin.open(call, options, &self, err)));
+        TRY(error_ensure(err, module->plugin.open(call, options, &self, err)));
     *instance = (struct instance){module, self};
     return KS_OK;
 }
@@ -122,5 +122,5 @@ ks_status instance_check(const struct instance *instance, ks_call *call, ks_erro
 {
     if (!instance->module || !instance->module->plugin.check)
         return KS_OK;
-    return error_settle(err, instance->module->plugin.check(instance->self, call, err));
+    return error_ensure(err, instance->module->plugin.check(instance->self, call, err));
 }

@@ -1,8 +1,8 @@
 /* A schema's actions and view. */
+#include "base/base.h"
 #include "guard.h"
 #include "replace.h"
 #include "slot.h"
-#include "util.h"
 
 #include <keepsake/action.h>
 
@@ -35,7 +35,7 @@ static ks_status visit_end(struct visit *visit, ks_status status, ks_error **err
 /* A wrong call says nothing about the save, so it does not take the format's reason for one. */
 static ks_status blame_call(const struct wiring *wiring, ks_status status, ks_error **err)
 {
-    return error_prefix(err, status, "slot \"%s\"", wiring->slot);
+    return ks_error_prefix(err, status, "slot \"%s\"", wiring->slot);
 }
 
 static ks_status check_args(const struct wiring *wiring, const ks_value **args, ks_error **err)

@@ -1,10 +1,10 @@
 /* The public calls that turn bytes into a document and back, with no storage. */
+#include "base/base.h"
 #include "convert.h"
 #include "draft.h"
 #include "manifest/merge.h"
 #include "overlay.h"
 #include "slot.h"
-#include "util.h"
 
 #include <keepsake/transfer.h>
 

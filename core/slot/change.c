@@ -1,7 +1,7 @@
 /* The everyday requests: load, commit and update, of one slot or of a batch. */
+#include "base/base.h"
 #include "request.h"
 #include "slot.h"
-#include "util.h"
 
 #include <stdlib.h>
 
@@ -83,7 +83,7 @@ ks_status ks_slot_commit_async(ks_slot *slot, const ks_value *value, ks_done_fn 
 /* The game's own failure is passed on in its own words, with no format's reason. */
 static ks_status blame_update(const struct draft *draft, ks_status status, ks_error **err)
 {
-    return error_prefix(err, status, "slot \"%s\"", draft->wiring->slot);
+    return ks_error_prefix(err, status, "slot \"%s\"", draft->wiring->slot);
 }
 
 static ks_status draft_update(struct request *request, struct write *write, ks_error **err)

@@ -1,7 +1,7 @@
 #include "convert.h"
 
-#include "platform.h"
-#include "util.h"
+#include "base/base.h"
+#include "platform/platform.h"
 
 ks_status convert_check(const struct wiring *wiring, const ks_value *value, ks_error **err)
 {
@@ -74,7 +74,7 @@ ks_status convert_load(const struct wiring *wiring, ks_call *call, const struct 
                         !route_recognises(refuser, call->purpose, bytes);
         if (!refuser || is_owner || (!is_unrecognised(status) && status != KS_MISSING)) {
             refuser = route;
-            error_settle(err, KS_OK);
+            error_clear(err);
             verdict = error_share(err, error);
             if (used)
                 *used = route;
@@ -138,7 +138,7 @@ ks_status convert_finish(const struct wiring *wiring, ks_call *call, const ks_va
     if (status == KS_OK)
         status = compare_loaded(wiring->routes, value, loaded, err);
     else if (status != KS_NO_MEMORY)
-        status = error_prefix(err, KS_INVALID, "the new save would not load");
+        status = ks_error_prefix(err, KS_INVALID, "the new save would not load");
     ks_value_release(loaded);
     call_end(&trial);
     return status;

@@ -1,12 +1,12 @@
 /* Bringing the writer's results to the game's thread. Here a NULL slot means every slot. */
 #include "deliver.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "guard.h"
-#include "platform.h"
+#include "platform/platform.h"
 #include "request.h"
 #include "slot.h"
-#include "util.h"
 
 struct delivery {
     ks_error *unheard; /* The first failure that had no callback. */

@@ -1,9 +1,9 @@
 #include "draft.h"
 
+#include "base/base.h"
 #include "convert.h"
 #include "judge.h"
 #include "overlay.h"
-#include "util.h"
 
 uint64_t generation_of(const ks_value *meta)
 {

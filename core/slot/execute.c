@@ -1,10 +1,10 @@
 #include "execute.h"
 
+#include "base/base.h"
 #include "guard.h"
 #include "history.h"
 #include "judge.h"
 #include "slot.h"
-#include "util.h"
 
 static bool is_change(const struct request *request)
 {
@@ -142,7 +142,7 @@ static ks_status propose_and_publish(struct request *requests, struct write *wri
     bool any_stands = false;
     for (struct request *request = requests; request; request = request->next) {
         any_stands |=
-            error_settle(&request->error, propose(request, write, &request->error)) == KS_OK;
+            error_ensure(&request->error, propose(request, write, &request->error)) == KS_OK;
         last = request;
     }
     ks_status status = any_stands ? write_publish(write, err) : KS_INVALID;
@@ -173,7 +173,7 @@ static void execute_write(struct request *requests, ks_step step)
     ks_status status = begin(&write, requests, step, &error);
     if (status == KS_OK)
         status = propose_and_publish(requests, &write, &error);
-    error_settle(&error, status);
+    error_ensure(&error, status);
 
     for (struct request *request = requests; request; request = request->next)
         if (!request->error)
@@ -205,7 +205,7 @@ static void create(struct request *request)
     ks_status status = ks_error_status(request->error);
     if (status == KS_UNSYNCED) {
         list_format(&request->parts->warnings, "%s", ks_error_message(request->error));
-        error_settle(&request->error, KS_OK);
+        error_clear(&request->error);
     } else if (status != KS_OK) {
         verdict_default(&slot->current, &slot->wiring, KS_STATE_REFUSED, request->error);
     }

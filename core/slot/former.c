@@ -1,7 +1,7 @@
 #include "former.h"
 
+#include "base/base.h"
 #include "history.h"
-#include "util.h"
 
 static ks_status remove_and_commit(struct txn *txn, const char *name, ks_error **err)
 {
@@ -21,7 +21,7 @@ static ks_status retire(const struct route *place, ks_span pinned, ks_call *call
     if (is_unchanged)
         status = remove_and_commit(&txn, name, err);
     txn_end(&txn);
-    return error_settle(err, status);
+    return error_ensure(err, status);
 }
 
 void former_retire(const struct snapshot *adopted, ks_call *call)

@@ -1,8 +1,8 @@
 /* Reading a history. retention.c adds to one. */
 #include "history.h"
 
+#include "base/base.h"
 #include "convert.h"
-#include "util.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,7 +129,7 @@ static ks_status load_newest(const struct wiring *wiring, struct txn *txn,
         if (status == KS_OK || status == KS_UNAVAILABLE || status == KS_BUSY ||
             status == KS_NO_MEMORY)
             return status;
-        error_settle(err, KS_OK);
+        error_clear(err);
     }
     return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": nothing in its history loads",
                            wiring->slot);
@@ -177,6 +177,6 @@ ks_status history_unpinned(const struct wiring *wiring, struct txn *txn, struct 
     ks_buffer_free(&bytes);
     history_free(&history);
     if (status == KS_MISSING || status == KS_DAMAGED || status == KS_TOO_LARGE)
-        return error_settle(err, KS_OK);
+        return error_clear(err);
     return content->exists && !content->bytes ? KS_NO_MEMORY : status;
 }

@@ -1,7 +1,7 @@
 /* The checks that an exact codec makes for itself, made for one that is not. */
 #include "holdable.h"
 
-#include "util.h"
+#include "base/base.h"
 
 #include <keepsake/text.h>
 
@@ -52,7 +52,7 @@ ks_status check_holdable(const ks_codec *codec, const ks_value *value, ks_error 
     struct walk walk = {codec};
     ks_status status = check(&walk, value, 0, err);
     if (status != KS_OK && walk.place.size && ks_buffer_text(&walk.place))
-        status = error_prefix(err, status, "%s", walk.place.data);
+        status = ks_error_prefix(err, status, "%s", walk.place.data);
     ks_buffer_free(&walk.place);
     return status;
 }

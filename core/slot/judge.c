@@ -1,8 +1,8 @@
 #include "judge.h"
 
+#include "base/base.h"
 #include "convert.h"
 #include "history.h"
-#include "util.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ void verdict_default(struct snapshot *verdict, const struct wiring *wiring, ks_s
 {
     verdict->state = state;
     verdict->pin = NULL;
-    error_settle(&verdict->problem, KS_OK);
+    error_clear(&verdict->problem);
     error_share(&verdict->problem, problem);
     value_assign(&verdict->value, wiring->initial);
     value_assign(&verdict->meta, NULL);
@@ -107,7 +107,7 @@ static ks_status note_adoption(const struct wiring *wiring, const struct route *
 static ks_status judge_blank(const struct wiring *wiring, struct txn *txn, ks_error **err)
 {
     struct history history;
-    error_settle(err, KS_OK);
+    error_clear(err);
     ks_status status = history_find(&history, wiring, txn, err);
     size_t earlier_saves = history.count;
     history_free(&history);

@@ -1,8 +1,8 @@
 /* Storing what loading changed. */
+#include "base/base.h"
 #include "overlay.h"
 #include "request.h"
 #include "slot.h"
-#include "util.h"
 
 #include <keepsake/transfer.h>
 

@@ -1,6 +1,6 @@
 #include "overlay.h"
 
-#include "util.h"
+#include "base/base.h"
 
 #include <string.h>
 

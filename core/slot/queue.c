@@ -1,9 +1,9 @@
 #include "queue.h"
 
+#include "base/base.h"
 #include "execute.h"
-#include "platform.h"
+#include "platform/platform.h"
 #include "slot.h"
-#include "util.h"
 
 static void list_reset(struct request_list *list)
 {

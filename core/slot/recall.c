@@ -1,7 +1,7 @@
 /* The public calls that look into a slot's history, or erase it. */
+#include "base/base.h"
 #include "history.h"
 #include "slot.h"
-#include "util.h"
 
 #include <keepsake/history.h>
 

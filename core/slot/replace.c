@@ -1,11 +1,11 @@
 /* The deliberate ways to replace a save. Each is a write that pins whatever it finds. */
 #include "replace.h"
 
+#include "base/base.h"
 #include "convert.h"
 #include "former.h"
 #include "history.h"
 #include "slot.h"
-#include "util.h"
 
 #include <keepsake/history.h>
 #include <keepsake/transfer.h>

@@ -1,10 +1,10 @@
 #include "request.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "execute.h"
 #include "guard.h"
 #include "slot.h"
-#include "util.h"
 
 #include <stdlib.h>
 
@@ -122,7 +122,7 @@ static void show_part(const struct request *request, struct part *part)
     value_assign(&part->displaced_unsaved, slot->unsaved);
     snapshot_assign(&slot->shown, &part->outcome);
     if (part->settles)
-        error_settle(&slot->unsaved_cause, KS_OK);
+        error_clear(&slot->unsaved_cause);
     else if (request->error && part->value)
         note_failure(request, part);
 

@@ -1,7 +1,7 @@
 /* Adding to a history, and deciding what it lets go. */
 #include "history.h"
 
-#include "util.h"
+#include "base/base.h"
 
 #include <inttypes.h>
 #include <stdio.h>

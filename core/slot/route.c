@@ -1,10 +1,10 @@
 #include "route.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "holdable.h"
 #include "manifest/names.h"
 #include "manifest/options.h"
-#include "util.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -115,7 +115,7 @@ bool route_shares_place(const struct route *a, const struct route *b)
 
 ks_status route_blame(const struct route *route, ks_step step, ks_status status, ks_error **err)
 {
-    status = error_prefix(err, status, "slot \"%s\"", route->slot);
+    status = ks_error_prefix(err, status, "slot \"%s\"", route->slot);
     const ks_codec *codec = &route->codec.module->codec;
     if (status != KS_OK && status != KS_NO_MEMORY && codec->reason)
         error_default_reason(err, codec->reason(step, status));

@@ -1,6 +1,7 @@
 /* A handle's life, and what it shows. */
 #include "slot.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "convert.h"
 #include "deliver.h"
@@ -8,7 +9,6 @@
 #include "guard.h"
 #include "judge.h"
 #include "overlay.h"
-#include "util.h"
 
 #include <stdlib.h>
 

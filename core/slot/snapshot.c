@@ -1,6 +1,6 @@
 #include "snapshot.h"
 
-#include "error.h"
+#include "base/base.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

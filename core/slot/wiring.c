@@ -1,9 +1,9 @@
 #include "wiring.h"
 
+#include "base/base.h"
 #include "context.h"
 #include "convert.h"
 #include "manifest/options.h"
-#include "util.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,7 +67,7 @@ static ks_status open_routes(struct wiring *wiring, ks_call *call, const struct 
             status = i > 0 ? KS_OK
                            : list_format(&call->warnings, "%s; slot \"%s\" uses its former wiring",
                                          ks_error_message(*err), wiring->slot);
-            status = error_settle(err, status);
+            status = error_ensure(err, status);
         }
         TRY(status);
     }
@@ -101,8 +101,8 @@ static ks_status take_default(struct wiring *wiring, ks_call *call, const ks_val
     ks_buffer_free(&bytes);
     if (status == KS_OK || status == KS_NO_MEMORY)
         return status;
-    return error_prefix(err, KS_CONFIG, "%s: the default cannot be saved",
-                        text_of(call->context->manifest.label));
+    return ks_error_prefix(err, KS_CONFIG, "%s: the default cannot be saved",
+                           text_of(call->context->manifest.label));
 }
 
 static ks_status make_default(struct wiring *wiring, ks_call *call, ks_error **err)

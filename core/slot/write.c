@@ -1,9 +1,9 @@
 #include "write.h"
 
+#include "base/base.h"
 #include "former.h"
 #include "history.h"
 #include "judge.h"
-#include "util.h"
 
 #include <stdlib.h>
 #include <string.h>

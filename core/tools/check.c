@@ -1,7 +1,7 @@
 /* Opens everything that the manifest names, to find mistakes before a player does. */
+#include "base/base.h"
 #include "context.h"
 #include "slot/wiring.h"
-#include "util.h"
 
 #include <keepsake/inspect.h>
 
@@ -48,7 +48,7 @@ static ks_status collect(struct report *report, ks_call *call, ks_status status,
         TRY(list_format(&call->warnings, "not checked: %s", ks_error_message(*err)));
     else if (status != KS_OK)
         TRY(list_format(&call->faults, "%s", ks_error_message(*err)));
-    error_settle(err, KS_OK);
+    error_clear(err);
     return take_messages(report, call);
 }
 

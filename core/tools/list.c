@@ -1,7 +1,7 @@
 /* The load menu: which slots there are, and what each holds. */
+#include "base/base.h"
 #include "context.h"
 #include "slot/judge.h"
-#include "util.h"
 
 #include <keepsake/inspect.h>
 
@@ -41,7 +41,7 @@ static ks_status add_members(struct listing *listing, ks_call *call, const char 
     struct store *store;
     ks_status status = store_find(call, text_of(ks_object_get(keys, "store")), &store, err);
     if (status != KS_OK)
-        return status == KS_UNSUPPORTED ? error_settle(err, KS_OK) : status;
+        return status == KS_UNSUPPORTED ? error_clear(err) : status;
 
     ks_value *stored, *claims = ks_value_new_object();
     status = store_list(store, call, &stored, err);

@@ -1,6 +1,6 @@
 /* Describes the plugins that a context can find. */
+#include "base/base.h"
 #include "context.h"
-#include "util.h"
 
 #include <keepsake/inspect.h>
 

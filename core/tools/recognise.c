@@ -1,7 +1,7 @@
 /* Peels an unknown file, asking every installed filter and codec whether it is theirs. */
+#include "base/base.h"
 #include "context.h"
 #include "slot/route.h"
-#include "util.h"
 
 #include <keepsake/inspect.h>
 
@@ -78,7 +78,7 @@ static ks_status peel_once(struct peeling *peeling, const struct module *module,
     instance_close(&instance);
     ks_value_release(options);
 
-    status = error_prefix(err, status, "as %s", module->plugin.name);
+    status = ks_error_prefix(err, status, "as %s", module->plugin.name);
     if (status != KS_OK && is_codec && module->codec.reason)
         error_default_reason(err, module->codec.reason(KS_STEP_DECODE, status));
     return status;

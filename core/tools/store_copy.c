@@ -1,8 +1,8 @@
 /* Copies a whole store as bytes, so that even a save that does not load moves with the rest. */
+#include "base/base.h"
 #include "context.h"
 #include "slot/convert.h"
 #include "slot/history.h"
-#include "util.h"
 
 #include <keepsake/transfer.h>
 
@@ -52,10 +52,10 @@ static ks_status leave_behind(struct move *move, const char *name, const char *e
 {
     if (!is_unreadable(status))
         return status;
-    error_settle(err, status);
+    error_ensure(err, status);
     status = list_format(&move->warnings, "\"%s\" entry %s cannot be read, and was left behind: %s",
                          name, entry, ks_error_message(*err));
-    return error_settle(err, status);
+    return error_ensure(err, status);
 }
 
 static ks_status pack_history(struct move *move, struct parcel *parcel, struct txn *txn,
@@ -159,11 +159,11 @@ static ks_status try_loading(struct move *move, const struct wiring *wiring, ks_
 static ks_status strand(struct move *move, const char *slot, ks_status status, ks_error **err)
 {
     if (!move->stranded) {
-        error_prefix(err, status,
-                     "slot \"%s\" was left behind; restore or reset it, and copy again", slot);
+        ks_error_prefix(err, status,
+                        "slot \"%s\" was left behind; restore or reset it, and copy again", slot);
         error_share(&move->stranded, *err);
     }
-    return error_settle(err, KS_OK);
+    return error_clear(err);
 }
 
 static ks_status copy_one(struct move *move, const struct wiring *wiring, const char *name,
@@ -185,7 +185,7 @@ static ks_status copy_one(struct move *move, const struct wiring *wiring, const 
     }
     ks_value_release(parcel.entries);
     ks_buffer_free(&parcel.save);
-    return error_prefix(err, status, "slot \"%s\"", wiring->slot);
+    return ks_error_prefix(err, status, "slot \"%s\"", wiring->slot);
 }
 
 static ks_status survey(struct move *move, ks_call *call, ks_error **err)

@@ -1,6 +1,6 @@
 #include "container.h"
 
-#include "../error.h"
+#include "base/base.h"
 
 ks_value *ks_value_new_array(void)
 {

@@ -1,6 +1,6 @@
 #include <keepsake/text.h>
 
-#include "../error.h"
+#include "base/base.h"
 
 #include <string.h>
 

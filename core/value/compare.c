@@ -3,7 +3,7 @@
 
 #include "container.h"
 
-#include "../error.h"
+#include "base/base.h"
 
 static bool same_integer(const ks_value *a, const ks_value *b)
 {

@@ -4,7 +4,7 @@
  */
 #include "container.h"
 
-#include "../error.h"
+#include "base/base.h"
 
 enum { MOST_SCANNED = 16 };
 

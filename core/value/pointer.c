@@ -6,7 +6,7 @@
 
 #include "container.h"
 
-#include "../error.h"
+#include "base/base.h"
 
 /* How far a pointer leads into a value. */
 struct reach {

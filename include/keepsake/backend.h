@@ -130,7 +130,52 @@ typedef struct ks_backend {
 
     /** Optional. Whether every name means the same save here, so that only one slot fits. */
     bool (*holds_one_save)(void *self);
+
+    ks_extension_fn *find_extension; /**< Optional. See the three tables below. */
 } ks_backend;
+
+/**
+ * The extension by which the core sees that two stores, spelt differently, reach the same saves.
+ * Without it, two stores are the same if they have one backend and equal options.
+ */
+#define KS_EXTENSION_ADDRESS "address"
+typedef struct ks_backend_address {
+    /**
+     * Append text that says where the saves are, however the options spelt it. A save is known by
+     * this text and then its name, or with `holds_one_save` by the text alone. It creates nothing,
+     * waits for no lock or server, and succeeds for storage that does not exist yet.
+     *
+     * @param ignores_case Set it if ASCII letter case does not tell two saves apart there.
+     * @threads Any, even during another thread's transaction.
+     */
+    ks_status (*get)(void *self, ks_call *call, ks_buffer *into, bool *ignores_case,
+                     ks_error **err);
+} ks_backend_address;
+
+/** The extension by which the core finds the history of a save that has gone. */
+#define KS_EXTENSION_HISTORIES "histories"
+typedef struct ks_backend_histories {
+    /**
+     * List every name that has a history entry, whether or not it has a save, in any order and with
+     * the size 0. Called in a transaction that only reads, and fails as `list` does.
+     */
+    ks_status (*list)(void *txn, ks_call *call, ks_list_fn *each, void *user, ks_error **err);
+} ks_backend_histories;
+
+/** The extension of a backend where bytes can outlast their removal. */
+#define KS_EXTENSION_SCRUB "scrub"
+typedef struct ks_backend_scrub {
+    /**
+     * Destroy whatever storage still holds of the save @p name besides the save itself and its
+     * listed entries, such as free pages or a killed writer's temporary file. Called outside any
+     * transaction of this thread, as if it were one, and only when a purge or a secret asks for it.
+     * It must not create a store that does not exist.
+     *
+     * @return As `begin` and `commit`. After a failure every save and entry is as it was.
+     */
+    ks_status (*run)(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
+                     ks_error **err);
+} ks_backend_scrub;
 
 KS_END_DECLS
 

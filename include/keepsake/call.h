@@ -8,7 +8,7 @@
 #ifndef KEEPSAKE_CALL_H
 #define KEEPSAKE_CALL_H
 
-#include <keepsake/value.h>
+#include <keepsake/pointer.h>
 
 KS_BEGIN_DECLS
 
@@ -58,6 +58,12 @@ KS_API ks_plugin_kind ks_call_stores_meta(const ks_call *call, const char *name)
 /** The most bytes that this stage may produce. Check it before taking memory. */
 KS_API uint64_t ks_call_limit(const ks_call *call);
 
+/**
+ * The most memory that a decoded value may take, as ks_value_cost() counts it. A few compressed
+ * bytes can describe millions of values, so a codec checks this as it goes.
+ */
+KS_API uint64_t ks_call_memory_limit(const ks_call *call);
+
 /** What the game registered as @p name with ks_context_provide(); NULL if nothing. */
 KS_API const ks_value *ks_call_provided(const ks_call *call, const char *name);
 /** @} */
@@ -84,6 +90,12 @@ KS_API ks_status ks_call_warn(ks_call *call, const char *message);
 
 /** In `check`, report a mistake. */
 KS_API ks_status ks_call_fault(ks_call *call, const char *message);
+
+/** The same two with a printf format, after "<pointer>: " unless @p trail is NULL. */
+KS_API ks_status ks_call_warn_at(ks_call *call, const ks_trail *trail, const char *format, ...)
+    KS_PRINTF(3, 4);
+KS_API ks_status ks_call_fault_at(ks_call *call, const ks_trail *trail, const char *format, ...)
+    KS_PRINTF(3, 4);
 
 /**
  * In a load, record that the value differs from what is stored. The next write then pins the old

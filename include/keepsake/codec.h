@@ -64,6 +64,8 @@ typedef struct ks_codec {
      * any thread.
      */
     const char *(*reason)(ks_step step, ks_status status);
+
+    ks_extension_fn *find_extension; /**< Optional. No extension applies to codecs yet. */
 } ks_codec;
 
 KS_END_DECLS

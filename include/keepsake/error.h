@@ -99,6 +99,16 @@ KS_API ks_status ks_error_format(ks_error **err, ks_status status, const char *r
                                  const char *format, ...) KS_PRINTF(4, 5);
 
 /**
+ * Pass on what an inner step answered, with "<text>: " before its message. Its reason and detail
+ * stay. @p err must have been empty before that step, which may have answered a bare status.
+ *
+ * @return @p status, which @p err then holds, or is empty for KS_OK; or KS_NO_MEMORY.
+ * @threads One call at a time per @p err.
+ */
+KS_API ks_status ks_error_prefix(ks_error **err, ks_status status, const char *format, ...)
+    KS_PRINTF(3, 4);
+
+/**
  * Give the error in @p err its ks_error_detail(). Does nothing if there is no error.
  *
  * @param detail Retained.

@@ -38,6 +38,8 @@ typedef struct ks_filter {
 
     /** Optional. Whether @p bytes are this filter's. Called with no instance, on any thread. */
     ks_match (*recognise)(ks_span bytes);
+
+    ks_extension_fn *find_extension; /**< Optional. No extension applies to filters yet. */
 } ks_filter;
 
 KS_END_DECLS

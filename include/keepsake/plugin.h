@@ -4,7 +4,8 @@
  *
  * A module `<kind>-<name>.so` exports one function, `keepsake_<kind>_<name>`, with any `-` of the
  * name as `_`. It returns the `plugin` member of a static ks_backend, ks_filter, ks_codec or
- * ks_schema. Those tables grow only at the end, and a member left zero means "as before".
+ * ks_schema. A member left zero means "as before". Each table ends with `find_extension`, through
+ * which a plugin offers whatever later releases have added.
  *
  * A plugin has instances, not globals. Its callbacks borrow their arguments until they return, and
  * fail with `return ks_error_format(err, ...)`. They name the place and the cause, and the core
@@ -27,6 +28,11 @@ enum {
      * stage says so, the core decodes and compares each new save before it replaces the old.
      */
     KS_PLUGIN_EXACT = 1 << 0,
+    /**
+     * This filter keeps what it wraps secret, and `recognise` knows its bytes for sure. The core
+     * wraps in it whatever a slot's history holds from before the filter was added.
+     */
+    KS_PLUGIN_SECRET = 1 << 1,
 };
 
 enum {
@@ -53,12 +59,21 @@ enum {
     KS_MATCH_YES = 2,   /**< They bear its own mark, even if they are damaged. */
 };
 
+/**
+ * Give the table of the extension @p name, such as KS_EXTENSION_ADDRESS, or NULL for one that the
+ * plugin does not offer. A name's table never changes, and every member of it is required.
+ *
+ * @return A table that lives as long as the module.
+ * @threads Any, with no instance.
+ */
+typedef const void *ks_extension_fn(const char *name);
+
 /** The head of every descriptor. It and all it points to must live as long as the module. */
 struct ks_plugin {
     uint32_t size;            /**< sizeof the whole descriptor, such as ks_codec. */
     uint32_t abi;             /**< KS_ABI. */
     ks_plugin_kind kind;      /**< Which descriptor this is the head of. */
-    uint32_t flags;           /**< KS_PLUGIN_EXACT. */
+    uint32_t flags;           /**< KS_PLUGIN_EXACT, KS_PLUGIN_SECRET. */
     const char *name;         /**< As a manifest writes it: `a-z 0-9 _ -`. */
     const char *summary;      /**< One line. */
     const ks_option *options; /**< Ends with a NULL name. May be NULL. */

@@ -66,6 +66,36 @@ KS_API ks_status ks_value_unset(ks_value **root, const char *pointer, ks_error *
  */
 KS_API ks_status ks_pointer_append(ks_buffer *pointer, ks_span key);
 
+/**
+ * Where a walk over a value has got to. Each level keeps one on its stack, which costs nothing
+ * until a message needs it. NULL is the top of the value.
+ */
+typedef struct ks_trail {
+    const struct ks_trail *parent;
+    ks_span key; /**< A member's key. For an array's element `data` is NULL. */
+    size_t index;
+} ks_trail;
+
+/**
+ * The trail to the element or member at @p index of @p container, whose own trail is @p parent. It
+ * borrows both.
+ *
+ * @threads Any.
+ */
+KS_API ks_trail ks_trail_child(const ks_trail *parent, const ks_value *container, size_t index);
+
+/**
+ * Append the JSON Pointer that @p trail spells to @p pointer.
+ *
+ * @return KS_OK or KS_NO_MEMORY.
+ * @threads One call at a time per buffer.
+ */
+KS_API ks_status ks_pointer_append_trail(ks_buffer *pointer, const ks_trail *trail);
+
+/** ks_error_format() with "<pointer>: " before the message, and otherwise the same. */
+KS_API ks_status ks_error_at(ks_error **err, ks_status status, const char *reason,
+                             const ks_trail *trail, const char *format, ...) KS_PRINTF(5, 6);
+
 KS_END_DECLS
 
 #endif

@@ -67,7 +67,22 @@ typedef struct ks_schema {
     /** Make a new @p view of @p value. @p args is always an object. */
     ks_status (*view)(void *self, ks_call *call, const ks_value *args, const ks_value *value,
                       ks_value **view, ks_error **err);
+
+    ks_extension_fn *find_extension; /**< Optional. See ks_schema_losses. */
 } ks_schema;
+
+/** The extension of a schema that looks after parts of a save which the game may not know of. */
+#define KS_EXTENSION_LOSSES "losses"
+typedef struct ks_schema_losses {
+    /**
+     * Called once before @p next replaces @p stored. Report each such part that it lacks with
+     * ks_call_warn(), and as a "drop" with ks_call_change(). The core then pins the stored save.
+     *
+     * @return KS_OK; a failure stops the write.
+     */
+    ks_status (*report)(void *self, ks_call *call, const ks_value *stored, const ks_value *next,
+                        ks_error **err);
+} ks_schema_losses;
 
 KS_END_DECLS
 

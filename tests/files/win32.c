@@ -2,7 +2,7 @@
 #include "store.h"
 
 #include "common/files/path.h"
-#include "common/wide.h"
+#include "portable/wide.h"
 
 #define IMPATIENT "'root': '.', 'timeout_ms': 30"
 #define PATIENT "'root': '.', 'timeout_ms': 60000"

@@ -1,6 +1,6 @@
 #include "host.h"
 
-#include "common/wide.h"
+#include "portable/wide.h"
 #include "scratch.h"
 
 const char *host_temporary_folder(void)

@@ -271,6 +271,44 @@ ks_status files_duplicate(struct files_io *io, const char *from, const char *to)
     return status;
 }
 
+static ks_status append_step(ks_buffer *path, size_t start, const char *name)
+{
+    ks_span step = {name, strcspn(name, files_os_separators)};
+    if (ks_span_compare(step, ks_span_of(".")) == 0)
+        return KS_OK;
+    if (!ks_buffer_text(path))
+        return KS_NO_MEMORY;
+    const char *last = files_path_name(path->data + start);
+    if (ks_span_compare(step, ks_span_of("..")) != 0)
+        return ks_buffer_format(path, "%s%.*s", *last ? "/" : "", (int)step.size, step.data);
+    char *parent = files_path_parent(path->data + start);
+    if (parent && *parent)
+        path->size = start + strlen(parent);
+    free(parent);
+    return parent ? KS_OK : KS_NO_MEMORY;
+}
+
+ks_status files_real_path(const char *path, ks_buffer *into)
+{
+    char *found = NULL;
+    files_code code = files_os_resolve(path, &found);
+    if (code)
+        found = files_os_cause(code) == FILES_NO_MEMORY ? NULL : files_path_parent(path);
+    if (!found)
+        return KS_NO_MEMORY;
+
+    size_t start = into->size;
+    bool has_parent = code && *found;
+    ks_status status = has_parent ? files_real_path(found, into)
+                                  : ks_buffer_format(into, "%s", code ? path : found);
+    if (status == KS_OK && has_parent) {
+        const char *name = path + strlen(found);
+        status = append_step(into, start, name + strspn(name, files_os_separators));
+    }
+    free(found);
+    return status;
+}
+
 static ks_status make_child(struct files_io *io, const char *parent, const char *path)
 {
     bool hidden = !strcmp(files_path_name(path), FILES_HIDDEN_FOLDER) ||

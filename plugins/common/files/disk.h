@@ -40,6 +40,12 @@ ks_status files_write(struct files_io *io, const char *path, const struct files_
 /* files_write() of another file's bytes and permissions. */
 ks_status files_duplicate(struct files_io *io, const char *from, const char *to);
 
+/*
+ * Append `path` with its links followed and its "." and ".." resolved. The part of it that does not
+ * exist yet is taken as it is written.
+ */
+ks_status files_real_path(const char *path, ks_buffer *into);
+
 /* Make a folder and its missing parents, durably. */
 ks_status files_make_folder(struct files_io *io, const char *path);
 

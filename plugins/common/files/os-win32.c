@@ -1,8 +1,8 @@
 /* Files on Windows. */
 #include "os.h"
 
-#include "common/wide.h"
 #include "path.h"
+#include "portable/wide.h"
 
 enum {
     LARGEST_TRANSFER = 16 << 20, /* Network drives refuse much larger ones. */

@@ -2,8 +2,8 @@
  * UTF-8 to and from the wide text of Windows. Each conversion gives text for the caller to free, or
  * NULL with the cause in GetLastError().
  */
-#ifndef COMMON_WIDE_H
-#define COMMON_WIDE_H
+#ifndef PORTABLE_WIDE_H
+#define PORTABLE_WIDE_H
 
 #include <stdio.h>
 #include <stdlib.h>

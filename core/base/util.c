@@ -1,6 +1,4 @@
-#include "util.h"
-
-#include "buffer.h"
+#include "base.h"
 
 #include <keepsake/text.h>
 

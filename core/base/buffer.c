@@ -1,4 +1,4 @@
-#include "buffer.h"
+#include "base.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/* All that the core needs from the operating system. The files in platform/ implement it. */
-#ifndef CORE_PLATFORM_H
-#define CORE_PLATFORM_H
+/* All that the core needs from the operating system. The files beside this implement it. */
+#ifndef CORE_PLATFORM_PLATFORM_H
+#define CORE_PLATFORM_PLATFORM_H
 
 #include <keepsake/buffer.h>
 

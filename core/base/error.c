@@ -1,7 +1,5 @@
 /* Errors are immutable and reference counted, so one failure can answer many requests. */
-#include "error.h"
-
-#include "buffer.h"
+#include "base.h"
 
 #include <keepsake/value.h>
 
@@ -126,18 +124,36 @@ ks_status ks_error_set(ks_error **err, ks_status status, const char *reason, con
     return build(err, status, reason, message ? message : meaning_of(status), NULL);
 }
 
-ks_status ks_error_format(ks_error **err, ks_status status, const char *reason, const char *format,
-                          ...)
+KS_PRINTF(5, 0)
+static ks_status build_at(ks_error **err, ks_status status, const char *reason,
+                          const ks_trail *trail, const char *format, va_list arguments)
 {
     if (!err)
         return status;
     ks_buffer message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
-    va_end(arguments);
+    buffer_vformat_at(&message, trail, format, arguments);
     status = build(err, status, reason, ks_buffer_text(&message), NULL);
     ks_buffer_free(&message);
+    return status;
+}
+
+ks_status ks_error_format(ks_error **err, ks_status status, const char *reason, const char *format,
+                          ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    status = build_at(err, status, reason, NULL, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+ks_status ks_error_at(ks_error **err, ks_status status, const char *reason, const ks_trail *trail,
+                      const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    status = build_at(err, status, reason, trail, format, arguments);
+    va_end(arguments);
     return status;
 }
 
@@ -164,15 +180,21 @@ void error_default_reason(ks_error **err, const char *reason)
         embellish(err, reason, (*err)->message, (*err)->detail);
 }
 
-ks_status error_settle(ks_error **err, ks_status status)
+ks_status error_clear(ks_error **err)
+{
+    if (err) {
+        ks_error_free(*err);
+        *err = NULL;
+    }
+    return KS_OK;
+}
+
+ks_status error_ensure(ks_error **err, ks_status status)
 {
     if (!err || ks_error_status(*err) == status)
         return status;
-    if (status == KS_OK) {
-        ks_error_free(*err);
-        *err = NULL;
-        return KS_OK;
-    }
+    if (status == KS_OK)
+        return error_clear(err);
     if (status == KS_NO_MEMORY)
         return error_no_memory(err);
     if (!*err)
@@ -180,9 +202,9 @@ ks_status error_settle(ks_error **err, ks_status status)
     return build(err, status, (*err)->reason, (*err)->message, (*err)->detail);
 }
 
-ks_status error_prefix(ks_error **err, ks_status status, const char *format, ...)
+ks_status ks_error_prefix(ks_error **err, ks_status status, const char *format, ...)
 {
-    status = error_settle(err, status);
+    status = error_ensure(err, status);
     if (!err || !*err)
         return status;
     ks_buffer message = {0};
@@ -208,7 +230,7 @@ ks_status error_share(ks_error **err, const ks_error *error)
 ks_status error_return(ks_error **err, ks_status status, ks_error *error)
 {
     if (err) {
-        status = error_settle(&error, status);
+        status = error_ensure(&error, status);
         error_share(err, error);
     }
     ks_error_free(error);
