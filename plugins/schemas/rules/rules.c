@@ -2,6 +2,7 @@
 #include "ruleset.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct instance {
     struct arena arena;
@@ -126,6 +127,18 @@ static ks_status purge(void *self, ks_call *call, const ks_value *args, ks_value
     return rules_purge_sections(rules_in(self), call, ks_object_get(args, "sections"), value, err);
 }
 
+static ks_status report_losses(void *self, ks_call *call, const ks_value *stored,
+                               const ks_value *next, ks_error **err)
+{
+    return rules_report_losses(rules_in(self), call, stored, next, err);
+}
+
+static const void *find_extension(const char *name)
+{
+    static const ks_schema_losses losses = {report_losses};
+    return strcmp(name, KS_EXTENSION_LOSSES) == 0 ? &losses : NULL;
+}
+
 static const ks_action actions[] = {
     {"purge", "Remove the unknown sections, or only those named in \"sections\"", 0, vet_purge,
      purge},
@@ -172,6 +185,7 @@ static const ks_schema schema = {
     .save = save,
     .actions = actions,
     .view = view,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(schema, rules, schema)

@@ -174,6 +174,52 @@ ks_status rules_unknown_sections(const struct ruleset *rules, ks_call *call, con
     return status;
 }
 
+static ks_status report_dropped(const struct sections *sections, ks_call *call, ks_span name,
+                                const ks_value *section)
+{
+    ks_buffer pointer = {0};
+    ks_buffer_format(&pointer, "%s", sections->at.text);
+    ks_pointer_append(&pointer, name);
+    const char *at = ks_buffer_text(&pointer);
+    ks_status status = at ? ks_call_change(call, "drop", at, section, NULL) : KS_NO_MEMORY;
+    if (status == KS_OK)
+        status = ks_call_warn_at(call, NULL, "%s: the unknown section \"%s\" was dropped", at,
+                                 name.data);
+    ks_buffer_free(&pointer);
+    return status;
+}
+
+/* The position of the first member of `before`, from `index` on, that `after` lacks. */
+static size_t next_dropped(const ks_value *before, const ks_value *after, size_t index)
+{
+    while (index < ks_value_count(before) &&
+           ks_object_get_span(after, ks_value_span(ks_object_key(before, index))))
+        index++;
+    return index;
+}
+
+ks_status rules_report_losses(const struct ruleset *rules, ks_call *call, const ks_value *stored,
+                              const ks_value *next, ks_error **err)
+{
+    const ks_value *before = container_in(rules, stored), *after = container_in(rules, next);
+    size_t count = ks_value_count(before);
+    size_t i = before == after ? count : next_dropped(before, after, 0);
+    if (i == count)
+        return KS_OK;
+
+    struct arena arena = {0};
+    struct reader reader = {&arena, err};
+    const ks_value *known = known_sections(&reader, &rules->sections, call);
+    ks_status status = reader.status;
+    for (; i < count && status == KS_OK; i = next_dropped(before, after, i + 1)) {
+        ks_span name = ks_value_span(ks_object_key(before, i));
+        if (!ks_object_get_span(known, name))
+            status = report_dropped(&rules->sections, call, name, ks_value_at(before, i));
+    }
+    rules_arena_free(&arena);
+    return status;
+}
+
 struct purge {
     const ks_value *known;
     const ks_value *chosen; /* NULL for every unknown section. */
