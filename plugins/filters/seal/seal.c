@@ -9,6 +9,8 @@
 
 #define DEFAULT_KEY_NAME "save_key"
 
+static const ks_span own_mark = {"\x89SEL\r\n\x1a\n", 8};
+
 enum {
     FORMAT = 1,
     NONCE_SIZE = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES,
@@ -114,7 +116,7 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
 
     struct header header;
     struct derived derived;
-    memcpy(header.mark, seal_mark.data, sizeof header.mark);
+    memcpy(header.mark, own_mark.data, sizeof header.mark);
     store_le(header.format, sizeof header.format, FORMAT);
     randombytes_buf(header.nonce, sizeof header.nonce);
     derive(&header, key, &derived);
@@ -132,7 +134,7 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
 
 static ks_status read_header(ks_span wrapped, struct header *header, ks_error **err)
 {
-    ks_status status = mark_check(wrapped, seal_mark, "a sealed save", err);
+    ks_status status = mark_check(wrapped, own_mark, "a sealed save", err);
     if (status != KS_OK)
         return status;
     if (wrapped.size < OVERHEAD)
@@ -211,7 +213,7 @@ static uint64_t bound(void *self, uint64_t size)
 
 static ks_match recognise(ks_span bytes)
 {
-    return mark_match(bytes, seal_mark);
+    return mark_match(bytes, own_mark);
 }
 
 static const ks_option options[] = {
@@ -224,7 +226,7 @@ static const ks_filter filter = {
     .plugin.size = sizeof filter,
     .plugin.abi = KS_ABI,
     .plugin.kind = KS_PLUGIN_FILTER,
-    .plugin.flags = KS_PLUGIN_EXACT,
+    .plugin.flags = KS_PLUGIN_EXACT | KS_PLUGIN_SECRET,
     .plugin.name = "seal",
     .plugin.summary = "Authenticated encryption, with a key that the game supplies",
     .plugin.options = options,
