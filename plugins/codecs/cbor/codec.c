@@ -38,8 +38,8 @@ static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **val
 {
     const struct settings *settings = self;
     /* Other tools leave the mark out, so an array or a map is foreign only once it has failed. */
-    bool is_bare = begins_with_container(bytes) && mark_is_foreign(bytes, cbor_mark);
-    ks_status status = is_bare ? KS_OK : mark_check(bytes, cbor_mark, "a CBOR save", err);
+    bool is_bare = begins_with_container(bytes) && mark_is_foreign(bytes, cbor_codec_mark);
+    ks_status status = is_bare ? KS_OK : mark_check(bytes, cbor_codec_mark, "a CBOR save", err);
     if (status == KS_OK)
         status = cbor_codec_read(bytes, settings->max_values, value, err);
     if (!is_bare || (status != KS_DAMAGED && status != KS_INVALID))
@@ -57,7 +57,7 @@ static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buf
 
 static ks_match recognise(ks_span bytes)
 {
-    return mark_match(bytes, cbor_mark);
+    return mark_match(bytes, cbor_codec_mark);
 }
 
 static const ks_option options[] = {

@@ -7,6 +7,9 @@
 /* The tag that says "this is CBOR", and nothing about the item after it. */
 enum { CBOR_CODEC_SELF_DESCRIBED = 55799 };
 
+/* That tag as it is stored, which begins every save. */
+static const ks_span cbor_codec_mark = {"\xd9\xd9\xf7", 3};
+
 /* `max_values` counts every scalar, container and key. */
 ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, ks_value **value, ks_error **err);
 ks_status cbor_codec_write(const ks_value *value, uint64_t max_values, uint64_t max_bytes,

@@ -10,6 +10,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static const ks_span own_mark = {"\x89KSF\r\n\x1a\n", 8};
+
 enum {
     FORMAT_AT = 8,
     HEADER_SIZE_AT = 12,
@@ -56,7 +58,7 @@ static const ks_value *parent_of(ks_call *call)
 static ks_status write_head(const ks_value *meta, ks_span payload, ks_buffer *into, ks_error **err)
 {
     char fixed[HEADER_AT] = {0};
-    memcpy(fixed, frame_mark.data, frame_mark.size);
+    memcpy(fixed, own_mark.data, own_mark.size);
     store_le(fixed + FORMAT_AT, 4, FORMAT);
     store_le(fixed + PAYLOAD_SIZE_AT, 8, payload.size);
     store_le(fixed + PAYLOAD_CHECKSUM_AT, 8, xxh64(payload));
@@ -133,7 +135,7 @@ static ks_status peek(void *self, ks_call *call, ks_span prefix, uint64_t size, 
     *needed = HEADER_AT;
     if (prefix.size < HEADER_AT && prefix.size < size)
         return KS_OK;
-    ks_status status = mark_check(prefix, frame_mark, "a framed save", err);
+    ks_status status = mark_check(prefix, own_mark, "a framed save", err);
     if (status != KS_OK)
         return status;
 
@@ -172,7 +174,7 @@ static uint64_t bound(void *self, uint64_t size)
 
 static ks_match recognise(ks_span bytes)
 {
-    return mark_match(bytes, frame_mark);
+    return mark_match(bytes, own_mark);
 }
 
 static const ks_option options[] = {

@@ -9,6 +9,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+static const ks_span own_mark = {"\x28\xb5\x2f\xfd", 4};
+
 enum {
     DEFAULT_LEVEL = 3,
     MIN_LEVEL = -7,
@@ -70,9 +72,8 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
 
 static bool is_skippable(ks_span bytes)
 {
-    return bytes.size >= zstd_mark.size &&
-           (load_le(bytes.data, zstd_mark.size) & ZSTD_MAGIC_SKIPPABLE_MASK) ==
-               ZSTD_MAGIC_SKIPPABLE_START;
+    return bytes.size >= own_mark.size && (load_le(bytes.data, own_mark.size) &
+                                           ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
 /*
@@ -104,7 +105,7 @@ static ks_status unpack(ks_span packed, uint64_t capacity, uint64_t limit, ks_bu
 static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *into, ks_error **err)
 {
     ks_status status =
-        is_skippable(wrapped) ? KS_OK : mark_check(wrapped, zstd_mark, "zstd data", err);
+        is_skippable(wrapped) ? KS_OK : mark_check(wrapped, own_mark, "zstd data", err);
     if (status != KS_OK)
         return status;
 
@@ -132,7 +133,7 @@ static uint64_t bound(void *self, uint64_t size)
 
 static ks_match recognise(ks_span bytes)
 {
-    return is_skippable(bytes) ? KS_MATCH_MAYBE : mark_match(bytes, zstd_mark);
+    return is_skippable(bytes) ? KS_MATCH_MAYBE : mark_match(bytes, own_mark);
 }
 
 static const ks_option options[] = {
