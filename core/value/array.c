@@ -9,7 +9,7 @@ ks_value *ks_value_new_array(void)
 
 static void push(struct value_container *array, ks_value *item)
 {
-    container_cover(array, item);
+    container_include(array, item);
     array->cells[array->count++] = item;
 }
 

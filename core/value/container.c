@@ -108,6 +108,7 @@ struct value_container *container_new(ks_kind kind, size_t capacity)
         return NULL;
     container->node.height = 1;
     container->count = 0;
+    container->cost = CELL_COST + NODE_COST;
     set_capacity(container, capacity);
     return container;
 }
@@ -120,6 +121,7 @@ struct value_container *container_copy(const struct value_container *original, s
         return NULL;
     copy->node.height = original->node.height;
     copy->count = original->count;
+    copy->cost = original->cost;
     copy->capacity = original->capacity;
     memcpy(copy->cells, original->cells, size_for(kind, original->capacity) - sizeof *copy);
     cells_retain(copy->cells, copy->count * container_width(copy));
@@ -165,8 +167,8 @@ ks_status container_replace(ks_value **container, size_t position, ks_value *ite
         return KS_NO_MEMORY;
     }
     ks_value **cell = container_cell(owned, position);
-    container_cover(owned, item);
-    ks_value_release(*cell);
+    container_include(owned, item);
+    container_drop(owned, *cell);
     *cell = item;
     return KS_OK;
 }
@@ -178,7 +180,8 @@ ks_status container_remove(ks_value **container, size_t position)
         return KS_NO_MEMORY;
     size_t width = container_width(owned);
     ks_value **cells = owned->cells + position * width;
-    cells_release(cells, width);
+    for (size_t i = 0; i < width; i++)
+        container_drop(owned, cells[i]);
     owned->count--;
     memmove(cells, cells + width, (owned->count - position) * width * sizeof *cells);
     if (owned->node.kind == KS_KIND_OBJECT)

@@ -24,12 +24,20 @@ static inline ks_value **container_cell(struct value_container *container, size_
     return &container->cells[(position + 1) * container_width(container) - 1];
 }
 
-/* Record that `container` now holds `item`, which is known to fit. */
-static inline void container_cover(struct value_container *container, const ks_value *item)
+/* Add `item`, which is known to fit, to the cost and the height of `container`. */
+static inline void container_include(struct value_container *container, const ks_value *item)
 {
+    container->cost += value_cost(item);
     const struct value_node *node = value_node(item);
     if (node && node->height >= container->node.height)
         container->node.height = node->height + (node->height < KS_VALUE_MAX_DEPTH);
+}
+
+/* Release a key or a value that is leaving `container`, and take it off the cost. */
+static inline void container_drop(struct value_container *container, ks_value *item)
+{
+    container->cost -= value_cost(item);
+    ks_value_release(item);
 }
 
 void cells_release(ks_value *const *cells, size_t count);

@@ -86,11 +86,14 @@ static void store(struct value_container *object, ks_value *name, ks_value *item
 {
     size_t position = claim(object, value_span(name));
     ks_value **pair = object->cells + 2 * position;
-    container_cover(object, item);
-    if (position == object->count)
+    container_include(object, name);
+    container_include(object, item);
+    if (position == object->count) {
         object->count++;
-    else
-        cells_release(pair, 2);
+    } else {
+        container_drop(object, pair[0]);
+        container_drop(object, pair[1]);
+    }
     pair[0] = name;
     pair[1] = item;
 }

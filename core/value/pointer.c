@@ -162,9 +162,11 @@ static ks_status change_child(ks_value **container, size_t position, const char 
         return KS_NO_MEMORY;
     }
     ks_value **cell = container_cell(owned, position);
+    uint64_t old_cost = value_cost(*cell);
     ks_status status = change(cell, pointer, item);
     if (status == KS_OK) {
-        container_cover(owned, *cell);
+        owned->cost -= old_cost;
+        container_include(owned, *cell);
         *container = (ks_value *)owned;
     }
     if (shared)

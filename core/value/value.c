@@ -130,6 +130,11 @@ ks_kind ks_value_kind(const ks_value *value)
     return value_kind(value);
 }
 
+uint64_t ks_value_cost(const ks_value *value)
+{
+    return value_cost(value);
+}
+
 bool ks_value_to_bool(const ks_value *value, bool *truth)
 {
     if (value_kind(value) != KS_KIND_BOOL)

@@ -40,6 +40,7 @@ struct value_container {
     struct value_node node;
     uint32_t count;
     uint32_t capacity;
+    uint64_t cost; /* ks_value_cost(), which every change keeps up to date. */
     ks_value *cells[];
 };
 
@@ -128,6 +129,33 @@ static inline const ks_value *value_key(const ks_value *object, size_t index)
 static inline const ks_value *value_member(const ks_value *object, size_t index)
 {
     return value_container(object)->cells[2 * index + 1];
+}
+
+/* What a 64-bit machine spends on a cell, and on a node with the allocator's overhead. */
+enum { CELL_COST = 8, NODE_COST = 32 };
+
+/* ks_value_cost(), inline. Only integers that need no node on a 32-bit machine count as small. */
+static inline uint64_t value_cost(const ks_value *value)
+{
+    const int64_t small = 1 << 29;
+    switch (value_kind(value)) {
+    case KS_KIND_NONE:
+        return 0;
+    case KS_KIND_I64:
+        return CELL_COST + (value_i64(value) >= -small && value_i64(value) < small ? 0 : NODE_COST);
+    case KS_KIND_U64:
+        return CELL_COST + (value_bits(value) < (uint64_t)small ? 0 : NODE_COST);
+    case KS_KIND_F64:
+        return CELL_COST + NODE_COST;
+    case KS_KIND_TEXT:
+    case KS_KIND_BYTES:
+        return CELL_COST + NODE_COST + (uint64_t)value_span(value).size;
+    case KS_KIND_ARRAY:
+    case KS_KIND_OBJECT:
+        return value_container(value)->cost;
+    default:
+        return CELL_COST;
+    }
 }
 
 /* ks_value_retain(), inline. */

@@ -67,6 +67,12 @@ KS_API ks_value *ks_value_new_bytes(ks_span bytes);
 KS_API ks_value *ks_value_new_array(void);
 KS_API ks_value *ks_value_new_object(void);
 
+/**
+ * Text that can always be saved, for names that a player typed or that were cut to fit. Each broken
+ * character or stray byte in @p text becomes U+FFFD. @since 1.1
+ */
+KS_API ks_value *ks_value_new_text_mended(ks_span text);
+
 /** An object of @p members. Also NULL if one of their values is NULL, or is nested too deep. */
 KS_API ks_value *ks_value_new_members(const ks_member *members, size_t count);
 
@@ -125,6 +131,16 @@ KS_API ks_span ks_value_span(const ks_value *value);
 
 /** The number of elements or members; 0 for other kinds. */
 KS_API size_t ks_value_count(const ks_value *value);
+
+/**
+ * About how many bytes of memory it takes to load @p value; 0 for NULL. The answer takes constant
+ * time, and is the same on every platform.
+ *
+ * Null, a bool, or an integer from -2^29 to 2^29 - 1 costs 8. Anything else costs 40, plus its
+ * text or bytes, or plus its keys and children. A child counts each time that it appears.
+ * @since 1.1
+ */
+KS_API uint64_t ks_value_cost(const ks_value *value);
 
 /** An array's element, or an object's member, by position; NULL past the end. */
 KS_API const ks_value *ks_value_at(const ks_value *container, size_t index);

@@ -65,6 +65,17 @@ static size_t model_size(const struct model *model)
     return size;
 }
 
+/* The rule that value.h gives for ks_value_cost(). */
+static uint64_t model_cost(const struct model *model)
+{
+    bool small =
+        model->kind == KS_KIND_I64 && model->number >= -(1 << 29) && model->number < 1 << 29;
+    uint64_t cost = small ? 8 : 40;
+    for (const struct model *child = model->first_child; child; child = child->next)
+        cost += model_cost(child) + (model->kind == KS_KIND_OBJECT ? 40 + strlen(child->key) : 0);
+    return cost;
+}
+
 static bool agree(const ks_value *value, const struct model *model)
 {
     if (ks_value_kind(value) != model->kind || ks_value_get_i64(value, "", 0) != model->number)
@@ -119,7 +130,7 @@ static struct pair pick_item(struct pair *pair, uint64_t *seed)
         return (struct pair){ks_value_new_array(), model_new((struct model){KS_KIND_ARRAY})};
     if (choice == 2)
         return (struct pair){ks_value_new_object(), model_new((struct model){KS_KIND_OBJECT})};
-    int64_t number = (int64_t)(sample_next(seed) >> sample_below(seed, 4));
+    int64_t number = (int64_t)(sample_next(seed) >> sample_below(seed, 4) * 12);
     return (struct pair){ks_value_new_i64(number), model_new((struct model){KS_KIND_I64, number})};
 }
 
@@ -155,6 +166,7 @@ static struct pair snapshot_of(const struct pair *pair)
 static void check_and_drop(struct pair *pair)
 {
     CU_ASSERT_TRUE(agree(pair->value, pair->model));
+    CU_ASSERT_EQUAL(ks_value_cost(pair->value), model_cost(pair->model));
     ks_value_release(pair->value);
     model_remove(&pair->model);
 }

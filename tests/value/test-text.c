@@ -39,6 +39,25 @@ static void bad_utf8_is_found_wherever_it_lies(void)
     }
 }
 
+static void mended_text_has_one_replacement_for_each_broken_character(void)
+{
+    static const char *const cases[][2] = {
+        {"", ""},
+        {"6100c3a9f09f9880", "6100c3a9f09f9880"},
+        {"61f09f98", "61efbfbd"},
+        {"e28262", "efbfbd62"},
+        {"e282e282ac", "efbfbde282ac"},
+        {"c0af", "efbfbdefbfbd"},
+        {"eda08021", "efbfbdefbfbdefbfbd21"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        ks_value *text = ks_value_new_text_mended(fixture_hex(cases[i][0]));
+        CU_ASSERT_EQUAL(ks_value_kind(text), KS_KIND_TEXT);
+        CU_ASSERT_EQUAL(ks_span_compare(ks_value_span(text), fixture_hex(cases[i][1])), 0);
+        ks_value_release(text);
+    }
+}
+
 static void base64_is_standard_and_padded(void)
 {
     static const char *const pairs[][2] = {
@@ -104,6 +123,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(utf8_is_accepted_up_to_each_boundary),
         TEST(bad_utf8_is_found_wherever_it_lies),
+        TEST(mended_text_has_one_replacement_for_each_broken_character),
         TEST(base64_is_standard_and_padded),
         TEST(base64_carries_any_bytes),
         TEST(pasted_base64_may_have_spaces_and_lack_padding),
