@@ -17,10 +17,15 @@ if PLUGIN_POSTGRES
 dist_conf_DATA += conf/postgres.json
 test_scripts += tests/backends/test-postgres-tool.sh tests/backends/test-postgres.sh
 threaded_tests += tests/backends/test-postgres.sh
-test_helpers += tests/backends/postgres
-tests_backends_postgres_SOURCES = tests/backends/postgres.c
+test_helpers += tests/backends/postgres tests/backends/postgres-extensions
+database_sources = tests/backends/database.c tests/backends/database.h
+tests_backends_postgres_SOURCES = tests/backends/postgres.c $(database_sources)
 tests_backends_postgres_CPPFLAGS = $(TEST_CPPFLAGS) $(LIBPQ_CFLAGS)
 tests_backends_postgres_LDADD = $(TEST_LIBS) $(LIBPQ_LIBS)
+tests_backends_postgres_extensions_SOURCES = tests/backends/postgres-extensions.c \
+	$(database_sources) $(modules_backend_postgres_la_SOURCES)
+tests_backends_postgres_extensions_CPPFLAGS = $(TEST_CPPFLAGS) $(modules_backend_postgres_la_CPPFLAGS)
+tests_backends_postgres_extensions_LDADD = $(TEST_LIBS) $(LIBPQ_LIBS)
 endif
 endif
 

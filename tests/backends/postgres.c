@@ -1,7 +1,6 @@
 /* The postgres backend when its server misbehaves. test-postgres.sh provides the server. */
-#include "support/fixture.h"
+#include "database.h"
 
-#include <libpq-fe.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -11,44 +10,6 @@
 #include <unistd.h>
 
 enum { WRITERS = 4, RESTARTS = 3, WRITES_BETWEEN_RESTARTS = 40 };
-
-/* Run a statement on a connection of the test's own, and give the first field of its result. */
-static const char *sql(const char *statement)
-{
-    PGconn *connection = PQconnectdb("options='-c client_min_messages=error'");
-    PGresult *result = PQexec(connection, statement);
-    ASSERT_TEXT(PQerrorMessage(connection), "");
-    const char *field = scratch_format("%s", PQntuples(result) ? PQgetvalue(result, 0, 0) : "");
-    PQclear(result);
-    PQfinish(connection);
-    return field;
-}
-
-static void control_server(const char *arguments)
-{
-    /* NOLINTNEXTLINE(cert-env33-c): the server is a job for the shell. */
-    CU_ASSERT_EQUAL(system(scratch_format("\"$PGHOST/ctl\" %s", arguments)), 0);
-}
-
-static ks_context *game(const char *store_options)
-{
-    return fixture_context(scratch_format("{'stores': {'db': {'plugin': 'postgres', %s}},"
-                                          " 'slots': {'save-*': {'store': 'db', 'codec': 'json'}}}",
-                                          store_options));
-}
-
-static ks_status add_one(void *runs, ks_value **value, ks_error **err)
-{
-    if (runs)
-        ++*(int *)runs;
-    return ks_value_set_i64(value, "/n", ks_value_get_i64(*value, "/n", 0) + 1, err);
-}
-
-static int64_t stored_count(ks_slot *slot)
-{
-    ASSERT_OK(ks_slot_reload(slot, &failure));
-    return ks_value_get_i64(ks_slot_value(slot), "/n", 0);
-}
 
 static void the_table_is_made_by_the_first_write_and_not_by_a_read(void)
 {

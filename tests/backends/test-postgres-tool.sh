@@ -41,17 +41,39 @@ test_the_ready_manifest_saves_a_player() {
     same "$out" 5
 }
 
-test_no_message_shows_a_password() {
-    local conninfo
-    for conninfo in "host=$PWD password=hunter2" "password=hunter2 hots=x" "password='hunter2" \
-        "postgresql://ada:hunter2@/game?host=$PWD" "postgresql://ada:hunter2/x@/game" \
-        "password=hunter2 dbname=nowhere"; do
-        cat >keepsake.json <<END
-{"stores": {"db": {"plugin": "postgres", "conninfo": "$conninfo"}},
- "slots": {"save": {"store": "db", "codec": "json"}}}
+# database OPTIONS: write a manifest whose slots are in a postgres store with these options.
+database() {
+    cat >keepsake.json <<END
+{"stores": {"db": {"plugin": "postgres", $1}},
+ "slots": {"save-*": {"store": "db", "codec": "json"}, "blob": {"store": "db", "codec": "raw"}}}
 END
-        said=$(keepsake check 2>&1; keepsake set save /gold 1 2>&1) && fail "$conninfo worked"
+}
+
+# However libpq cuts these up, the host that it finds is a folder of ours.
+test_no_message_shows_a_password() {
+    local conninfo said here=${PWD//\//%2F} ours="?host=$PGHOST&port=$PGPORT&user=test"
+    for conninfo in "host=$PWD password=hunter2" "password=hunter2 hots=x" "password='hunter2" \
+        "password=hunter2 dbname=nowhere" "user= password=hunter2" "sslmode= password=hunter2" \
+        "dbname=postgresql://ada:hunter2@/game" \
+        "postgresql://ada:hunter2@/game?host=$PWD" \
+        "postgresql://ada:hunter2/x@/game?host=$PWD" \
+        "postgresql://ada:x@$here%2Fhunter2@/game" \
+        "postgresql://ada:x@y/hunter2@/game$ours" \
+        "postgresql://ada:1/hunter2@/game$ours" \
+        "postgresql://?password=x@$here%2Fhunter2"; do
+        database "\"conninfo\": \"$conninfo\""
+        said=$(keepsake check 2>&1; keepsake set save-1 /gold 1 2>&1) && fail "$conninfo worked"
         [[ $said != *hunter2* ]] || fail "it said: $said"
+    done
+}
+
+test_an_at_sign_is_taken_wherever_it_is_unambiguous() {
+    local conninfo
+    for conninfo in "password=a@b/c" "postgresql://test:a%40b%2Fc@/postgres?host=$PGHOST" \
+        "postgresql://test:x@/postgres?host=$PGHOST&application_name=a@b" \
+        "postgresql:///postgres?host=$PGHOST&password=a@b"; do
+        database "\"table\": \"signs\", \"conninfo\": \"$conninfo\""
+        expect 0 keepsake set save-1 /gold 1
     done
 }
 

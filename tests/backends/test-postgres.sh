@@ -3,4 +3,8 @@
 . "${top_srcdir:?}/tests/backends/server.sh"
 
 need_postgres
-"${top_builddir:?}/tests/backends/postgres"
+status=0
+for suite in postgres-extensions postgres; do
+    "${top_builddir:?}/tests/backends/$suite" || status=1
+done
+exit "$status"

@@ -1,6 +1,7 @@
 if PLUGIN_POSTGRES
 modules += modules/backend-postgres.la
 modules_backend_postgres_la_SOURCES = plugins/backends/postgres/postgres.c \
+	plugins/backends/postgres/conninfo.c plugins/backends/postgres/conninfo.h \
 	plugins/backends/postgres/pool.c plugins/backends/postgres/pool.h \
 	plugins/backends/postgres/query.c plugins/backends/postgres/query.h
 modules_backend_postgres_la_CPPFLAGS = $(COMMON_CPPFLAGS) $(LIBPQ_CFLAGS)

@@ -15,25 +15,8 @@ struct pool {
     char conninfo[];
 };
 
-/* In a URI, a password with an unescaped slash is read as a port, which libpq would then quote. */
-static bool has_sound_port(const PQconninfoOption *options)
+ks_status pool_new(const char *conninfo, struct pool **pool)
 {
-    for (; options->keyword; options++)
-        if (options->val && strcmp(options->keyword, "port") == 0)
-            return options->val[strspn(options->val, "0123456789, ")] == '\0';
-    return true;
-}
-
-ks_status pool_new(const char *conninfo, struct pool **pool, ks_error **err)
-{
-    PQconninfoOption *options = PQconninfoParse(conninfo, NULL);
-    bool is_sound = options && has_sound_port(options);
-    PQconninfoFree(options);
-    if (!is_sound)
-        return ks_error_set(err, KS_CONFIG, NULL,
-                            "\"conninfo\" must be like \"host=db dbname=game\" or "
-                            "\"postgresql://db/game\"; it is not shown, as it may hold a password");
-
     size_t size = strlen(conninfo) + 1;
     struct pool *made = calloc(1, sizeof *made + size);
     if (!made || pthread_mutex_init(&made->mutex, NULL) != 0) {

@@ -6,8 +6,8 @@
 
 struct pool;
 
-/* Connects to nothing yet. KS_CONFIG if `conninfo` is malformed. */
-ks_status pool_new(const char *conninfo, struct pool **pool, ks_error **err);
+/* Connects to nothing yet. */
+ks_status pool_new(const char *conninfo, struct pool **pool);
 void pool_free(struct pool *pool);
 
 /*

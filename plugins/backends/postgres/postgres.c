@@ -4,6 +4,7 @@
  * A row is a name, an entry ('' for the save itself) and bytes. Writers take advisory locks on
  * names, because a save that does not exist yet has no row to lock.
  */
+#include "conninfo.h"
 #include "pool.h"
 
 #include "common/xxh64.h"
@@ -41,6 +42,7 @@ enum {
 #define SQL_SAVES "SELECT name, octet_length(bytes)::text FROM %s WHERE entry = ''"
 #define SQL_ENTRIES                                                                                \
     "SELECT entry, octet_length(bytes)::text FROM %s WHERE name = $1 AND entry <> ''"
+#define SQL_HISTORIES "SELECT DISTINCT name, '0' FROM %s WHERE entry <> ''"
 
 /* A writer must see what the holder before it committed, whatever the server's default. */
 #define SQL_BEGIN_WRITING "BEGIN ISOLATION LEVEL READ COMMITTED"
@@ -55,6 +57,7 @@ enum {
 
 struct store {
     struct pool *pool;
+    PQconninfoOption *settings;
     uint32_t silence_ms;
     char table[2 * (LONGEST_IDENTIFIER + 3)]; /* Quoted. */
 };
@@ -110,11 +113,16 @@ static ks_status postgres_open(ks_call *call, const ks_value *given, void **self
     if (!store)
         return KS_NO_MEMORY;
     *store = settings;
-    ks_status status = pool_new(ks_value_get_text(given, "/conninfo", ""), &store->pool, err);
+    const char *conninfo = ks_value_get_text(given, "/conninfo", "");
+    ks_status status = conninfo_parse(conninfo, &store->settings, err);
     if (status == KS_OK)
+        status = pool_new(conninfo, &store->pool);
+    if (status == KS_OK) {
         *self = store;
-    else
+    } else {
+        PQconninfoFree(store->settings);
         free(store);
+    }
     return status;
 }
 
@@ -122,6 +130,7 @@ static void postgres_close(void *self)
 {
     struct store *store = self;
     pool_free(store->pool);
+    PQconninfoFree(store->settings);
     free(store);
 }
 
@@ -273,18 +282,24 @@ static ks_status postgres_remove(void *txn, ks_call *call, const char *name, con
     return run(txn, (struct query){SQL_REMOVE, {name, entry_or_save(entry)}}, NULL, err);
 }
 
-static ks_status postgres_list(void *begun, ks_call *call, const char *name, ks_list_fn *each,
-                               void *user, ks_error **err)
+/* `query` gives names and sizes. */
+static ks_status list_rows(struct txn *txn, struct query query, ks_list_fn *each, void *user,
+                           ks_error **err)
 {
-    struct txn *txn = begun;
     if (!txn->has_table)
         return KS_OK;
     PGresult *rows = NULL;
-    ks_status status = run(txn, (struct query){name ? SQL_ENTRIES : SQL_SAVES, {name}}, &rows, err);
+    ks_status status = run(txn, query, &rows, err);
     for (int row = 0; status == KS_OK && row < PQntuples(rows); row++)
         status = each(user, PQgetvalue(rows, row, 0), query_number(rows, row, 1));
     PQclear(rows);
     return status;
+}
+
+static ks_status postgres_list(void *txn, ks_call *call, const char *name, ks_list_fn *each,
+                               void *user, ks_error **err)
+{
+    return list_rows(txn, (struct query){name ? SQL_ENTRIES : SQL_SAVES, {name}}, each, user, err);
 }
 
 static ks_status postgres_commit(void *begun, ks_call *call, ks_error **err)
@@ -304,6 +319,31 @@ static ks_status postgres_commit(void *begun, ks_call *call, ks_error **err)
     }
     postgres_abort(txn, call);
     return status;
+}
+
+static ks_status get_address(void *self, ks_call *call, ks_buffer *into, bool *ignores_case,
+                             ks_error **err)
+{
+    const struct store *store = self;
+    *ignores_case = false;
+    ks_status status = conninfo_describe(store->settings, into);
+    return status == KS_OK ? ks_buffer_format(into, "table=%s ", store->table) : status;
+}
+
+static ks_status list_histories(void *txn, ks_call *call, ks_list_fn *each, void *user,
+                                ks_error **err)
+{
+    return list_rows(txn, (struct query){SQL_HISTORIES}, each, user, err);
+}
+
+/* There is no scrub: no client can erase a row from the server's free space, log and replicas. */
+static const void *postgres_find_extension(const char *name)
+{
+    static const ks_backend_address address = {get_address};
+    static const ks_backend_histories histories = {list_histories};
+    if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
+        return &address;
+    return strcmp(name, KS_EXTENSION_HISTORIES) == 0 ? &histories : NULL;
 }
 
 static const ks_backend backend = {
@@ -326,6 +366,7 @@ static const ks_backend backend = {
     .list = postgres_list,
     .commit = postgres_commit,
     .abort = postgres_abort,
+    .find_extension = postgres_find_extension,
 };
 
 KS_PLUGIN_ENTRY(backend, postgres, backend)
