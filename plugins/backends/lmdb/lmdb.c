@@ -216,6 +216,47 @@ static ks_status lmdb_commit(void *begun, ks_call *call, ks_error **err)
     return status;
 }
 
+/* The database is no folder, so no other store's address can begin with this one. */
+static ks_status lmdb_address(void *self, ks_call *call, ks_buffer *into, bool *ignores_case,
+                              ks_error **err)
+{
+    const struct store *store = self;
+    ks_status status = files_real_path(store->path, into);
+    *ignores_case = false;
+    return status == KS_OK ? ks_buffer_append(into, "/", 1) : status;
+}
+
+/* The entries of one name are adjacent, so it is enough to skip a repeat of the last name. */
+static ks_status list_owner(void *user, ks_span key, ks_span record)
+{
+    struct listing *listing = user;
+    const char *end = memchr(key.data, '\0', key.size);
+    ks_span name = {key.data, end ? (size_t)(end - key.data) : key.size};
+    if (listing->name.data && ks_span_compare(name, ks_buffer_span(&listing->name)) == 0)
+        return KS_OK;
+    return list_one(listing, name, (ks_span){0});
+}
+
+static ks_status lmdb_list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
+                                     ks_error **err)
+{
+    struct txn *txn = begun;
+    struct listing listing = {each, user};
+    ks_status status =
+        database_walk(&txn->database, ks_span_of(HISTORY_PREFIX), list_owner, &listing, err);
+    ks_buffer_free(&listing.name);
+    return status;
+}
+
+static const void *lmdb_find_extension(const char *name)
+{
+    static const ks_backend_address address = {lmdb_address};
+    static const ks_backend_histories histories = {lmdb_list_histories};
+    if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
+        return &address;
+    return strcmp(name, KS_EXTENSION_HISTORIES) == 0 ? &histories : NULL;
+}
+
 static const ks_backend backend = {
     .plugin = {.size = sizeof(ks_backend),
                .abi = KS_ABI,
@@ -236,6 +277,7 @@ static const ks_backend backend = {
     .list = lmdb_list,
     .commit = lmdb_commit,
     .abort = lmdb_abort,
+    .find_extension = lmdb_find_extension,
 };
 
 KS_PLUGIN_ENTRY(backend, lmdb, backend)
