@@ -5,51 +5,58 @@
 
 #include <keepsake/json.h>
 
+#include <string.h>
+
 #define STORAGE "IndexedDB"
 
 /* Even an idle database takes a while to open. */
 enum { SHORTEST_WAIT_MS = 2000 };
 
-static ks_status write_place(const struct browser_txn *txn, ks_buffer *json)
+static const char *object_store(const ks_value *options)
+{
+    return ks_value_get_text(options, "/store", "saves");
+}
+
+static ks_status write_settings(const struct browser_txn *txn, ks_buffer *json)
 {
     const ks_value *given = txn->store->options;
     uint32_t wait = txn->timeout_ms < INT32_MAX ? txn->timeout_ms : INT32_MAX;
     ks_member members[] = {
         {"database", ks_value_retain(ks_object_get(given, "database"))},
-        {"store", ks_value_new_text(ks_value_get_text(given, "/store", "saves"))},
+        {"store", ks_value_new_text(object_store(given))},
         {"objects", ks_value_new_bool(ks_value_get_bool(given, "/objects", false))},
         {"timeout_ms", ks_value_new_u64(wait > SHORTEST_WAIT_MS ? wait : SHORTEST_WAIT_MS)},
     };
-    ks_value *place = ks_value_new_members(members, sizeof members / sizeof *members);
-    ks_status status = place ? ks_json_write(place, NULL, json, NULL) : KS_NO_MEMORY;
-    ks_value_release(place);
+    ks_value *settings = ks_value_new_members(members, sizeof members / sizeof *members);
+    ks_status status = settings ? ks_json_write(settings, NULL, json, NULL) : KS_NO_MEMORY;
+    ks_value_release(settings);
     return status == KS_OK && !ks_buffer_text(json) ? KS_NO_MEMORY : status;
-}
-
-static ks_status ask(const struct browser_txn *txn, int (*script)(const char *, const char *),
-                     const char *argument, ks_fetch *fetch, ks_buffer *into, ks_error **err)
-{
-    ks_buffer place = {0};
-    ks_status status = write_place(txn, &place);
-    if (status == KS_OK)
-        status = ks_browser_receive(script(place.data, argument), STORAGE, fetch, into, err);
-    ks_buffer_free(&place);
-    return status;
 }
 
 static ks_status read_record(struct browser_txn *txn, const char *key, ks_fetch *fetch,
                              ks_buffer *into, ks_error **err)
 {
-    return ask(txn, indexeddb_read, key, fetch, into, err);
+    ks_buffer settings = {0};
+    ks_status status = write_settings(txn, &settings);
+    if (status == KS_OK)
+        status = ks_browser_receive(indexeddb_read(settings.data, key), STORAGE, fetch, into, err);
+    ks_buffer_free(&settings);
+    return status;
 }
 
-static ks_status list_records(struct browser_txn *txn, const char *prefix, ks_buffer *json,
-                              ks_error **err)
+static ks_status list_records(struct browser_txn *txn, const char *prefix, const char *unsized,
+                              ks_buffer *json, ks_error **err)
 {
-    return ask(txn, indexeddb_list, prefix, &(ks_fetch){.limit = SIZE_MAX}, json, err);
+    ks_buffer settings = {0};
+    ks_status status = write_settings(txn, &settings);
+    if (status == KS_OK)
+        status = ks_browser_receive(indexeddb_list(settings.data, prefix, unsized), STORAGE,
+                                    &(ks_fetch){.limit = SIZE_MAX}, json, err);
+    ks_buffer_free(&settings);
+    return status;
 }
 
-/* A copy of `by_key` with [address, size] in place of bytes; NULL if memory is short. */
+/* A copy of `by_key` with [address, size] in settings of bytes; NULL if memory is short. */
 static ks_value *by_address(const ks_value *by_key)
 {
     ks_value *copy = ks_value_retain(by_key);
@@ -91,11 +98,11 @@ static void warn_of_bytes(ks_call *call, ks_span not_objects)
 
 static ks_status commit(struct browser_txn *txn, ks_call *call, ks_error **err)
 {
-    ks_buffer place = {0}, plan = {0}, answer = {0};
-    ks_status status = write_place(txn, &place);
+    ks_buffer settings = {0}, plan = {0}, answer = {0};
+    ks_status status = write_settings(txn, &settings);
     if (status == KS_OK)
         status = write_plan(txn, &plan, err);
-    int outcome = status == KS_OK ? indexeddb_commit(place.data, plan.data) : 0;
+    int outcome = status == KS_OK ? indexeddb_commit(settings.data, plan.data) : 0;
     if (status == KS_OK)
         status = ks_browser_check(outcome, STORAGE, err);
     /* It is committed by now, whatever becomes of the warning. */
@@ -104,13 +111,22 @@ static ks_status commit(struct browser_txn *txn, ks_call *call, ks_error **err)
         warn_of_bytes(call, ks_buffer_span(&answer));
     ks_buffer_free(&answer);
     ks_buffer_free(&plan);
-    ks_buffer_free(&place);
+    ks_buffer_free(&settings);
     return status;
+}
+
+/* A name may hold any character, so each comes after its length. */
+static ks_status address(const ks_value *options, ks_buffer *into)
+{
+    const char *database = ks_value_get_text(options, "/database", "");
+    const char *store = object_store(options);
+    return ks_buffer_format(into, STORAGE ":%zu:%s:%zu:%s:", strlen(database), database,
+                            strlen(store), store);
 }
 
 static ks_status open_store(ks_call *call, const ks_value *options, void **self, ks_error **err)
 {
-    static const struct browser_storage storage = {read_record, list_records, commit};
+    static const struct browser_storage storage = {read_record, list_records, commit, address};
     if (!indexeddb_exists())
         return ks_error_set(err, KS_UNSUPPORTED, NULL, "this browser has no IndexedDB");
     return ks_browser_open(&storage, options, self);

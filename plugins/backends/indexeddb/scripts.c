@@ -22,7 +22,7 @@ EM_JS(js, ks_indexeddb_bytes_of, (js record), {
 /* Null unless the object would give back these very bytes. */
 EM_JS(js, ks_indexeddb_object_of, (js bytes), {
     try {
-        const text = new TextDecoder("utf-8", {fatal: true, ignoreBOM: true}).decode(bytes);
+        const text = new TextDecoder("utf-8", {"fatal": true, "ignoreBOM": true}).decode(bytes);
         const object = JSON.parse(text);
         return JSON.stringify(object) === text ? object : null;
     } catch (not_json) {
@@ -38,13 +38,13 @@ EM_JS(js, ks_indexeddb_result, (js request), {
 })
 
 /* No version is named: raising one would lock out an engine that shares the database. */
-EM_JS(js, ks_indexeddb_connect, (js place, js writes, js too_late), {
-    const request = indexedDB.open(place.database);
+EM_JS(js, ks_indexeddb_connect, (js settings, js writes, js too_late), {
+    const request = indexedDB.open(settings["database"]);
     let is_absent = false;
     request.onupgradeneeded = () => {
         is_absent = !writes;
         if (writes)
-            request.result.createObjectStore(place.store);
+            request.result.createObjectStore(settings["store"]);
         else
             request.transaction.abort();
     };
@@ -56,28 +56,28 @@ EM_JS(js, ks_indexeddb_connect, (js place, js writes, js too_late), {
 })
 
 /* The time limit covers waiting for other tabs, and not the work. */
-EM_JS(js, ks_indexeddb_transact, (js place_text, js writes, js work), {
-    const place = JSON.parse(ks_browser_text(place_text));
+EM_JS(js, ks_indexeddb_transact, (js settings_text, js writes, js work), {
+    const settings = JSON.parse(ks_browser_text(settings_text));
     let timer, database, running;
     const too_late = new Promise((resolve, reject) => {
         const error = new DOMException("another tab kept the database busy", "TimeoutError");
-        timer = setTimeout(reject, place.timeout_ms, error);
+        timer = setTimeout(reject, settings["timeout_ms"], error);
     });
     const transact = async () => {
-        database = await ks_indexeddb_connect(place, writes, too_late);
+        database = await ks_indexeddb_connect(settings, writes, too_late);
         if (!database)
             return null;
-        const mode = writes ? "readwrite" : "readonly";
-        const transaction = running = database.transaction(place.store, mode, {durability: "strict"});
+        const mode = writes ? "readwrite" : "readonly", options = {"durability": "strict"};
+        const transaction = running = database.transaction(settings["store"], mode, options);
         const completed = new Promise(resolve => {
             transaction.oncomplete = transaction.onabort = event => {
                 running = null;
                 resolve(event.type === "complete");
             };
         });
-        const records = transaction.objectStore(place.store);
+        const records = transaction.objectStore(settings["store"]);
         await Promise.race([ks_indexeddb_result(records.count("")), too_late]);
-        const answer = await work(records, place);
+        const answer = await work(records, settings);
         if (!await completed)
             throw transaction.error || new DOMException("the transaction failed", "AbortError");
         return answer;
@@ -96,15 +96,15 @@ EM_JS(js, ks_indexeddb_transact, (js place_text, js writes, js work), {
     });
 })
 
-EM_ASYNC_JS(int, ks_indexeddb_read, (const char *place, const char *key), {
-    return ks_indexeddb_transact(place, false, async records => {
+EM_ASYNC_JS(int, ks_indexeddb_read, (const char *settings, const char *key), {
+    return ks_indexeddb_transact(settings, false, async records => {
         const record = await ks_indexeddb_result(records.get(ks_browser_text(key)));
         return record === undefined ? null : ks_indexeddb_bytes_of(record);
     });
 })
 
-EM_ASYNC_JS(int, ks_indexeddb_list, (const char *place, const char *start), {
-    const prefix = ks_browser_text(start), sizes = [];
+EM_ASYNC_JS(int, ks_indexeddb_list, (const char *settings, const char *start, const char *skip), {
+    const prefix = ks_browser_text(start), unsized = ks_browser_text(skip), sizes = [];
     const size_of = record => {
         try {
             return ks_indexeddb_bytes_of(record).length;
@@ -112,16 +112,18 @@ EM_ASYNC_JS(int, ks_indexeddb_list, (const char *place, const char *start), {
             return 0;
         }
     };
-    return ks_indexeddb_transact(place, false, async records => {
-        const keys = IDBKeyRange.bound(prefix, prefix + String.fromCharCode(0xffff));
-        const walk = records.openCursor(keys);
-        for (let cursor; (cursor = await ks_indexeddb_result(walk)); cursor.continue())
-            sizes.push([cursor.key, size_of(cursor.value)]);
+    return ks_indexeddb_transact(settings, false, async records => {
+        const range = IDBKeyRange.bound(prefix, prefix + String.fromCharCode(0xffff));
+        const keys = await ks_indexeddb_result(records.getAllKeys(range));
+        for (const key of keys) {
+            const is_wanted = ks_browser_wants_size(key, unsized);
+            sizes.push([key, is_wanted ? size_of(await ks_indexeddb_result(records.get(key))) : 0]);
+        }
         return ks_browser_listing(prefix, sizes);
     });
 })
 
-EM_ASYNC_JS(int, ks_indexeddb_commit, (const char *place, const char *plan_text), {
+EM_ASYNC_JS(int, ks_indexeddb_commit, (const char *settings, const char *plan_text), {
     const plan = JSON.parse(ks_browser_text(plan_text));
     const is_as_seen = (record, seen) => {
         if (record === undefined || seen === null)
@@ -129,15 +131,16 @@ EM_ASYNC_JS(int, ks_indexeddb_commit, (const char *place, const char *plan_text)
         const now = ks_indexeddb_bytes_of(record), then = ks_browser_bytes(...seen);
         return now.length === then.length && now.every((byte, i) => byte === then[i]);
     };
-    return ks_indexeddb_transact(place, true, async (records, {objects}) => {
+    return ks_indexeddb_transact(settings, true, async (records, parsed) => {
+        const objects = parsed["objects"];
         const get = key => ks_indexeddb_result(records.get(key));
-        for (const [key, seen] of Object.entries(plan.seen))
+        for (const [key, seen] of Object.entries(plan["seen"]))
             if (!is_as_seen(await get(key), seen))
                 throw new DOMException("another tab has changed " + key, "Conflict");
 
         /* Every copy is taken before anything changes. */
         const written = new Map(), not_objects = [];
-        for (const [key, change] of Object.entries(plan.changes)) {
+        for (const [key, change] of Object.entries(plan["changes"])) {
             if (Array.isArray(change)) {
                 const bytes = ks_browser_bytes(...change);
                 const object = objects ? ks_indexeddb_object_of(bytes) : null;
@@ -162,17 +165,17 @@ bool indexeddb_exists(void)
     return ks_indexeddb_exists();
 }
 
-int indexeddb_read(const char *place, const char *key)
+int indexeddb_read(const char *settings, const char *key)
 {
-    return ks_indexeddb_read(place, key);
+    return ks_indexeddb_read(settings, key);
 }
 
-int indexeddb_list(const char *place, const char *prefix)
+int indexeddb_list(const char *settings, const char *prefix, const char *unsized)
 {
-    return ks_indexeddb_list(place, prefix);
+    return ks_indexeddb_list(settings, prefix, unsized);
 }
 
-int indexeddb_commit(const char *place, const char *plan)
+int indexeddb_commit(const char *settings, const char *plan)
 {
-    return ks_indexeddb_commit(place, plan);
+    return ks_indexeddb_commit(settings, plan);
 }

@@ -10,7 +10,7 @@
 
 // clang-format off
 EM_JS(js, ks_localstorage_item_of, (js bytes), {
-    const text = new TextDecoder("utf-8", {ignoreBOM: true}).decode(bytes);
+    const text = new TextDecoder("utf-8", {"ignoreBOM": true}).decode(bytes);
     const again = new TextEncoder().encode(text);
     const is_text = again.length === bytes.length && again.every((byte, i) => byte === bytes[i]);
     if (is_text && text.charCodeAt(0) !== 0xffff)
@@ -43,12 +43,13 @@ EM_JS(int, ks_localstorage_read, (const char *key), {
     });
 })
 
-EM_JS(int, ks_localstorage_list, (const char *start), {
+EM_JS(int, ks_localstorage_list, (const char *start, const char *unsized_start), {
     return ks_localstorage_try(items => {
-        const prefix = ks_browser_text(start), sizes = [];
+        const prefix = ks_browser_text(start), unsized = ks_browser_text(unsized_start), sizes = [];
+        const size_of = key => ks_localstorage_bytes_of(items.getItem(key)).length;
         for (let i = 0, key; (key = items.key(i)) !== null; i++)
             if (key.startsWith(prefix))
-                sizes.push([key, ks_localstorage_bytes_of(items.getItem(key)).length]);
+                sizes.push([key, ks_browser_wants_size(key, unsized) ? size_of(key) : 0]);
         return ks_browser_listing(prefix, sizes);
     });
 })
@@ -84,11 +85,11 @@ static ks_status read_item(struct browser_txn *txn, const char *key, ks_fetch *f
     return ks_browser_receive(ks_localstorage_read(key), STORAGE, fetch, into, err);
 }
 
-static ks_status list_items(struct browser_txn *txn, const char *prefix, ks_buffer *json,
-                            ks_error **err)
+static ks_status list_items(struct browser_txn *txn, const char *prefix, const char *unsized,
+                            ks_buffer *json, ks_error **err)
 {
     ks_fetch whole = {.limit = SIZE_MAX};
-    return ks_browser_receive(ks_localstorage_list(prefix), STORAGE, &whole, json, err);
+    return ks_browser_receive(ks_localstorage_list(prefix, unsized), STORAGE, &whole, json, err);
 }
 
 static const char *key_at(const ks_value *object, size_t index)
@@ -124,7 +125,7 @@ static int apply(const char *key, const ks_value *change)
     }
 }
 
-/* In the order that keeps the old save at every moment. */
+/* The steps of a commit. In this order the old save is stored somewhere at every moment. */
 enum phase { ADD_HISTORY, CHANGE_SAVE, TRIM_HISTORY };
 
 static enum phase phase_of(const ks_value *changes, size_t index)
@@ -169,9 +170,14 @@ static ks_status commit(struct browser_txn *txn, ks_call *call, ks_error **err)
     return status;
 }
 
+static ks_status address(const ks_value *options, ks_buffer *into)
+{
+    return ks_buffer_format(into, STORAGE ":");
+}
+
 static ks_status open_store(ks_call *call, const ks_value *options, void **self, ks_error **err)
 {
-    static const struct browser_storage storage = {read_item, list_items, commit};
+    static const struct browser_storage storage = {read_item, list_items, commit, address};
     return ks_browser_open(&storage, options, self);
 }
 

@@ -8,6 +8,7 @@
 #include <keepsake/backend.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The key of the save itself in its record. No history entry is called this. */
 #define SAVE ""
@@ -208,6 +209,25 @@ static ks_status memory_list(void *begun, ks_call *call, const char *name, ks_li
                 : list_saves(txn->store, each, user);
 }
 
+static ks_status list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
+                                ks_error **err)
+{
+    const struct store *store = ((const struct txn *)begun)->store;
+    ks_status status = KS_OK;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(store->index); i++) {
+        const ks_value *record = contents(&store->records[i]);
+        if (ks_value_count(record) > (ks_object_get(record, SAVE) ? 1 : 0))
+            status = each(user, ks_value_span(ks_object_key(store->index, i)).data, 0);
+    }
+    return status;
+}
+
+static const void *memory_find_extension(const char *name)
+{
+    static const ks_backend_histories histories = {list_histories};
+    return strcmp(name, KS_EXTENSION_HISTORIES) == 0 ? &histories : NULL;
+}
+
 static ks_status memory_commit(void *txn, ks_call *call, ks_error **err)
 {
     end(txn, true);
@@ -238,6 +258,7 @@ static const ks_backend backend = {
     .list = memory_list,
     .commit = memory_commit,
     .abort = memory_abort,
+    .find_extension = memory_find_extension,
 };
 
 KS_PLUGIN_ENTRY(backend, memory, backend)

@@ -11,18 +11,24 @@ EM_JS(js, ks_browser_bytes, (js address, js size), {
 })
 
 EM_JS(js, ks_browser_text, (js address), {
+    if (!address)
+        return null;
     const bytes = HEAPU8.slice(address >>> 0, HEAPU8.indexOf(0, address >>> 0));
-    return new TextDecoder("utf-8", {ignoreBOM: true}).decode(bytes);
+    return new TextDecoder("utf-8", {"ignoreBOM": true}).decode(bytes);
 })
 
 EM_JS(int, ks_browser_answer, (js answer), {
-    Module.keepsakeAnswer = typeof answer === "string" ? new TextEncoder().encode(answer) : answer;
+    Module["keepsakeAnswer"] = typeof answer === "string" ? new TextEncoder().encode(answer) : answer;
     return answer === null ? 1 : 0;
 })
 
 EM_JS(int, ks_browser_fail, (js error), {
     ks_browser_answer(error.name + ": " + error.message);
     return 2;
+})
+
+EM_JS(js, ks_browser_wants_size, (js key, js unsized), {
+    return unsized === null || !key.startsWith(unsized);
 })
 
 /* A key with half a surrogate pair in it is not ours, and has no UTF-8. */
@@ -33,12 +39,12 @@ EM_JS(js, ks_browser_listing, (js prefix, js sizes), {
 })
 
 EM_JS(size_t, ks_browser_answer_size, (void), {
-    return Module.keepsakeAnswer.length;
+    return Module["keepsakeAnswer"].length;
 })
 
 EM_JS(void, ks_browser_take_answer, (char *into, size_t size), {
-    HEAPU8.set(Module.keepsakeAnswer.subarray(0, size), into >>> 0);
-    Module.keepsakeAnswer = null;
+    HEAPU8.set(Module["keepsakeAnswer"].subarray(0, size), into >>> 0);
+    Module["keepsakeAnswer"] = null;
 })
 // clang-format on
 

@@ -3,7 +3,11 @@
  * that there are none, or in `return ks_browser_fail(error)`. C then receives what it left.
  *
  * Scripts can also call ks_browser_text(address) and ks_browser_bytes(address, size), which copy;
- * and ks_browser_listing(prefix, [[key, size]...]), which makes the answer to a listing.
+ * and for a listing, ks_browser_wants_size(key, unsized), and ks_browser_listing(prefix,
+ * [[key, size]...]), which makes its answer.
+ *
+ * `emcc --closure 1` renames every property that it does not know to be the browser's. So a script
+ * quotes those that come from C or JSON, and those of the options that it gives the browser.
  */
 #ifndef COMMON_BROWSER_BRIDGE_H
 #define COMMON_BROWSER_BRIDGE_H

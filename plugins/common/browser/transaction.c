@@ -57,11 +57,16 @@ ks_status ks_browser_begin(void *self, ks_call *call, const char *const *names, 
     return KS_OK;
 }
 
+static const char *prefix_of(const struct browser_store *store)
+{
+    return ks_value_get_text(store->options, "/prefix", "");
+}
+
 /* Make txn->key, which ends in a NUL. */
 static ks_status choose_key(struct browser_txn *txn, const char *name, const char *entry,
                             ks_error **err)
 {
-    const char *prefix = ks_value_get_text(txn->store->options, "/prefix", "");
+    const char *prefix = prefix_of(txn->store);
     txn->key.size = 0;
     if (entry)
         ks_buffer_format(&txn->key, HISTORY_PREFIX "%s%s/%s", prefix, name, entry);
@@ -146,10 +151,12 @@ ks_status ks_browser_remove(void *begun, ks_call *call, const char *name, const 
     return stage(begun, name, entry, ks_value_new_null(), err);
 }
 
-static ks_status find_sizes(struct browser_txn *txn, ks_value **sizes, ks_error **err)
+/* What follows txn->key in each key that starts with it, and that key's size. */
+static ks_status find_sizes(struct browser_txn *txn, const char *unsized, ks_value **sizes,
+                            ks_error **err)
 {
     ks_buffer json = {0};
-    ks_status status = txn->store->storage->list(txn, txn->key.data, &json, err);
+    ks_status status = txn->store->storage->list(txn, txn->key.data, unsized, &json, err);
     if (status == KS_OK)
         status = ks_json_read(ks_buffer_span(&json), NULL, sizes, NULL, err);
     ks_buffer_free(&json);
@@ -163,7 +170,7 @@ ks_status ks_browser_list(void *begun, ks_call *call, const char *name, ks_list_
     ks_value *sizes = NULL;
     ks_status status = name ? choose_key(txn, name, "", err) : choose_key(txn, "", NULL, err);
     if (status == KS_OK)
-        status = find_sizes(txn, &sizes, err);
+        status = find_sizes(txn, name ? NULL : HISTORY_PREFIX, &sizes, err);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(sizes); i++) {
         const char *found = ks_value_span(ks_object_key(sizes, i)).data;
         /* An entry with a slash in it belongs to a longer name. */
@@ -180,4 +187,49 @@ ks_status ks_browser_commit(void *begun, ks_call *call, ks_error **err)
     ks_status status = txn->store->storage->commit(txn, call, err);
     ks_browser_abort(txn, call);
     return status;
+}
+
+/* Of "NAME/ENTRY", the name, which may itself hold slashes. Empty if there is no entry. */
+static ks_span name_in(const char *key)
+{
+    const char *slash = strrchr(key, '/');
+    return slash ? (ks_span){key, (size_t)(slash - key)} : (ks_span){0};
+}
+
+static ks_status list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
+                                ks_error **err)
+{
+    struct browser_txn *txn = begun;
+    ks_value *keys = NULL, *names = ks_value_new_object();
+    txn->key.size = 0;
+    ks_buffer_format(&txn->key, HISTORY_PREFIX "%s", prefix_of(txn->store));
+    ks_status status =
+        names && ks_buffer_text(&txn->key) ? find_sizes(txn, "", &keys, err) : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++) {
+        ks_span name = name_in(ks_value_span(ks_object_key(keys, i)).data);
+        if (name.size)
+            status = ks_object_put_span(&names, name, ks_value_new_null());
+    }
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(names); i++)
+        status = each(user, ks_value_span(ks_object_key(names, i)).data, 0);
+    ks_value_release(names);
+    ks_value_release(keys);
+    return status;
+}
+
+static ks_status get_address(void *self, ks_call *call, ks_buffer *into, bool *ignores_case,
+                             ks_error **err)
+{
+    const struct browser_store *store = self;
+    ks_status status = store->storage->address(store->options, into);
+    return status == KS_OK ? ks_buffer_format(into, "%s", prefix_of(store)) : status;
+}
+
+const void *ks_browser_find_extension(const char *name)
+{
+    static const ks_backend_address address = {get_address};
+    static const ks_backend_histories histories = {list_histories};
+    if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
+        return &address;
+    return strcmp(name, KS_EXTENSION_HISTORIES) == 0 ? &histories : NULL;
 }

@@ -11,9 +11,8 @@ struct browser_txn {
     struct browser_store *store;
     uint32_t timeout_ms;
     bool writes;
-    ks_value *seen; /* For each key that was read whole: its bytes, or null if it was absent. */
-    ks_value
-        *changes; /* For each key: its bytes, null to remove it, or the key to copy, as text. */
+    ks_value *seen;    /* For each key that was read whole: its bytes, or null if it was absent. */
+    ks_value *changes; /* For each key: its bytes, null to remove it, or a key to copy. */
     ks_buffer key;
 };
 
@@ -21,14 +20,21 @@ struct browser_storage {
     /* As a backend's `get`, for what is stored under `key`. */
     ks_status (*read)(struct browser_txn *txn, const char *key, ks_fetch *fetch, ks_buffer *into,
                       ks_error **err);
-    /* Append the ks_browser_listing() of the keys that start with `prefix`, or be KS_MISSING. */
-    ks_status (*list)(struct browser_txn *txn, const char *prefix, ks_buffer *json, ks_error **err);
+    /*
+     * Append the ks_browser_listing() of the keys that start with `prefix`, or be KS_MISSING. A
+     * size costs a read of the whole record, so keys that start with `unsized`, unless that is
+     * NULL, get the size 0.
+     */
+    ks_status (*list)(struct browser_txn *txn, const char *prefix, const char *unsized,
+                      ks_buffer *json, ks_error **err);
     ks_status (*commit)(struct browser_txn *txn, ks_call *call, ks_error **err);
+    /* Append text that tells this set of keys from every other in the browser. */
+    ks_status (*address)(const ks_value *options, ks_buffer *into);
 };
 
 struct browser_store {
     const struct browser_storage *storage;
-    ks_value *options; /* Of which `prefix` is read here. */
+    ks_value *options; /* The shared code reads only `prefix`. */
 };
 
 ks_status ks_browser_open(const struct browser_storage *storage, const ks_value *options,
@@ -52,10 +58,12 @@ ks_status ks_browser_list(void *begun, ks_call *call, const char *name, ks_list_
                           void *user, ks_error **err);
 ks_status ks_browser_commit(void *begun, ks_call *call, ks_error **err);
 void ks_browser_abort(void *begun, ks_call *call);
+const void *ks_browser_find_extension(const char *name);
 
 #define BROWSER_TRANSACTIONS                                                                       \
     .begin = ks_browser_begin, .get = ks_browser_get, .put = ks_browser_put,                       \
     .copy = ks_browser_copy, .remove = ks_browser_remove, .list = ks_browser_list,                 \
-    .commit = ks_browser_commit, .abort = ks_browser_abort
+    .commit = ks_browser_commit, .abort = ks_browser_abort,                                        \
+    .find_extension = ks_browser_find_extension
 
 #endif
