@@ -35,6 +35,8 @@ endif
 files_backend_sources = \
 	plugins/common/files/commit.c \
 	plugins/common/files/files.h \
+	plugins/common/files/leftovers.c \
+	plugins/common/files/list.c \
 	plugins/common/files/read.c \
 	plugins/common/files/stage.c \
 	plugins/common/files/transaction.c plugins/common/files/transaction.h

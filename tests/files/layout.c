@@ -88,6 +88,26 @@ static void removing_and_purging_leave_no_stale_bytes(void)
     ASSERT_TEXT(scratch_list("saves/.keepsake/game-1.sav.history"), "notes.txt");
 }
 
+static void removing_a_save_whose_first_write_was_killed_leaves_no_stale_bytes(void)
+{
+    scratch_mkdir("saves");
+    scratch_write_text("saves/.game-1.sav.keepsake-tmp", "half");
+    scratch_write_text("saves/.game-1.sav.1f4-7ffe10.keepsake-tmp", "half, with no locks");
+    ASSERT_FAILS(ks_slot_remove(store_slot(ROOT, ""), &failure), KS_MISSING, "");
+    ASSERT_TEXT(scratch_list("saves"), ".keepsake");
+}
+
+static void a_removal_leaves_the_staged_file_of_a_save_with_a_longer_name(void)
+{
+    ASSERT_OK(store_set(store_slot(ROOT, ""), 1));
+    scratch_write_text("saves/.keepsake/game-1.sav.1-2.lock", "");
+    scratch_write_text("saves/.game-1.sav.1-2.keepsake-tmp", "its writer is at work");
+    scratch_write_text("saves/.game-1.sav.old.keepsake-tmp", "so is this one's");
+    ASSERT_OK(ks_slot_remove(store_slot(ROOT, ""), &failure));
+    ASSERT_TEXT(scratch_list("saves"),
+                ".game-1.sav.1-2.keepsake-tmp .game-1.sav.old.keepsake-tmp .keepsake");
+}
+
 static void a_save_that_cannot_be_kept_in_history_is_not_replaced(void)
 {
     ks_slot *slot = store_slot(ROOT, "");
@@ -149,7 +169,7 @@ static ks_status write_through(ks_context *context, const char *name)
     return status == KS_OK ? ks_slot_reset(slot, NULL, &failure) : status;
 }
 
-static void a_store_needs_exactly_one_place(void)
+static void a_store_needs_exactly_one_folder(void)
 {
     ASSERT_FAILS(write_through(store_context("'timeout_ms': 1", ""), "game-1"), KS_CONFIG,
                  "exactly one of");
@@ -234,12 +254,14 @@ int main(int argc, char **argv)
         TEST(a_cloud_sync_pattern_matches_one_file_for_each_slot),
         TEST(a_write_clears_its_own_stale_file_and_no_other),
         TEST(removing_and_purging_leave_no_stale_bytes),
+        TEST(removing_a_save_whose_first_write_was_killed_leaves_no_stale_bytes),
+        TEST(a_removal_leaves_the_staged_file_of_a_save_with_a_longer_name),
         TEST(a_save_that_cannot_be_kept_in_history_is_not_replaced),
         TEST(a_folder_in_place_of_the_save_is_not_a_missing_save),
         TEST(a_file_in_place_of_the_root_is_not_an_empty_store),
         TEST(beside_keeps_one_save_next_to_the_folder),
         TEST(beside_a_missing_folder_touches_nothing),
-        TEST(a_store_needs_exactly_one_place),
+        TEST(a_store_needs_exactly_one_folder),
         TEST(a_name_that_is_unsafe_anywhere_is_refused_everywhere),
         TEST(a_name_that_only_resembles_an_unsafe_one_is_kept_as_it_is),
         TEST(a_path_may_be_far_longer_than_260_characters),

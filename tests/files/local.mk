@@ -12,14 +12,27 @@ if PLUGIN_FILE
 if PLUGIN_RAW
 test_scripts += tests/files/test-paths.sh
 endif
-test_programs += tests/files/test-layout
+test_programs += tests/files/test-layout tests/files/test-extensions tests/files/test-gaps \
+	tests/files/test-read-only
+threaded_tests += tests/files/test-gaps
 tests_files_test_layout_SOURCES = tests/files/layout.c $(files_test_sources)
 tests_files_test_layout_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_files_test_layout_LDADD = $(TEST_LIBS)
+tests_files_test_extensions_SOURCES = tests/files/extensions.c $(files_test_sources) \
+	$(files_backend_sources)
+tests_files_test_extensions_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_files_test_extensions_LDADD = plugins/common/libdisk.la $(TEST_LIBS)
+tests_files_test_gaps_SOURCES = tests/files/gaps.c $(files_test_sources)
+tests_files_test_gaps_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_files_test_gaps_LDADD = plugins/common/libdisk.la $(TEST_LIBS)
+tests_files_test_read_only_SOURCES = tests/files/read-only.c $(files_test_sources)
+tests_files_test_read_only_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_files_test_read_only_LDADD = $(TEST_LIBS)
 endif
 
 if PLUGIN_POSIX
-test_programs += tests/files/test-posix tests/files/test-locks tests/files/test-mounts
+test_programs += tests/files/test-posix tests/files/test-locks tests/files/test-mounts \
+	tests/files/test-lacking
 threaded_tests += tests/files/test-locks
 tests_files_test_posix_SOURCES = tests/files/posix.c $(files_test_sources)
 tests_files_test_posix_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -30,6 +43,9 @@ tests_files_test_locks_LDADD = $(TEST_LIBS)
 tests_files_test_mounts_SOURCES = tests/files/mounts.c $(files_test_sources)
 tests_files_test_mounts_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_files_test_mounts_LDADD = $(TEST_LIBS)
+tests_files_test_lacking_SOURCES = tests/files/lacking.c $(files_test_sources)
+tests_files_test_lacking_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_files_test_lacking_LDADD = $(TEST_LIBS)
 endif
 
 if PLUGIN_WIN32

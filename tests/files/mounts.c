@@ -77,12 +77,24 @@ static void fat_keeps_saves_and_history(void)
         "cannot mount FAT: it takes root, dosfstools and fusefat");
 }
 
-static void exfat_keeps_saves_and_history(void)
+static void keeps_saves_and_history_on_exfat(const char *options)
 {
     keeps_saves_and_history_on(
-        "truncate -s 32M image && mkfs.exfat image && losetup -f --show image >loop &&"
-        " { mount.exfat-fuse \"$(cat loop)\" disk || ! losetup -d \"$(cat loop)\"; }",
+        scratch_format(
+            "truncate -s 32M image && mkfs.exfat image && losetup -f --show image >loop &&"
+            " { mount.exfat-fuse %s \"$(cat loop)\" disk || ! losetup -d \"$(cat loop)\"; }",
+            options),
         "cannot mount exFAT: it takes root, exfatprogs and exfat-fuse");
+}
+
+static void exfat_keeps_saves_and_history(void)
+{
+    keeps_saves_and_history_on_exfat("");
+}
+
+static void a_file_system_that_shows_every_file_as_read_only_keeps_saves(void)
+{
+    keeps_saves_and_history_on_exfat("-o fmask=0222");
 }
 
 int main(int argc, char **argv)
@@ -91,6 +103,7 @@ int main(int argc, char **argv)
         TEST(a_full_disk_refuses_each_save_and_keeps_the_old_ones),
         TEST(fat_keeps_saves_and_history),
         TEST(exfat_keeps_saves_and_history),
+        TEST(a_file_system_that_shows_every_file_as_read_only_keeps_saves),
     };
     return SUITE_RUN("mounts", tests);
 }

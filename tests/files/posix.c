@@ -48,7 +48,7 @@ static void new_files_follow_the_umask(void)
 
 static void a_save_keeps_its_mode(void)
 {
-    static const mode_t modes[] = {0600, 0666, 0444, 0750};
+    static const mode_t modes[] = {0600, 0666, 0644, 0750};
     given_a_save();
     ks_slot *slot = store_slot(ROOT, "");
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
@@ -163,6 +163,26 @@ static void removing_a_linked_save_leaves_no_dangling_link(void)
     CU_ASSERT_EQUAL(store_count_in("cloud/real.sav"), 1);
 }
 
+static void a_link_to_a_read_only_save_is_refused_too(void)
+{
+    ks_slot *slot = linked_slot();
+    CU_ASSERT_EQUAL(chmod(scratch_path("cloud/real.sav"), 0444), 0);
+    ASSERT_FAILS(store_set(slot, 2), KS_UNAVAILABLE, "real.sav: it is read-only");
+    CU_ASSERT_EQUAL(store_count_in("cloud/real.sav"), 1);
+}
+
+static void removing_a_linked_save_clears_leftovers_on_both_sides(void)
+{
+    ks_slot *slot = linked_slot();
+    scratch_write_text("saves/.game-1.sav.keepsake-tmp", "from before it was a link");
+    scratch_write_text("cloud/.real.sav.keepsake-tmp", "half");
+    scratch_write_text("cloud/.real.sav.1f4-7ffe10.keepsake-tmp", "half");
+    ASSERT_OK(ks_slot_remove(slot, &failure));
+
+    ASSERT_TEXT(scratch_list("saves"), ".keepsake");
+    ASSERT_TEXT(scratch_list("cloud"), ".keepsake hop real.sav");
+}
+
 static void assert_out_of_reach(const char *options, const char *words)
 {
     ks_slot *slot = store_slot(options, "");
@@ -252,6 +272,8 @@ int main(int argc, char **argv)
         TEST(history_takes_the_old_file_without_copying_it),
         TEST(a_linked_save_is_written_at_its_target),
         TEST(removing_a_linked_save_leaves_no_dangling_link),
+        TEST(a_link_to_a_read_only_save_is_refused_too),
+        TEST(removing_a_linked_save_clears_leftovers_on_both_sides),
         TEST(a_dangling_link_is_not_a_missing_save),
         TEST(a_dangling_link_above_the_save_is_not_an_empty_store),
         TEST(a_link_to_itself_is_unavailable),

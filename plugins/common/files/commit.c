@@ -12,7 +12,7 @@ static ks_status report_change(struct files_io *io, ks_status status, const char
     return status;
 }
 
-static files_code move_into_place(struct files_io *io, struct files_change *change)
+static files_code rename_staged(struct files_io *io, struct files_change *change)
 {
     files_code code;
     do
@@ -20,12 +20,6 @@ static files_code move_into_place(struct files_io *io, struct files_change *chan
     while (files_retry(io, code));
     change->waiting = code != 0;
     return code;
-}
-
-static bool is_absent(const char *path)
-{
-    struct files_info info;
-    return files_os_cause(files_os_inspect(path, false, &info)) == FILES_ABSENT;
 }
 
 static void remember_synced(struct files_store *store, const char *path)
@@ -43,14 +37,24 @@ static bool needs_sync(struct files_store *store, const char *path)
            atomic_load(&store->synced[info.stamp % FILES_REMEMBERED]) != info.stamp;
 }
 
+static bool is_read_only(const char *path)
+{
+    struct files_info info;
+    return !files_os_inspect(path, true, &info) && info.read_only;
+}
+
 static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct files_change *change)
 {
     if (change->action == FILES_COPY) {
         ks_status status = files_make_folder(io, change->folder);
         if (status != KS_OK)
             return status;
-        /* A save is never written in place, so a second name is as good as a copy. */
+        /*
+         * A save is never written in place, so a second name is as good as a copy. But
+         * it would share a read-only mark.
+         */
         change->added =
+            !is_read_only(txn->target) &&
             !files_os_link(txn->target, change->path, needs_sync(txn->store, txn->target));
         if (change->added)
             return KS_OK;
@@ -58,8 +62,10 @@ static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct fi
         if (status != KS_OK)
             return status;
     }
-    change->added = is_absent(change->path);
-    return files_check(io, move_into_place(io, change), "make", change->path);
+    change->added = files_is_absent(change->path);
+    if (!change->added)
+        files_unprotect(change->path);
+    return files_check(io, rename_staged(io, change), "make", change->path);
 }
 
 static ks_status add_entries(struct files_txn *txn, struct files_io *io)
@@ -85,9 +91,10 @@ static void take_back_entries(const struct files_txn *txn)
 
 static ks_status replace_save(struct files_io *io, struct files_change *save)
 {
-    files_code code = move_into_place(io, save);
-    /* A network file system can do the rename and lose the answer. */
-    if (files_os_cause(code) == FILES_FAILED && is_absent(save->staged))
+    files_code code = rename_staged(io, save);
+    /* A network file system can do the rename and lose the answer, or do only half of it. */
+    if ((files_os_cause(code) == FILES_FAILED && files_is_absent(save->staged)) ||
+        (code && save->replaces && files_is_absent(save->path)))
         return report_change(io, KS_UNCERTAIN, save->path, "may or may not be replaced", code);
     return files_check(io, code, "replace", save->path);
 }
@@ -96,7 +103,7 @@ static ks_status remove_save(struct files_io *io, const struct files_change *sav
 {
     files_os_remove(save->staged);
     ks_status status = files_remove(io, save->path);
-    return status == KS_UNAVAILABLE && is_absent(save->path) ? KS_OK : status;
+    return status == KS_UNAVAILABLE && files_is_absent(save->path) ? KS_OK : status;
 }
 
 static ks_status change_save(struct files_io *io, struct files_change *save)
@@ -121,7 +128,7 @@ static void drop_entries(const struct files_txn *txn, ks_call *call)
         any = true;
     }
     /* A trimmed entry that a power cut brings back is trimmed again. A purged one would stay. */
-    if (any && !files_txn_change(txn, NULL) && !is_absent(txn->history))
+    if (any && !files_txn_change(txn, NULL) && !files_is_absent(txn->history))
         files_check(&io, files_os_sync_folder(txn->history), "sync", txn->history);
     if (error)
         ks_call_warn(call, ks_error_message(error));
@@ -133,6 +140,7 @@ ks_status files_commit(void *begun, ks_call *call, ks_error **err)
     struct files_txn *txn = begun;
     struct files_io io = files_txn_io(txn, err);
     struct files_change *save = files_txn_change(txn, NULL);
+    bool was_read_only = !save && is_read_only(txn->target);
 
     ks_status status = add_entries(txn, &io);
     if (status == KS_OK && save && save->waiting)
@@ -143,6 +151,9 @@ ks_status files_commit(void *begun, ks_call *call, ks_error **err)
         drop_entries(txn, call);
     else if (status != KS_UNSYNCED && status != KS_UNCERTAIN)
         take_back_entries(txn);
+    /* An entry whose mark had to be lifted may have been a second name of the save. */
+    if (was_read_only && !is_read_only(txn->target))
+        files_os_set_read_only(txn->target, true);
     files_abort(txn, call);
     return status;
 }

@@ -7,6 +7,7 @@
 
 enum { COPY_CHUNK = 256 * 1024, COMPARE_CHUNK = 64 * 1024 };
 enum { SHORTEST_PAUSE = 1000, LONGEST_PAUSE = 20000 };
+enum { MOST_LINKS = 40 };
 
 static ks_status status_of(files_code code)
 {
@@ -31,10 +32,8 @@ ks_status files_check(struct files_io *io, files_code code, const char *verb, co
     return ks_error_format(io->err, status_of(code), NULL, "cannot %s %s: %s", verb, path, cause);
 }
 
-bool files_retry(struct files_io *io, files_code code)
+bool files_pause(struct files_io *io)
 {
-    if (files_os_cause(code) != FILES_HELD)
-        return false;
     uint64_t now = files_os_now();
     if (!io->waiting_since)
         io->waiting_since = now;
@@ -44,6 +43,17 @@ bool files_retry(struct files_io *io, files_code code)
     uint64_t pause = SHORTEST_PAUSE + waited / 16;
     files_os_sleep(pause < LONGEST_PAUSE ? (uint32_t)pause : LONGEST_PAUSE);
     return true;
+}
+
+bool files_retry(struct files_io *io, files_code code)
+{
+    return files_os_cause(code) == FILES_HELD && files_pause(io);
+}
+
+bool files_is_absent(const char *path)
+{
+    struct files_info info;
+    return files_os_cause(files_os_inspect(path, false, &info)) == FILES_ABSENT;
 }
 
 static ks_status refuse(struct files_io *io, const char *path, const char *why)
@@ -145,7 +155,8 @@ static ks_status read_within(struct files_io *io, const char *path, files_handle
     return status == KS_OK && fetch->size > fetch->limit ? KS_TOO_LARGE : status;
 }
 
-/* In pieces that stay in the processor's cache, which halves the cost of a large save. */
+/* The file is compared in pieces that stay in the processor's cache, which halves the cost of a
+ * large save. */
 static ks_status compare_whole(struct files_io *io, const char *path, files_handle file,
                                ks_fetch *fetch)
 {
@@ -241,8 +252,8 @@ ks_status files_write(struct files_io *io, const char *path, const struct files_
     return status == KS_OK ? finish(io, path, file, write_all(io, path, file, bytes)) : status;
 }
 
-static ks_status pour(struct files_io *io, const char *from, files_handle source, const char *to,
-                      files_handle copy)
+static ks_status copy_bytes(struct files_io *io, const char *from, files_handle source,
+                            const char *to, files_handle copy)
 {
     ks_buffer chunk = {0};
     ks_status status;
@@ -266,46 +277,83 @@ ks_status files_duplicate(struct files_io *io, const char *from, const char *to)
 
     status = create(io, to, &info, &copy);
     if (status == KS_OK)
-        status = finish(io, to, copy, pour(io, from, source, to, copy));
+        status = finish(io, to, copy, copy_bytes(io, from, source, to, copy));
     files_os_close(source);
     return status;
 }
 
-static ks_status append_step(ks_buffer *path, size_t start, const char *name)
+static char *real_path(const char *path, unsigned *links_left);
+
+/* The real path of the child `name` of the real path `folder`. */
+static char *real_child(const char *folder, const char *name, unsigned *links_left)
 {
-    ks_span step = {name, strcspn(name, files_os_separators)};
-    if (ks_span_compare(step, ks_span_of(".")) == 0)
-        return KS_OK;
-    if (!ks_buffer_text(path))
-        return KS_NO_MEMORY;
-    const char *last = files_path_name(path->data + start);
-    if (ks_span_compare(step, ks_span_of("..")) != 0)
-        return ks_buffer_format(path, "%s%.*s", *last ? "/" : "", (int)step.size, step.data);
-    char *parent = files_path_parent(path->data + start);
-    if (parent && *parent)
-        path->size = start + strlen(parent);
+    if (!strcmp(name, ".") || (!strcmp(name, "..") && !*files_path_name(folder)))
+        return files_path_add(folder, "");
+    if (!strcmp(name, ".."))
+        return files_path_parent(folder);
+
+    char *child = files_path_join(folder, name, ""), *link = NULL;
+    files_code code = child && *links_left ? files_os_read_link(child, &link) : 0;
+    if (!link && files_os_cause(code) != FILES_NO_MEMORY)
+        return child;
+    --*links_left;
+    char *target =
+        link && *link == '/' ? files_path_add(link, "") : files_path_join(folder, link, "");
+    char *real = target ? real_path(target, links_left) : NULL;
+    free(target);
+    free(link);
+    free(child);
+    return real;
+}
+
+/* The system resolves only what exists, so the rest is added to that one name at a time. */
+static char *real_path(const char *path, unsigned *links_left)
+{
+    char *real = NULL;
+    files_code code = files_os_resolve(path, &real);
+    if (!code || files_os_cause(code) == FILES_NO_MEMORY)
+        return real;
+
+    char *parent = files_path_parent(path);
+    if (!parent || !*parent) {
+        real = parent ? files_path_add(path, "") : NULL;
+        free(parent);
+        return real;
+    }
+    const char *rest = path + strlen(parent);
+    char *name = files_path_add(rest + strspn(rest, files_os_separators), "");
+    char *folder = name ? real_path(parent, links_left) : NULL;
+    if (folder) {
+        name[strcspn(name, files_os_separators)] = '\0';
+        real = real_child(folder, name, links_left);
+    }
+    free(folder);
+    free(name);
     free(parent);
-    return parent ? KS_OK : KS_NO_MEMORY;
+    return real;
 }
 
 ks_status files_real_path(const char *path, ks_buffer *into)
 {
-    char *found = NULL;
-    files_code code = files_os_resolve(path, &found);
-    if (code)
-        found = files_os_cause(code) == FILES_NO_MEMORY ? NULL : files_path_parent(path);
-    if (!found)
-        return KS_NO_MEMORY;
+    /* Given a folder to start from, a relative path that does not exist is made absolute too. */
+    bool is_absolute = strspn(path, files_os_separators) || (*path && path[1] == ':');
+    char *start = files_path_add(is_absolute ? "" : "./", path);
+    char *real = start ? real_path(start, &(unsigned){MOST_LINKS}) : NULL;
+    ks_status status = real ? ks_buffer_format(into, "%s", real) : KS_NO_MEMORY;
+    free(real);
+    free(start);
+    return status;
+}
 
-    size_t start = into->size;
-    bool has_parent = code && *found;
-    ks_status status = has_parent ? files_real_path(found, into)
-                                  : ks_buffer_format(into, "%s", code ? path : found);
-    if (status == KS_OK && has_parent) {
-        const char *name = path + strlen(found);
-        status = append_step(into, start, name + strspn(name, files_os_separators));
-    }
-    free(found);
+ks_status files_ignores_case(const char *folder, bool *ignores_case)
+{
+    char *parent = files_path_parent(folder);
+    ks_status status = parent ? KS_OK : KS_NO_MEMORY;
+    if (parent && *parent && files_is_absent(folder))
+        status = files_ignores_case(parent, ignores_case);
+    else
+        *ignores_case = files_os_ignores_case(folder);
+    free(parent);
     return status;
 }
 
@@ -342,11 +390,19 @@ ks_status files_make_folder(struct files_io *io, const char *path)
     return status;
 }
 
+bool files_unprotect(const char *path)
+{
+    struct files_info info;
+    return !files_os_inspect(path, false, &info) && info.read_only &&
+           !files_os_set_read_only(path, false);
+}
+
 ks_status files_remove(struct files_io *io, const char *path)
 {
-    files_code code;
-    do
+    files_code code = files_os_remove(path);
+    if (files_os_cause(code) == FILES_FAILED && files_unprotect(path))
         code = files_os_remove(path);
-    while (files_retry(io, code));
+    while (files_retry(io, code))
+        code = files_os_remove(path);
     return files_os_cause(code) == FILES_ABSENT ? KS_OK : files_check(io, code, "remove", path);
 }

@@ -9,20 +9,27 @@
 
 #include <keepsake/backend.h>
 
-/* One callback's dealings with the disk. */
+/* Where one callback reports failure, and how long it may still wait for the disk. */
 struct files_io {
     ks_error **err;
     uint32_t timeout_ms;
     uint64_t waiting_since; /* Zero until something is found held. */
+    unsigned looks;         /* How often files_look_again() has said yes. */
 };
 
 /* Report "cannot VERB PATH: cause", with the status that fits. Code 0 is KS_OK. */
 ks_status files_check(struct files_io *io, files_code code, const char *verb, const char *path);
 
-/* If `code` says that a file is held and there is time left, pause and return true. */
+/* If there is time left, pause and return true. */
+bool files_pause(struct files_io *io);
+
+/* files_pause(), if `code` says that a file is held. */
 bool files_retry(struct files_io *io, files_code code);
 
-/* Describe what `path` leads to. KS_MISSING only if the way there is sound and it is absent. */
+/* Whether the system says that nothing at all is at `path`, not even a link. */
+bool files_is_absent(const char *path);
+
+/* Describe what `path` leads to. A broken link on the way is KS_UNAVAILABLE, not KS_MISSING. */
 ks_status files_find(struct files_io *io, const char *path, struct files_info *info);
 
 /* The same, for something that must be a regular file. */
@@ -46,10 +53,16 @@ ks_status files_duplicate(struct files_io *io, const char *from, const char *to)
  */
 ks_status files_real_path(const char *path, ks_buffer *into);
 
+/* Whether names in `folder`, or where it would be made, are known to ignore letter case. */
+ks_status files_ignores_case(const char *folder, bool *ignores_case);
+
 /* Make a folder and its missing parents, durably. */
 ks_status files_make_folder(struct files_io *io, const char *path);
 
-/* Removing what is not there succeeds. */
+/* Where that stands in the way of changing `path`, lift its read-only mark and return true. */
+bool files_unprotect(const char *path);
+
+/* Remove a file, even a read-only one. Removing what is not there succeeds. */
 ks_status files_remove(struct files_io *io, const char *path);
 
 #endif

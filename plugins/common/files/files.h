@@ -22,6 +22,7 @@ ks_status files_drop(void *begun, ks_call *call, const char *name, const char *e
                      ks_error **err);
 ks_status files_commit(void *begun, ks_call *call, ks_error **err);
 void files_abort(void *begun, ks_call *call);
+const void *files_find_extension(const char *name);
 
 /* The initialiser of its ks_backend. */
 #define FILES_BACKEND(plugin_name, plugin_summary)                                                 \
@@ -38,6 +39,7 @@ void files_abort(void *begun, ks_call *call);
         .abilities = KS_BACKEND_CONCURRENT, .begin = files_begin, .get = files_get,                \
         .put = files_put, .copy = files_copy, .remove = files_drop, .list = files_list,            \
         .commit = files_commit, .abort = files_abort, .holds_one_save = files_holds_one_save,      \
+        .find_extension = files_find_extension,                                                    \
     }
 
 #endif

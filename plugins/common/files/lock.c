@@ -15,7 +15,7 @@ enum {
     SHORTEST_PAUSE = 50,
     SHORTEST_QUEUED_PAUSE = 2000,
     LONGEST_PAUSE = 10000,
-    /* The turn is a courtesy: a waiter that was suspended while it had it must not stop others. */
+    /* After this the turn is ignored, since its holder may have been suspended. */
     TURN_PATIENCE = 1000000,
 };
 
@@ -35,14 +35,14 @@ static ks_status open_lock(struct files_io *io, const char *path, files_handle *
     return files_check(io, code, "open the lock", path);
 }
 
-/* Whoever is next slows down as the holder proves slow. */
+/* The waiter that has the turn polls quickly at first, and more slowly the longer it waits. */
 static uint64_t pause_when_next(uint64_t waited)
 {
     uint64_t pause = SHORTEST_PAUSE + waited / 16;
     return pause < LONGEST_PAUSE ? pause : LONGEST_PAUSE;
 }
 
-/* The others speed up, so that the one who has waited longest is the likeliest to be next. */
+/* Other waiters poll faster as they wait, so the oldest is the likeliest to get the turn. */
 static uint64_t pause_when_queued(uint64_t waited)
 {
     uint64_t credit = waited / 16;
@@ -113,4 +113,19 @@ ks_status files_lock(struct files_io *io, const char *file, files_handle *lock)
     free(path);
     free(turn_path);
     return status;
+}
+
+ks_status files_is_locked(const char *file, bool *is_locked)
+{
+    char *path = files_place_lock(file);
+    if (!path)
+        return KS_NO_MEMORY;
+    files_handle lock;
+    *is_locked = false;
+    if (!files_os_open(path, &lock, &(uint64_t){0})) {
+        *is_locked = files_os_cause(files_os_lock_try_shared(lock)) == FILES_HELD;
+        files_os_lock_close(lock);
+    }
+    free(path);
+    return KS_OK;
 }

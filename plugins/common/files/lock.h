@@ -10,4 +10,7 @@
  */
 ks_status files_lock(struct files_io *io, const char *file, files_handle *lock);
 
+/* Whether a writer holds that lock now. This creates nothing, and does not wait. */
+ks_status files_is_locked(const char *file, bool *is_locked);
+
 #endif

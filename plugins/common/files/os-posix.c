@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,13 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <sys/ioctl.h>
+#include <sys/vfs.h>
+#endif
 
 /* macOS refuses to move more than 2 GiB in one call. */
 enum { LARGEST_TRANSFER = 1 << 30, PERMISSION_BITS = 07777 };
@@ -95,6 +103,7 @@ static files_code inspect_at(int folder, const char *path, bool follow, struct f
         .size = (uint64_t)found.st_size,
         .stamp =
             ((uint64_t)found.st_mtime << 32 ^ (uint64_t)found.st_ino) + (uint64_t)found.st_size,
+        .read_only = !(found.st_mode & S_IWUSR),
         .mode = found.st_mode & PERMISSION_BITS,
         .owner = found.st_uid,
         .group = found.st_gid,
@@ -113,7 +122,16 @@ files_code files_os_resolve(const char *path, char **resolved)
     return *resolved ? 0 : errno;
 }
 
-static files_code visit_all(DIR *listing, files_visit_fn *visit, void *user)
+files_code files_os_read_link(const char *path, char **text)
+{
+    char found[PATH_MAX];
+    ssize_t size;
+    UNINTERRUPTED(size, readlink(path, found, sizeof found));
+    *text = size < 0 ? NULL : strndup(found, (size_t)size);
+    return *text ? 0 : errno;
+}
+
+static files_code list_open(DIR *listing, bool describe, files_list_fn *each, void *user)
 {
     for (;;) {
         errno = 0;
@@ -121,17 +139,17 @@ static files_code visit_all(DIR *listing, files_visit_fn *visit, void *user)
         if (!item)
             return errno;
         struct files_info info;
-        files_code code = inspect_at(dirfd(listing), item->d_name, true, &info);
+        files_code code = describe ? inspect_at(dirfd(listing), item->d_name, true, &info) : 0;
         if (code)
             code = inspect_at(dirfd(listing), item->d_name, false, &info);
         if (code == ENOENT)
             continue;
-        if (code || !visit(user, item->d_name, &info))
+        if (code || !each(user, item->d_name, describe ? &info : NULL))
             return code;
     }
 }
 
-files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user)
+files_code files_os_list(const char *folder, bool describe, files_list_fn *each, void *user)
 {
     DIR *listing;
     do
@@ -139,7 +157,7 @@ files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user)
     while (!listing && errno == EINTR);
     if (!listing)
         return errno;
-    files_code code = visit_all(listing, visit, user);
+    files_code code = list_open(listing, describe, each, user);
     closedir(listing);
     return code;
 }
@@ -151,6 +169,28 @@ static files_code open_file(const char *path, int flags, mode_t mode, files_hand
     UNINTERRUPTED(opened, open(path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode));
     *file = opened;
     return opened < 0 ? errno : 0;
+}
+
+bool files_os_ignores_case(const char *folder)
+{
+#if defined(_PC_CASE_SENSITIVE)
+    return pathconf(folder, _PC_CASE_SENSITIVE) == 0;
+#elif defined(__linux__)
+    /* Older kernels' headers lack FS_CASEFOLD_FL and EXFAT_SUPER_MAGIC. */
+    enum { CASEFOLD_FLAG = 0x40000000, EXFAT_MAGIC = 0x2011bab0 };
+    files_handle file;
+    if (open_file(folder, O_RDONLY | O_DIRECTORY, 0, &file))
+        return false;
+    struct statfs system = {0};
+    int flags[2] = {0}; /* The request is declared for a long, but fills an int. */
+    fstatfs((int)file, &system);
+    ioctl((int)file, FS_IOC_GETFLAGS, flags);
+    files_os_close(file);
+    return flags[0] & CASEFOLD_FLAG || system.f_type == MSDOS_SUPER_MAGIC ||
+           system.f_type == EXFAT_MAGIC;
+#else
+    return false;
+#endif
 }
 
 /* Only the superuser may give a file away, but its owner may still choose its group. */
@@ -238,15 +278,15 @@ static files_code take_after(files_handle file, const struct files_info *like)
         return code;
     if (made.st_uid != like->owner || made.st_gid != like->group)
         give_to((int)file, like);
-    if ((made.st_mode & PERMISSION_BITS) != like->mode)
-        code = set_mode(file, like->mode);
+    if ((made.st_mode & PERMISSION_BITS) != (like->mode | S_IWUSR))
+        code = set_mode(file, like->mode | S_IWUSR);
     /* FAT and its kind have no modes to keep. */
     return code == EPERM || code == EACCES || files_os_cause(code) == FILES_UNSUPPORTED ? 0 : code;
 }
 
 files_code files_os_create(const char *path, const struct files_info *like, files_handle *file)
 {
-    mode_t mode = like ? like->mode & 0777 : 0666;
+    mode_t mode = like ? (like->mode & 0777) | S_IWUSR : 0666;
     files_code code = open_file(path, O_WRONLY | O_CREAT | O_EXCL, mode, file);
     if (code || !like)
         return code;
@@ -318,6 +358,11 @@ files_code files_os_remove(const char *path)
     RETURN_CODE(unlink(path));
 }
 
+files_code files_os_set_read_only(const char *path, bool read_only)
+{
+    return ENOTSUP;
+}
+
 files_code files_os_lock_open(const char *path, files_handle *file)
 {
     files_code code = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0666, file);
@@ -331,6 +376,11 @@ files_code files_os_lock_open(const char *path, files_handle *file)
 files_code files_os_lock_try(files_handle file)
 {
     RETURN_CODE(flock((int)file, LOCK_EX | LOCK_NB));
+}
+
+files_code files_os_lock_try_shared(files_handle file)
+{
+    RETURN_CODE(flock((int)file, LOCK_SH | LOCK_NB));
 }
 
 void files_os_lock_close(files_handle file)

@@ -118,6 +118,7 @@ static uint64_t join(DWORD high, DWORD low)
         .size = join((found).nFileSizeHigh, (found).nFileSizeLow),                                 \
         .stamp =                                                                                   \
             join((found).ftLastWriteTime.dwHighDateTime, (found).ftLastWriteTime.dwLowDateTime),   \
+        .read_only = (found).dwFileAttributes & FILE_ATTRIBUTE_READONLY,                           \
         .mode = (found).dwFileAttributes,                                                          \
     })
 
@@ -172,25 +173,35 @@ files_code files_os_resolve(const char *path, char **resolved)
     return code;
 }
 
-static files_code visit_one(const char *folder, const WIN32_FIND_DATAW *item, files_visit_fn *visit,
-                            void *user, bool *go_on)
+files_code files_os_read_link(const char *path, char **text)
+{
+    return ERROR_NOT_SUPPORTED;
+}
+
+bool files_os_ignores_case(const char *folder)
+{
+    return true;
+}
+
+static files_code list_one(const char *folder, const WIN32_FIND_DATAW *item, bool describe,
+                           files_list_fn *each, void *user, bool *go_on)
 {
     char *name = wide_to_utf8(item->cFileName);
     if (!name)
         return GetLastError() == ERROR_NO_UNICODE_TRANSLATION ? 0 : code_of(false);
     struct files_info info = INFO_OF(*item);
-    if (item->dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) {
+    if (describe && item->dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) {
         char *path = files_path_join(folder, name, "");
         if (!path || inspect_target(path, &info))
             info.kind = FILES_LINK;
         free(path);
     }
-    *go_on = visit(user, name, &info);
+    *go_on = each(user, name, describe ? &info : NULL);
     free(name);
     return 0;
 }
 
-files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user)
+files_code files_os_list(const char *folder, bool describe, files_list_fn *each, void *user)
 {
     WIN32_FIND_DATAW item;
     HANDLE search = wide_search(folder, &item);
@@ -199,7 +210,7 @@ files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user)
         return code;
 
     for (bool go_on = true; !code && go_on;) {
-        code = visit_one(folder, &item, visit, user, &go_on);
+        code = list_one(folder, &item, describe, each, user, &go_on);
         if (!code && go_on)
             code = code_of(FindNextFileW(search, &item));
     }
@@ -322,7 +333,7 @@ files_code files_os_link(const char *from, const char *to, bool sync)
     return code;
 }
 
-/* Replacing a file that anyone has open is "access denied" too. Is it more than that? */
+/* Tells a real "access denied" from the one that Windows gives while the file is merely open. */
 static bool is_forbidden(const char *path)
 {
     struct files_info info;
@@ -351,6 +362,18 @@ files_code files_os_remove(const char *path)
     return code;
 }
 
+files_code files_os_set_read_only(const char *path, bool read_only)
+{
+    wchar_t *wide = wide_path(path);
+    DWORD old = wide ? GetFileAttributesW(wide) : INVALID_FILE_ATTRIBUTES;
+    DWORD wanted =
+        read_only ? old | FILE_ATTRIBUTE_READONLY : old & ~(DWORD)FILE_ATTRIBUTE_READONLY;
+    files_code code = code_of(old != INVALID_FILE_ATTRIBUTES &&
+                              SetFileAttributesW(wide, wanted ? wanted : FILE_ATTRIBUTE_NORMAL));
+    free(wide);
+    return code;
+}
+
 files_code files_os_lock_open(const char *path, files_handle *file)
 {
     return open_file(path, GENERIC_READ, OPEN_ALWAYS, 0, file);
@@ -360,6 +383,11 @@ files_code files_os_lock_try(files_handle file)
 {
     DWORD flags = LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY;
     return code_of(LockFileEx(native(file), flags, 0, 1, 0, &(OVERLAPPED){0}));
+}
+
+files_code files_os_lock_try_shared(files_handle file)
+{
+    return code_of(LockFileEx(native(file), LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &(OVERLAPPED){0}));
 }
 
 void files_os_lock_close(files_handle file)

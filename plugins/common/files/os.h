@@ -32,13 +32,14 @@ struct files_info {
     enum files_kind kind;
     uint64_t size;
     uint64_t stamp; /* All but certain to differ once the file is changed or replaced. */
+    bool read_only; /* The file's own mark, whoever asks and whatever its folder allows. */
     uint32_t mode;  /* These three mean something to the system alone. */
     uint32_t owner;
     uint32_t group;
 };
 
 /* Receives one name of a folder, and returns whether to go on. */
-typedef bool files_visit_fn(void *user, const char *name, const struct files_info *info);
+typedef bool files_list_fn(void *user, const char *name, const struct files_info *info);
 
 extern const char files_os_separators[];
 
@@ -56,8 +57,17 @@ files_code files_os_inspect(const char *path, bool follow, struct files_info *in
 /* The absolute path, with every link followed, for the caller to free. */
 files_code files_os_resolve(const char *path, char **resolved);
 
-/* Links are followed where they lead somewhere. */
-files_code files_os_visit(const char *folder, files_visit_fn *visit, void *user);
+/* The text of a symbolic link, which may lead nowhere, for the caller to free. */
+files_code files_os_read_link(const char *path, char **text);
+
+/* Whether the system says that names in `folder`, which exists, ignore letter case. */
+bool files_os_ignores_case(const char *folder);
+
+/*
+ * List a folder. With `describe`, each name comes with its info, for which a link is followed if it
+ * leads somewhere. Without, the info is NULL and the listing is much faster.
+ */
+files_code files_os_list(const char *folder, bool describe, files_list_fn *each, void *user);
 
 /* A `hidden` folder is ours, and is left to the owner of the one that holds it. */
 files_code files_os_make_folder(const char *path, bool hidden);
@@ -67,7 +77,7 @@ files_code files_os_sync_folder(const char *path);
 /* Open for reading. */
 files_code files_os_open(const char *path, files_handle *file, uint64_t *size);
 
-/* Make a file that does not exist yet, with the permissions of `like`, which may be NULL. */
+/* Make a new file with the permissions of `like`, which may be NULL, but never read-only. */
 files_code files_os_create(const char *path, const struct files_info *like, files_handle *file);
 
 /* Each may move fewer bytes than `size`. Reading none is the end of the file. */
@@ -87,9 +97,15 @@ files_code files_os_link(const char *from, const char *to, bool sync);
 files_code files_os_rename(const char *from, const char *to);
 files_code files_os_remove(const char *path);
 
+/* Unsupported where a read-only file can be replaced and removed as it is. */
+files_code files_os_set_read_only(const char *path, bool read_only);
+
 /* Open a lock file, making it if need be. Any two handles exclude each other. */
 files_code files_os_lock_open(const char *path, files_handle *file);
 files_code files_os_lock_try(files_handle file);
+
+/* Take a lock that excludes only files_os_lock_try(). A handle from files_os_open() will do. */
+files_code files_os_lock_try_shared(files_handle file);
 void files_os_lock_close(files_handle file);
 
 #endif

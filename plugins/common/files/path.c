@@ -67,6 +67,12 @@ const char *files_path_name(const char *path)
     return name;
 }
 
+ks_span files_name_stem(const char *name, const char *suffix)
+{
+    size_t size = strlen(name), added = strlen(suffix);
+    return (ks_span){name, size > added && !strcmp(name + size - added, suffix) ? size - added : 0};
+}
+
 static bool starts_with_folded(const char *name, const char *lower)
 {
     for (; *lower; name++, lower++)

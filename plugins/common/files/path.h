@@ -19,6 +19,9 @@ char *files_path_parent(const char *path);
 /* The last part of `path`, borrowed from it. */
 const char *files_path_name(const char *path);
 
+/* `name` without `suffix`, borrowed from it. The size is 0 if `name` does not end so. */
+ks_span files_name_stem(const char *name, const char *suffix);
+
 /* Why `name` is not safe as a file's name on every platform; NULL if it is. */
 const char *files_name_fault(const char *name);
 

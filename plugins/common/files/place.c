@@ -26,7 +26,7 @@ static char *companion(const char *file, const char *before, const char *tag, co
 
 char *files_place_lock(const char *file)
 {
-    return companion(file, FILES_HIDDEN_FOLDER "/", "", ".lock");
+    return companion(file, FILES_HIDDEN_FOLDER "/", "", FILES_LOCK_SUFFIX);
 }
 
 char *files_place_turn(const char *file)
@@ -36,7 +36,7 @@ char *files_place_turn(const char *file)
 
 char *files_place_history(const char *file)
 {
-    return companion(file, FILES_HIDDEN_FOLDER "/", "", ".history");
+    return companion(file, FILES_HIDDEN_FOLDER "/", "", FILES_HISTORY_SUFFIX);
 }
 
 char *files_place_staged(const char *file, const char *tag)

@@ -16,6 +16,8 @@
 #include "disk.h"
 
 #define FILES_STAGED_SUFFIX ".keepsake-tmp"
+#define FILES_LOCK_SUFFIX ".lock"
+#define FILES_HISTORY_SUFFIX ".history"
 
 /* These give a path for the caller to free; NULL if memory is short. */
 char *files_place_lock(const char *file);

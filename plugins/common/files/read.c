@@ -1,34 +1,118 @@
-/* Getting and listing. Neither takes a lock: a save changes by a rename, so it is always whole. */
+/*
+ * Getting a save or a history entry. A reader takes no lock: a file changes by a rename, so it is
+ * always whole. But Windows, and some network and FUSE file systems, may remove the old file before
+ * the new one has its name. So a reader that finds nothing makes sure that it did not look just
+ * then.
+ */
 #include "files.h"
+#include "lock.h"
 #include "path.h"
 #include "place.h"
 #include "transaction.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static ks_status find_history(const struct files_txn *txn, const char *name, char **history,
-                              ks_error **err)
+enum {
+    /* A rename may end, and the next begin, between a look at the staged file and one at the save.
+     */
+    LOOKS_TO_BE_SURE = 2,
+    /* How often a file may appear and be gone again before the reader gives up. */
+    MOST_LOOKS = 50,
+};
+
+static bool is_link(const char *path)
 {
-    char *save = NULL;
-    ks_status status = files_txn_save(txn, name, &save, err);
-    if (status != KS_OK)
-        return status;
-    *history = files_place_history(save);
-    free(save);
-    return *history ? KS_OK : KS_NO_MEMORY;
+    struct files_info info;
+    return !files_os_inspect(path, false, &info) && info.kind == FILES_LINK;
 }
 
-static ks_status find_stored(const struct files_txn *txn, const ks_fetch *fetch, char **path,
-                             ks_error **err)
+/* What a writer of `path` would replace, even while it is absent. NULL if memory is short. */
+static char *replaced_file(const char *path)
 {
-    if (!fetch->entry)
-        return files_txn_save(txn, fetch->name, path, err);
-    char *history = NULL;
-    ks_status status = find_history(txn, fetch->name, &history, err);
-    if (status == KS_OK)
-        status = files_entry_path(history, fetch->entry, path, err);
+    if (!is_link(path))
+        return files_path_add(path, "");
+    ks_buffer real = {0};
+    if (files_real_path(path, &real) != KS_OK || !ks_buffer_text(&real))
+        ks_buffer_free(&real);
+    return real.data;
+}
+
+/* A staged file with no lock was left by a killed writer. A lock alone means no rename is near. */
+static ks_status is_being_written(const char *staged, const char *save, bool *is_written)
+{
+    *is_written = false;
+    if (files_is_absent(staged))
+        return KS_OK;
+    char *target = replaced_file(save);
+    ks_status status = target ? files_is_locked(target, is_written) : KS_NO_MEMORY;
+    free(target);
+    return status;
+}
+
+static ks_status still_written(struct files_io *io, const char *path)
+{
+    return ks_error_format(io->err, KS_BUSY, NULL, "another writer is still replacing %s", path);
+}
+
+/* KS_OK once `path` is there, and KS_MISSING once it is clear that nobody is putting it there. */
+static ks_status await_rename(struct files_io *io, const char *path, const char *staged,
+                              const char *save)
+{
+    for (unsigned looks = 0; looks < LOOKS_TO_BE_SURE;) {
+        bool is_written;
+        struct files_info info;
+        ks_status status = is_being_written(staged, save, &is_written);
+        if (status != KS_OK || !files_os_inspect(path, true, &info))
+            return status;
+        if (!is_written)
+            looks++;
+        else if (!files_pause(io))
+            return still_written(io, path);
+    }
+    return KS_MISSING;
+}
+
+bool files_look_again(struct files_io *io, const char *path, const char *save, ks_status *status)
+{
+    /* While its target is replaced, a link leads nowhere. */
+    if (*status != KS_MISSING && !(*status == KS_UNAVAILABLE && is_link(path)))
+        return false;
+    if (++io->looks > MOST_LOOKS) {
+        if (*status == KS_MISSING)
+            *status = still_written(io, path);
+        return false;
+    }
+
+    char *replaced = replaced_file(path);
+    char *staged = replaced ? files_place_staged(replaced, "") : NULL;
+    ks_status found = staged ? await_rename(io, path, staged, save) : KS_NO_MEMORY;
+    free(staged);
+    free(replaced);
+    if (found != KS_MISSING)
+        *status = found;
+    if ((found == KS_OK || found == KS_NO_MEMORY) && io->err) {
+        ks_error_free(*io->err);
+        *io->err = NULL;
+    }
+    return found == KS_OK;
+}
+
+static ks_status find_entry(const char *save, const char *entry, char **path, ks_error **err)
+{
+    char *history = files_place_history(save);
+    ks_status status = history ? files_entry_path(history, entry, path, err) : KS_NO_MEMORY;
     free(history);
+    return status;
+}
+
+/* `is_locked` says that this transaction has the save's lock, so nobody else is replacing it. */
+static ks_status read_stored(struct files_io *io, const char *path, const char *save,
+                             bool is_locked, ks_fetch *fetch, ks_buffer *into)
+{
+    ks_status status;
+    do
+        status = files_read(io, path, fetch, into);
+    while (!is_locked && files_look_again(io, path, save, &status));
     return status;
 }
 
@@ -36,90 +120,21 @@ ks_status files_get(void *begun, ks_call *call, ks_fetch *fetch, ks_buffer *into
 {
     const struct files_txn *txn = begun;
     struct files_io io = files_txn_io(txn, err);
-    const struct files_change *change =
-        files_txn_owns(txn, fetch->name) ? files_txn_change(txn, fetch->entry) : NULL;
+    bool is_ours = files_txn_owns(txn, fetch->name);
+    const struct files_change *change = is_ours ? files_txn_change(txn, fetch->entry) : NULL;
     if (change && change->action == FILES_DROP)
         return KS_MISSING;
     if (change)
         return files_read(&io, change->waiting ? change->staged : txn->target, fetch, into);
 
-    char *path = NULL;
-    ks_status status = find_stored(txn, fetch, &path, err);
+    char *save = NULL, *entry = NULL;
+    ks_status status = files_txn_save(txn, fetch->name, &save, err);
+    if (status == KS_OK && fetch->entry)
+        status = find_entry(save, fetch->entry, &entry, err);
     if (status == KS_OK)
-        status = files_read(&io, path, fetch, into);
-    free(path);
-    return status;
-}
-
-struct listing {
-    const char *folder;
-    bool of_history;
-    bool may_tidy;
-    ks_list_fn *each;
-    void *user;
-    ks_status status;
-};
-
-static void remove_if_staged(const char *folder, const char *name)
-{
-    const char *extension = strrchr(name, '.');
-    if (!extension || strcmp(extension, FILES_STAGED_SUFFIX) != 0)
-        return;
-    char *path = files_path_join(folder, name, "");
-    if (path)
-        files_os_remove(path);
-    free(path);
-}
-
-static bool visit(void *user, const char *name, const struct files_info *info)
-{
-    struct listing *listing = user;
-    bool is_ours = listing->of_history ? files_is_entry(name) : !files_name_fault(name);
-    if (is_ours && info->kind != FILES_FOLDER)
-        listing->status =
-            listing->each(listing->user, name, info->kind == FILES_REGULAR ? info->size : 0);
-    else if (listing->may_tidy)
-        remove_if_staged(listing->folder, name);
-    return listing->status == KS_OK;
-}
-
-static ks_status list_folder(struct files_io *io, struct listing *listing)
-{
-    struct files_info info;
-    ks_status status = files_find(io, listing->folder, &info);
-    if (status != KS_OK)
-        return status == KS_MISSING ? KS_OK : status;
-    files_code code = files_os_visit(listing->folder, visit, listing);
-    if (listing->status != KS_OK || files_os_cause(code) == FILES_ABSENT)
-        return listing->status;
-    return files_check(io, code, "list", listing->folder);
-}
-
-static ks_status list_only_save(struct files_io *io, const char *save, ks_list_fn *each, void *user)
-{
-    struct files_info info;
-    ks_status status = files_find_regular(io, save, &info);
-    if (status != KS_OK)
-        return status == KS_MISSING ? KS_OK : status;
-    return each(user, files_path_name(save), info.size);
-}
-
-ks_status files_list(void *begun, ks_call *call, const char *name, ks_list_fn *each, void *user,
-                     ks_error **err)
-{
-    const struct files_txn *txn = begun;
-    struct files_io io = files_txn_io(txn, err);
-    if (!name && txn->only_save)
-        return list_only_save(&io, txn->only_save, each, user);
-    if (!name)
-        return list_folder(&io, &(struct listing){txn->store->folder, .each = each, .user = user});
-
-    char *history = NULL;
-    ks_status status = find_history(txn, name, &history, err);
-    /* Under the lock, whatever is staged there and is not ours was left by a killed writer. */
-    bool may_tidy = files_txn_owns(txn, name) && txn->lock != FILES_CLOSED && !txn->changes;
-    if (status == KS_OK)
-        status = list_folder(&io, &(struct listing){history, true, may_tidy, each, user});
-    free(history);
+        status = read_stored(&io, entry ? entry : save, save, is_ours && txn->lock != FILES_CLOSED,
+                             fetch, into);
+    free(entry);
+    free(save);
     return status;
 }

@@ -25,17 +25,44 @@ static ks_status locate(const struct files_txn *txn, struct files_change *change
     return change->folder && change->staged ? KS_OK : KS_NO_MEMORY;
 }
 
+/* Some file systems have no modes, and show every file as read-only. A new file tells. */
+static bool new_files_are_read_only(const char *staged)
+{
+    files_handle file;
+    struct files_info info;
+    if (files_os_create(staged, NULL, &file))
+        return false;
+    files_os_close(file);
+    bool read_only = !files_os_inspect(staged, false, &info) && info.read_only;
+    files_os_remove(staged);
+    return read_only;
+}
+
+/* Describe the save as it is, and refuse to change one that its owner has made read-only. */
+static ks_status find_old_save(const struct files_txn *txn, struct files_io *io,
+                               const struct files_change *change, struct files_info *old)
+{
+    ks_status status = files_find_regular(io, txn->target, old);
+    if (status != KS_OK || change->entry || !old->read_only ||
+        new_files_are_read_only(change->staged))
+        return status;
+    return ks_error_format(io->err, KS_UNAVAILABLE, NULL,
+                           "cannot %s %s: it is read-only; make it writable, or use another slot",
+                           change->action == FILES_DROP ? "remove" : "replace", txn->target);
+}
+
 static ks_status write_staged(const struct files_txn *txn, struct files_io *io,
                               struct files_change *change, ks_span bytes)
 {
     struct files_info old;
-    ks_status found = files_find_regular(io, txn->target, &old);
+    ks_status found = find_old_save(txn, io, change, &old);
     if (found != KS_OK && found != KS_MISSING)
         return found;
     ks_status status = change->entry ? files_make_folder(io, change->folder) : KS_OK;
     if (status == KS_OK)
         status = files_write(io, change->staged, found == KS_OK ? &old : NULL, bytes);
     change->waiting = status == KS_OK;
+    change->replaces = found == KS_OK;
     return status;
 }
 
@@ -49,7 +76,7 @@ static ks_status prepare(const struct files_txn *txn, struct files_change *chang
         return KS_OK;
 
     struct files_info old;
-    ks_status status = files_find_regular(&io, txn->target, &old);
+    ks_status status = find_old_save(txn, &io, change, &old);
     return status == KS_MISSING && change->action == FILES_DROP ? KS_OK : status;
 }
 

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BESIDE_SUFFIX ".sav"
+
 const ks_option files_options[] = {
     {"root", KS_KIND_TEXT, KS_OPTION_PATH, "the folder of the saves, made at the first write"},
     {"beside", KS_KIND_TEXT, KS_OPTION_PATH,
@@ -56,6 +58,37 @@ void files_close(void *self)
     free(store);
 }
 
+static ks_status get_address(void *self, ks_call *call, ks_buffer *into, bool *ignores_case,
+                             ks_error **err)
+{
+    const struct files_store *store = self;
+    ks_buffer real = {0};
+    const char *folder =
+        files_real_path(store->folder, &real) == KS_OK ? ks_buffer_text(&real) : NULL;
+    char *address =
+        store->beside ? files_path_add(folder, BESIDE_SUFFIX) : files_path_join(folder, "", "");
+    char *holder = store->beside ? files_path_parent(address) : files_path_add(folder, "");
+    ks_status status = address && holder ? files_ignores_case(holder, ignores_case) : KS_NO_MEMORY;
+    if (status == KS_OK)
+        status = ks_buffer_format(into, "%s", address);
+    free(holder);
+    free(address);
+    ks_buffer_free(&real);
+    return status;
+}
+
+const void *files_find_extension(const char *name)
+{
+    static const ks_backend_address address = {get_address};
+    static const ks_backend_histories histories = {files_list_histories};
+    static const ks_backend_scrub scrub = {files_scrub};
+    if (!strcmp(name, KS_EXTENSION_ADDRESS))
+        return &address;
+    if (!strcmp(name, KS_EXTENSION_HISTORIES))
+        return &histories;
+    return !strcmp(name, KS_EXTENSION_SCRUB) ? &scrub : NULL;
+}
+
 struct files_io files_txn_io(const struct files_txn *txn, ks_error **err)
 {
     return (struct files_io){err, txn->timeout_ms};
@@ -100,7 +133,7 @@ static ks_status find_only_save(struct files_txn *txn, struct files_io *io)
     ks_status status = files_check(io, files_os_resolve(folder, &real), "find the folder", folder);
     if (status != KS_OK)
         return status;
-    txn->only_save = files_path_add(real, ".sav");
+    txn->only_save = files_path_add(real, BESIDE_SUFFIX);
     free(real);
     return txn->only_save ? KS_OK : KS_NO_MEMORY;
 }
@@ -115,7 +148,7 @@ static void unlock(struct files_txn *txn)
 /* The writer that we waited for may have removed a link, so the target is found again after. */
 static ks_status lock_target(struct files_txn *txn, struct files_io *io)
 {
-    ks_status status = files_place_target(io, txn->save, &txn->target);
+    ks_status status = KS_OK;
     for (bool settled = false; status == KS_OK && !settled;) {
         char *locked = txn->target;
         txn->target = NULL;
@@ -129,13 +162,25 @@ static ks_status lock_target(struct files_txn *txn, struct files_io *io)
     return status;
 }
 
-static ks_status begin_writing(struct files_txn *txn, ks_call *call, struct files_io *io)
+ks_status files_txn_locate(struct files_txn *txn, struct files_io *io, const char *name)
 {
-    ks_status status = files_txn_save(txn, txn->name, &txn->save, io->err);
+    txn->name = name;
+    ks_status status = files_txn_save(txn, name, &txn->save, io->err);
     if (status != KS_OK)
         return status;
     txn->history = files_place_history(txn->save);
-    status = txn->history ? lock_target(txn, io) : KS_NO_MEMORY;
+    if (!txn->history)
+        return KS_NO_MEMORY;
+    do
+        status = files_place_target(io, txn->save, &txn->target);
+    while (files_look_again(io, txn->save, txn->save, &status));
+    return status;
+}
+
+ks_status files_txn_lock(struct files_txn *txn, ks_call *call, struct files_io *io)
+{
+    ks_status status = lock_target(txn, io);
+    txn->is_writing = status == KS_OK;
     if (status != KS_OK || txn->lock != FILES_CLOSED)
         return status;
 
@@ -153,13 +198,16 @@ ks_status files_begin(void *self, ks_call *call, const char *const *names, size_
     struct files_txn *txn = malloc(sizeof *txn);
     if (!txn)
         return KS_NO_MEMORY;
-    *txn =
-        (struct files_txn){self, timeout_ms, .name = count ? *names : NULL, .lock = FILES_CLOSED};
+    *txn = (struct files_txn){self, timeout_ms, .lock = FILES_CLOSED};
 
     struct files_io io = files_txn_io(txn, err);
     ks_status status = txn->store->beside ? find_only_save(txn, &io) : KS_OK;
-    if (status == KS_OK && txn->name)
-        status = begin_writing(txn, call, &io);
+    if (status == KS_OK && count)
+        status = files_txn_locate(txn, &io, *names);
+    if (status == KS_OK && count)
+        status = files_txn_lock(txn, call, &io);
+    if (status == KS_OK && count)
+        files_tidy_after_locking(txn, call);
     if (status == KS_OK)
         *begun = txn;
     else
@@ -186,6 +234,8 @@ void files_abort(void *begun, ks_call *call)
         txn->changes = change->next;
         files_change_discard(change);
     }
+    if (txn->is_writing)
+        files_tidy_before_unlocking(txn, call);
     unlock(txn);
     free(txn->only_save);
     free(txn->save);

@@ -11,6 +11,8 @@ enum { FILES_REMEMBERED = 61 };
 struct files_store {
     char *folder;
     bool beside; /* The one save is next to the folder, not in it. */
+    /* The folder was searched for uniquely named leftovers, and had none. */
+    atomic_bool is_clean;
     /* The stamps of some saves that we wrote, and so need not sync again to keep in history. */
     _Atomic uint64_t synced[FILES_REMEMBERED];
 };
@@ -21,12 +23,13 @@ enum files_action { FILES_PUT, FILES_COPY, FILES_DROP };
 struct files_change {
     struct files_change *next;
     enum files_action action;
-    char *entry;  /* NULL for the save. */
-    char *path;   /* The file that will change. */
-    char *folder; /* The one that holds it. */
-    char *staged; /* Where new bytes wait. */
-    bool waiting; /* They are there now. */
-    bool added;   /* The commit has made this entry, and must take it back if it fails. */
+    char *entry;   /* NULL for the save. */
+    char *path;    /* The file that will change. */
+    char *folder;  /* The folder that holds `path`. */
+    char *staged;  /* Where new bytes wait. */
+    bool waiting;  /* The file `staged` exists, and is ours. */
+    bool replaces; /* There was a save when this was staged. */
+    bool added;    /* The commit has made this entry, and must take it back if it fails. */
 };
 
 struct files_txn {
@@ -39,8 +42,9 @@ struct files_txn {
     char *save;
     char *target; /* `save`, or what it links to. */
     char *history;
-    files_handle lock;
-    char tag[32]; /* See files_place_staged(). */
+    files_handle lock; /* FILES_CLOSED on a file system with no locks. */
+    bool is_writing;   /* The lock has been taken, if there is one to take. */
+    char tag[32];      /* See files_place_staged(). */
     struct files_change *changes;
 };
 
@@ -61,5 +65,33 @@ ks_status files_txn_save(const struct files_txn *txn, const char *name, char **p
 
 /* The path of `entry` in the folder `history`, for the caller to free. */
 ks_status files_entry_path(const char *history, const char *entry, char **path, ks_error **err);
+
+/* Find the paths of the save `name`, which must outlive the transaction. This creates nothing. */
+ks_status files_txn_locate(struct files_txn *txn, struct files_io *io, const char *name);
+
+/* Then take its lock, so that the transaction may write. */
+ks_status files_txn_lock(struct files_txn *txn, ks_call *call, struct files_io *io);
+
+/* read.c */
+
+/*
+ * A look at `path`, which is `save` or one of its entries, answered `*status`. Return whether that
+ * may only have been a gap in a writer's rename, which is now over. Otherwise `*status` is final.
+ */
+bool files_look_again(struct files_io *io, const char *path, const char *save, ks_status *status);
+
+/* list.c */
+
+ks_status files_list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
+                               ks_error **err);
+
+/* leftovers.c */
+
+/* Remove what killed writers of the locked save left. A failure is only a warning. */
+void files_tidy_after_locking(struct files_txn *txn, ks_call *call);
+void files_tidy_before_unlocking(struct files_txn *txn, ks_call *call);
+
+ks_status files_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
+                      ks_error **err);
 
 #endif

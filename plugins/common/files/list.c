@@ -1,0 +1,197 @@
+/* Listing saves, the entries of one history, and the names that have a history. It takes no lock.
+ */
+#include "files.h"
+#include "path.h"
+#include "place.h"
+#include "transaction.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct listing {
+    const struct files_txn *txn;
+    ks_list_fn *each;
+    void *user;
+    ks_error **err;
+    ks_status status; /* Anything but KS_OK ends the listing. */
+    ks_value *listed; /* The saves so far: each name, under its lower-case form. */
+};
+
+/* The name of a save, which is short enough to be kept on the stack. */
+struct name {
+    char text[FILES_LONGEST_NAME + 1];
+};
+
+/* False unless `file` is a save's name and then `suffix`. */
+static bool name_before(const char *file, const char *suffix, struct name *name)
+{
+    ks_span stem = files_name_stem(file, suffix);
+    if (stem.size > FILES_LONGEST_NAME)
+        return false;
+    memcpy(name->text, stem.data, stem.size);
+    name->text[stem.size] = '\0';
+    return !files_name_fault(name->text);
+}
+
+static struct name lower_case(struct name name)
+{
+    for (char *at = name.text; *at; at++)
+        if (*at >= 'A' && *at <= 'Z')
+            *at = (char)(*at - 'A' + 'a');
+    return name;
+}
+
+static uint64_t size_of(const struct files_info *info)
+{
+    return info->kind == FILES_REGULAR ? info->size : 0;
+}
+
+/* A folder that does not exist is empty. */
+static ks_status list_folder(struct listing *listing, const char *folder, bool describe,
+                             files_list_fn *each)
+{
+    struct files_io io = files_txn_io(listing->txn, listing->err);
+    struct files_info info;
+    ks_status status = folder ? files_find(&io, folder, &info) : KS_NO_MEMORY;
+    if (status != KS_OK)
+        return status == KS_MISSING ? KS_OK : status;
+    files_code code = files_os_list(folder, describe, each, listing);
+    if (listing->status != KS_OK || files_os_cause(code) == FILES_ABSENT)
+        return listing->status;
+    return files_check(&io, code, "list", folder);
+}
+
+static bool on_entry(void *user, const char *file, const struct files_info *info)
+{
+    struct listing *listing = user;
+    if (files_is_entry(file) && info->kind != FILES_FOLDER)
+        listing->status = listing->each(listing->user, file, size_of(info));
+    return listing->status == KS_OK;
+}
+
+static ks_status list_entries(struct listing *listing, const char *name)
+{
+    char *save = NULL;
+    ks_status status = files_txn_save(listing->txn, name, &save, listing->err);
+    if (status != KS_OK)
+        return status;
+    char *history = files_place_history(save);
+    status = list_folder(listing, history, true, on_entry);
+    free(history);
+    free(save);
+    return status;
+}
+
+/* List the save `name` if it is there, waiting for a writer that is renaming it. */
+static ks_status list_one_save(const struct listing *listing, const char *name)
+{
+    const struct files_txn *txn = listing->txn;
+    struct files_io io = files_txn_io(txn, listing->err);
+    struct files_info info;
+    char *save = NULL;
+    ks_status status = files_txn_save(txn, name, &save, listing->err);
+    if (status != KS_OK)
+        return status;
+    do
+        status = files_find_regular(&io, save, &info);
+    while (!files_txn_owns(txn, name) && files_look_again(&io, save, save, &status));
+    free(save);
+    if (status != KS_OK)
+        return status == KS_MISSING ? KS_OK : status;
+    return listing->each(listing->user, name, info.size);
+}
+
+static bool on_save(void *user, const char *file, const struct files_info *info)
+{
+    struct listing *listing = user;
+    struct name name;
+    if (!name_before(file, "", &name))
+        return true;
+    /* A file that is replaced while its folder is read may come twice. */
+    struct name key = lower_case(name);
+    if (!strcmp(ks_value_get_text(ks_object_get(listing->listed, key.text), "", ""), file))
+        return true;
+    listing->status = ks_object_put(&listing->listed, key.text, ks_value_new_text(file));
+    if (listing->status == KS_OK && info->kind != FILES_FOLDER)
+        listing->status = listing->each(listing->user, file, size_of(info));
+    return listing->status == KS_OK;
+}
+
+/* Where case is ignored, a lock's name need not be spelt as its save's is. */
+static bool on_lock(void *user, const char *file, const struct files_info *info)
+{
+    struct listing *listing = user;
+    struct name name;
+    if (name_before(file, FILES_LOCK_SUFFIX, &name) &&
+        !ks_object_get(listing->listed, lower_case(name).text))
+        listing->status = list_one_save(listing, name.text);
+    return listing->status == KS_OK;
+}
+
+/*
+ * No system promises to list a file that is replaced while its folder is read. Every writer leaves
+ * a lock file, so the saves that have one and were not listed are then looked for by name.
+ */
+static ks_status list_saves(struct listing *listing)
+{
+    const char *folder = listing->txn->store->folder;
+    char *hidden = files_path_join(folder, FILES_HIDDEN_FOLDER, "");
+    listing->listed = ks_value_new_object();
+    ks_status status =
+        hidden && listing->listed ? list_folder(listing, folder, true, on_save) : KS_NO_MEMORY;
+    /* The saves may be readable though the locks are not. */
+    if (status == KS_OK &&
+        files_os_cause(files_os_list(hidden, false, on_lock, listing)) == FILES_NO_MEMORY)
+        status = KS_NO_MEMORY;
+    ks_value_release(listing->listed);
+    free(hidden);
+    return status == KS_OK ? listing->status : status;
+}
+
+ks_status files_list(void *begun, ks_call *call, const char *name, ks_list_fn *each, void *user,
+                     ks_error **err)
+{
+    const struct files_txn *txn = begun;
+    struct listing listing = {txn, each, user, err};
+    if (name)
+        return list_entries(&listing, name);
+    return txn->only_save ? list_one_save(&listing, files_path_name(txn->only_save))
+                          : list_saves(&listing);
+}
+
+static ks_status note_entry(void *has_entry, const char *entry, uint64_t size)
+{
+    *(bool *)has_entry = true;
+    return KS_OK;
+}
+
+static ks_status list_if_it_has_history(const struct listing *listing, const char *name)
+{
+    bool has_entry = false;
+    struct listing entries = {listing->txn, note_entry, &has_entry, listing->err};
+    ks_status status = list_entries(&entries, name);
+    return status == KS_OK && has_entry ? listing->each(listing->user, name, 0) : status;
+}
+
+static bool on_history(void *user, const char *file, const struct files_info *info)
+{
+    struct listing *listing = user;
+    struct name name;
+    if (name_before(file, FILES_HISTORY_SUFFIX, &name))
+        listing->status = list_if_it_has_history(listing, name.text);
+    return listing->status == KS_OK;
+}
+
+ks_status files_list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
+                               ks_error **err)
+{
+    const struct files_txn *txn = begun;
+    struct listing listing = {txn, each, user, err};
+    /* Only this name can be long enough for its history to be stored under a hash. */
+    if (txn->only_save)
+        return list_if_it_has_history(&listing, files_path_name(txn->only_save));
+    char *hidden = files_path_join(txn->store->folder, FILES_HIDDEN_FOLDER, "");
+    ks_status status = list_folder(&listing, hidden, false, on_history);
+    free(hidden);
+    return status;
+}

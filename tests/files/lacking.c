@@ -1,0 +1,116 @@
+/* File systems that lack locks or a one-step rename, played by this program's own system calls. */
+#include "store.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ROOT "'root': '.', 'timeout_ms': 60000"
+
+static enum { NOTHING, LOCKS, ONE_STEP_RENAME, SECOND_STEP } lacking;
+
+KS_EXPORT int flock(int file, int operation)
+{
+    union {
+        void *address;
+        int (*call)(int, int);
+    } real = {dlsym(RTLD_NEXT, "flock")};
+    if (lacking != LOCKS)
+        return real.call(file, operation);
+    errno = ENOLCK;
+    return -1;
+}
+
+KS_EXPORT int rename(const char *from, const char *to)
+{
+    if (lacking == ONE_STEP_RENAME || lacking == SECOND_STEP) {
+        unlink(to);
+        nanosleep(&(struct timespec){.tv_nsec = 1000 * 1000}, NULL);
+    }
+    if (lacking != SECOND_STEP)
+        return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    errno = EIO;
+    return -1;
+}
+
+static void with_no_locks_a_removal_clears_what_killed_writers_left(void)
+{
+    lacking = LOCKS;
+    ks_slot *slot = store_slot(ROOT, "");
+    for (int round = 0; round < 2; round++) {
+        scratch_write_text(".game-1.sav.1f4-7ffe10.keepsake-tmp", "half");
+        ASSERT_OK(store_set(slot, 1));
+        CU_ASSERT(ks_value_count(fixture_keep(ks_slot_take_warnings(slot))) > 0);
+        /* It may be a living writer's, so a mere write leaves it. */
+        ASSERT_TEXT(scratch_list("."), ".game-1.sav.1f4-7ffe10.keepsake-tmp .keepsake game-1.sav");
+        ASSERT_OK(ks_slot_remove(slot, &failure));
+        ASSERT_TEXT(scratch_list("."), ".keepsake");
+    }
+}
+
+static void count_done(void *done, ks_slot *slot, const ks_error *error)
+{
+    CU_ASSERT_EQUAL(ks_error_status(error), KS_OK);
+    ++*(int *)done;
+}
+
+static void look_during_writes(void)
+{
+    ks_context *readers = store_context(ROOT, "");
+    ks_slot *writer = store_slot(ROOT, ""), *reader = fixture_slot(readers, "game-1");
+    lacking = ONE_STEP_RENAME;
+    int *done = scratch_alloc(sizeof *done);
+    for (int asked = 0; *done < 40;) {
+        if (asked == *done && ++asked)
+            ASSERT_OK(ks_slot_update_async(writer, store_increment, count_done, done, &failure));
+        ks_value *slots = NULL;
+        if (asked % 2) {
+            ASSERT_OK(ks_slot_reload(reader, &failure));
+            CU_ASSERT_EQUAL(ks_slot_state(reader), KS_STATE_LOADED);
+        } else {
+            ASSERT_OK(ks_context_list(readers, NULL, 0, &slots, &failure));
+            CU_ASSERT_EQUAL(ks_value_count(slots), 1);
+        }
+        ks_value_release(slots);
+        ASSERT_OK(ks_slot_poll(writer, &failure));
+    }
+}
+
+static void a_save_is_never_missing_during_two_step_renames(void)
+{
+    scratch_write_text("game-1.sav", "{}");
+    look_during_writes();
+}
+
+static void a_linked_save_is_never_out_of_reach_during_two_step_renames(void)
+{
+    scratch_mkdir("cloud");
+    scratch_write_text("cloud/real.sav", "{}");
+    CU_ASSERT_EQUAL_FATAL(symlink("cloud/real.sav", scratch_path("game-1.sav")), 0);
+    look_during_writes();
+}
+
+static void a_rename_that_fails_halfway_is_uncertain_and_keeps_the_history(void)
+{
+    scratch_write_text("game-1.sav", "{\"count\": 1}");
+    ks_slot *slot = store_slot(ROOT, "'history': 1");
+    lacking = SECOND_STEP;
+    ASSERT_FAILS(store_set(slot, 2), KS_UNCERTAIN, "game-1.sav");
+    lacking = NOTHING;
+    CU_ASSERT_EQUAL(store_previous_count(store_slot(ROOT, "'history': 1")), 1);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(with_no_locks_a_removal_clears_what_killed_writers_left),
+        TEST(a_save_is_never_missing_during_two_step_renames),
+        TEST(a_linked_save_is_never_out_of_reach_during_two_step_renames),
+        TEST(a_rename_that_fails_halfway_is_uncertain_and_keeps_the_history),
+    };
+    return SUITE_RUN("lacking", tests);
+}
