@@ -34,19 +34,9 @@ static const char *relation(const ks_slot *one, const ks_slot *other)
     return ks_lineage_name(ks_lineage_compare(ks_slot_meta(one), ks_slot_meta(other)));
 }
 
-/* A frame made by the documented layout alone. */
 static ks_span frame_of(uint32_t format, const char *header, const char *payload)
 {
-    size_t head = 32 + strlen(header), size = head + 8 + strlen(payload);
-    char *frame = scratch_alloc(size + 1);
-    snprintf(frame, 9, "\x89KSF\r\n\x1a\n");
-    store_le(frame + 8, 4, format);
-    store_le(frame + 12, 4, strlen(header));
-    store_le(frame + 16, 8, strlen(payload));
-    store_le(frame + 24, 8, xxh64(ks_span_of(payload)));
-    snprintf(frame + 32, size + 1 - 32, "%s%8s%s", header, "", payload);
-    store_le(frame + head, 8, xxh64((ks_span){frame, head}));
-    return (ks_span){frame, size};
+    return forge_frame(format, header, ks_span_of(payload));
 }
 
 /* The values are those that the xxHash project publishes. */

@@ -1,5 +1,10 @@
 #include "harm.h"
 
+#include "common/endian.h"
+#include "common/xxh64.h"
+
+#include <string.h>
+
 static bool survives(ks_slot *slot, ks_span bytes, const ks_value *value)
 {
     ks_value *document;
@@ -29,4 +34,19 @@ size_t harm_everywhere(ks_slot *slot, const ks_value *value)
     }
     ks_buffer_free(&stored);
     return survivors;
+}
+
+ks_span forge_frame(uint32_t format, const char *header, ks_span payload)
+{
+    size_t head = 32 + strlen(header), size = head + 8 + payload.size;
+    char *frame = scratch_alloc(size);
+    snprintf(frame, 9, "\x89KSF\r\n\x1a\n");
+    store_le(frame + 8, 4, format);
+    store_le(frame + 12, 4, strlen(header));
+    store_le(frame + 16, 8, payload.size);
+    store_le(frame + 24, 8, xxh64(payload));
+    snprintf(frame + 32, size - 32, "%s", header);
+    store_le(frame + head, 8, xxh64((ks_span){frame, head}));
+    memcpy(frame + head + 8, payload.data, payload.size);
+    return (ks_span){frame, size};
 }

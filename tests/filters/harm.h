@@ -9,4 +9,7 @@
  */
 size_t harm_everywhere(ks_slot *slot, const ks_value *value);
 
+/* A frame made by the documented layout alone, as anyone could. */
+ks_span forge_frame(uint32_t format, const char *header, ks_span payload);
+
 #endif

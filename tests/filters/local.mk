@@ -16,14 +16,31 @@ endif
 if PLUGIN_SEAL
 test_programs += tests/filters/test-seal
 tests_filters_test_seal_SOURCES = tests/filters/seal.c tests/filters/harm.c tests/filters/harm.h
-tests_filters_test_seal_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_filters_test_seal_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
 tests_filters_test_seal_LDADD = $(TEST_LIBS)
+
+if PLUGIN_FRAME
+if PLUGIN_RULES
+test_programs += tests/filters/test-sealed-meta
+tests_filters_test_sealed_meta_SOURCES = \
+	tests/filters/sealed-meta.c tests/filters/harm.c tests/filters/harm.h
+tests_filters_test_sealed_meta_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins $(SODIUM_CFLAGS)
+tests_filters_test_sealed_meta_LDADD = $(TEST_LIBS) $(SODIUM_LIBS)
+endif
+endif
+
+if PLUGIN_MEMORY
+test_programs += tests/filters/test-no-entropy
+tests_filters_test_no_entropy_SOURCES = tests/filters/no-entropy.c
+tests_filters_test_no_entropy_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_filters_test_no_entropy_LDADD = $(TEST_LIBS)
+endif
 endif
 
 if PLUGIN_ZSTD
 test_programs += tests/filters/test-zstd
 tests_filters_test_zstd_SOURCES = tests/filters/zstd.c tests/filters/harm.c tests/filters/harm.h
-tests_filters_test_zstd_CPPFLAGS = $(TEST_CPPFLAGS) $(ZSTD_CFLAGS)
+tests_filters_test_zstd_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins $(ZSTD_CFLAGS)
 tests_filters_test_zstd_LDADD = $(TEST_LIBS) $(ZSTD_LIBS)
 endif
 endif

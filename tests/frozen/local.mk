@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/frozen/README.md tests/frozen/1.0
+EXTRA_DIST += tests/frozen/README.md tests/frozen/1.0 tests/frozen/1.1
 
 if PLUGIN_POSTGRES
 test_scripts += tests/frozen/with-server.sh

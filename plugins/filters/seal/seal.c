@@ -1,4 +1,7 @@
 /* The seal filter: authenticated encryption. docs/plugins/seal.md has the layout. */
+#include "entropy.h"
+#include "trailer.h"
+
 #include "common/endian.h"
 #include "common/mark.h"
 
@@ -6,26 +9,33 @@
 
 #include <inttypes.h>
 #include <sodium.h>
+#include <stdlib.h>
 
 #define DEFAULT_KEY_NAME "save_key"
 
 static const ks_span own_mark = {"\x89SEL\r\n\x1a\n", 8};
 
 enum {
-    FORMAT = 1,
+    FORMAT_BARE = 1,
+    FORMAT_WITH_TRAILER = 2,
     NONCE_SIZE = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES,
     TAG_SIZE = crypto_aead_xchacha20poly1305_ietf_ABYTES,
     KEY_ID_SIZE = 16,
     CHECKSUM_SIZE = 16,
 };
 
-/* As it is stored. */
+struct settings {
+    ks_value *key_names; /* An array. The first one seals. */
+    uint64_t oldest_format;
+};
+
+/* The header, laid out as it is stored. */
 struct header {
     uint8_t mark[8];
     uint8_t format[4];
     uint8_t nonce[NONCE_SIZE];
     uint8_t key_id[KEY_ID_SIZE];
-    uint8_t checksum[CHECKSUM_SIZE]; /* Needs no key, so a damaged id is never a wrong key. */
+    uint8_t checksum[CHECKSUM_SIZE]; /* Tells a damaged key id from a wrong key. */
 };
 
 /* What the game's key becomes for one save. */
@@ -48,29 +58,55 @@ static bool are_names(const ks_value *names)
     return ks_value_count(names) > 0;
 }
 
-/* An instance is the array of its keys' names. */
-static ks_status open_seal(ks_call *call, const ks_value *options, void **self, ks_error **err)
+/*
+ * sodium_init() aborts where there is no entropy. The functions used here need it only to choose
+ * their fastest code, so a save can still be loaded without it.
+ */
+static ks_status start_sodium(ks_error **err)
 {
-    if (sodium_init() < 0)
+    uint8_t probe[1];
+    if (seal_entropy_read(probe, sizeof probe) && sodium_init() < 0)
         return ks_error_set(err, KS_UNSUPPORTED, NULL, "libsodium could not start");
+    return KS_OK;
+}
 
-    const ks_value *keys = ks_object_get(options, "keys");
-    ks_value *names = keys ? ks_value_retain(keys) : ks_value_new_text(DEFAULT_KEY_NAME);
-    if (ks_value_kind(names) == KS_KIND_TEXT)
-        names = ks_value_new_items(&names, 1);
-    if (!names)
+static ks_status read_key_names(const ks_value *keys, ks_value **names, ks_error **err)
+{
+    *names = keys ? ks_value_retain(keys) : ks_value_new_text(DEFAULT_KEY_NAME);
+    if (ks_value_kind(*names) == KS_KIND_TEXT)
+        *names = ks_value_new_items(names, 1);
+    if (!*names)
         return KS_NO_MEMORY;
-    if (!are_names(names)) {
-        ks_value_release(names);
+    if (!are_names(*names))
         return ks_error_set(err, KS_CONFIG, NULL, "keys must be one or more names, as text");
-    }
-    *self = names;
     return KS_OK;
 }
 
 static void close_seal(void *self)
 {
-    ks_value_release(self);
+    struct settings *settings = self;
+    ks_value_release(settings->key_names);
+    free(settings);
+}
+
+static ks_status open_seal(ks_call *call, const ks_value *options, void **self, ks_error **err)
+{
+    int64_t oldest_format = ks_value_get_i64(options, "/oldest_format", FORMAT_BARE);
+    if (oldest_format != FORMAT_BARE && oldest_format != FORMAT_WITH_TRAILER)
+        return ks_error_set(err, KS_CONFIG, NULL, "oldest_format must be 1 or 2");
+
+    struct settings *settings = malloc(sizeof *settings);
+    if (!settings)
+        return KS_NO_MEMORY;
+    settings->oldest_format = (uint64_t)oldest_format;
+    ks_status status = read_key_names(ks_object_get(options, "keys"), &settings->key_names, err);
+    if (status == KS_OK)
+        status = start_sodium(err);
+    if (status == KS_OK)
+        *self = settings;
+    else
+        close_seal(settings);
+    return status;
 }
 
 /* Empty if the game has provided no text or bytes under that name. */
@@ -105,31 +141,59 @@ static void sum_header(const struct header *header, uint8_t checksum[CHECKSUM_SI
                                offsetof(struct header, checksum), NULL, 0);
 }
 
-static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into, ks_error **err)
+static uint64_t format_of(const struct header *header)
 {
-    ks_span key = provided_key(call, self, 0);
-    if (key.size == 0)
-        return no_key(self, KS_CONFIG, err);
-    uint8_t *room = (uint8_t *)ks_buffer_reserve(into, OVERHEAD + plain.size);
+    return load_le(header->format, sizeof header->format);
+}
+
+/* An empty `trailer` makes format 1. */
+static ks_status encrypt_save(ks_span key, ks_span plain, ks_span trailer, ks_buffer *into,
+                              ks_error **err)
+{
+    struct header header;
+    memcpy(header.mark, own_mark.data, sizeof header.mark);
+    store_le(header.format, sizeof header.format, trailer.size ? FORMAT_WITH_TRAILER : FORMAT_BARE);
+    if (!seal_entropy_read(header.nonce, sizeof header.nonce))
+        return ks_error_set(err, KS_UNSUPPORTED, NULL,
+                            "the seal needs random bytes, and the system gives none");
+    size_t size = plain.size + trailer.size;
+    uint8_t *room = (uint8_t *)ks_buffer_reserve(into, OVERHEAD + size);
     if (!room)
         return KS_NO_MEMORY;
 
-    struct header header;
     struct derived derived;
-    memcpy(header.mark, own_mark.data, sizeof header.mark);
-    store_le(header.format, sizeof header.format, FORMAT);
-    randombytes_buf(header.nonce, sizeof header.nonce);
     derive(&header, key, &derived);
     memcpy(header.key_id, derived.key_id, sizeof header.key_id);
     sum_header(&header, header.checksum);
 
-    memcpy(room, &header, sizeof header);
-    crypto_aead_xchacha20poly1305_ietf_encrypt(
-        room + sizeof header, NULL, (const uint8_t *)plain.data, plain.size, room, sizeof header,
-        NULL, header.nonce, derived.cipher_key);
+    /* These fit in the room reserved, where they are then encrypted. */
+    ks_buffer_append(into, &header, sizeof header);
+    ks_buffer_append(into, plain.data, plain.size);
+    ks_buffer_append(into, trailer.data, trailer.size);
+    uint8_t *body = room + sizeof header;
+    crypto_aead_xchacha20poly1305_ietf_encrypt(body, NULL, body, size, room, sizeof header, NULL,
+                                               header.nonce, derived.cipher_key);
     sodium_memzero(&derived, sizeof derived);
-    into->size += OVERHEAD + plain.size;
+    into->size += TAG_SIZE;
     return KS_OK;
+}
+
+static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into, ks_error **err)
+{
+    const struct settings *settings = self;
+    ks_span key = provided_key(call, settings->key_names, 0);
+    if (key.size == 0)
+        return no_key(settings->key_names, KS_CONFIG, err);
+
+    /* Format 1 is written wherever it is safe, since every release reads it. */
+    ks_buffer trailer = {0};
+    ks_status status = KS_OK;
+    if (seal_trailer_is_needed(call) || settings->oldest_format == FORMAT_WITH_TRAILER)
+        status = seal_trailer_write(call, &trailer, err);
+    if (status == KS_OK)
+        status = encrypt_save(key, plain, ks_buffer_span(&trailer), into, err);
+    ks_buffer_free(&trailer);
+    return status;
 }
 
 static ks_status read_header(ks_span wrapped, struct header *header, ks_error **err)
@@ -146,11 +210,11 @@ static ks_status read_header(ks_span wrapped, struct header *header, ks_error **
     if (memcmp(checksum, header->checksum, sizeof checksum) != 0)
         return ks_error_set(err, KS_DAMAGED, NULL, "the seal's header does not match its checksum");
 
-    uint64_t format = load_le(header->format, sizeof header->format);
-    if (format != FORMAT)
-        return ks_error_format(err, format > FORMAT ? KS_TOO_NEW : KS_DAMAGED, NULL,
-                               "the seal is of format %" PRIu64 ", and this game reads %d", format,
-                               FORMAT);
+    uint64_t format = format_of(header);
+    if (format != FORMAT_BARE && format != FORMAT_WITH_TRAILER)
+        return ks_error_format(err, format ? KS_TOO_NEW : KS_DAMAGED, NULL,
+                               "the seal is of format %" PRIu64 ", and this game reads 1 and 2",
+                               format);
     return KS_OK;
 }
 
@@ -171,15 +235,11 @@ static ks_status find_key(const ks_value *names, ks_call *call, const struct hea
     return ks_error_set(err, KS_FOREIGN, "wrong_key", "the save was sealed with another key");
 }
 
-static ks_status decrypt(ks_call *call, ks_span wrapped, const struct derived *derived,
-                         ks_buffer *into, ks_error **err)
+static ks_status decrypt_save(ks_span wrapped, const struct derived *derived, ks_buffer *into,
+                              ks_error **err)
 {
     const uint8_t *header = (const uint8_t *)wrapped.data;
     size_t size = wrapped.size - OVERHEAD;
-    if (size > ks_call_limit(call))
-        return ks_error_format(err, KS_TOO_LARGE, NULL,
-                               "the seal holds %zu bytes: the limit is %" PRIu64, size,
-                               ks_call_limit(call));
     uint8_t *room = (uint8_t *)ks_buffer_reserve(into, size);
     if (!room)
         return KS_NO_MEMORY;
@@ -193,22 +253,55 @@ static ks_status decrypt(ks_call *call, ks_span wrapped, const struct derived *d
     return KS_OK;
 }
 
+/* Of the `size` bytes, the last `trailer` at most are not the save's. */
+static ks_status check_size(const ks_call *call, size_t size, size_t trailer, ks_error **err)
+{
+    if (size <= trailer || size - trailer <= ks_call_limit(call))
+        return KS_OK;
+    return ks_error_format(err, KS_TOO_LARGE, NULL,
+                           "the seal holds %zu bytes: the limit is %" PRIu64, size,
+                           ks_call_limit(call));
+}
+
+/*
+ * Format 1 cannot vouch for the meta that an outer filter has read, and refusing it would lose
+ * honest saves. It counts as a change, so that migrating the save seals that meta too.
+ */
+static ks_status accept_bare(const struct settings *settings, ks_call *call, ks_error **err)
+{
+    if (settings->oldest_format > FORMAT_BARE)
+        return ks_error_set(err, KS_INVALID, NULL,
+                            "the seal is of format 1, which its oldest_format refuses");
+    bool is_exposed = seal_trailer_is_needed(call) && ks_value_count(*ks_call_meta(call)) > 0;
+    return is_exposed ? ks_call_change(call, "convert", "", NULL, NULL) : KS_OK;
+}
+
 static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *into, ks_error **err)
 {
-    struct header header;
-    struct derived derived;
+    const struct settings *settings = self;
+    struct header header = {0};
     ks_status status = read_header(wrapped, &header, err);
+    if (status != KS_OK)
+        return status;
+
+    bool has_trailer = format_of(&header) == FORMAT_WITH_TRAILER;
+    struct derived derived;
+    status = find_key(settings->key_names, call, &header, &derived, err);
     if (status == KS_OK)
-        status = find_key(self, call, &header, &derived, err);
+        status = check_size(call, wrapped.size - OVERHEAD, has_trailer ? SEAL_MAX_TRAILER : 0, err);
     if (status == KS_OK)
-        status = decrypt(call, wrapped, &derived, into, err);
+        status = decrypt_save(wrapped, &derived, into, err);
     sodium_memzero(&derived, sizeof derived);
-    return status;
+    if (status != KS_OK)
+        return status;
+
+    status = has_trailer ? seal_trailer_take(call, into, err) : accept_bare(settings, call, err);
+    return status == KS_OK ? check_size(call, into->size, 0, err) : status;
 }
 
 static uint64_t bound(void *self, uint64_t size)
 {
-    return size + OVERHEAD;
+    return size + OVERHEAD + SEAL_MAX_TRAILER;
 }
 
 static ks_match recognise(ks_span bytes)
@@ -219,6 +312,8 @@ static ks_match recognise(ks_span bytes)
 static const ks_option options[] = {
     {"keys", KS_KIND_TEXT | KS_KIND_ARRAY, 0,
      "Names of keys that the game provides; the first writes (default " DEFAULT_KEY_NAME ")"},
+    {"oldest_format", KS_KIND_I64, 0,
+     "2 refuses format 1, whose frame can be edited without the key (default 1)"},
     {NULL},
 };
 
