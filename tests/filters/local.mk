@@ -37,6 +37,15 @@ tests_filters_test_no_entropy_LDADD = $(TEST_LIBS)
 endif
 endif
 
+# The filter is compiled in under another name, so that its descriptor can be asked directly.
+if PLUGIN_BASE64
+test_programs += tests/filters/test-base64
+tests_filters_test_base64_SOURCES = tests/filters/base64.c plugins/filters/base64/base64.c
+tests_filters_test_base64_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins \
+	-Dkeepsake_filter_base64=base64_under_test
+tests_filters_test_base64_LDADD = $(TEST_LIBS)
+endif
+
 if PLUGIN_ZSTD
 test_programs += tests/filters/test-zstd
 tests_filters_test_zstd_SOURCES = tests/filters/zstd.c tests/filters/harm.c tests/filters/harm.h

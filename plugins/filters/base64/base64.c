@@ -5,6 +5,7 @@
 #include <keepsake/text.h>
 
 #include <inttypes.h>
+#include <string.h>
 
 #define ENCODED_FXSV "RlhTVj" /* How every FXSV file begins, in base64. */
 
@@ -12,13 +13,29 @@ enum {
     MAX_PREFIX = 64,
     MAX_BYTES_PER_UNIT = 3, /* Of UTF-8, for one unit of UTF-16. */
     FEWEST_TELLING_SYMBOLS = 16,
-    MOST_SAMPLED = 4096,
+    SAMPLED_BYTES = 64,
 };
+
+/* The six bits that `c` stands for; -1 if it is no symbol of base64. */
+static int symbol_value(char c)
+{
+    if (c >= 'A' && c <= 'Z')
+        return c - 'A';
+    if (c >= 'a' && c <= 'z')
+        return c - 'a' + 26;
+    if (c >= '0' && c <= '9')
+        return c - '0' + 52;
+    return c == '+' ? 62 : c == '/' ? 63 : -1;
+}
 
 static bool is_symbol(char c)
 {
-    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '+' ||
-           c == '/';
+    return symbol_value(c) >= 0;
+}
+
+static bool is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
 }
 
 static bool is_line_end(char c)
@@ -37,7 +54,7 @@ static bool begins_with(ks_span text, ks_span start)
 }
 
 /* Whether the first byte of `text` has no place in base64 that was written on full lines. */
-static bool begins_with_mark(ks_span text)
+static bool begins_with_separator(ks_span text)
 {
     if (text.data[0] == '=')
         return text.size > 1 && is_symbol(text.data[1]);
@@ -45,8 +62,8 @@ static bool begins_with_mark(ks_span text)
 }
 
 /*
- * In a file of unknown wiring, the prefix ends with its last mark. One that ends in a letter cannot
- * be told from what follows, unless that is known by sight, as an FXSV file is.
+ * In a file of unknown wiring, the prefix ends with its last separator. A prefix that ends in a
+ * letter cannot be told from what follows, unless that is an FXSV file.
  */
 static ks_span guess_prefix(ks_span text)
 {
@@ -54,7 +71,7 @@ static ks_span guess_prefix(ks_span text)
     for (size_t i = 0; i < text.size && i <= MAX_PREFIX; i++) {
         if (begins_with(after(text, i), ks_span_of(ENCODED_FXSV)))
             return (ks_span){text.data, i};
-        if (i < MAX_PREFIX && begins_with_mark(after(text, i)))
+        if (i < MAX_PREFIX && begins_with_separator(after(text, i)))
             prefix.size = i + 1;
     }
     return prefix;
@@ -93,7 +110,7 @@ static uint64_t utf16_length(ks_span text)
     return units;
 }
 
-/* Length is judged in UTF-16 units, so text with stray characters must get as far as unwrap. */
+/* Unwrap measures length in UTF-16 units, so text with stray characters must get that far. */
 static uint64_t base64_bound(void *self, uint64_t size)
 {
     return MAX_BYTES_PER_UNIT * (ks_value_span(self).size + symbols_for(size));
@@ -156,19 +173,96 @@ static ks_status base64_unwrap(void *self, ks_call *call, ks_span text, ks_buffe
     return into->size > limit ? too_large(limit, err) : KS_OK;
 }
 
+/* Decode one byte of base64 that is nothing but symbols, without taking memory. */
+static char decoded_at(const char *symbols, size_t index)
+{
+    const char *pair = symbols + index / 3 * 4 + index % 3;
+    unsigned bits = (unsigned)symbol_value(pair[0]) << 6 | (unsigned)symbol_value(pair[1]);
+    return (char)(bits >> (4 - 2 * (index % 3)) & 0xff);
+}
+
+static bool is_json_scalar(ks_span text)
+{
+    static const char *const words[] = {"true", "false", "null"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (ks_span_compare(text, ks_span_of(words[i])) == 0)
+            return true;
+    for (size_t i = 0; i < text.size; i++)
+        if (!is_one_of(text.data[i], "0123456789+-.eE"))
+            return false;
+    return is_one_of(text.data[0], "-0123456789") &&
+           is_one_of(text.data[text.size - 1], "0123456789");
+}
+
+/* Whether `count` symbols decode to something that begins and ends as JSON does. */
+static bool encodes_json(const char *symbols, size_t count)
+{
+    size_t size = count / 4 * 3 + count % 4 * 3 / 4;
+    if (size && decoded_at(symbols, size - 1) == '\n')
+        size--;
+    if (size == 0)
+        return false;
+
+    char start[SAMPLED_BYTES];
+    size_t sampled = size < sizeof start ? size : sizeof start;
+    for (size_t i = 0; i < sampled; i++) {
+        start[i] = decoded_at(symbols, i);
+        if ((uint8_t)start[i] < ' ' && !is_one_of(start[i], "\t\r\n"))
+            return false;
+    }
+    char last = decoded_at(symbols, size - 1);
+    if (size > 1 && start[0] == '{')
+        return last == '}' && is_one_of(start[1], "\"} \t\r\n");
+    if (size > 1 && (start[0] == '[' || start[0] == '"'))
+        return last == (start[0] == '[' ? ']' : '"');
+    return is_json_scalar((ks_span){start, sampled});
+}
+
+/* Whether `text` is JSON as wrap writes it. Every place where the prefix may end is tried. */
+static bool wraps_json(ks_span text)
+{
+    size_t end = text.size;
+    while (end > 0 && text.size - end < 2 && text.data[end - 1] == '=')
+        end--;
+    size_t start = end;
+    while (start > 0 && is_symbol(text.data[start - 1]))
+        start--;
+    for (; start < end && start <= MAX_PREFIX; start++)
+        if ((text.size - start) % 4 == 0 && encodes_json(text.data + start, end - start))
+            return true;
+    return false;
+}
+
+/*
+ * Whether `text` looks like base64 of unknown bytes. Words, numbers and hex are symbols too, but
+ * do not mix both cases with digits.
+ */
+static bool looks_encoded(ks_span text)
+{
+    bool upper = false, lower = false, other = false;
+    size_t line = 0;
+    for (; line < text.size && is_symbol(text.data[line]); line++) {
+        int value = symbol_value(text.data[line]);
+        upper |= value < 26;
+        lower |= value >= 26 && value < 52;
+        other |= value >= 52;
+    }
+    for (size_t i = line; i < text.size; i++)
+        if (!is_symbol(text.data[i]) && !is_one_of(text.data[i], "=\r\n"))
+            return false;
+    bool is_padded = line < text.size && text.data[line] == '=';
+    return upper && lower && other && (line >= FEWEST_TELLING_SYMBOLS || is_padded);
+}
+
+/* A claim stops recovery from replacing the file, so ordinary damage must not make one. */
 static ks_match base64_recognise(ks_span bytes)
 {
-    ks_span rest = after(bytes, guess_prefix(bytes).size);
-    if (begins_with(rest, ks_span_of(ENCODED_FXSV)))
+    ks_span prefix = guess_prefix(bytes), rest = after(bytes, prefix.size);
+    if (begins_with(rest, ks_span_of(ENCODED_FXSV)) || wraps_json(bytes))
         return KS_MATCH_YES;
-    size_t symbols = 0;
-    for (size_t i = 0; i < rest.size && i < MOST_SAMPLED; i++) {
-        if (is_symbol(rest.data[i]))
-            symbols++;
-        else if (rest.data[i] != '=' && !is_line_end(rest.data[i]))
-            return KS_MATCH_NO;
-    }
-    return symbols >= FEWEST_TELLING_SYMBOLS ? KS_MATCH_MAYBE : KS_MATCH_NO;
+    /* After a quotation mark, it is likelier JSON that was cut short inside a string. */
+    bool is_quoted = prefix.size && memchr(prefix.data, '"', prefix.size);
+    return !is_quoted && looks_encoded(rest) ? KS_MATCH_MAYBE : KS_MATCH_NO;
 }
 
 static const ks_option options[] = {
