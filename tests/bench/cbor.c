@@ -1,7 +1,5 @@
-/* Loading a CBOR save from its file, beside jansson parsing the same data from memory. */
-#include "harness.h"
-
-#include <jansson.h>
+/* Loading and updating a CBOR save, beside the least that the same data costs as JSON. */
+#include "work.h"
 
 enum { MEGABYTE = 1 << 20, ROUNDS = 31 };
 
@@ -48,7 +46,7 @@ static struct load stored(const char *slot_keys, const ks_value *value)
     return job;
 }
 
-static void benchmark(void)
+static void loading(void)
 {
     const ks_value *value = fixture_keep(sample_save(MEGABYTE, 1));
     struct load ours = stored("'codec': 'cbor'", value);
@@ -62,6 +60,26 @@ static void benchmark(void)
     ASSERT_VALUE(ks_slot_value(ours.slot), value);
     CU_ASSERT_PTR_NOT_NULL(theirs.tree);
     drop_tree(&theirs);
+}
+
+static void updating(void)
+{
+    const ks_value *value = fixture_keep(sample_save(MB, 1));
+    struct load framed = stored("'name': 'framed', 'codec': 'cbor', 'filters': ['frame']", value);
+    stored("'name': 'text', 'codec': 'json'", value);
+    struct work ours = {.slot = framed.slot}, bare = {.bytes = scratch_read("text")};
+
+    bench_at_most(
+        work_title("One key changed as framed CBOR, against a bare write of its JSON", MB), 2,
+        (struct contestant){work_update, &ours}, (struct contestant){bare_write, &bare},
+        work_rounds(MB));
+    ASSERT_VALUE(ks_slot_value(fixture_slot(framed.context, "save")), ks_slot_value(ours.slot));
+}
+
+static void benchmark(void)
+{
+    loading();
+    updating();
 }
 
 int main(void)

@@ -10,8 +10,9 @@
 /* One byte can stand for a value that takes dozens in memory, so size alone bounds too little. */
 enum { DEFAULT_MAX_VALUES = 1 << 24 };
 
-struct settings {
+struct instance {
     uint64_t max_values;
+    struct cbor_last_write last_write;
 };
 
 static ks_status open_codec(ks_call *call, const ks_value *options, void **self, ks_error **err)
@@ -20,12 +21,19 @@ static ks_status open_codec(ks_call *call, const ks_value *options, void **self,
     if (max_values < 1)
         return ks_error_set(err, KS_CONFIG, NULL, "max_values must be at least 1");
 
-    struct settings *settings = malloc(sizeof *settings);
-    if (!settings)
+    struct instance *instance = malloc(sizeof *instance);
+    if (!instance)
         return KS_NO_MEMORY;
-    settings->max_values = (uint64_t)max_values;
-    *self = settings;
+    *instance = (struct instance){(uint64_t)max_values};
+    *self = instance;
     return KS_OK;
+}
+
+static void close_codec(void *self)
+{
+    struct instance *instance = self;
+    cbor_last_write_clear(&instance->last_write);
+    free(instance);
 }
 
 /* No UTF-8 text begins as an array or a map does, whereas the JSON `7` is also the CBOR for -24. */
@@ -36,23 +44,23 @@ static bool begins_with_container(ks_span bytes)
 
 static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **value, ks_error **err)
 {
-    const struct settings *settings = self;
+    const struct instance *instance = self;
     /* Other tools leave the mark out, so an array or a map is foreign only once it has failed. */
     bool is_bare = begins_with_container(bytes) && mark_is_foreign(bytes, cbor_codec_mark);
     ks_status status = is_bare ? KS_OK : mark_check(bytes, cbor_codec_mark, "a CBOR save", err);
     if (status == KS_OK)
-        status = cbor_codec_read(bytes, settings->max_values, value, err);
+        status = cbor_codec_read(bytes, instance->max_values, value, err);
     if (!is_bare || (status != KS_DAMAGED && status != KS_INVALID))
         return status;
-    return ks_error_format(err, KS_FOREIGN, NULL, "this is not a CBOR save: %s",
-                           err ? ks_error_message(*err) : "");
+    return ks_error_prefix(err, KS_FOREIGN, "this is not a CBOR save");
 }
 
 static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,
                         ks_error **err)
 {
-    const struct settings *settings = self;
-    return cbor_codec_write(value, settings->max_values, ks_call_limit(call), into, err);
+    struct instance *instance = self;
+    return cbor_codec_write(&instance->last_write, value, instance->max_values, ks_call_limit(call),
+                            into, err);
 }
 
 static ks_match recognise(ks_span bytes)
@@ -74,7 +82,7 @@ static const ks_codec codec = {
     .plugin.summary = "Standard CBOR: compact, fast, and exact for every value",
     .plugin.options = options,
     .plugin.open = open_codec,
-    .plugin.close = free,
+    .plugin.close = close_codec,
     .decode = decode,
     .encode = encode,
     .recognise = recognise,

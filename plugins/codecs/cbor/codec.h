@@ -12,7 +12,18 @@ static const ks_span cbor_codec_mark = {"\xd9\xd9\xf7", 3};
 
 /* `max_values` counts every scalar, container and key. */
 ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, ks_value **value, ks_error **err);
-ks_status cbor_codec_write(const ks_value *value, uint64_t max_values, uint64_t max_bytes,
-                           ks_buffer *into, ks_error **err);
+
+/* What was written last, so that the next write can copy from it. Start from all zeros. */
+struct cbor_last_write {
+    ks_value *value; /* Retained. */
+    ks_buffer bytes;
+    struct cbor_outline *outline;
+};
+
+/* The bytes and errors are the same whatever `last` holds. `into` must be empty. */
+ks_status cbor_codec_write(struct cbor_last_write *last, const ks_value *value, uint64_t max_values,
+                           uint64_t max_bytes, ks_buffer *into, ks_error **err);
+
+void cbor_last_write_clear(struct cbor_last_write *last);
 
 #endif
