@@ -19,7 +19,7 @@ static inline uint64_t xxh64_rotate(uint64_t word, unsigned bits)
     return word << bits | word >> (64 - bits);
 }
 
-/* Spelt out, because compilers make one load of this and not of load_le()'s loop. */
+/* Compilers turn this expression into one load, which they do not do for load_le()'s loop. */
 static inline uint64_t xxh64_word(const uint8_t *at)
 {
     return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |

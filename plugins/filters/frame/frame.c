@@ -47,7 +47,7 @@ static ks_status open_frame(ks_call *call, const ks_value *options, void **self,
     return KS_OK;
 }
 
-/* The save being replaced, or else the one that this document was loaded from. */
+/* The parent's meta: of the save being replaced, or else of the one that this was loaded from. */
 static const ks_value *parent_of(ks_call *call)
 {
     const ks_value *previous = ks_call_previous_meta(call);
@@ -82,19 +82,19 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
 {
     const struct settings *settings = self;
     ks_value **meta = ks_call_meta(call);
-    ks_status status = frame_descend(meta, parent_of(call), settings->ancestors);
+    ks_status status = frame_set_ancestors(meta, parent_of(call), settings->ancestors);
     if (status == KS_OK)
         status = write_head(*meta, plain, into, err);
     if (status != KS_OK)
         return status;
 
-    /* It covers the content and the parent, so it also tells this write from every other. */
+    /* The checksum covers the content and the ancestors, so it also serves as the write's id. */
     uint64_t checksum = xxh64(ks_buffer_span(into));
     char stored[CHECKSUM_SIZE];
     store_le(stored, sizeof stored, checksum);
     ks_buffer_append(into, stored, sizeof stored);
     status = ks_buffer_append(into, plain.data, plain.size);
-    return status == KS_OK ? frame_identify(meta, checksum) : status;
+    return status == KS_OK ? frame_set_id(meta, checksum) : status;
 }
 
 static ks_status damaged(ks_error **err, const char *message)
@@ -110,7 +110,7 @@ static ks_status read_head(ks_call *call, ks_span head, uint64_t size, ks_error 
     if (checksum != xxh64((ks_span){head.data, checked}))
         return damaged(err, "the frame's header does not match its checksum");
 
-    /* Only now, so that a flipped bit is never taken for a later format. */
+    /* The checksum comes first, so that a flipped bit is never taken for a later format. */
     uint64_t format = load_le(head.data + FORMAT_AT, 4);
     if (format != FORMAT)
         return ks_error_format(err, format > FORMAT ? KS_TOO_NEW : KS_DAMAGED, NULL,
@@ -125,7 +125,7 @@ static ks_status read_head(ks_call *call, ks_span head, uint64_t size, ks_error 
 
     ks_span header = {head.data + HEADER_AT, checked - HEADER_AT};
     ks_status status = frame_header_read(header, ks_call_meta(call), err);
-    return status == KS_OK ? frame_identify(ks_call_meta(call), checksum) : status;
+    return status == KS_OK ? frame_set_id(ks_call_meta(call), checksum) : status;
 }
 
 /* Once the prefix is long enough, `needed` is where the payload begins. */

@@ -9,7 +9,7 @@ const char *const frame_stored_meta[] = {
     "id", "frame", "generation", "time", "schema_id", "version", "summary", "ancestors", NULL,
 };
 
-/* Those after `id` and `frame` have the same name and value in the header as in meta. */
+/* The members after `id` and `frame` are copied as they are between meta and the header. */
 static const char *const *const shared_members = frame_stored_meta + 2;
 
 static const ks_json_style style = {.size = sizeof style, .flags = KS_JSON_BYTES};
@@ -22,7 +22,7 @@ static bool is_shared(ks_span key)
     return false;
 }
 
-ks_status frame_descend(ks_value **meta, const ks_value *parent, size_t limit)
+ks_status frame_set_ancestors(ks_value **meta, const ks_value *parent, size_t limit)
 {
     const ks_value *earlier = ks_object_get(parent, "ancestors");
     const ks_value *id = ks_object_get(parent, "id");
@@ -38,7 +38,7 @@ ks_status frame_descend(ks_value **meta, const ks_value *parent, size_t limit)
     return status;
 }
 
-ks_status frame_identify(ks_value **meta, uint64_t checksum)
+ks_status frame_set_id(ks_value **meta, uint64_t checksum)
 {
     char id[2 * sizeof checksum + 1];
     snprintf(id, sizeof id, "%016" PRIx64, checksum);
@@ -58,11 +58,9 @@ static ks_status copy_members(const ks_value *from, bool shared, ks_value **to)
 }
 
 /* Say that the JSON which failed was the header's, and not the save's. */
-static ks_status blame_header(ks_status status, ks_error **err)
+static ks_status in_header(ks_status status, ks_error **err)
 {
-    if (status == KS_OK || status == KS_NO_MEMORY || !err)
-        return status;
-    return ks_error_format(err, status, NULL, "in the frame's header: %s", ks_error_message(*err));
+    return ks_error_prefix(err, status, "in the frame's header");
 }
 
 ks_status frame_header_write(const ks_value *meta, ks_buffer *into, ks_error **err)
@@ -72,7 +70,7 @@ ks_status frame_header_write(const ks_value *meta, ks_buffer *into, ks_error **e
     if (status == KS_OK)
         status = copy_members(ks_object_get(meta, "frame"), false, &header);
     if (status == KS_OK)
-        status = blame_header(ks_json_write(header, &style, into, err), err);
+        status = in_header(ks_json_write(header, &style, into, err), err);
     ks_value_release(header);
     return status;
 }
@@ -90,7 +88,7 @@ static ks_status keep_unknown(const ks_value *header, ks_value **meta)
 ks_status frame_header_read(ks_span text, ks_value **meta, ks_error **err)
 {
     ks_value *header;
-    ks_status status = blame_header(ks_json_read(text, &style, &header, NULL, err), err);
+    ks_status status = in_header(ks_json_read(text, &style, &header, NULL, err), err);
     if (status == KS_OK && ks_value_kind(header) != KS_KIND_OBJECT)
         status = ks_error_set(err, KS_DAMAGED, NULL, "the frame's header is not an object");
     if (status == KS_OK)

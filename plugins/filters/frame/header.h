@@ -7,11 +7,11 @@
 /* The members of meta that a frame keeps, ending with NULL. */
 extern const char *const frame_stored_meta[];
 
-/* Set the `ancestors` of `meta`: the id of `parent`, then its own, and at most `limit` in all. */
-ks_status frame_descend(ks_value **meta, const ks_value *parent, size_t limit);
+/* Set the `ancestors` of `meta` to the id and then the ancestors of `parent`, `limit` at most. */
+ks_status frame_set_ancestors(ks_value **meta, const ks_value *parent, size_t limit);
 
 /* Set the `id` of `meta`, from the checksum of its header. */
-ks_status frame_identify(ks_value **meta, uint64_t checksum);
+ks_status frame_set_id(ks_value **meta, uint64_t checksum);
 
 ks_status frame_header_write(const ks_value *meta, ks_buffer *into, ks_error **err);
 

@@ -115,7 +115,7 @@ static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *i
     if (declared == 0 || declared > limit || declared / MAX_RATIO > wrapped.size)
         return unpack(wrapped, (uint64_t)wrapped.size * GUESSED_RATIO, limit, into, err);
 
-    /* If that frame is all there is, more than it declares is damage, and not excess. */
+    /* More frames may follow. A lone frame that holds more than it declares is damaged. */
     size_t frame_size = ZSTD_findFrameCompressedSize(wrapped.data, wrapped.size);
     if (frame_size < wrapped.size)
         return unpack(wrapped, declared, limit, into, err);
@@ -125,7 +125,7 @@ static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *i
     return status;
 }
 
-/* No less than ZSTD_compressBound(), which cannot count this far on every platform. */
+/* At least ZSTD_compressBound(), whose size_t is too narrow for this on 32-bit platforms. */
 static uint64_t bound(void *self, uint64_t size)
 {
     return size + size / 256 + BOUND_MARGIN;
