@@ -1,3 +1,4 @@
+core_libcore_la_SOURCES += core/base/abi.c
 core_libcore_la_SOURCES += \
 	core/json/decimal.c \
 	core/json/decimal.h \

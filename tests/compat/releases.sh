@@ -47,4 +47,24 @@ test_every_constant_keeps_its_value() {
     done
 }
 
+test_every_public_struct_has_its_layout_pinned() {
+    local structs struct
+    structs=$(sed -nE 's/^(typedef )?struct (ks_\w+) \{$/\2/p' "$top_srcdir"/include/keepsake/*.h)
+    holds "$structs" ks_plugin
+    for struct in $structs; do
+        grep -q "^SIZE($struct," "$top_srcdir/core/base/abi.c" || fail "abi.c does not pin $struct"
+    done
+}
+
+# A build checks only its own platform's layout.
+test_the_pinned_layouts_hold_on_other_platforms() {
+    local target
+    command -v clang >/dev/null || skip "there is no clang"
+    for target in x86_64-linux-gnu aarch64-linux-gnu i386-linux-gnu armv7-linux-gnueabihf \
+        powerpc-linux-gnu x86_64-w64-mingw32 i686-w64-mingw32 wasm32; do
+        expect 0 clang --target=$target -std=c11 -ffreestanding -fsyntax-only \
+            -I"$top_srcdir/include" "$top_srcdir/core/base/abi.c"
+    done
+}
+
 run_tests releases
