@@ -1,5 +1,7 @@
 #include "order.h"
 
+#include "portable/key-order.h"
+
 #include <stdlib.h>
 
 typedef int comparison(const void *a, const void *b);
@@ -26,26 +28,12 @@ static int by_utf16(const void *a, const void *b)
     return by_utf8(a, b);
 }
 
-/* An array index, in its plain spelling and below 2^32 - 1, ranks as itself. The rest follow. */
-static uint64_t javascript_rank(const struct ranked_key *ranked)
-{
-    ks_span key = ranked->key;
-    uint64_t as_added = (uint64_t)UINT32_MAX + ranked->index, number = 0;
-    if (!key.size || (key.size > 1 && key.data[0] == '0'))
-        return as_added;
-    for (size_t i = 0; i < key.size; i++) {
-        unsigned digit = (unsigned)(key.data[i] - '0');
-        number = number * 10 + digit;
-        if (digit > 9 || number >= UINT32_MAX)
-            return as_added;
-    }
-    return number;
-}
-
 static int by_javascript(const void *a, const void *b)
 {
-    uint64_t left = javascript_rank(a), right = javascript_rank(b);
-    return (left > right) - (left < right);
+    const struct ranked_key *left = a, *right = b;
+    uint64_t first = javascript_key_rank(left->key, left->index);
+    uint64_t second = javascript_key_rank(right->key, right->index);
+    return (first > second) - (first < second);
 }
 
 void order_keys(const ks_value *object, uint32_t order, struct ranked_key *keys)

@@ -83,7 +83,7 @@ static ks_status adventure_initial(void *instance, ks_call *call, ks_value **val
     return *value ? KS_OK : KS_NO_MEMORY;
 }
 
-/* A state is open, so it may have a `meta` of its own. */
+/* A state may hold any other member, so one called `meta` does not make a file a record. */
 static bool looks_like_record(const ks_value *file)
 {
     return adventure_record_key(file) && !adventure_is_envelope(file) &&
@@ -115,7 +115,7 @@ static ks_status find_save(const struct adventure *self, const ks_call *call, co
     return KS_OK;
 }
 
-/* `stored` is a record's meta, or NULL. */
+/* Put the save's summary and time in the call's meta. `stored` is a record's meta, or NULL. */
 static ks_status describe(struct adventure *self, ks_call *call, const ks_value *stored,
                           const ks_value *save, const ks_value *state)
 {
@@ -137,7 +137,7 @@ static ks_status describe(struct adventure *self, ks_call *call, const ks_value 
     return ks_object_put(meta, "time", ks_value_retain(time));
 }
 
-/* With no catalogue to hold a save to, say which game and world it claims. */
+/* An inspection has no catalogue, so show in meta which game and world the envelope names. */
 static ks_status identify(ks_call *call, const ks_value *save, ks_error **err)
 {
     ks_value *header = ks_value_retain(save);
@@ -157,8 +157,8 @@ static ks_status load(struct adventure *self, ks_call *call, const ks_value *fil
         return status;
 
     const ks_value *save = key ? ks_object_get(file, key) : file;
-    struct adventure_place top = {0}, inside = {.parent = &top, .key = ks_span_of(key)};
-    status = adventure_envelope_load(&self->game, call, save, key ? &inside : &top, state, err);
+    ks_trail inside = {NULL, ks_span_of(key)};
+    status = adventure_envelope_load(&self->game, call, save, key ? &inside : NULL, state, err);
     if (status == KS_OK)
         status = describe(self, call, key ? ks_object_get(file, "meta") : NULL, save, *state);
     if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT &&
@@ -192,13 +192,13 @@ static ks_status adventure_decode(void *instance, ks_call *call, ks_span bytes, 
 static ks_status check_meta(const ks_value *meta, ks_error **err)
 {
     struct adventure_refusal refusal = {KS_INVALID, NULL, "the meta", err};
-    return adventure_shape_check(&adventure_meta_shape, meta, &(struct adventure_place){0},
-                                 &refusal);
+    return adventure_shape_check(&adventure_meta_shape, meta, NULL, &refusal);
 }
 
 /*
- * The one under `summary` is carried over from the save being replaced, so it holds only where that
- * save is being migrated. Such a write keeps the time.
+ * The revision for a new record: the one that the game set, or else the old record's if the state
+ * is unchanged. That is so in a migration, which is the only write that keeps the previous time,
+ * and when the state last read is written back.
  */
 static const ks_value *revision_of(const struct adventure *self, ks_call *call,
                                    const ks_value *state)
@@ -280,8 +280,8 @@ static ks_match adventure_recognise(ks_span bytes)
 
 static const char *adventure_reason(ks_step step, ks_status status)
 {
-    bool misshapen = status == KS_DAMAGED || (step == KS_STEP_ENCODE && status == KS_INVALID);
-    return misshapen ? ADVENTURE_CORRUPT : NULL;
+    bool corrupt = status == KS_DAMAGED || (step == KS_STEP_ENCODE && status == KS_INVALID);
+    return corrupt ? ADVENTURE_CORRUPT : NULL;
 }
 
 static const ks_option adventure_options[] = {

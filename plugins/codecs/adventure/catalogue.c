@@ -10,8 +10,7 @@ ks_status adventure_catalogue_open(struct adventure_catalogue *catalogue, const 
                                    ks_error **err)
 {
     struct adventure_refusal refusal = {KS_CONFIG, NULL, "the catalogue", err};
-    ks_status status = adventure_shape_check(&adventure_catalogue_shape, root,
-                                             &(struct adventure_place){0}, &refusal);
+    ks_status status = adventure_shape_check(&adventure_catalogue_shape, root, NULL, &refusal);
     if (status != KS_OK)
         return status;
 

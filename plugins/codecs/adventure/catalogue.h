@@ -1,4 +1,4 @@
-/* What exists in the game today. Every question is answered in constant time. */
+/* What exists in the game today. Every look-up takes constant time. */
 #ifndef ADVENTURE_CATALOGUE_H
 #define ADVENTURE_CATALOGUE_H
 
@@ -27,7 +27,7 @@ void adventure_catalogue_close(struct adventure_catalogue *catalogue);
 
 struct adventure_room_key adventure_room_key(ks_span key);
 
-/* Append `key` with its room part renamed. False, appending nothing, if `renames` has no say. */
+/* Append `key` with its room part renamed. If the room keeps its name, return false instead. */
 bool adventure_rename_room_key(ks_span key, const ks_value *renames, ks_buffer *into);
 
 /* Whether `list`, which is part of the catalogue or NULL, holds `id`. */

@@ -1,149 +1,98 @@
 #include "edit.h"
 
-#include "order.h"
+#include <stdlib.h>
 
-#include <string.h>
+enum { LONGEST_PATTERN = 32 };
 
-/* What is left to do below one container. */
-struct route {
-    const char *path;
-    adventure_visit_fn *visit;
-    const void *rule;
-};
+ks_status adventure_walk(const char *pattern, visit_fn *visit, const void *context,
+                         const ks_trail *trail, ks_value **value)
+{
+    struct token tokens[LONGEST_PATTERN + 1];
+    char keys[LONGEST_PATTERN];
+    ks_span text = ks_span_of(pattern);
+    if (text.size > LONGEST_PATTERN)
+        return KS_MISUSE;
+    struct visitor visitor = {visit, .context = context};
+    return walk_variable(&visitor, tokens, pattern_parse(text, tokens, keys).count, trail, value);
+}
 
-static ks_status report(ks_call *call, const char *change, const struct adventure_place *place,
-                        const ks_value *from, const ks_value *to)
+ks_span adventure_entry_id(const ks_trail *trail, const ks_value *value)
+{
+    return trail->key.data ? trail->key : ks_value_span(value);
+}
+
+ks_status adventure_report(ks_call *call, const char *change, const ks_trail *trail,
+                           const ks_value *from, const ks_value *to)
 {
     ks_buffer pointer = {0};
-    adventure_say_place(&pointer, place);
+    adventure_say_pointer(&pointer, trail);
     const char *at = ks_buffer_text(&pointer);
     ks_status status = at ? ks_call_change(call, change, at, from, to) : KS_NO_MEMORY;
     ks_buffer_free(&pointer);
     return status;
 }
 
-ks_span adventure_entry_id(const struct adventure_entry *entry)
+ks_status adventure_change(ks_call *call, const char *change, const ks_trail *trail,
+                           const ks_value *from, const ks_value *to, struct edit *edit)
 {
-    return entry->place.key.data ? entry->place.key : ks_value_span(entry->value);
+    *edit = (struct edit){ks_value_retain(to), .remove = !to};
+    return adventure_report(call, change, trail, from, to);
 }
 
-ks_status adventure_entry_set(struct adventure_entry *entry, ks_value *value)
+struct ranked {
+    uint64_t rank;
+    size_t position;
+};
+
+static uint64_t rank_of(const ks_value *object, size_t position)
 {
-    if (!value)
-        return KS_NO_MEMORY;
-    ks_value_release(entry->value);
-    entry->value = value;
-    return KS_OK;
+    return javascript_key_rank(ks_value_span(ks_object_key(object, position)), position);
 }
 
-ks_status adventure_entry_change(struct adventure_entry *entry, const char *change,
-                                 const ks_value *value)
+static bool in_order(const ks_value *object)
 {
-    ks_value *old = entry->value;
-    entry->value = ks_value_retain(value);
-    ks_status status = report(entry->call, change, &entry->place, old, value);
-    ks_value_release(old);
-    return status;
-}
-
-ks_status adventure_entry_rename(struct adventure_entry *entry, ks_value *key)
-{
-    entry->new_key = key;
-    ks_value *old = key ? ks_value_new_text_span(entry->place.key) : NULL;
-    ks_status status = old ? report(entry->call, "rename", &entry->place, old, key) : KS_NO_MEMORY;
-    ks_value_release(old);
-    return status;
-}
-
-static struct adventure_entry entry_at(const struct adventure_entry *owner, size_t index)
-{
-    return (struct adventure_entry){
-        .call = owner->call,
-        .place = {&owner->place, ks_value_span(ks_object_key(owner->value, index)), index},
-        .value = ks_value_retain(ks_value_at(owner->value, index)),
-    };
-}
-
-/* Where two keys collide the later value takes the earlier place, and the loss is reported. */
-static ks_status add(ks_value **container, const struct adventure_entry *entry)
-{
-    if (!entry->place.key.data)
-        return ks_array_append(container, ks_value_retain(entry->value));
-
-    struct adventure_place place = entry->place;
-    if (entry->new_key)
-        place.key = ks_value_span(entry->new_key);
-    const ks_value *lost = ks_object_get_span(*container, place.key);
-    ks_status status = lost ? report(entry->call, "drop", &place, lost, NULL) : KS_OK;
-    if (status != KS_OK)
-        return status;
-    return ks_object_put_span(container, place.key, ks_value_retain(entry->value));
-}
-
-static ks_status copy_first(const struct adventure_entry *owner, size_t count, ks_value **copy)
-{
-    bool list = ks_value_kind(owner->value) == KS_KIND_ARRAY;
-    *copy = list ? ks_value_new_array() : ks_value_new_object();
-    ks_status status = *copy ? KS_OK : KS_NO_MEMORY;
-    for (size_t i = 0; i < count && status == KS_OK; i++) {
-        struct adventure_entry entry = entry_at(owner, i);
-        status = add(copy, &entry);
-        ks_value_release(entry.value);
+    uint64_t previous = 0;
+    for (size_t i = 0, count = ks_value_count(object); i < count; i++) {
+        uint64_t rank = rank_of(object, i);
+        if (rank < previous)
+            return false;
+        previous = rank;
     }
-    return status;
+    return true;
 }
 
-/* `copy` stays NULL until an entry changes. */
-static ks_status edit_one(const struct adventure_entry *owner, size_t index, struct route route,
-                          ks_value **copy)
+static int by_rank(const void *a, const void *b)
 {
-    struct adventure_entry entry = entry_at(owner, index);
-    ks_status status = adventure_edit(&entry, route.path, route.visit, route.rule);
-    bool changed = entry.new_key || entry.value != ks_value_at(owner->value, index);
-    if (status == KS_OK && changed && !*copy)
-        status = copy_first(owner, index, copy);
-    if (status == KS_OK && *copy && entry.value)
-        status = add(copy, &entry);
-    ks_value_release(entry.value);
-    ks_value_release(entry.new_key);
-    return status;
+    const struct ranked *left = a, *right = b;
+    return (left->rank > right->rank) - (left->rank < right->rank);
 }
 
-static ks_status edit_each(struct adventure_entry *owner, struct route route)
+static ks_value *sorted(const ks_value *object, struct ranked *members, ks_value **pairs)
 {
-    ks_value *copy = NULL;
-    ks_status status = KS_OK;
-    for (size_t i = 0, count = ks_value_count(owner->value); i < count && status == KS_OK; i++)
-        status = edit_one(owner, i, route, &copy);
-    if (copy)
-        adventure_entry_set(owner, copy);
-    return status == KS_OK ? adventure_order_keys(&owner->value) : status;
+    size_t count = ks_value_count(object);
+    for (size_t i = 0; i < count; i++)
+        members[i] = (struct ranked){rank_of(object, i), i};
+    qsort(members, count, sizeof *members, by_rank);
+    for (size_t i = 0; i < count; i++) {
+        pairs[2 * i] = ks_value_retain(ks_object_key(object, members[i].position));
+        pairs[2 * i + 1] = ks_value_retain(ks_value_at(object, members[i].position));
+    }
+    return ks_value_new_pairs(pairs, count);
 }
 
-static ks_status edit_member(struct adventure_entry *owner, ks_span name, struct route route)
+ks_status adventure_order_keys(ks_value **object)
 {
-    const ks_value *old = ks_object_get_span(owner->value, name);
-    if (!old)
+    if (ks_value_kind(*object) != KS_KIND_OBJECT || in_order(*object))
         return KS_OK;
 
-    struct adventure_entry member = {
-        .call = owner->call,
-        .place = {.parent = &owner->place, .key = name},
-        .value = ks_value_retain(old),
-    };
-    ks_status status = adventure_edit(&member, route.path, route.visit, route.rule);
-    if (status == KS_OK && member.value != old)
-        return ks_object_put_span(&owner->value, name, member.value);
-    ks_value_release(member.value);
-    return status;
-}
-
-ks_status adventure_edit(struct adventure_entry *entry, const char *path, adventure_visit_fn *visit,
-                         const void *rule)
-{
-    if (!*path)
-        return visit(entry, rule);
-    ks_span name = {path, strcspn(path, " ")};
-    struct route rest = {path + name.size + (path[name.size] == ' '), visit, rule};
-    return *path == '*' ? edit_each(entry, rest) : edit_member(entry, name, rest);
+    struct ranked *members = calloc(ks_value_count(*object), sizeof *members);
+    ks_value **pairs = calloc(ks_value_count(*object), 2 * sizeof *pairs);
+    ks_value *ordered = members && pairs ? sorted(*object, members, pairs) : NULL;
+    free(members);
+    free(pairs);
+    if (!ordered)
+        return KS_NO_MEMORY;
+    ks_value_release(*object);
+    *object = ordered;
+    return KS_OK;
 }

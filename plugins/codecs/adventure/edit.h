@@ -1,39 +1,34 @@
-/* Changing the entries of a state in one pass, copying only the containers that change. */
+/* Changing the entries of a state, and reporting each change. */
 #ifndef ADVENTURE_EDIT_H
 #define ADVENTURE_EDIT_H
 
+#include "common/walk.h"
 #include "message.h"
 
 #include <keepsake/call.h>
 
-struct adventure_entry {
-    ks_call *call;
-    struct adventure_place place;
-    ks_value *value;   /* Owned. NULL once the entry is removed. */
-    ks_value *new_key; /* Owned. NULL unless the entry is renamed. */
-};
+/*
+ * Visit whatever `pattern` matches in `value`, which is at `trail`. The pattern is one of this
+ * codec's own short constants, and `context` becomes the visitor's.
+ */
+ks_status adventure_walk(const char *pattern, visit_fn *visit, const void *context,
+                         const ks_trail *trail, ks_value **value);
 
-typedef ks_status adventure_visit_fn(struct adventure_entry *entry, const void *rule);
+/* The id of a visited entry: its key in a map, and its text in a list. */
+ks_span adventure_entry_id(const ks_trail *trail, const ks_value *value);
+
+/* ks_call_change() for the entry at `trail`. */
+ks_status adventure_report(ks_call *call, const char *change, const ks_trail *trail,
+                           const ks_value *from, const ks_value *to);
+
+/* Replace the visited entry `from` by `to`, or remove it if that is NULL, and report the change. */
+ks_status adventure_change(ks_call *call, const char *change, const ks_trail *trail,
+                           const ks_value *from, const ks_value *to, struct edit *edit);
 
 /*
- * Visit whatever `path` leads to below `entry`. It is member names between spaces, where * is each
- * entry of a list or map: "players * used *". Only an entry that a * reached may be removed or
- * renamed. Maps come out in JavaScript's order.
+ * Put an object's keys in JavaScript's order, which decides who wins when two keys are renamed to
+ * one, and the order of messages. Other kinds are left alone.
  */
-ks_status adventure_edit(struct adventure_entry *entry, const char *path, adventure_visit_fn *visit,
-                         const void *rule);
-
-/* What the entry goes by: its key in a map, and its text in a list. */
-ks_span adventure_entry_id(const struct adventure_entry *entry);
-
-/* Give the entry `value`, which is consumed. */
-ks_status adventure_entry_set(struct adventure_entry *entry, ks_value *value);
-
-/* Give the entry a snapshot of `value`, or remove it for NULL, and report that as `change`. */
-ks_status adventure_entry_change(struct adventure_entry *entry, const char *change,
-                                 const ks_value *value);
-
-/* Give the entry `key`, which is consumed, and report that. */
-ks_status adventure_entry_rename(struct adventure_entry *entry, ks_value *key);
+ks_status adventure_order_keys(ks_value **object);
 
 #endif

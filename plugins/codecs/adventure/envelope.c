@@ -21,9 +21,10 @@ static bool is_ours(const struct adventure_catalogue *catalogue, const ks_value 
     return ks_value_equal(ks_object_get(envelope, "gameId"), catalogue->game_id, KS_EQUAL_DEFAULT);
 }
 
-/* What to call an envelope of the wrong shape. A later release is free to have changed it. */
-static ks_status status_if_misshapen(const struct adventure_catalogue *catalogue,
-                                     const ks_value *envelope)
+/* An envelope of the wrong shape need not be damaged: a later release may have changed the shape.
+ */
+static ks_status status_of_wrong_shape(const struct adventure_catalogue *catalogue,
+                                       const ks_value *envelope)
 {
     const ks_value *format = ks_object_get(envelope, "format");
     if (!adventure_is(format, ADVENTURE_FORMAT))
@@ -34,22 +35,22 @@ static ks_status status_if_misshapen(const struct adventure_catalogue *catalogue
 }
 
 static ks_status check_shape(const struct adventure_catalogue *catalogue, const ks_value *save,
-                             const struct adventure_place *place, ks_error **err)
+                             const ks_trail *trail, ks_error **err)
 {
     struct adventure_refusal refusal = {KS_DAMAGED, ADVENTURE_CORRUPT, "the save", err};
     if (!adventure_is_envelope(save))
-        return adventure_shape_check(&adventure_state_shape, save, place, &refusal);
+        return adventure_shape_check(&adventure_state_shape, save, trail, &refusal);
 
-    refusal.status = status_if_misshapen(catalogue, save);
+    refusal.status = status_of_wrong_shape(catalogue, save);
     if (refusal.status == KS_TOO_NEW)
         refusal.subject = "a newer release wrote this: the save";
     bool old = count_of(save, "schema") == ADVENTURE_OLD_SCHEMA;
     return adventure_shape_check(old ? &adventure_old_envelope_shape : &adventure_envelope_shape,
-                                 save, place, &refusal);
+                                 save, trail, &refusal);
 }
 
-static ks_status admit(struct adventure_game *game, ks_call *call, const ks_value *envelope,
-                       ks_error **err)
+static ks_status check_envelope(struct adventure_game *game, ks_call *call,
+                                const ks_value *envelope, ks_error **err)
 {
     if (!is_ours(&game->catalogue, envelope)) {
         ks_buffer text = {0};
@@ -60,7 +61,7 @@ static ks_status admit(struct adventure_game *game, ks_call *call, const ks_valu
     if (count_of(envelope, "gameSaveVersion") != count_of(ks_object_get(envelope, "state"), "v"))
         return ks_error_set(err, KS_DAMAGED, "version_mismatch",
                             "save envelope and state versions disagree");
-    return adventure_world_admit(&game->worlds, call, ks_object_get(envelope, "variant"), err);
+    return adventure_world_check_save(&game->worlds, call, ks_object_get(envelope, "variant"), err);
 }
 
 /* An older form is written back as schema 4, which the engine that wrote it cannot read. */
@@ -77,35 +78,34 @@ static ks_status report_upgrade(ks_call *call, const ks_value *save)
     return status;
 }
 
-static ks_status bring_up_to_date(struct adventure_game *game, const ks_value *save,
-                                  struct adventure_entry *state, ks_error **err)
+static ks_status bring_up_to_date(struct adventure_game *game, ks_call *call, const ks_value *save,
+                                  ks_value **state, ks_error **err)
 {
-    ks_status status = adventure_is_envelope(save) ? admit(game, state->call, save, err) : KS_OK;
+    ks_status status = adventure_is_envelope(save) ? check_envelope(game, call, save, err) : KS_OK;
     if (status == KS_OK)
-        status = report_upgrade(state->call, save);
+        status = report_upgrade(call, save);
     if (status == KS_OK)
-        status = adventure_migrate(&game->catalogue, state, err);
+        status = adventure_migrate(&game->catalogue, call, state, err);
     if (status == KS_OK)
-        status = adventure_check_playable(&game->catalogue, state->value, err);
-    return status == KS_OK ? adventure_prune(&game->catalogue, state) : status;
+        status = adventure_check_playable(&game->catalogue, *state, err);
+    return status == KS_OK ? adventure_prune(&game->catalogue, call, state) : status;
 }
 
 ks_status adventure_envelope_load(struct adventure_game *game, ks_call *call, const ks_value *save,
-                                  const struct adventure_place *place, ks_value **state,
-                                  ks_error **err)
+                                  const ks_trail *trail, ks_value **state, ks_error **err)
 {
-    ks_status status = check_shape(&game->catalogue, save, place, err);
+    ks_status status = check_shape(&game->catalogue, save, trail, err);
     if (status != KS_OK)
         return status;
 
     const ks_value *saved = adventure_is_envelope(save) ? ks_object_get(save, "state") : save;
-    struct adventure_entry entry = {.call = call, .value = ks_value_retain(saved)};
-    status = adventure_shape_arrange(&adventure_state_shape, &entry);
+    ks_value *loaded = ks_value_retain(saved);
+    status = adventure_shape_arrange(&adventure_state_shape, &loaded);
     if (status == KS_OK && game->catalogue.root)
-        status = bring_up_to_date(game, save, &entry, err);
+        status = bring_up_to_date(game, call, save, &loaded, err);
     if (status == KS_OK)
-        *state = ks_value_retain(entry.value);
-    ks_value_release(entry.value);
+        *state = ks_value_retain(loaded);
+    ks_value_release(loaded);
     return status;
 }
 
@@ -114,8 +114,7 @@ static ks_status check_loadable(struct adventure_catalogue *catalogue, const ks_
                                 ks_error **err)
 {
     struct adventure_refusal refusal = {KS_INVALID, ADVENTURE_CORRUPT, "the state", err};
-    ks_status status = adventure_shape_check(&adventure_state_shape, state,
-                                             &(struct adventure_place){0}, &refusal);
+    ks_status status = adventure_shape_check(&adventure_state_shape, state, NULL, &refusal);
     if (status != KS_OK)
         return status;
     if (count_of(state, "v") == adventure_count(catalogue->version))

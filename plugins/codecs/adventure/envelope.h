@@ -18,10 +18,9 @@ struct adventure_game {
 /* Whether `save` is an envelope, and not a bare state. */
 bool adventure_is_envelope(const ks_value *save);
 
-/* Make the checked, migrated and pruned state of `save`, which sits at `place` in its file. */
+/* Make the checked, migrated and pruned state of `save`, which sits at `trail` in its file. */
 ks_status adventure_envelope_load(struct adventure_game *game, ks_call *call, const ks_value *save,
-                                  const struct adventure_place *place, ks_value **state,
-                                  ks_error **err);
+                                  const ks_trail *trail, ks_value **state, ks_error **err);
 
 /* Make an envelope around `state`, unless loading would refuse it. */
 ks_status adventure_envelope_make(struct adventure_game *game, ks_call *call, const ks_value *state,

@@ -233,7 +233,7 @@ shape adventure_meta_shape = OPEN(
     MUST("time", number),
     MAY("adventure", (shape)OPEN(MAY("revision", adventure_revision_shape))));
 
-/* The catalogue. Only kinds are demanded here: what its ids name is the validator's business. */
+/* The catalogue. Only kinds are checked here; validate.c checks what its ids name. */
 
 static shape renames = TABLE(text);
 static shape resident = OPEN(MAY("room", text));

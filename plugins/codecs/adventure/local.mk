@@ -1,6 +1,7 @@
 if PLUGIN_ADVENTURE
 modules += modules/codec-adventure.la
 modules_codec_adventure_la_SOURCES = \
+	plugins/common/trail.h plugins/common/walk.c plugins/common/walk.h portable/key-order.h \
 	plugins/codecs/adventure/adventure.c \
 	plugins/codecs/adventure/catalogue.c plugins/codecs/adventure/catalogue.h \
 	plugins/codecs/adventure/edit.c plugins/codecs/adventure/edit.h \
@@ -8,7 +9,6 @@ modules_codec_adventure_la_SOURCES = \
 	plugins/codecs/adventure/grammar.c plugins/codecs/adventure/grammar.h \
 	plugins/codecs/adventure/message.c plugins/codecs/adventure/message.h \
 	plugins/codecs/adventure/migrate.c plugins/codecs/adventure/migrate.h \
-	plugins/codecs/adventure/order.c plugins/codecs/adventure/order.h \
 	plugins/codecs/adventure/prune.c plugins/codecs/adventure/prune.h \
 	plugins/codecs/adventure/record.c plugins/codecs/adventure/record.h \
 	plugins/codecs/adventure/shape.c plugins/codecs/adventure/shape.h \

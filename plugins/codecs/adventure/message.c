@@ -1,6 +1,5 @@
 #include "message.h"
 
-#include <keepsake/pointer.h>
 #include <string.h>
 
 const ks_json_style adventure_json = {
@@ -45,20 +44,13 @@ void adventure_say(ks_buffer *text, const char *pattern, const ks_value *first,
     ks_buffer_append(text, pattern, strlen(pattern));
 }
 
-void adventure_say_place(ks_buffer *text, const struct adventure_place *place)
+void adventure_say_pointer(ks_buffer *text, const ks_trail *trail)
 {
-    if (!place->parent)
-        return;
-    adventure_say_place(text, place->parent);
-    if (!place->key.data) {
-        ks_buffer_format(text, "/%zu", place->index);
-        return;
-    }
-    ks_buffer key = {0};
-    adventure_say_id(&key, place->key);
-    ks_pointer_append(text, ks_buffer_span(&key));
-    text->failed |= key.failed;
-    ks_buffer_free(&key);
+    ks_buffer raw = {0};
+    ks_pointer_append_trail(&raw, trail);
+    adventure_say_id(text, ks_buffer_span(&raw));
+    text->failed |= raw.failed;
+    ks_buffer_free(&raw);
 }
 
 ks_value *adventure_take_text(ks_buffer *text)

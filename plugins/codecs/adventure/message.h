@@ -1,15 +1,9 @@
-/* Wording that quotes a save: its ids, its numbers and its places. */
+/* Wording that quotes a save: its ids, its numbers and pointers into it. */
 #ifndef ADVENTURE_MESSAGE_H
 #define ADVENTURE_MESSAGE_H
 
 #include <keepsake/json.h>
-
-/* A place in a document, as a chain up the stack, so that it costs nothing until it is named. */
-struct adventure_place {
-    const struct adventure_place *parent; /* NULL for the document itself. */
-    ks_span key;                          /* `data` is NULL for an element of a list. */
-    size_t index;
-};
+#include <keepsake/pointer.h>
 
 /* Compact, and with the numbers and key order of JSON.stringify(). */
 extern const ks_json_style adventure_json;
@@ -21,8 +15,8 @@ void adventure_say_id(ks_buffer *text, ks_span id);
 void adventure_say(ks_buffer *text, const char *pattern, const ks_value *first,
                    const ks_value *second);
 
-/* Append the JSON Pointer of `place`. */
-void adventure_say_place(ks_buffer *text, const struct adventure_place *place);
+/* Append the JSON Pointer of `trail`, with NUL spelt out as in an id. */
+void adventure_say_pointer(ks_buffer *text, const ks_trail *trail);
 
 /* Turn `text` into a value, and free it. NULL if memory is short. */
 ks_value *adventure_take_text(ks_buffer *text);

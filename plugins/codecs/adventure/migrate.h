@@ -8,7 +8,7 @@
 enum { ADVENTURE_MAX_STEPS = 1000 };
 
 /* Reports each change to the call. Refuses with "no_migration" before it applies any step. */
-ks_status adventure_migrate(struct adventure_catalogue *catalogue, struct adventure_entry *state,
+ks_status adventure_migrate(struct adventure_catalogue *catalogue, ks_call *call, ks_value **state,
                             ks_error **err);
 
 #endif

@@ -1,30 +1,36 @@
 #include "prune.h"
 
+#include "common/trail.h"
 #include "grammar.h"
 
+/* One pass over the entries that a pattern matches. */
 struct sweep {
-    const char *path;
-    adventure_visit_fn *visit;
+    const char *pattern;
+    visit_fn *visit;
     adventure_exists_fn *exists; /* Of the entry's id, for remove_unknown(). */
 };
 
+/* The context of this file's visitors. */
 struct pruning {
     struct adventure_catalogue *catalogue;
+    ks_call *call;
     ks_buffer *warning;
     adventure_exists_fn *exists;
 };
 
-static void say_label(ks_buffer *text, const struct adventure_place *place)
+/* The engine names an entry with dots, as in "state.players.ann". */
+static void say_label(ks_buffer *text, const ks_trail *trail)
 {
-    if (place->parent) {
-        say_label(text, place->parent);
+    if (trail) {
+        say_label(text, trail->parent);
         ks_buffer_append(text, ".", 1);
     }
-    adventure_say_id(text, place->parent ? place->key : ks_span_of("state"));
+    adventure_say_id(text, trail ? trail->key : ks_span_of("state"));
 }
 
-static void note(const struct pruning *pruning, const struct adventure_place *label,
-                 const char *suffix, ks_span id)
+/* Add one entry to the warning. */
+static void note(const struct pruning *pruning, const ks_trail *label, const char *suffix,
+                 ks_span id)
 {
     ks_buffer *text = pruning->warning;
     ks_buffer_format(text, "%s", text->size ? ", " : "save adjusted after a content update: ");
@@ -34,29 +40,31 @@ static void note(const struct pruning *pruning, const struct adventure_place *la
     ks_buffer_append(text, "\"", 1);
 }
 
-static ks_status keep_if(bool sound, const struct pruning *pruning, struct adventure_entry *entry)
+static ks_status remove_entry(const struct pruning *pruning, const ks_trail *trail,
+                              const ks_value *entry, struct edit *edit)
 {
-    if (sound)
-        return KS_OK;
-    note(pruning, entry->place.parent, "", adventure_entry_id(entry));
-    return adventure_entry_change(entry, "prune", NULL);
+    note(pruning, trail->parent, "", adventure_entry_id(trail, entry));
+    return adventure_change(pruning->call, "prune", trail, entry, NULL, edit);
 }
 
 static ks_status run_sweeps(struct pruning pruning, const struct sweep *sweep,
-                            struct adventure_entry *entry)
+                            const ks_trail *trail, ks_value **value)
 {
     ks_status status = KS_OK;
-    for (; sweep->path && status == KS_OK; sweep++) {
+    for (; sweep->pattern && status == KS_OK; sweep++) {
         pruning.exists = sweep->exists;
-        status = adventure_edit(entry, sweep->path, sweep->visit, &pruning);
+        status = adventure_walk(sweep->pattern, sweep->visit, &pruning, trail, value);
     }
     return status;
 }
 
-static ks_status remove_unknown(struct adventure_entry *entry, const void *rule)
+static ks_status remove_unknown(const struct visitor *visitor, const ks_trail *trail,
+                                const ks_value *entry, struct edit *edit)
 {
-    const struct pruning *pruning = rule;
-    return keep_if(pruning->exists(pruning->catalogue, adventure_entry_id(entry)), pruning, entry);
+    const struct pruning *pruning = visitor->context;
+    if (pruning->exists(pruning->catalogue, adventure_entry_id(trail, entry)))
+        return KS_OK;
+    return remove_entry(pruning, trail, entry, edit);
 }
 
 static const ks_value *room_if_known(struct adventure_catalogue *catalogue, const ks_value *room)
@@ -64,58 +72,61 @@ static const ks_value *room_if_known(struct adventure_catalogue *catalogue, cons
     return room && adventure_has_room(catalogue, ks_value_span(room)) ? room : NULL;
 }
 
-static ks_status prune_character(struct adventure_entry *entry, const void *rule)
+static ks_status prune_character(const struct visitor *visitor, const ks_trail *trail,
+                                 const ks_value *room, struct edit *edit)
 {
-    const struct pruning *pruning = rule;
+    const struct pruning *pruning = visitor->context;
     struct adventure_catalogue *catalogue = pruning->catalogue;
-    const ks_value *character = ks_object_get_span(catalogue->characters, entry->place.key);
+    const ks_value *character = ks_object_get_span(catalogue->characters, trail->key);
     if (!character)
-        note(pruning, entry->place.parent, " character", entry->place.key);
-    else if (!room_if_known(catalogue, entry->value))
-        note(pruning, entry->place.parent, " room", ks_value_span(entry->value));
+        note(pruning, trail->parent, " character", trail->key);
+    else if (!room_if_known(catalogue, room))
+        note(pruning, trail->parent, " room", ks_value_span(room));
     else
         return KS_OK;
     const ks_value *home = room_if_known(catalogue, ks_object_get(character, "room"));
-    return adventure_entry_change(entry, "prune", home);
-}
-
-static ks_status send_to_start(struct adventure_entry *room, const void *start)
-{
-    return adventure_entry_change(room, "prune", start);
+    return adventure_change(pruning->call, "prune", trail, room, home, edit);
 }
 
 static const struct sweep player_sweeps[] = {
-    {"inventory *", remove_unknown, adventure_has_item},
-    {"used *", remove_unknown, adventure_has_item},
-    {"hero *", remove_unknown, adventure_has_room},
+    {"/inventory/*", remove_unknown, adventure_has_item},
+    {"/used/*", remove_unknown, adventure_has_item},
+    {"/hero/*", remove_unknown, adventure_has_room},
     {0},
 };
 
-static ks_status prune_player(struct adventure_entry *player, const void *rule)
+static ks_status prune_player(const struct visitor *visitor, const ks_trail *trail,
+                              const ks_value *player, struct edit *edit)
 {
-    const struct pruning *pruning = rule;
+    const struct pruning *pruning = visitor->context;
     struct adventure_catalogue *catalogue = pruning->catalogue;
-    if (!adventure_has_player(catalogue, player->place.key))
-        return keep_if(false, pruning, player);
+    if (!adventure_has_player(catalogue, trail->key))
+        return remove_entry(pruning, trail, player, edit);
 
     ks_status status = KS_OK;
-    const ks_value *room = ks_object_get(player->value, "room");
+    const ks_value *room = ks_object_get(player, "room");
     if (!room_if_known(catalogue, room)) {
-        note(pruning, &player->place, ".room", ks_value_span(room));
-        const ks_value *start = adventure_start_of(catalogue, player->place.key);
+        note(pruning, trail, ".room", ks_value_span(room));
+        const ks_value *start = adventure_start_of(catalogue, trail->key);
         if (!room_if_known(catalogue, start))
-            return adventure_entry_change(player, "prune", NULL);
-        status = adventure_edit(player, "room", send_to_start, start);
+            return adventure_change(pruning->call, "prune", trail, player, NULL, edit);
+        status = adventure_report(pruning->call, "prune", MEMBER(trail, "room"), room, start);
+        if (status == KS_OK)
+            status = ks_object_put(edit_copy(edit, player), "room", ks_value_retain(start));
     }
-    return status == KS_OK ? run_sweeps(*pruning, player_sweeps, player) : status;
+    if (status != KS_OK)
+        return status;
+    return run_sweeps(*pruning, player_sweeps, trail, edit_copy(edit, player));
 }
 
-static ks_status prune_prop(struct adventure_entry *prop, const void *rule)
+static ks_status prune_prop(const struct visitor *visitor, const ks_trail *trail,
+                            const ks_value *state, struct edit *edit)
 {
-    const struct pruning *pruning = rule;
-    const ks_value *states = adventure_prop_states(pruning->catalogue, prop->place.key);
-    bool sound = adventure_lists(pruning->catalogue, states, ks_value_span(prop->value));
-    return keep_if(sound, pruning, prop);
+    const struct pruning *pruning = visitor->context;
+    const ks_value *states = adventure_prop_states(pruning->catalogue, trail->key);
+    if (adventure_lists(pruning->catalogue, states, ks_value_span(state)))
+        return KS_OK;
+    return remove_entry(pruning, trail, state, edit);
 }
 
 static bool has_actor_or_prop(struct adventure_catalogue *catalogue, ks_span key)
@@ -136,36 +147,39 @@ static bool can_resume(struct adventure_catalogue *catalogue, const ks_value *sc
     return adventure_count(ks_object_get(progress, "pc")) <= end;
 }
 
-static ks_status prune_script(struct adventure_entry *entry, const void *rule)
+static ks_status prune_script(const struct visitor *visitor, const ks_trail *trail,
+                              const ks_value *progress, struct edit *edit)
 {
-    const struct pruning *pruning = rule;
-    const ks_value *script = ks_object_get_span(pruning->catalogue->scripts, entry->place.key);
-    return keep_if(script && can_resume(pruning->catalogue, script, entry->value), pruning, entry);
+    const struct pruning *pruning = visitor->context;
+    const ks_value *script = ks_object_get_span(pruning->catalogue->scripts, trail->key);
+    if (script && can_resume(pruning->catalogue, script, progress))
+        return KS_OK;
+    return remove_entry(pruning, trail, progress, edit);
 }
 
 /* In the order of the warning's notes. */
 static const struct sweep state_sweeps[] = {
-    {"inventory *", remove_unknown, adventure_has_item},
-    {"used *", remove_unknown, adventure_has_item},
-    {"unlocked *", remove_unknown, adventure_has_place},
-    {"hero *", remove_unknown, adventure_has_room},
-    {"visited *", remove_unknown, adventure_has_room},
-    {"where *", prune_character, NULL},
-    {"players *", prune_player, NULL},
-    {"props *", prune_prop, NULL},
-    {"actors *", remove_unknown, has_actor_or_prop},
-    {"scripts *", prune_script, NULL},
+    {"/inventory/*", remove_unknown, adventure_has_item},
+    {"/used/*", remove_unknown, adventure_has_item},
+    {"/unlocked/*", remove_unknown, adventure_has_place},
+    {"/hero/*", remove_unknown, adventure_has_room},
+    {"/visited/*", remove_unknown, adventure_has_room},
+    {"/where/*", prune_character, NULL},
+    {"/players/*", prune_player, NULL},
+    {"/props/*", prune_prop, NULL},
+    {"/actors/*", remove_unknown, has_actor_or_prop},
+    {"/scripts/*", prune_script, NULL},
     {0},
 };
 
-ks_status adventure_prune(struct adventure_catalogue *catalogue, struct adventure_entry *state)
+ks_status adventure_prune(struct adventure_catalogue *catalogue, ks_call *call, ks_value **state)
 {
     ks_buffer warning = {0};
-    struct pruning pruning = {.catalogue = catalogue, .warning = &warning};
-    ks_status status = run_sweeps(pruning, state_sweeps, state);
+    struct pruning pruning = {catalogue, call, &warning};
+    ks_status status = run_sweeps(pruning, state_sweeps, NULL, state);
     if (status == KS_OK && (warning.size || warning.failed)) {
         const char *message = ks_buffer_text(&warning);
-        status = message ? ks_call_warn(state->call, message) : KS_NO_MEMORY;
+        status = message ? ks_call_warn(call, message) : KS_NO_MEMORY;
     }
     ks_buffer_free(&warning);
     return status;

@@ -1,4 +1,4 @@
-/* Holding a state's references to the content that exists today. */
+/* Checking a state's references against the content that exists today. */
 #ifndef ADVENTURE_PRUNE_H
 #define ADVENTURE_PRUNE_H
 
@@ -10,6 +10,6 @@ ks_status adventure_check_playable(struct adventure_catalogue *catalogue, const 
                                    ks_error **err);
 
 /* Remove or redirect every other stale reference, with a change for each and one warning in all. */
-ks_status adventure_prune(struct adventure_catalogue *catalogue, struct adventure_entry *state);
+ks_status adventure_prune(struct adventure_catalogue *catalogue, ks_call *call, ks_value **state);
 
 #endif

@@ -1,13 +1,13 @@
 #include "shape.h"
 
-static ks_status refuse(const struct adventure_refusal *refusal,
-                        const struct adventure_place *place, const char *verb, const char *object)
+static ks_status refuse(const struct adventure_refusal *refusal, const ks_trail *trail,
+                        const char *verb, const char *object)
 {
     if (!refusal->err)
         return refusal->status;
     ks_buffer text = {0};
-    ks_buffer_format(&text, "%s%s", refusal->subject, place->parent ? "'s " : "");
-    adventure_say_place(&text, place);
+    ks_buffer_format(&text, "%s%s", refusal->subject, trail ? "'s " : "");
+    adventure_say_pointer(&text, trail);
     ks_buffer_format(&text, " %s %s", verb, object);
     return adventure_fail(refusal->err, refusal->status, refusal->reason, &text);
 }
@@ -24,54 +24,51 @@ const struct adventure_field *adventure_shape_field(const struct adventure_shape
 }
 
 static ks_status check_fields(const struct adventure_shape *shape, const ks_value *record,
-                              const struct adventure_place *parent,
-                              const struct adventure_refusal *refusal)
+                              const ks_trail *parent, const struct adventure_refusal *refusal)
 {
     ks_status status = KS_OK;
     for (const struct adventure_field *field = shape->fields; field->name && !status; field++) {
-        struct adventure_place place = {.parent = parent, .key = ks_span_of(field->name)};
-        const ks_value *member = ks_object_get_span(record, place.key);
+        ks_trail trail = {.parent = parent, .key = ks_span_of(field->name)};
+        const ks_value *member = ks_object_get_span(record, trail.key);
         if (member)
-            status = adventure_shape_check(field->shape, member, &place, refusal);
+            status = adventure_shape_check(field->shape, member, &trail, refusal);
         else if (!field->optional)
-            status = refuse(refusal, &place, "is", "missing");
+            status = refuse(refusal, &trail, "is", "missing");
     }
     return status;
 }
 
 static ks_status check_entries(const struct adventure_shape *shape, const ks_value *container,
-                               const struct adventure_place *parent,
-                               const struct adventure_refusal *refusal)
+                               const ks_trail *parent, const struct adventure_refusal *refusal)
 {
     ks_status status = KS_OK;
     for (size_t i = 0, count = ks_value_count(container); i < count && status == KS_OK; i++) {
-        struct adventure_place place = {parent, ks_value_span(ks_object_key(container, i)), i};
-        if (shape->strict && !adventure_shape_field(shape, place.key))
-            status = refuse(refusal, &place, "is", "not part of the format");
-        else if (place.key.data && place.key.size == 0 && !shape->any_key)
+        ks_trail trail = ks_trail_child(parent, container, i);
+        if (shape->strict && !adventure_shape_field(shape, trail.key))
+            status = refuse(refusal, &trail, "is", "not part of the format");
+        else if (trail.key.data && trail.key.size == 0 && !shape->any_key)
             status = refuse(refusal, parent, "has", "an empty key");
         else if (shape->each)
-            status = adventure_shape_check(shape->each, ks_value_at(container, i), &place, refusal);
+            status = adventure_shape_check(shape->each, ks_value_at(container, i), &trail, refusal);
     }
     return status;
 }
 
 ks_status adventure_shape_check(const struct adventure_shape *shape, const ks_value *value,
-                                const struct adventure_place *place,
-                                const struct adventure_refusal *refusal)
+                                const ks_trail *trail, const struct adventure_refusal *refusal)
 {
     if (!(ks_value_kind(value) & shape->kinds) || (shape->accepts && !shape->accepts(value)))
-        return refuse(refusal, place, "must be", shape->expected);
-    ks_status status = shape->fields ? check_fields(shape, value, place, refusal) : KS_OK;
+        return refuse(refusal, trail, "must be", shape->expected);
+    ks_status status = shape->fields ? check_fields(shape, value, trail, refusal) : KS_OK;
     if (status == KS_OK && (shape->each || shape->strict))
-        status = check_entries(shape, value, place, refusal);
+        status = check_entries(shape, value, trail, refusal);
     return status;
 }
 
 bool adventure_shape_fits(const struct adventure_shape *shape, const ks_value *value)
 {
     struct adventure_refusal silently = {.status = KS_INVALID};
-    return adventure_shape_check(shape, value, &(struct adventure_place){0}, &silently) == KS_OK;
+    return adventure_shape_check(shape, value, NULL, &silently) == KS_OK;
 }
 
 static bool fields_lead(const struct adventure_field *fields, const ks_value *record)
@@ -104,22 +101,27 @@ static ks_value *with_fields_first(const struct adventure_field *fields, const k
     return NULL;
 }
 
-static ks_status arrange_child(struct adventure_entry *child, const void *rule)
+static ks_status arrange_child(const struct visitor *visitor, const ks_trail *trail,
+                               const ks_value *value, struct edit *edit)
 {
-    const struct adventure_shape *parent = rule;
-    if (ks_value_count(child->value) == 0)
+    const struct adventure_shape *parent = visitor->context;
+    if (ks_value_count(value) == 0)
         return KS_OK;
     if (parent && parent->each)
-        return adventure_shape_arrange(parent->each, child);
-    const struct adventure_field *field = adventure_shape_field(parent, child->place.key);
-    return adventure_shape_arrange(field ? field->shape : NULL, child);
+        return adventure_shape_arrange(parent->each, edit_copy(edit, value));
+    const struct adventure_field *field = adventure_shape_field(parent, trail->key);
+    return adventure_shape_arrange(field ? field->shape : NULL, edit_copy(edit, value));
 }
 
-ks_status adventure_shape_arrange(const struct adventure_shape *shape,
-                                  struct adventure_entry *entry)
+ks_status adventure_shape_arrange(const struct adventure_shape *shape, ks_value **value)
 {
-    ks_status status = KS_OK;
-    if (shape && shape->fields && !fields_lead(shape->fields, entry->value))
-        status = adventure_entry_set(entry, with_fields_first(shape->fields, entry->value));
-    return status == KS_OK ? adventure_edit(entry, "*", arrange_child, shape) : status;
+    if (shape && shape->fields && !fields_lead(shape->fields, *value)) {
+        ks_value *arranged = with_fields_first(shape->fields, *value);
+        if (!arranged)
+            return KS_NO_MEMORY;
+        ks_value_release(*value);
+        *value = arranged;
+    }
+    ks_status status = adventure_walk("/*", arrange_child, shape, NULL, value);
+    return status == KS_OK ? adventure_order_keys(value) : status;
 }

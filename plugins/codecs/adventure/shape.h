@@ -1,4 +1,4 @@
-/* Describing what a JSON value must look like, and holding one to it. */
+/* Describing what a JSON value must look like, and validating one. */
 #ifndef ADVENTURE_SHAPE_H
 #define ADVENTURE_SHAPE_H
 
@@ -28,12 +28,11 @@ struct adventure_refusal {
     ks_error **err;
 };
 
-/* `place` is where `value` sits in the subject. Allocates only to refuse. */
+/* `trail` is where `value` sits in the subject. Allocates only to refuse. */
 ks_status adventure_shape_check(const struct adventure_shape *shape, const ks_value *value,
-                                const struct adventure_place *place,
-                                const struct adventure_refusal *refusal);
+                                const ks_trail *trail, const struct adventure_refusal *refusal);
 
-/* The same as a question. Allocates nothing. */
+/* Whether adventure_shape_check() would accept `value`. Allocates nothing. */
 bool adventure_shape_fits(const struct adventure_shape *shape, const ks_value *value);
 
 /* The field of a record that is called `key`; NULL if there is none. `shape` may be NULL. */
@@ -41,7 +40,6 @@ const struct adventure_field *adventure_shape_field(const struct adventure_shape
                                                     ks_span key);
 
 /* Order the keys of a checked value: integer-like ones, then its fields as listed, then others. */
-ks_status adventure_shape_arrange(const struct adventure_shape *shape,
-                                  struct adventure_entry *entry);
+ks_status adventure_shape_arrange(const struct adventure_shape *shape, ks_value **value);
 
 #endif

@@ -1,7 +1,6 @@
 #include "validate.h"
 
 #include "grammar.h"
-#include "order.h"
 
 #include <keepsake/text.h>
 #include <stdlib.h>
@@ -17,7 +16,7 @@ struct step {
     bool repeats; /* An earlier step starts from the same version. */
 };
 
-struct audit {
+struct checker {
     struct adventure_catalogue *catalogue;
     ks_call *call;
     struct step *steps; /* By version, and then as listed. */
@@ -26,24 +25,25 @@ struct audit {
     bool failed;
 };
 
-static void send(struct audit *audit, ks_status (*report)(ks_call *call, const char *message))
+static void report_text(struct checker *checker,
+                        ks_status (*report)(ks_call *call, const char *message))
 {
-    const char *message = ks_buffer_text(&audit->text);
-    audit->failed |= !message || report(audit->call, message) != KS_OK;
-    audit->text.size = 0;
+    const char *message = ks_buffer_text(&checker->text);
+    checker->failed |= !message || report(checker->call, message) != KS_OK;
+    checker->text.size = 0;
 }
 
-static void begin_fault(struct audit *audit, const struct step *step)
+static void begin_fault(struct checker *checker, const struct step *step)
 {
-    ks_buffer_format(&audit->text, "migrations[%zu]" SEPARATOR, step->index);
+    ks_buffer_format(&checker->text, "migrations[%zu]" SEPARATOR, step->index);
 }
 
-static void fault(struct audit *audit, const struct step *step, const char *pattern,
+static void fault(struct checker *checker, const struct step *step, const char *pattern,
                   const ks_value *first, const ks_value *second)
 {
-    begin_fault(audit, step);
-    adventure_say(&audit->text, pattern, first, second);
-    send(audit, ks_call_fault);
+    begin_fault(checker, step);
+    adventure_say(&checker->text, pattern, first, second);
+    report_text(checker, ks_call_fault);
 }
 
 static bool is_whole(double number)
@@ -52,9 +52,9 @@ static bool is_whole(double number)
     return number > limit || number < -limit || number == (double)(int64_t)number;
 }
 
-static bool is_below_current(const struct audit *audit, double version)
+static bool is_below_current(const struct checker *checker, double version)
 {
-    return version < adventure_number(audit->catalogue->version);
+    return version < adventure_number(checker->catalogue->version);
 }
 
 static bool is_named(struct adventure_catalogue *catalogue, ks_span flag)
@@ -72,12 +72,13 @@ static ks_span to_second_dot(ks_span key)
     return key;
 }
 
+/* For each field that renames, what its new names must be. */
 static const struct target {
     const char *rename;
     const char *drop; /* The field that can retire such an id; may be NULL. */
     adventure_exists_fn *exists;
     bool room_key;
-    const char *complaint;
+    const char *message;
 } targets[] = {
     {"renameFlag", NULL, is_named, false, "empty flag name"},
     {"renameItem", "dropItem", adventure_has_item, false, "renamed item does not exist: \"%\""},
@@ -92,34 +93,35 @@ static const struct target {
     {"renameActor", NULL, adventure_has_actor, true, "renamed actor does not exist: \"%\""},
 };
 
-static bool exists_today(const struct audit *audit, const struct target *target, ks_span id)
+static bool exists_today(const struct checker *checker, const struct target *target, ks_span id)
 {
-    return target->exists(audit->catalogue, target->room_key ? to_second_dot(id) : id);
+    return target->exists(checker->catalogue, target->room_key ? to_second_dot(id) : id);
 }
 
-static bool runs_after(const struct audit *audit, const struct step *later, const struct step *step)
+static bool runs_after(const struct checker *checker, const struct step *later,
+                       const struct step *step)
 {
     return later->from > step->from && !later->repeats && is_whole(later->from) &&
-           is_below_current(audit, later->from);
+           is_below_current(checker, later->from);
 }
 
-/* Such a step answers for the id from there on. */
-static bool takes_over(const struct audit *audit, const struct step *step,
-                       const struct target *target, ks_span id)
+/* Whether `step` renames or drops `id`. If so, that step is checked for what becomes of it. */
+static bool renames_or_drops(const struct checker *checker, const struct step *step,
+                             const struct target *target, ks_span id)
 {
     const ks_value *drops = target->drop ? ks_object_get(step->fields, target->drop) : NULL;
     return ks_object_get_span(ks_object_get(step->fields, target->rename), id) ||
-           adventure_lists(audit->catalogue, drops, id);
+           adventure_lists(checker->catalogue, drops, id);
 }
 
 /* Whether later steps rename or drop `id`, or carry it with its room to where it exists. */
-static bool is_carried_on(struct audit *audit, const struct step *step, const struct target *target,
-                          ks_span id)
+static bool is_carried_on(struct checker *checker, const struct step *step,
+                          const struct target *target, ks_span id)
 {
     ks_buffer held = {0};
     bool taken = false;
-    for (const struct step *later = step; !taken && ++later < audit->steps + audit->count;) {
-        if (!runs_after(audit, later, step))
+    for (const struct step *later = step; !taken && ++later < checker->steps + checker->count;) {
+        if (!runs_after(checker, later, step))
             continue;
         ks_buffer moved = {0};
         const ks_value *rooms = ks_object_get(later->fields, "renameRoom");
@@ -127,85 +129,87 @@ static bool is_carried_on(struct audit *audit, const struct step *step, const st
             ks_buffer_free(&held);
             held = moved;
             id = ks_buffer_span(&held);
-            audit->failed |= held.failed;
+            checker->failed |= held.failed;
         }
-        taken = takes_over(audit, later, target, id);
+        taken = renames_or_drops(checker, later, target, id);
     }
-    bool carried = taken || exists_today(audit, target, id);
+    bool carried = taken || exists_today(checker, target, id);
     ks_buffer_free(&held);
     return carried;
 }
 
-static void check_targets(struct audit *audit, const struct step *step, const struct target *target)
+static void check_targets(struct checker *checker, const struct step *step,
+                          const struct target *target)
 {
     ks_value *renames = ks_value_retain(ks_object_get(step->fields, target->rename));
-    audit->failed |= adventure_order_keys(&renames) != KS_OK;
+    checker->failed |= adventure_order_keys(&renames) != KS_OK;
     for (size_t i = 0; i < ks_value_count(renames); i++) {
         const ks_value *name = ks_value_at(renames, i);
         ks_span id = ks_value_span(name);
         bool may_move_on = target->exists != is_named;
-        if (!exists_today(audit, target, id) &&
-            !(may_move_on && is_carried_on(audit, step, target, id)))
-            fault(audit, step, target->complaint, name, NULL);
+        if (!exists_today(checker, target, id) &&
+            !(may_move_on && is_carried_on(checker, step, target, id)))
+            fault(checker, step, target->message, name, NULL);
     }
     ks_value_release(renames);
 }
 
-static void say_unknown(struct audit *audit, const struct adventure_shape *shape,
+static void say_unknown(struct checker *checker, const struct adventure_shape *shape,
                         const ks_value *key)
 {
     const char *names[MAX_FIELDS + 1] = {0};
     for (size_t i = 0; i < MAX_FIELDS && shape->fields[i].name; i++)
         names[i] = shape->fields[i].name;
-    adventure_say(&audit->text, "unknown field \"%\"", key, NULL);
-    ks_buffer_format(&audit->text, " (the nearest is \"%s\")",
+    adventure_say(&checker->text, "unknown field \"%\"", key, NULL);
+    ks_buffer_format(&checker->text, " (the nearest is \"%s\")",
                      ks_text_nearest(ks_value_span(key).data, names));
 }
 
-static void check_step(struct audit *audit, const struct step *step)
+static void check_step(struct checker *checker, const struct step *step)
 {
     const ks_value *from = ks_object_get(step->fields, "from");
     if (!is_whole(step->from))
-        fault(audit, step, "\"from\" must be a version number", NULL, NULL);
+        fault(checker, step, "\"from\" must be a version number", NULL, NULL);
     if (step->repeats)
-        fault(audit, step, "two migrations from version %", from, NULL);
-    if (!is_below_current(audit, step->from))
-        fault(audit, step, "from % is not below saveVersion %", from, audit->catalogue->version);
+        fault(checker, step, "two migrations from version %", from, NULL);
+    if (!is_below_current(checker, step->from))
+        fault(checker, step, "from % is not below saveVersion %", from,
+              checker->catalogue->version);
     for (size_t i = 0; i < sizeof targets / sizeof *targets; i++)
-        check_targets(audit, step, &targets[i]);
+        check_targets(checker, step, &targets[i]);
 
     for (size_t i = 0; i < ks_value_count(step->fields); i++) {
         const ks_value *key = ks_object_key(step->fields, i);
         if (adventure_shape_field(&adventure_step_shape, ks_value_span(key)))
             continue;
-        begin_fault(audit, step);
-        say_unknown(audit, &adventure_step_shape, key);
-        send(audit, ks_call_fault);
+        begin_fault(checker, step);
+        say_unknown(checker, &adventure_step_shape, key);
+        report_text(checker, ks_call_fault);
     }
 }
 
-static void warn_of_gap(struct audit *audit, double version, bool last)
+static void warn_of_gap(struct checker *checker, double version, bool last)
 {
     ks_value *number = ks_value_new_f64(version);
-    adventure_say(&audit->text,
+    adventure_say(&checker->text,
                   last ? "migrations" SEPARATOR "gaps from version % on are not listed"
                        : "migrations" SEPARATOR
                          "no migration from version %: those saves start a new game",
                   number, NULL);
-    send(audit, ks_call_warn);
+    report_text(checker, ks_call_warn);
     ks_value_release(number);
 }
 
-static void check_gaps(struct audit *audit)
+static void check_gaps(struct checker *checker)
 {
     size_t next = 0, gaps = 0;
-    double version = audit->steps[0].from;
-    while (is_below_current(audit, version) && gaps <= MAX_GAP_WARNINGS) {
+    double version = checker->steps[0].from;
+    while (is_below_current(checker, version) && gaps <= MAX_GAP_WARNINGS) {
         bool covered = false;
-        for (; next < audit->count && audit->steps[next].from <= version; next++)
-            covered |= audit->steps[next].from == version;
+        for (; next < checker->count && checker->steps[next].from <= version; next++)
+            covered |= checker->steps[next].from == version;
         if (!covered)
-            warn_of_gap(audit, version, gaps++ == MAX_GAP_WARNINGS);
+            warn_of_gap(checker, version, gaps++ == MAX_GAP_WARNINGS);
         version += 1;
     }
 }
@@ -219,66 +223,65 @@ static int by_version(const void *a, const void *b)
 }
 
 /* Sort the steps, leaving in `listed` where each one went. */
-static void sort_steps(struct audit *audit, const struct step **listed)
+static void sort_steps(struct checker *checker, const struct step **listed)
 {
-    struct step *steps = audit->steps;
-    for (size_t i = 0; i < audit->count; i++) {
-        const ks_value *fields = ks_value_at(audit->catalogue->migrations, i);
+    struct step *steps = checker->steps;
+    for (size_t i = 0; i < checker->count; i++) {
+        const ks_value *fields = ks_value_at(checker->catalogue->migrations, i);
         steps[i] = (struct step){fields, i, adventure_number(ks_object_get(fields, "from")), false};
     }
-    qsort(steps, audit->count, sizeof *steps, by_version);
-    for (size_t i = 0; i < audit->count; i++) {
+    qsort(steps, checker->count, sizeof *steps, by_version);
+    for (size_t i = 0; i < checker->count; i++) {
         steps[i].repeats = i > 0 && steps[i].from == steps[i - 1].from;
         listed[steps[i].index] = &steps[i];
     }
 }
 
-static void check_migrations(struct audit *audit)
+static void check_migrations(struct checker *checker)
 {
-    const struct step **listed = calloc(audit->count, sizeof *listed);
-    audit->steps = calloc(audit->count, sizeof *audit->steps);
-    if (listed && audit->steps) {
-        sort_steps(audit, listed);
-        for (size_t i = 0; i < audit->count; i++)
-            check_step(audit, listed[i]);
-        check_gaps(audit);
+    const struct step **listed = calloc(checker->count, sizeof *listed);
+    checker->steps = calloc(checker->count, sizeof *checker->steps);
+    if (listed && checker->steps) {
+        sort_steps(checker, listed);
+        for (size_t i = 0; i < checker->count; i++)
+            check_step(checker, listed[i]);
+        check_gaps(checker);
     } else {
-        audit->failed = true;
+        checker->failed = true;
     }
     free(listed);
-    free(audit->steps);
+    free(checker->steps);
 }
 
 /* A misspelt "items" is an empty list, and would prune every inventory. */
-static void check_spelling(struct audit *audit, const struct adventure_shape *shape,
-                           const ks_value *value, const struct adventure_place *parent)
+static void check_spelling(struct checker *checker, const struct adventure_shape *shape,
+                           const ks_value *value, const ks_trail *parent)
 {
     if (shape == &adventure_step_shape || shape == &adventure_manifest_shape)
         return;
     for (size_t i = 0; (shape->each || shape->fields) && i < ks_value_count(value); i++) {
         const ks_value *key = ks_object_key(value, i);
-        struct adventure_place place = {parent, ks_value_span(key), i};
-        const struct adventure_field *field = adventure_shape_field(shape, place.key);
+        ks_trail trail = ks_trail_child(parent, value, i);
+        const struct adventure_field *field = adventure_shape_field(shape, trail.key);
         if (field || shape->each) {
-            check_spelling(audit, field ? field->shape : shape->each, ks_value_at(value, i),
-                           &place);
+            check_spelling(checker, field ? field->shape : shape->each, ks_value_at(value, i),
+                           &trail);
             continue;
         }
-        ks_buffer_format(&audit->text, "catalogue");
-        adventure_say_place(&audit->text, parent);
-        ks_buffer_format(&audit->text, SEPARATOR);
-        say_unknown(audit, shape, key);
-        send(audit, ks_call_warn);
+        ks_buffer_format(&checker->text, "catalogue");
+        adventure_say_pointer(&checker->text, parent);
+        ks_buffer_format(&checker->text, SEPARATOR);
+        say_unknown(checker, shape, key);
+        report_text(checker, ks_call_warn);
     }
 }
 
 ks_status adventure_validate(struct adventure_catalogue *catalogue, ks_call *call)
 {
-    struct audit audit = {catalogue, call, .count = ks_value_count(catalogue->migrations)};
-    if (audit.count > 0)
-        check_migrations(&audit);
-    check_spelling(&audit, &adventure_catalogue_shape, catalogue->root,
-                   &(struct adventure_place){0});
-    ks_buffer_free(&audit.text);
-    return audit.failed ? KS_NO_MEMORY : KS_OK;
+    struct checker checker = {catalogue, call, .count = ks_value_count(catalogue->migrations)};
+    if (checker.count > 0)
+        check_migrations(&checker);
+    check_spelling(&checker, &adventure_catalogue_shape, catalogue->root, NULL);
+    ks_buffer_free(&checker.text);
+    return checker.failed ? KS_NO_MEMORY : KS_OK;
 }

@@ -27,22 +27,25 @@ struct spelling {
     ks_value *(*of)(double large);
 };
 
-static ks_status respell(struct adventure_entry *entry, const void *rule)
+static ks_status respell(const struct visitor *visitor, const ks_trail *trail,
+                         const ks_value *value, struct edit *edit)
 {
-    const struct spelling *spelling = rule;
-    double number = adventure_number(entry->value);
-    if (number > (double)ADVENTURE_MAX_COUNT || number < -(double)ADVENTURE_MAX_COUNT)
-        return adventure_entry_set(entry, spelling->of(number));
-    return adventure_edit(entry, "*", respell, rule);
+    const struct spelling *spelling = visitor->context;
+    double number = adventure_number(value);
+    if (number > (double)ADVENTURE_MAX_COUNT || number < -(double)ADVENTURE_MAX_COUNT) {
+        edit->value = spelling->of(number);
+        return edit->value ? KS_OK : KS_NO_MEMORY;
+    }
+    return walk_children(visitor, trail, value, edit);
 }
 
 /* A copy of `value` with `spell` applied to each number past 2^53-1. NULL if memory is short. */
 static ks_value *with_large_numbers(const ks_value *value, ks_value *(*spell)(double large))
 {
-    struct adventure_entry copy = {.value = ks_value_retain(value)};
-    if (respell(&copy, &(struct spelling){spell}) == KS_OK)
-        return copy.value;
-    ks_value_release(copy.value);
+    ks_value *copy = ks_value_retain(value);
+    if (adventure_walk("", respell, &(struct spelling){spell}, NULL, &copy) == KS_OK)
+        return copy;
+    ks_value_release(copy);
     return NULL;
 }
 
@@ -126,8 +129,7 @@ static ks_status need_story(struct adventure_worlds *worlds, ks_error **err)
 static ks_status check_world(const ks_value *world, const char *subject, ks_error **err)
 {
     struct adventure_refusal refusal = {KS_CONFIG, NULL, subject, err};
-    return adventure_shape_check(&adventure_world_shape, world, &(struct adventure_place){0},
-                                 &refusal);
+    return adventure_shape_check(&adventure_world_shape, world, NULL, &refusal);
 }
 
 /* `world` is NULL if the game has not named one, and so plays the story. */
@@ -184,8 +186,8 @@ static bool same_hash(const ks_value *a, const ks_value *b)
     return b && adventure_is(ks_object_get(a, "hash"), ks_value_get_text(b, "/hash", ""));
 }
 
-ks_status adventure_world_admit(struct adventure_worlds *worlds, ks_call *call,
-                                const ks_value *saved, ks_error **err)
+ks_status adventure_world_check_save(struct adventure_worlds *worlds, ks_call *call,
+                                     const ks_value *saved, ks_error **err)
 {
     const ks_value *chosen;
     ks_status status = find_chosen(worlds, call, &chosen, err);

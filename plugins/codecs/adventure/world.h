@@ -24,7 +24,7 @@ ks_status adventure_world_current(struct adventure_worlds *worlds, ks_call *call
                                   ks_error **err);
 
 /* Refuse a save from another world, attaching that world. `saved` is NULL for schema 3. */
-ks_status adventure_world_admit(struct adventure_worlds *worlds, ks_call *call,
-                                const ks_value *saved, ks_error **err);
+ks_status adventure_world_check_save(struct adventure_worlds *worlds, ks_call *call,
+                                     const ks_value *saved, ks_error **err);
 
 #endif

@@ -5,37 +5,38 @@
 #include <inttypes.h>
 #include <keepsake/text.h>
 
-struct audit {
+struct checker {
     const struct ruleset *rules;
     ks_call *call;
-    struct reader reader; /* Lends memory, and keeps the first failure to get it. */
+    struct reader reader; /* For its arena, and for its status, which keeps the first failure. */
 };
 
-#define TELL(audit, listener, ...)                                                                 \
-    ((void)((audit)->reader.status ||                                                              \
-            ((audit)->reader.status = rules_tell(listener, (audit)->call, __VA_ARGS__))))
+/* Call ks_call_fault_at() or ks_call_warn_at(), unless memory has run short already. */
+#define REPORT(checker, report_at, ...)                                                            \
+    ((void)((checker)->reader.status ||                                                            \
+            ((checker)->reader.status = (report_at)((checker)->call, __VA_ARGS__))))
 
-static void check_gaps(struct audit *audit, const struct place *migrations)
+static void check_gaps(struct checker *checker, const ks_trail *migrations)
 {
-    const struct versions *versions = &audit->rules->versions;
+    const struct versions *versions = &checker->rules->versions;
     uint64_t reached = versions->oldest;
     for (size_t i = 0; versions->current && i <= versions->chain.count; i++) {
         uint64_t next =
             i < versions->chain.count ? versions->chain.steps[i].to : versions->current + 1;
         if (next <= versions->oldest)
-            TELL(audit, ks_call_warn, ELEMENT(migrations, i),
-                 "never runs: the oldest version that loads is %" PRIu64, versions->oldest);
+            REPORT(checker, ks_call_warn_at, ELEMENT(migrations, i),
+                   "never runs: the oldest version that loads is %" PRIu64, versions->oldest);
         else if (next > reached + 1)
-            TELL(audit, ks_call_fault, migrations,
-                 "there is no step to version %" PRIu64 ", so a save of version %" PRIu64
-                 " or older does not load",
-                 next - 1, next - 2);
+            REPORT(checker, ks_call_fault_at, migrations,
+                   "there is no step to version %" PRIu64 ", so a save of version %" PRIu64
+                   " or older does not load",
+                   next - 1, next - 2);
         if (next > reached)
             reached = next;
     }
 }
 
-/* Whether some place that `inner` matches is at or below one that `outer` matches. */
+/* Whether `inner` can match something that is at or below a match of `outer`. */
 static bool reaches_into(const struct pattern *outer, const struct pattern *inner)
 {
     for (size_t i = 0; i < outer->count; i++)
@@ -56,13 +57,13 @@ static bool starts_with(const struct pattern *pattern, const struct pattern *pre
     return rules_shared_tokens(pattern, prefix) == prefix->count;
 }
 
-/* Where the data is that a change leaves behind. */
+/* The pattern that matches the data once the change has run. */
 static const struct pattern *result_of(const struct change *change)
 {
     return change->verb == VERB_MOVE ? &change->to : &change->at;
 }
 
-/* Whether the step has emptied the place of its change `index` by the time that it comes. */
+/* Whether an earlier change of the step has moved or removed what its change `index` acts on. */
 static bool is_vacated(const struct step *step, size_t index)
 {
     const struct pattern *at = &step->changes[index].at;
@@ -71,10 +72,10 @@ static bool is_vacated(const struct step *step, size_t index)
         bool empties = earlier->verb == VERB_MOVE || earlier->verb == VERB_REMOVE;
         if (earlier->verb != VERB_REMOVE && overlap(result_of(earlier), at))
             return false;
-        /* The next element takes the place of one that is removed. */
+        /* In an array, the next element moves up to the index of one that is removed. */
         if (empties && starts_with(at, &earlier->at))
             return earlier->at.count == 0 ||
-                   earlier->at.tokens[earlier->at.count - 1].index == SIZE_MAX;
+                   earlier->at.tokens[earlier->at.count - 1].index == NOT_AN_INDEX;
     }
     return false;
 }
@@ -95,7 +96,7 @@ static bool is_altered_later(const struct chain *chain, size_t step, size_t inde
 
 static const struct shape *shape_below(const struct shape *shape, const struct token *token)
 {
-    if (shape->items && (token->any || token->index != SIZE_MAX))
+    if (shape->items && (token->any || token->index != NOT_AN_INDEX))
         return shape->items;
     if (token->any)
         return shape->listed ? NULL : shape->others;
@@ -106,11 +107,11 @@ static const struct shape *shape_below(const struct shape *shape, const struct t
 }
 
 /* A pointer that leaves the shape is most likely misspelt. Returns the shape that it leads to. */
-static const struct shape *check_pointer(struct audit *audit, const struct place *place,
+static const struct shape *check_pointer(struct checker *checker, const ks_trail *trail,
                                          const struct pattern *pattern)
 {
-    const struct shape *shape = audit->rules->shape;
-    const struct pattern *sections = &audit->rules->sections.at;
+    const struct shape *shape = checker->rules->shape;
+    const struct pattern *sections = &checker->rules->sections.at;
     if (sections->text && starts_with(pattern, sections))
         return NULL;
     for (size_t i = 0; shape && i < pattern->count; i++) {
@@ -118,14 +119,15 @@ static const struct shape *check_pointer(struct audit *audit, const struct place
         const struct shape *below = shape_below(shape, token);
         if (!(shape->kinds & (KS_KIND_OBJECT | KS_KIND_ARRAY)) ||
             (below && !below->kinds && !shape->listed)) {
-            TELL(audit, ks_call_fault, place, "the shape has no place for \"%s\"", pattern->text);
+            REPORT(checker, ks_call_fault_at, trail, "the shape has no place for \"%s\"",
+                   pattern->text);
             return NULL;
         }
         if (!token->any && ks_value_count(shape->listed) && (!below || !below->kinds)) {
-            const char **names = rules_key_list(&audit->reader, shape->listed, 0);
-            TELL(audit, below ? ks_call_fault : ks_call_warn, place,
-                 "the shape has no \"%s\" for \"%s\"; did you mean \"%s\"?", token->key.data,
-                 pattern->text, ks_text_nearest(token->key.data, names));
+            const char **names = rules_key_list(&checker->reader, shape->listed, 0);
+            REPORT(checker, below ? ks_call_fault_at : ks_call_warn_at, trail,
+                   "the shape has no \"%s\" for \"%s\"; did you mean \"%s\"?", token->key.data,
+                   pattern->text, ks_text_nearest(token->key.data, names));
             return NULL;
         }
         shape = below;
@@ -133,45 +135,46 @@ static const struct shape *check_pointer(struct audit *audit, const struct place
     return shape;
 }
 
-static void check_sections_untouched(struct audit *audit, const struct place *place,
+static void check_sections_untouched(struct checker *checker, const ks_trail *trail,
                                      const struct pattern *pattern)
 {
-    const struct pattern *sections = &audit->rules->sections.at;
+    const struct pattern *sections = &checker->rules->sections.at;
     if (sections->text && pattern->count > sections->count && starts_with(pattern, sections) &&
         pattern->tokens[sections->count].any)
-        TELL(audit, ks_call_fault, place, "* never matches a section: each has its own rules");
+        REPORT(checker, ks_call_fault_at, trail,
+               "* never matches a section: each has its own rules");
 }
 
-static void check_added_value(struct audit *audit, const struct place *place,
+static void check_added_value(struct checker *checker, const ks_trail *trail,
                               const struct shape *shape, const ks_value *added)
 {
     ks_error *cause = NULL;
-    struct run run = {TASK_START, audit->call, &cause, MEMBER(place, "value")};
+    struct run run = {TASK_START, checker->call, &cause, MEMBER(trail, "value")};
     ks_value *value = ks_value_retain(added);
     ks_status status = rules_fill(&run, shape, &value);
     if (status == KS_OK)
         status = rules_validate(&run, shape, run.base, value);
     if (status == KS_INVALID)
-        TELL(audit, ks_call_fault, NULL, "%s", ks_error_message(cause));
+        REPORT(checker, ks_call_fault_at, NULL, "%s", ks_error_message(cause));
     else if (status != KS_OK)
-        audit->reader.status = status;
+        checker->reader.status = status;
     ks_value_release(value);
     ks_error_free(cause);
 }
 
-static void check_merges(struct audit *audit, const struct place *place, const ks_value *renames)
+static void check_merges(struct checker *checker, const ks_trail *trail, const ks_value *renames)
 {
     ks_value *targets = ks_value_new_object();
     for (size_t i = 0; targets && i < ks_value_count(renames); i++) {
         struct digits digits;
         ks_span id = rules_id(ks_value_at(renames, i), &digits);
         if (ks_object_get_span(targets, id))
-            TELL(audit, ks_call_fault, place,
-                 "two keys become \"%s\", so a save with both needs \"if_taken\"", id.data);
-        else if (audit->reader.status == KS_OK)
-            audit->reader.status = ks_object_put_span(&targets, id, ks_value_new_null());
+            REPORT(checker, ks_call_fault_at, trail,
+                   "two keys become \"%s\", so a save with both needs \"if_taken\"", id.data);
+        else if (checker->reader.status == KS_OK)
+            checker->reader.status = ks_object_put_span(&targets, id, ks_value_new_null());
     }
-    rules_keep(&audit->reader, targets);
+    rules_keep(&checker->reader, targets);
 }
 
 static bool may_be_listed(const struct reference *reference, ks_span id)
@@ -182,10 +185,10 @@ static bool may_be_listed(const struct reference *reference, ks_span id)
     return false;
 }
 
-static void check_new_ids(struct audit *audit, const struct place *place,
+static void check_new_ids(struct checker *checker, const ks_trail *trail,
                           const struct change *change)
 {
-    const struct references *references = &audit->rules->references;
+    const struct references *references = &checker->rules->references;
     for (size_t i = 0; i < references->count; i++) {
         const struct reference *reference = &references->each[i];
         if (reference->keys != (change->verb == VERB_RENAME_KEYS) ||
@@ -195,85 +198,89 @@ static void check_new_ids(struct audit *audit, const struct place *place,
             struct digits digits;
             ks_span id = rules_id(ks_value_at(change->operand, j), &digits);
             if (!may_be_listed(reference, id))
-                TELL(audit, ks_call_fault, place, "the new id \"%s\" is not in the list \"%s\"",
-                     id.data, reference->lists[0].name);
+                REPORT(checker, ks_call_fault_at, trail,
+                       "the new id \"%s\" is not in the list \"%s\"", id.data,
+                       reference->lists[0].name);
         }
     }
 }
 
-/* The shape and the lists describe the current version, so only last words are held to them. */
-static void check_outcome(struct audit *audit, const struct place *place, size_t step, size_t index)
+/*
+ * The shape and the lists describe the current version. The result of a change is therefore checked
+ * against them only if no later change alters it.
+ */
+static void check_outcome(struct checker *checker, const ks_trail *trail, size_t step, size_t index)
 {
     const unsigned relocating =
         1U << VERB_MOVE | 1U << VERB_REMOVE | 1U << VERB_RENAME_KEYS | 1U << VERB_CALL;
-    const struct chain *chain = &audit->rules->versions.chain;
+    const struct chain *chain = &checker->rules->versions.chain;
     const struct change *change = &chain->steps[step].changes[index];
     const struct pattern *result = result_of(change);
     if (change->verb == VERB_REMOVE || is_altered_later(chain, step, index, result, relocating))
         return;
 
-    const struct shape *shape = check_pointer(audit, place, result);
+    const struct shape *shape = check_pointer(checker, trail, result);
     if (is_altered_later(chain, step, index, result, ~0U))
         return;
     if (change->verb == VERB_ADD)
-        check_added_value(audit, place, shape, change->operand);
+        check_added_value(checker, trail, shape, change->operand);
     if (change->verb == VERB_RENAME_KEYS || change->verb == VERB_RENAME_VALUES)
-        check_new_ids(audit, place, change);
+        check_new_ids(checker, trail, change);
 }
 
-static void check_step(struct audit *audit, const struct place *changes, size_t index)
+static void check_step(struct checker *checker, const ks_trail *changes, size_t index)
 {
-    const struct step *step = &audit->rules->versions.chain.steps[index];
+    const struct step *step = &checker->rules->versions.chain.steps[index];
     for (size_t i = 0; i < step->count; i++) {
         const struct change *change = &step->changes[i];
-        const struct place *place = ELEMENT(changes, i);
-        check_sections_untouched(audit, place, &change->at);
+        const ks_trail *trail = ELEMENT(changes, i);
+        check_sections_untouched(checker, trail, &change->at);
         if (change->verb == VERB_RENAME_KEYS && change->if_taken == TAKEN_REFUSE)
-            check_merges(audit, place, change->operand);
+            check_merges(checker, trail, change->operand);
         if (change->verb != VERB_ADD && is_vacated(step, i))
-            TELL(audit, ks_call_fault, place,
-                 "nothing is at \"%s\" by now: an earlier change moved or removed it",
-                 change->at.text);
+            REPORT(checker, ks_call_fault_at, trail,
+                   "nothing is at \"%s\" by now: an earlier change moved or removed it",
+                   change->at.text);
         else
-            check_outcome(audit, place, index, i);
+            check_outcome(checker, trail, index, i);
     }
 }
 
-static void check_version_has_room(struct audit *audit, const struct place *place)
+static void check_version_has_room(struct checker *checker, const ks_trail *trail)
 {
-    const struct ruleset *rules = audit->rules;
+    const struct ruleset *rules = checker->rules;
     if (!rules->versions.current || !rules->shape || rules->versions.at.text ||
         (rules->shape->kinds & KS_KIND_OBJECT))
         return;
-    if (rules->is_section || !ks_call_stores_meta(audit->call, "version"))
-        TELL(audit, ks_call_fault, MEMBER(place, "shape"),
-             "is not an object, so the value has no room for its version");
+    if (rules->is_section || !ks_call_stores_meta(checker->call, "version"))
+        REPORT(checker, ks_call_fault_at, MEMBER(trail, "shape"),
+               "is not an object, so the value has no room for its version");
     else
-        TELL(audit, ks_call_warn, MEMBER(place, "shape"),
-             "is not an object, so a save cannot be exported without the filter that holds its "
-             "version");
+        REPORT(checker, ks_call_warn_at, MEMBER(trail, "shape"),
+               "is not an object, so a save cannot be exported without the filter that holds its "
+               "version");
 }
 
-ks_status rules_check(const struct ruleset *rules, ks_call *call, const struct place *place)
+ks_status rules_check(const struct ruleset *rules, ks_call *call, const ks_trail *trail)
 {
     struct arena arena = {0};
-    struct audit audit = {rules, call, {&arena}};
-    const struct place *migrations = MEMBER(place, "migrations");
-    check_version_has_room(&audit, place);
-    check_gaps(&audit, migrations);
+    struct checker checker = {rules, call, {&arena}};
+    const ks_trail *migrations = MEMBER(trail, "migrations");
+    check_version_has_room(&checker, trail);
+    check_gaps(&checker, migrations);
     for (size_t i = 0; i < rules->versions.chain.count; i++)
-        check_step(&audit, MEMBER(ELEMENT(migrations, i), "do"), i);
+        check_step(&checker, MEMBER(ELEMENT(migrations, i), "do"), i);
     for (size_t i = 0; i < rules->references.count; i++) {
-        const struct place *reference = ELEMENT(MEMBER(place, "references"), i);
-        check_sections_untouched(&audit, reference, &rules->references.each[i].at);
-        check_pointer(&audit, reference, &rules->references.each[i].at);
+        const ks_trail *reference = ELEMENT(MEMBER(trail, "references"), i);
+        check_sections_untouched(&checker, reference, &rules->references.each[i].at);
+        check_pointer(&checker, reference, &rules->references.each[i].at);
     }
     rules_arena_free(&arena);
 
-    ks_status status = audit.reader.status;
-    const struct place *sections = MEMBER(MEMBER(place, "sections"), "rules");
+    ks_status status = checker.reader.status;
+    const ks_trail *sections = MEMBER(MEMBER(trail, "sections"), "rules");
     for (size_t i = 0; i < ks_value_count(rules->sections.names) && status == KS_OK; i++) {
-        struct place section = rules_child_place(sections, rules->sections.names, i);
+        ks_trail section = ks_trail_child(sections, rules->sections.names, i);
         status = rules_check(&rules->sections.rules[i], call, &section);
     }
     return status;

@@ -1,6 +1,7 @@
 #include "ids.h"
 
 #include <inttypes.h>
+#include <keepsake/text.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,13 +20,20 @@ ks_span rules_id(const ks_value *value, struct digits *digits)
     return ks_span_of(digits->text);
 }
 
-ks_status rules_not_an_id(ks_error **err, const struct place *place, const ks_value *value)
+int rules_quoted_size(ks_span id)
+{
+    enum { LONGEST_QUOTED = 200 };
+    return (int)ks_utf8_check(
+        (ks_span){id.data, id.size < LONGEST_QUOTED ? id.size : LONGEST_QUOTED});
+}
+
+ks_status rules_not_an_id(ks_error **err, const ks_trail *trail, const ks_value *value)
 {
     bool container = ks_value_kind(value) & (KS_KIND_ARRAY | KS_KIND_OBJECT);
-    return rules_fail(err, KS_INVALID, place,
-                      "must be an id (a string or a whole number), not %s%s",
-                      rules_kind_phrase(value),
-                      container ? "; a pointer that ends in /* names what is in it" : "");
+    return ks_error_at(err, KS_INVALID, NULL, trail,
+                       "must be an id (a string or a whole number), not %s%s",
+                       rules_kind_phrase(value),
+                       container ? "; a pointer that ends in /* names what is in it" : "");
 }
 
 static void add_id(struct reader *reader, ks_value **set, ks_span id)

@@ -1,13 +1,15 @@
 if PLUGIN_RULES
 modules += modules/schema-rules.la
 modules_schema_rules_la_SOURCES = \
+	plugins/common/trail.h \
+	plugins/common/walk.c \
+	plugins/common/walk.h \
+	portable/key-order.h \
 	plugins/schemas/rules/check.c \
 	plugins/schemas/rules/ids.c \
 	plugins/schemas/rules/ids.h \
 	plugins/schemas/rules/number.c \
 	plugins/schemas/rules/number.h \
-	plugins/schemas/rules/place.c \
-	plugins/schemas/rules/place.h \
 	plugins/schemas/rules/reader.c \
 	plugins/schemas/rules/reader.h \
 	plugins/schemas/rules/references.c \
@@ -16,6 +18,8 @@ modules_schema_rules_la_SOURCES = \
 	plugins/schemas/rules/rules.c \
 	plugins/schemas/rules/ruleset.c \
 	plugins/schemas/rules/ruleset.h \
+	plugins/schemas/rules/run.c \
+	plugins/schemas/rules/run.h \
 	plugins/schemas/rules/sections.c \
 	plugins/schemas/rules/shape.c \
 	plugins/schemas/rules/shape.h \
@@ -23,10 +27,8 @@ modules_schema_rules_la_SOURCES = \
 	plugins/schemas/rules/steps.c \
 	plugins/schemas/rules/steps.h \
 	plugins/schemas/rules/steps_read.c \
-	plugins/schemas/rules/version.c \
-	plugins/schemas/rules/walk.c \
-	plugins/schemas/rules/walk.h
-modules_schema_rules_la_CPPFLAGS = $(AM_CPPFLAGS)
+	plugins/schemas/rules/version.c
+modules_schema_rules_la_CPPFLAGS = $(COMMON_CPPFLAGS)
 modules_schema_rules_la_LDFLAGS = $(MODULE_FLAGS)
 modules_schema_rules_la_LIBADD = $(MODULE_LIBS)
 dist_conf_DATA += conf/rules.json

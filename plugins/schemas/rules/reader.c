@@ -46,20 +46,20 @@ const ks_value *rules_keep(struct reader *reader, ks_value *value)
     return reader->arena->newest->value = value;
 }
 
-const struct place *rules_where(const struct source *source)
+const ks_trail *rules_trail(const struct source *source)
 {
-    return source->top ? NULL : &source->place;
+    return source->top ? NULL : &source->trail;
 }
 
 struct source rules_member(const struct source *object, const char *key)
 {
-    return (struct source){ks_object_get(object->value, key), *MEMBER(rules_where(object), key)};
+    return (struct source){ks_object_get(object->value, key), *MEMBER(rules_trail(object), key)};
 }
 
 struct source rules_nth(const struct source *container, size_t index)
 {
     return (struct source){ks_value_at(container->value, index),
-                           rules_child_place(rules_where(container), container->value, index)};
+                           ks_trail_child(rules_trail(container), container->value, index)};
 }
 
 bool rules_given(struct reader *reader, const struct source *source, ks_kind kinds,
@@ -118,7 +118,7 @@ bool rules_read_keys(struct reader *reader, const struct source *source, const c
 
     for (size_t i = 0; i < ks_value_count(source->value); i++) {
         struct source member = rules_nth(source, i);
-        rules_choose(reader, &member, "key", member.place.key, allowed);
+        rules_choose(reader, &member, "key", member.trail.key, allowed);
     }
     return reader->status == KS_OK;
 }
@@ -144,34 +144,6 @@ uint64_t rules_read_whole(struct reader *reader, const struct source *source, ui
     return fallback;
 }
 
-static size_t index_of(ks_span key)
-{
-    enum { MOST_DIGITS = 9 };
-    if (key.size == 0 || key.size > MOST_DIGITS || strspn(key.data, "0123456789") != key.size ||
-        (key.data[0] == '0' && key.size > 1))
-        return SIZE_MAX;
-    return strtoul(key.data, NULL, 10);
-}
-
-/* Unescape the token at the slash `at` into `key`. Returns its end; NULL for a wrong escape. */
-static const char *read_token(const char *at, char *key, struct token *token)
-{
-    size_t size = 0;
-    token->rest = at;
-    for (at++; *at && *at != '/'; at++) {
-        if (*at != '~')
-            key[size++] = *at;
-        else if (*++at == '0' || *at == '1')
-            key[size++] = *at == '0' ? '~' : '/';
-        else
-            return NULL;
-    }
-    token->key = (ks_span){key, size};
-    token->index = index_of(token->key);
-    token->any = size == 1 && key[0] == '*';
-    return at;
-}
-
 struct pattern rules_read_pattern(struct reader *reader, const struct source *source)
 {
     if (!rules_given(reader, source, KS_KIND_TEXT, "a JSON Pointer"))
@@ -182,19 +154,11 @@ struct pattern rules_read_pattern(struct reader *reader, const struct source *so
     if (!tokens || !keys)
         return (struct pattern){0};
 
-    struct pattern pattern = {text.data, tokens};
-    const char *at = text.data;
-    while (at && *at == '/' && pattern.count < KS_SAVE_MAX_DEPTH) {
-        struct token *token = &tokens[pattern.count++];
-        at = read_token(at, keys + (at - text.data), token);
-        if (token->any)
-            pattern.wild = pattern.count;
-    }
-    tokens[pattern.count].rest = "";
-    if (at == text.data + text.size)
-        return pattern;
-    MISTAKE(reader, source, "\"%s\" is not a JSON Pointer, such as \"/player/gold\"", text.data);
-    return (struct pattern){0};
+    struct pattern pattern = pattern_parse(text, tokens, keys);
+    if (!pattern.text)
+        MISTAKE(reader, source, "\"%s\" is not a JSON Pointer, such as \"/player/gold\"",
+                text.data);
+    return pattern;
 }
 
 struct pattern rules_read_pointer(struct reader *reader, const struct source *source)

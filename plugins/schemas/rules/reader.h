@@ -5,7 +5,7 @@
 #ifndef RULES_READER_H
 #define RULES_READER_H
 
-#include "place.h"
+#include "run.h"
 
 /* Owns all that is read. Start from zeros. */
 struct arena {
@@ -23,20 +23,21 @@ struct reader {
 /* A part of the rules and where it is. `value` is NULL if they leave it out. */
 struct source {
     const ks_value *value;
-    struct place place;
+    ks_trail trail;
     bool top;
 };
 
-/* The place of a source, as errors take it. */
-const struct place *rules_where(const struct source *source);
+/* The trail of a source; NULL for the top of the rules. */
+const ks_trail *rules_trail(const struct source *source);
 
 struct source rules_member(const struct source *object, const char *key);
 struct source rules_nth(const struct source *container, size_t index);
 
+/* Fail the reader with a printf message about `source`, unless it has failed already. */
 #define MISTAKE(reader, source, ...)                                                               \
     ((void)((reader)->status ||                                                                    \
             ((reader)->status =                                                                    \
-                 rules_fail((reader)->err, KS_CONFIG, rules_where(source), __VA_ARGS__))))
+                 ks_error_at((reader)->err, KS_CONFIG, NULL, rules_trail(source), __VA_ARGS__))))
 
 /* Zeroed memory, or NULL. */
 void *rules_allocate(struct reader *reader, size_t count, size_t size);
@@ -65,10 +66,10 @@ bool rules_read_keys(struct reader *reader, const struct source *source, const c
 uint64_t rules_read_whole(struct reader *reader, const struct source *source, uint64_t least,
                           uint64_t most, uint64_t fallback);
 
-/* The pattern borrows the source's text. */
+/* The pattern borrows the source's text. Its `text` is NULL if the rules leave it out. */
 struct pattern rules_read_pattern(struct reader *reader, const struct source *source);
 
-/* A pattern that names one place below the top. */
+/* A pattern with no `*`, which leads somewhere below the top. */
 struct pattern rules_read_pointer(struct reader *reader, const struct source *source);
 
 /* Room for `more` words, then the keys of `object`, then NULL. NULL after a mistake. */

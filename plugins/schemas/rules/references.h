@@ -3,7 +3,6 @@
 #define RULES_REFERENCES_H
 
 #include "reader.h"
-#include "walk.h"
 
 enum { MOST_LISTS = 8 };
 
@@ -25,7 +24,8 @@ struct reference {
     struct pattern at; /* Where the ids are: its values, or the keys of its objects. */
     bool keys;
     enum if_stale if_stale;
-    size_t owner; /* The tokens of `at` that lead to what is pruned; more than it has for a key. */
+    /* How many tokens of `at` lead to what is pruned. One more than it has means the key itself. */
+    size_t owner;
     struct list lists[MOST_LISTS];
     size_t list_count;
 };
@@ -40,7 +40,7 @@ struct references {
 void rules_read_references(struct reader *reader, const struct source *rules,
                            const struct content *outer, struct references *references);
 
-/* Keep, prune or refuse each stale id; or, in a survey, list it. */
+/* Keep, prune or refuse each stale id; or, for TASK_LIST_STALE, list it. */
 ks_status rules_follow_references(const struct run *run, const struct references *references,
                                   ks_value **value);
 

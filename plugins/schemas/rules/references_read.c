@@ -24,7 +24,7 @@ static void read_content(struct reader *reader, const struct source *rules,
 
     for (size_t i = 0; i < ks_value_count(lists.value); i++) {
         struct source list = rules_nth(&lists, i);
-        add_list(reader, content, list.place.key.data, rules_read_ids(reader, &list));
+        add_list(reader, content, list.trail.key.data, rules_read_ids(reader, &list));
     }
     for (size_t i = 0; i < ks_value_count(provided.value); i++) {
         struct source name = rules_nth(&provided, i);

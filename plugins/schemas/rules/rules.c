@@ -65,10 +65,10 @@ static ks_status list_stale_ids(void *self, ks_call *call, const ks_value *value
                                 ks_error **err)
 {
     *stale = ks_value_new_array();
-    ks_value *surveyed = ks_value_retain(value);
-    struct run run = {TASK_SURVEY, call, err, .stale = stale};
-    ks_status status = *stale ? rules_apply(&run, rules_in(self), &surveyed) : KS_NO_MEMORY;
-    ks_value_release(surveyed);
+    ks_value *copy = ks_value_retain(value);
+    struct run run = {TASK_LIST_STALE, call, err, .stale = stale};
+    ks_status status = *stale ? rules_apply(&run, rules_in(self), &copy) : KS_NO_MEMORY;
+    ks_value_release(copy);
     return status;
 }
 
@@ -76,14 +76,14 @@ static ks_status check(void *self, ks_call *call, ks_error **err)
 {
     ks_value *fresh = NULL, *stale = NULL;
     ks_status status = rules_check(rules_in(self), call, NULL);
-    /* If the rules alone make no value, the slot's own default serves. */
+    /* The rules need not make a valid value by themselves, since the slot may have a default. */
     ks_status made = initial(self, call, &fresh, NULL);
     if (status == KS_OK && made != KS_INVALID)
         status = made == KS_OK ? list_stale_ids(self, call, fresh, &stale, err) : made;
     for (size_t i = 0; i < ks_value_count(stale) && status == KS_OK; i++)
-        status = rules_tell(ks_call_fault, call, NULL, "the default of %s is the stale id \"%s\"",
-                            ks_value_get_text(ks_value_at(stale, i), "/at", ""),
-                            ks_value_get_text(ks_value_at(stale, i), "/id", ""));
+        status = ks_call_fault_at(call, NULL, "the default of %s is the stale id \"%s\"",
+                                  ks_value_get_text(ks_value_at(stale, i), "/at", ""),
+                                  ks_value_get_text(ks_value_at(stale, i), "/id", ""));
     ks_value_release(stale);
     ks_value_release(fresh);
     return status;
@@ -93,7 +93,7 @@ static ks_status view(void *self, ks_call *call, const ks_value *args, const ks_
                       ks_value **result, ks_error **err)
 {
     if (ks_value_count(args) > 0)
-        return rules_fail(err, KS_INVALID, NULL, "the view takes no arguments");
+        return ks_error_format(err, KS_INVALID, NULL, "the view takes no arguments");
 
     ks_value *unknown, *stale = NULL;
     ks_status status = rules_unknown_sections(rules_in(self), call, value, &unknown, err);
@@ -109,16 +109,17 @@ static ks_status view(void *self, ks_call *call, const ks_value *args, const ks_
     return *result ? KS_OK : KS_NO_MEMORY;
 }
 
-static ks_status vet_purge(void *self, ks_call *call, const ks_value *args, ks_error **err)
+static ks_status validate_purge_args(void *self, ks_call *call, const ks_value *args,
+                                     ks_error **err)
 {
     const ks_value *names = ks_object_get(args, "sections");
-    bool sound = ks_value_count(args) == (ks_value_kind(names) == KS_KIND_ARRAY);
+    bool valid = ks_value_count(args) == (ks_value_kind(names) == KS_KIND_ARRAY);
     for (size_t i = 0; i < ks_value_count(names); i++)
-        sound &= ks_value_kind(ks_value_at(names, i)) == KS_KIND_TEXT;
-    if (sound)
+        valid &= ks_value_kind(ks_value_at(names, i)) == KS_KIND_TEXT;
+    if (valid)
         return KS_OK;
-    return rules_fail(err, KS_INVALID, NULL,
-                      "the only argument of purge is \"sections\", an array of names");
+    return ks_error_format(err, KS_INVALID, NULL,
+                           "the only argument of purge is \"sections\", an array of names");
 }
 
 static ks_status purge(void *self, ks_call *call, const ks_value *args, ks_value **value,
@@ -140,8 +141,8 @@ static const void *find_extension(const char *name)
 }
 
 static const ks_action actions[] = {
-    {"purge", "Remove the unknown sections, or only those named in \"sections\"", 0, vet_purge,
-     purge},
+    {"purge", "Remove the unknown sections, or only those named in \"sections\"", 0,
+     validate_purge_args, purge},
     {NULL},
 };
 

@@ -31,9 +31,12 @@ static ks_status prune(const struct run *run, const struct ruleset *rules, ks_va
     return status;
 }
 
-/* Only a load prunes, since only then are the old bytes pinned. A write sees that it could. */
-static ks_status rehearse_load(const struct run *run, const struct ruleset *rules,
-                               const ks_value *value)
+/*
+ * Only a load prunes, because only then are the old bytes pinned. A write prunes a copy, to see
+ * that the next load will accept the result.
+ */
+static ks_status validate_pruned(const struct run *run, const struct ruleset *rules,
+                                 const ks_value *value)
 {
     ks_value *pruned = ks_value_retain(value);
     ks_status status = prune(run, rules, &pruned);
@@ -43,7 +46,8 @@ static ks_status rehearse_load(const struct run *run, const struct ruleset *rule
     return status;
 }
 
-static ks_status complete(const struct run *run, const struct ruleset *rules, ks_value **value)
+static ks_status migrate_and_fill(const struct run *run, const struct ruleset *rules,
+                                  ks_value **value)
 {
     ks_status status = rules_make_current(run, rules, value);
     return status == KS_OK ? rules_fill(run, rules->shape, value) : status;
@@ -52,15 +56,15 @@ static ks_status complete(const struct run *run, const struct ruleset *rules, ks
 ks_status rules_apply(const struct run *outer, const struct ruleset *rules, ks_value **value)
 {
     struct run run = *outer;
-    run.version_at = rules_version_place(rules, run.call);
+    run.version_at = rules_version_pointer(rules, run.call);
     run.sections_at = rules->sections.at.text ? &rules->sections.at : NULL;
 
-    ks_status status = run.task == TASK_SURVEY ? KS_OK : complete(&run, rules, value);
+    ks_status status = run.task == TASK_LIST_STALE ? KS_OK : migrate_and_fill(&run, rules, value);
     if (status == KS_OK)
         status = rules_apply_sections(&run, rules, value);
     if (status != KS_OK || run.task == TASK_START)
         return status;
-    if (run.task == TASK_SURVEY)
+    if (run.task == TASK_LIST_STALE)
         return rules_follow_references(&run, &rules->references, value);
 
     if (run.task == TASK_LOAD)
@@ -68,6 +72,6 @@ ks_status rules_apply(const struct run *outer, const struct ruleset *rules, ks_v
     if (status == KS_OK)
         status = rules_validate(&run, rules->shape, run.base, *value);
     if (status == KS_OK && run.task == TASK_SAVE)
-        status = rehearse_load(&run, rules, *value);
+        status = validate_pruned(&run, rules, *value);
     return status;
 }

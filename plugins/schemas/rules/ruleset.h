@@ -44,7 +44,7 @@ void rules_read_versions(struct reader *reader, const struct source *rules,
                          struct versions *versions);
 
 /* Where the value must hold its version during this call; NULL if nowhere. */
-const struct pattern *rules_version_place(const struct ruleset *rules, const ks_call *call);
+const struct pattern *rules_version_pointer(const struct ruleset *rules, const ks_call *call);
 
 /* In a load, migrate the value. In any task, mark it as of the current version. */
 ks_status rules_make_current(const struct run *run, const struct ruleset *rules, ks_value **value);
@@ -71,7 +71,7 @@ ks_status rules_purge_sections(const struct ruleset *rules, ks_call *call, const
 
 /* check.c */
 
-/* Report the mistakes that a load meets only with certain saves. `place` is that of the rules. */
-ks_status rules_check(const struct ruleset *rules, ks_call *call, const struct place *place);
+/* Report the mistakes that a load meets only with certain saves. `trail` leads to the rules. */
+ks_status rules_check(const struct ruleset *rules, ks_call *call, const ks_trail *trail);
 
 #endif

@@ -10,7 +10,7 @@ static void read_section_rules(struct reader *reader, const struct source *all,
     sections->rules = rules_allocate(reader, count, sizeof *sections->rules);
     for (size_t i = 0; names && i < count && reader->status == KS_OK; i++) {
         struct source one = rules_nth(all, i);
-        reader->status = ks_object_put_span(&names, one.place.key, ks_value_new_u64(i));
+        reader->status = ks_object_put_span(&names, one.trail.key, ks_value_new_u64(i));
         rules_read(reader, &one, outer, &sections->rules[i]);
     }
     sections->names = rules_keep(reader, names);
@@ -37,7 +37,7 @@ static const ks_value *known_sections(struct reader *reader, const struct sectio
                              : sections->names;
 }
 
-/* Those that the game provided with the name, or else the manifest's; NULL if there are none. */
+/* The rules of a known section: those provided with its name, or else the manifest's, or NULL. */
 static const struct ruleset *rules_of(struct reader *reader, const struct ruleset *outer,
                                       const ks_value *known, size_t index)
 {
@@ -51,7 +51,7 @@ static const struct ruleset *rules_of(struct reader *reader, const struct rulese
         return reader->status == KS_OK ? provided : NULL;
     }
     uint64_t declared;
-    bool found = ks_value_to_u64(ks_object_get_span(sections->names, entry.place.key), &declared);
+    bool found = ks_value_to_u64(ks_object_get_span(sections->names, entry.trail.key), &declared);
     return found ? &sections->rules[declared] : NULL;
 }
 
@@ -61,7 +61,7 @@ static ks_status apply_section(const struct run *run, const struct ruleset *rule
 {
     if (*section)
         return rules_apply(run, rules, section);
-    if (run->task == TASK_SURVEY || !rules->shape || !rules->shape->fresh)
+    if (run->task == TASK_LIST_STALE || !rules->shape || !rules->shape->fresh)
         return KS_OK;
 
     struct run start = *run;
@@ -90,30 +90,30 @@ static ks_status apply_in(const struct run *run, const struct ruleset *rules, ks
     return status;
 }
 
-/* A game that forgot to provide its list would otherwise meet an old section unawares. */
+/* Without this warning, a game that forgot to provide its list would use unmigrated sections. */
 static ks_status warn_of_skipped(const struct run *run, const struct sections *sections,
-                                 const struct place *place, const ks_value *container)
+                                 const ks_trail *trail, const ks_value *container)
 {
     for (size_t i = 0; run->task == TASK_LOAD && i < ks_value_count(sections->names); i++)
         if (ks_object_get_span(container, ks_value_span(ks_object_key(sections->names, i))))
-            return rules_tell(
-                ks_call_warn, run->call, place,
+            return ks_call_warn_at(
+                run->call, trail,
                 "no section was migrated or checked: the list \"%s\" was not provided",
                 sections->enabled);
     return KS_OK;
 }
 
 static ks_status apply_known(const struct run *run, const struct ruleset *outer,
-                             const struct place *place, ks_value **container)
+                             const ks_trail *trail, ks_value **container)
 {
     struct arena arena = {0};
     struct reader reader = {&arena, run->err};
     const ks_value *known = known_sections(&reader, &outer->sections, run->call);
     if (!known && reader.status == KS_OK)
-        reader.status = warn_of_skipped(run, &outer->sections, place, *container);
+        reader.status = warn_of_skipped(run, &outer->sections, trail, *container);
     for (size_t i = 0; i < ks_value_count(known) && reader.status == KS_OK; i++) {
         const struct ruleset *rules = rules_of(&reader, outer, known, i);
-        struct place here = rules_child_place(place, known, i);
+        ks_trail here = ks_trail_child(trail, known, i);
         struct run inner = *run;
         inner.base = &here;
         if (rules)
@@ -123,21 +123,20 @@ static ks_status apply_known(const struct run *run, const struct ruleset *outer,
     return reader.status;
 }
 
-/* Follows the pointer from its token `depth` on, whether or not the save has that place. */
+/* Extend `trail` by the tokens of `at` from `depth` on, and then apply each section's rules. */
 static ks_status apply_below(const struct run *run, const struct ruleset *rules, size_t depth,
-                             const struct place *place, ks_value **value)
+                             const ks_trail *trail, ks_value **value)
 {
     const struct pattern *at = &rules->sections.at;
     if (depth < at->count)
-        return apply_below(run, rules, depth + 1, &(struct place){place, at->tokens[depth].key},
-                           value);
+        return apply_below(run, rules, depth + 1, &(ks_trail){trail, at->tokens[depth].key}, value);
 
     const ks_value *before = ks_value_get(*value, at->text);
     if (before && ks_value_kind(before) != KS_KIND_OBJECT)
-        return rules_fail(run->err, KS_INVALID, place, "must be an object of sections, not %s",
-                          rules_kind_phrase(before));
+        return ks_error_at(run->err, KS_INVALID, NULL, trail,
+                           "must be an object of sections, not %s", rules_kind_phrase(before));
     ks_value *container = ks_value_retain(before);
-    ks_status status = apply_known(run, rules, place, &container);
+    ks_status status = apply_known(run, rules, trail, &container);
     if (status == KS_OK && container != before)
         status = rules_set(run, run->base, value, at->text, container);
     ks_value_release(container);
@@ -225,36 +224,40 @@ struct purge {
     const ks_value *chosen; /* NULL for every unknown section. */
 };
 
-static ks_status purge_section(const struct run *run, void *job, const struct place *place,
+static ks_status purge_section(const struct visitor *visitor, const ks_trail *trail,
                                const ks_value *value, struct edit *edit)
 {
-    const struct purge *purge = job;
-    bool known = ks_object_get_span(purge->known, place->key);
-    edit->remove = purge->chosen ? ks_object_get_span(purge->chosen, place->key) != NULL : !known;
+    const struct run *run = visitor->context;
+    const struct purge *purge = visitor->job;
+    bool known = ks_object_get_span(purge->known, trail->key);
+    edit->remove = purge->chosen ? ks_object_get_span(purge->chosen, trail->key) != NULL : !known;
     if (edit->remove && known)
-        return rules_fail(run->err, KS_INVALID, place, "is a known section, and is not purged");
+        return ks_error_at(run->err, KS_INVALID, NULL, trail,
+                           "is a known section, and is not purged");
     return KS_OK;
 }
 
-static ks_status purge_container(const struct run *run, void *job, const struct place *place,
+static ks_status purge_container(const struct visitor *visitor, const ks_trail *trail,
                                  const ks_value *value, struct edit *edit)
 {
-    return rules_visit_children(run, purge_section, job, place, value, edit);
+    struct visitor sections = rules_visitor(visitor->context, purge_section, visitor->job);
+    return walk_children(&sections, trail, value, edit);
 }
 
-static ks_status vet_purge(const struct ruleset *rules, const struct purge *purge,
-                           const ks_value *container, ks_error **err)
+static ks_status validate_purge(const struct ruleset *rules, const struct purge *purge,
+                                const ks_value *container, ks_error **err)
 {
     if (!rules->sections.at.text)
-        return rules_fail(err, KS_INVALID, NULL, "the rules have no \"sections\" to purge");
+        return ks_error_format(err, KS_INVALID, NULL, "the rules have no \"sections\" to purge");
     if (!purge->known && !purge->chosen)
-        return rules_fail(err, KS_INVALID, NULL,
-                          "the list \"%s\" was not provided, so name the \"sections\" to purge",
-                          rules->sections.enabled);
+        return ks_error_format(
+            err, KS_INVALID, NULL,
+            "the list \"%s\" was not provided, so name the \"sections\" to purge",
+            rules->sections.enabled);
     for (size_t i = 0; i < ks_value_count(purge->chosen); i++) {
         ks_span name = ks_value_span(ks_object_key(purge->chosen, i));
         if (!ks_object_get_span(container, name))
-            return rules_fail(err, KS_INVALID, NULL, "there is no section \"%s\"", name.data);
+            return ks_error_format(err, KS_INVALID, NULL, "there is no section \"%s\"", name.data);
     }
     return KS_OK;
 }
@@ -268,11 +271,12 @@ ks_status rules_purge_sections(const struct ruleset *rules, ks_call *call, const
     purge.chosen = rules_read_ids(&reader, &(struct source){names, *MEMBER(NULL, "sections")});
     const ks_value *container = container_in(rules, *value);
 
-    ks_status status = reader.status ? reader.status : vet_purge(rules, &purge, container, err);
+    ks_status status =
+        reader.status ? reader.status : validate_purge(rules, &purge, container, err);
     if (status == KS_OK && container) {
         const struct pattern *at = &rules->sections.at;
-        struct walk walk = {at, 0, at->count, purge_container, &purge};
-        status = rules_visit_whole(&(struct run){TASK_SAVE, call, err}, rules_walk, &walk, value);
+        struct run run = {TASK_SAVE, call, err};
+        status = rules_walk(&run, at, at->count, purge_container, &purge, value);
     }
     rules_arena_free(&arena);
     return status;

@@ -4,7 +4,6 @@
 
 #include "number.h"
 #include "reader.h"
-#include "walk.h"
 
 struct bound {
     const ks_value *limit;
@@ -48,7 +47,7 @@ const struct shape *rules_read_shape(struct reader *reader, const struct source 
 /* Add the members that `value` lacks and that have a default. */
 ks_status rules_fill(const struct run *run, const struct shape *shape, ks_value **value);
 
-ks_status rules_validate(const struct run *run, const struct shape *shape,
-                         const struct place *place, const ks_value *value);
+ks_status rules_validate(const struct run *run, const struct shape *shape, const ks_trail *trail,
+                         const ks_value *value);
 
 #endif

@@ -84,11 +84,11 @@ static void read_keywords(struct shape_reader *shapes, const struct source *sour
     struct reader *reader = shapes->reader;
     for (size_t i = 0; i < ks_value_count(source->value); i++) {
         struct source member = rules_nth(source, i);
-        const char *word = member.place.key.data;
+        const char *word = member.trail.key.data;
         for (const char *const *refused = unsupported; *refused; refused++)
             if (strcmp(word, *refused) == 0)
                 MISTAKE(reader, &member, "the JSON Schema keyword \"%s\" is not supported", word);
-        size_t keyword = rules_choose(reader, &member, "keyword", member.place.key, keywords);
+        size_t keyword = rules_choose(reader, &member, "keyword", member.trail.key, keywords);
         if (keyword >= FIRST_CONSTRAINT && ks_object_get(source->value, "$ref"))
             MISTAKE(reader, &member, "only \"default\" and remarks can stand beside \"$ref\"");
         if (strcmp(word, "$defs") == 0 && source != shapes->root)
@@ -222,7 +222,7 @@ static void read_members(struct shape_reader *shapes, const struct source *sourc
     for (size_t i = 0; i < ks_value_count(shape->listed); i++) {
         struct source member = rules_nth(&listed, i);
         const struct shape *below = read_shape(shapes, &member);
-        shape->properties[shape->property_count++] = (struct property){member.place.key, below};
+        shape->properties[shape->property_count++] = (struct property){member.trail.key, below};
         shape->fills |= below && (below->fresh || below->fills);
     }
     if (rules_given(reader, &required, KS_KIND_ARRAY, "an array of names"))
@@ -291,7 +291,7 @@ static void read_default(struct reader *reader, const struct source *source, str
 {
     if (!rules_given(reader, source, KS_KINDS_ALL, "a value"))
         return;
-    struct run run = {TASK_START, .err = reader->err, .base = rules_where(source)};
+    struct run run = {TASK_START, .err = reader->err, .base = rules_trail(source)};
     ks_value *fresh = ks_value_retain(source->value);
     reader->status = rules_fill(&run, shape, &fresh);
     if (reader->status == KS_OK)

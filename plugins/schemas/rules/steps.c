@@ -13,29 +13,30 @@ static ks_status sum(const struct run *run, const char *at, const ks_value *held
     if ((ks_value_kind(held) & KS_KINDS_NUMBER) && (ks_value_kind(arriving) & KS_KINDS_NUMBER))
         status = rules_compute(&(struct formula){.offset = arriving}, held, total);
     if (status == KS_INVALID)
-        return rules_fail(run->err, status, NULL, "%s: %s and %s meet here, and have no exact sum",
-                          at, rules_kind_phrase(held), rules_kind_phrase(arriving));
+        return ks_error_format(run->err, status, NULL,
+                               "%s: %s and %s meet here, and have no exact sum", at,
+                               rules_kind_phrase(held), rules_kind_phrase(arriving));
     return status == KS_OK ? ks_call_change(run->call, "convert", at, held, *total) : status;
 }
 
-/* Two values want one place: `rest` below `place`. */
+/* Two values that would have the same pointer, which is `rest` below `trail`. */
 struct collision {
-    const struct place *place;
+    const ks_trail *trail;
     const char *rest;
     const ks_value *held, *arriving;
 };
 
-static ks_status settle(const struct run *run, enum if_taken policy, const struct collision *both,
-                        ks_value **winner)
+static ks_status resolve_collision(const struct run *run, enum if_taken policy,
+                                   const struct collision *both, ks_value **winner)
 {
-    ks_value *pointer = rules_pointer(both->place, both->rest);
+    ks_value *pointer = rules_pointer(both->trail, both->rest);
     if (!pointer)
         return KS_NO_MEMORY;
     const char *at = ks_value_span(pointer).data;
     ks_status status;
     if (policy == TAKEN_REFUSE) {
-        status = rules_fail(run->err, KS_INVALID, NULL,
-                            "%s: is already taken, and the change has no \"if_taken\"", at);
+        status = ks_error_format(run->err, KS_INVALID, NULL,
+                                 "%s: is already taken, and the change has no \"if_taken\"", at);
     } else if (policy == TAKEN_SUM) {
         status = sum(run, at, both->held, both->arriving, winner);
     } else {
@@ -43,88 +44,90 @@ static ks_status settle(const struct run *run, enum if_taken policy, const struc
         *winner = ks_value_retain(keep ? both->held : both->arriving);
         status = ks_call_change(run->call, "drop", at, keep ? both->arriving : both->held, NULL);
         if (status == KS_OK)
-            status = rules_tell(ks_call_warn, run->call, NULL,
-                                "%s: two values met here in a migration, and one was dropped", at);
+            status = ks_call_warn_at(
+                run->call, NULL, "%s: two values met here in a migration, and one was dropped", at);
     }
     ks_value_release(pointer);
     return status;
 }
 
-static ks_status record_move(const struct run *run, const struct place *place, const char *from,
+static ks_status record_move(const struct run *run, const ks_trail *trail, const char *from,
                              const char *to)
 {
-    ks_value *source = rules_pointer(place, from), *target = rules_pointer(place, to);
+    ks_value *source = rules_pointer(trail, from), *target = rules_pointer(trail, to);
     ks_status status =
-        source && target ? rules_record(run, "move", place, from, source, target) : KS_NO_MEMORY;
+        source && target ? rules_record(run, "move", trail, from, source, target) : KS_NO_MEMORY;
     ks_value_release(source);
     ks_value_release(target);
     return status;
 }
 
-static ks_status move(const struct run *run, void *job, const struct place *place,
-                      const ks_value *value, struct edit *edit)
+static ks_status move(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,
+                      struct edit *edit)
 {
-    const struct change *change = job;
+    const struct run *run = visitor->context;
+    const struct change *change = visitor->job;
     const char *from = change->at.tokens[change->walked].rest;
     const char *to = change->to.tokens[change->walked].rest;
     const ks_value *moved = ks_value_get(value, from);
     if (!moved)
         return KS_OK;
 
-    ks_status status = record_move(run, place, from, to);
+    ks_status status = record_move(run, trail, from, to);
     if (status == KS_OK && *from)
-        status = ks_value_unset(rules_draft(edit, value), from, NULL);
+        status = ks_value_unset(edit_copy(edit, value), from, NULL);
     const ks_value *held = ks_value_get(edit->value, to);
-    /* A value may take the place of the container that it has just left empty. */
+    /* A value may replace the container that it has just left empty. */
     bool taken = held && (*to || ks_value_count(held) > 0);
 
     ks_value *winner = NULL;
     if (status == KS_OK && taken)
-        status =
-            settle(run, change->if_taken, &(struct collision){place, to, held, moved}, &winner);
+        status = resolve_collision(run, change->if_taken,
+                                   &(struct collision){trail, to, held, moved}, &winner);
     if (status == KS_OK)
-        status = rules_set(run, place, &edit->value, to, taken ? winner : moved);
+        status = rules_set(run, trail, &edit->value, to, taken ? winner : moved);
     ks_value_release(winner);
     return status;
 }
 
-static ks_status drop(const struct run *run, void *job, const struct place *place,
-                      const ks_value *value, struct edit *edit)
+static ks_status drop(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,
+                      struct edit *edit)
 {
     edit->remove = true;
-    return rules_record(run, "drop", place, "", value, NULL);
+    return rules_record(visitor->context, "drop", trail, "", value, NULL);
 }
 
-/* Whether the place of an `add` is missing, and not for want of an element or behind a null. */
-static bool is_wanted(const struct change *change, const ks_value *value)
+/* Whether the target of an `add` is missing. One below a null or a missing element is skipped. */
+static bool lacks_target(const struct change *change, const ks_value *value)
 {
     for (size_t i = change->walked; i < change->at.count && !is_null(value); i++) {
         const struct token *token = &change->at.tokens[i];
-        const ks_value *child = rules_child(value, token);
+        const ks_value *child = token_child(token, value);
         if (!child)
-            return ks_value_kind(value) != KS_KIND_ARRAY || token->index == SIZE_MAX;
+            return ks_value_kind(value) != KS_KIND_ARRAY || token->index == NOT_AN_INDEX;
         value = child;
     }
     return false;
 }
 
-static ks_status add(const struct run *run, void *job, const struct place *place,
-                     const ks_value *value, struct edit *edit)
+static ks_status add(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,
+                     struct edit *edit)
 {
-    const struct change *change = job;
-    if (!is_wanted(change, value))
+    const struct run *run = visitor->context;
+    const struct change *change = visitor->job;
+    if (!lacks_target(change, value))
         return KS_OK;
     const char *rest = change->at.tokens[change->walked].rest;
-    ks_status status = rules_set(run, place, rules_draft(edit, value), rest, change->operand);
-    return status == KS_OK ? rules_record(run, "add", place, rest, NULL, change->operand) : status;
+    ks_status status = rules_set(run, trail, edit_copy(edit, value), rest, change->operand);
+    return status == KS_OK ? rules_record(run, "add", trail, rest, NULL, change->operand) : status;
 }
 
 /* Add the member `index` of `object` to `renamed`, under its new key if it has one. */
 static ks_status rename_key(const struct run *run, const struct change *change,
-                            const struct place *place, const ks_value *object, size_t index,
+                            const ks_trail *trail, const ks_value *object, size_t index,
                             ks_value **renamed)
 {
-    struct place old = rules_child_place(place, object, index), now = old;
+    ks_trail old = ks_trail_child(trail, object, index), now = old;
     const ks_value *member = ks_value_at(object, index);
     const ks_value *new_id = ks_object_get_span(change->operand, old.key);
     struct digits digits;
@@ -136,10 +139,10 @@ static ks_status rename_key(const struct run *run, const struct change *change,
 
     const ks_value *earlier = ks_object_get_span(*renamed, now.key);
     ks_value *winner = earlier ? NULL : ks_value_retain(member);
-    /* A member that keeps its key holds the place, wherever it comes in the order. */
+    /* The member that keeps its key counts as the one held, even if it comes later. */
     struct collision both = {&now, "", new_id ? earlier : member, new_id ? member : earlier};
     if (status == KS_OK && earlier)
-        status = settle(run, change->if_taken, &both, &winner);
+        status = resolve_collision(run, change->if_taken, &both, &winner);
     if (status == KS_OK)
         return ks_object_put_span(renamed, now.key, winner);
     ks_value_release(winner);
@@ -154,54 +157,58 @@ static bool has_any_key(const ks_value *object, const ks_value *keys)
     return false;
 }
 
-static ks_status rename_keys(const struct run *run, void *job, const struct place *place,
+static ks_status rename_keys(const struct visitor *visitor, const ks_trail *trail,
                              const ks_value *value, struct edit *edit)
 {
-    const struct change *change = job;
+    const struct run *run = visitor->context;
+    const struct change *change = visitor->job;
     if (!(ks_value_kind(value) & (KS_KIND_OBJECT | KS_KIND_NULL)))
-        return rules_fail(run->err, KS_INVALID, place, "is %s, which has no keys to rename",
-                          rules_kind_phrase(value));
+        return ks_error_at(run->err, KS_INVALID, NULL, trail, "is %s, which has no keys to rename",
+                           rules_kind_phrase(value));
     if (!has_any_key(value, change->operand))
         return KS_OK;
 
     edit->value = ks_value_new_object();
     ks_status status = edit->value ? KS_OK : KS_NO_MEMORY;
     for (size_t i = 0; i < ks_value_count(value) && status == KS_OK; i++)
-        status = rename_key(run, change, place, value, i, &edit->value);
+        status = rename_key(run, change, trail, value, i, &edit->value);
     return status;
 }
 
-static ks_status rename_value(const struct run *run, void *job, const struct place *place,
+static ks_status rename_value(const struct visitor *visitor, const ks_trail *trail,
                               const ks_value *value, struct edit *edit)
 {
-    const struct change *change = job;
+    const struct run *run = visitor->context;
+    const struct change *change = visitor->job;
     struct digits digits;
     ks_span id = rules_id(value, &digits);
     if (!id.data)
-        return is_null(value) ? KS_OK : rules_not_an_id(run->err, place, value);
+        return is_null(value) ? KS_OK : rules_not_an_id(run->err, trail, value);
     edit->value = ks_value_retain(ks_object_get_span(change->operand, id));
-    return edit->value ? rules_record(run, "rename", place, "", value, edit->value) : KS_OK;
+    return edit->value ? rules_record(run, "rename", trail, "", value, edit->value) : KS_OK;
 }
 
-static ks_status convert(const struct run *run, void *job, const struct place *place,
+static ks_status convert(const struct visitor *visitor, const ks_trail *trail,
                          const ks_value *value, struct edit *edit)
 {
-    const struct change *change = job;
+    const struct run *run = visitor->context;
+    const struct change *change = visitor->job;
     if (is_null(value))
         return KS_OK;
     if (!(ks_value_kind(value) & KS_KINDS_NUMBER))
-        return rules_fail(run->err, KS_INVALID, place, "is %s, not a number to convert",
-                          rules_kind_phrase(value));
+        return ks_error_at(run->err, KS_INVALID, NULL, trail, "is %s, not a number to convert",
+                           rules_kind_phrase(value));
 
     ks_status status = rules_compute(&change->formula, value, &edit->value);
     if (status == KS_INVALID)
-        return rules_fail(run->err, status, place, "would overflow or lose digits if converted");
+        return ks_error_at(run->err, status, NULL, trail,
+                           "would overflow or lose digits if converted");
     if (status != KS_OK || ks_value_equal(value, edit->value, KS_EQUAL_DEFAULT))
         return status;
-    return rules_record(run, "convert", place, "", value, edit->value);
+    return rules_record(run, "convert", trail, "", value, edit->value);
 }
 
-static ks_status record_differences(const struct run *run, const struct place *place,
+static ks_status record_differences(const struct run *run, const ks_trail *trail,
                                     const ks_value *before, const ks_value *after)
 {
     ks_value *differences;
@@ -214,25 +221,26 @@ static ks_status record_differences(const struct run *run, const struct place *p
                               from && to ? "convert"
                               : to       ? "add"
                                          : "drop",
-                              place, ks_value_get_text(difference, "/at", ""), from, to);
+                              trail, ks_value_get_text(difference, "/at", ""), from, to);
     }
     ks_value_release(differences);
     return status;
 }
 
-static ks_status call_function(const struct run *run, void *job, const struct place *place,
+static ks_status call_function(const struct visitor *visitor, const ks_trail *trail,
                                const ks_value *value, struct edit *edit)
 {
-    const char *name = ks_value_span(((const struct change *)job)->operand).data;
+    const struct run *run = visitor->context;
+    const char *name = ks_value_span(((const struct change *)visitor->job)->operand).data;
     ks_error *cause = NULL;
-    ks_status status = ks_call_function(run->call, name, rules_draft(edit, value), &cause);
+    ks_status status = ks_call_function(run->call, name, edit_copy(edit, value), &cause);
     if (status == KS_OK && edit->value) {
-        status = record_differences(run, place, value, edit->value);
+        status = record_differences(run, trail, value, edit->value);
     } else if (status != KS_NO_MEMORY) {
-        /* Its own KS_MISSING or KS_DAMAGED must not be taken for a verdict on the stored save. */
+        /* Passing on its KS_MISSING or KS_DAMAGED would make an intact save count as lost. */
         const char *why = cause ? ks_error_message(cause) : ks_status_name(status);
-        status = rules_fail(run->err, status == KS_CONFIG ? KS_CONFIG : KS_INVALID, place,
-                            "calling \"%s\": %s", name, status ? why : "it left no value");
+        status = ks_error_at(run->err, status == KS_CONFIG ? KS_CONFIG : KS_INVALID, NULL, trail,
+                             "calling \"%s\": %s", name, status ? why : "it left no value");
     }
     ks_error_free(cause);
     return status;
@@ -252,8 +260,8 @@ ks_status rules_run_step(const struct run *run, const struct step *step, ks_valu
     ks_status status = KS_OK;
     for (size_t i = 0; i < step->count && status == KS_OK; i++) {
         struct change *change = &step->changes[i];
-        struct walk walk = {&change->at, 0, change->walked, visitors[change->verb], change};
-        status = rules_visit_whole(run, rules_walk, &walk, value);
+        status =
+            rules_walk(run, &change->at, change->walked, visitors[change->verb], change, value);
     }
     return status;
 }

@@ -4,7 +4,6 @@
 
 #include "number.h"
 #include "reader.h"
-#include "walk.h"
 
 enum verb {
     VERB_MOVE,
@@ -17,7 +16,7 @@ enum verb {
     VERB_COUNT,
 };
 
-/* What to do when a move or a rename finds its new place in use. */
+/* What to do when a move or a rename finds a value at its destination. */
 enum if_taken { TAKEN_REFUSE, TAKEN_KEEP, TAKEN_REPLACE, TAKEN_SUM };
 
 struct change {

@@ -13,7 +13,7 @@ static const char *const *const change_keys[VERB_COUNT] = {
     [VERB_CALL] = (const char *const[]){"call", "at", NULL},
 };
 
-/* Where a change has no verb, the one key that no change takes is its misspelling. */
+/* A change has no verb. If it has a key that no change takes, report that as the misspelt verb. */
 static void explain_missing_verb(struct reader *reader, const struct source *source)
 {
     enum { ROOM = 6 * VERB_COUNT };

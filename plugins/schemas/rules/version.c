@@ -1,17 +1,18 @@
 /*
- * Every value that is written bears its version: in meta if the wiring stores that, and inside, at
- * `version_at` or the spare place, unless the codec itself stores it. A filter's header is not
- * enough, since an export or a copy leaves it behind, and a seal within it does not cover it.
+ * Every value that is written bears its version. It goes in meta if the wiring stores that. It also
+ * goes in the value, at `version_at` or else at "/$version", unless the codec itself stores it. A
+ * filter's header is not enough: an export or a copy leaves it behind, and a seal does not cover
+ * it.
  */
 #include "ruleset.h"
 
 #include <inttypes.h>
 
-static const struct token spare_tokens[] = {
-    {{"$version", sizeof "$version" - 1}, SIZE_MAX, false, "/$version"},
+static const struct token default_tokens[] = {
+    {{"$version", sizeof "$version" - 1}, NOT_AN_INDEX, false, "/$version"},
     {.rest = ""},
 };
-static const struct pattern spare = {"/$version", spare_tokens, 1};
+static const struct pattern default_at = {"/$version", default_tokens, 1};
 
 void rules_read_versions(struct reader *reader, const struct source *rules,
                          struct versions *versions)
@@ -38,17 +39,18 @@ static ks_plugin_kind header_holder(const struct ruleset *rules, const ks_call *
     return rules->is_section ? 0 : ks_call_stores_meta(call, "version");
 }
 
-const struct pattern *rules_version_place(const struct ruleset *rules, const ks_call *call)
+const struct pattern *rules_version_pointer(const struct ruleset *rules, const ks_call *call)
 {
     if (rules->versions.at.text)
         return &rules->versions.at;
-    return rules->versions.current && header_holder(rules, call) != KS_PLUGIN_CODEC ? &spare : NULL;
+    return rules->versions.current && header_holder(rules, call) != KS_PLUGIN_CODEC ? &default_at
+                                                                                    : NULL;
 }
 
 static const ks_value *version_inside(const struct versions *versions, const ks_value *value)
 {
     const ks_value *found = versions->at.text ? ks_value_get(value, versions->at.text) : NULL;
-    return found ? found : ks_value_get(value, spare.text);
+    return found ? found : ks_value_get(value, default_at.text);
 }
 
 static ks_status unset_if_there(ks_value **value, const struct pattern *at)
@@ -59,38 +61,32 @@ static ks_status unset_if_there(ks_value **value, const struct pattern *at)
 
 static ks_status run_step(const struct run *run, const struct step *step, ks_value **value)
 {
-    ks_error *cause = NULL;
-    struct run inner = *run;
-    inner.err = &cause;
     ks_value *from = ks_value_new_i64((int64_t)step->to - 1);
     ks_value *to = ks_value_new_i64((int64_t)step->to);
-
     ks_status status =
         from && to ? rules_record(run, "migrate", run->base, "", from, to) : KS_NO_MEMORY;
-    if (status == KS_OK)
-        status = rules_run_step(&inner, step, value);
-    if (status != KS_OK && status != KS_NO_MEMORY)
-        status =
-            rules_fail(run->err, status, NULL, "migrating to version %" PRIu64 ": %s", step->to,
-                       cause ? ks_error_message(cause) : "the value is nested too deep");
     ks_value_release(from);
     ks_value_release(to);
-    ks_error_free(cause);
-    return status;
+
+    if (status == KS_OK)
+        status = rules_run_step(run, step, value);
+    if (status == KS_TOO_LARGE)
+        status = ks_error_set(run->err, status, NULL, "the value is nested too deep");
+    return ks_error_prefix(run->err, status, "migrating to version %" PRIu64, step->to);
 }
 
 static ks_status migrate(const struct run *run, const struct versions *versions, uint64_t version,
                          ks_value **value)
 {
     if (version < versions->oldest)
-        return rules_fail(run->err, KS_INVALID, run->base,
-                          "version %" PRIu64 " is too old: the oldest that loads is %" PRIu64,
-                          version, versions->oldest);
+        return ks_error_at(run->err, KS_INVALID, NULL, run->base,
+                           "version %" PRIu64 " is too old: the oldest that loads is %" PRIu64,
+                           version, versions->oldest);
 
-    /* The steps see the game's data alone. */
+    /* Take the version out, so that no step can move or change it. */
     ks_status status = unset_if_there(value, &versions->at);
     if (status == KS_OK)
-        status = unset_if_there(value, &spare);
+        status = unset_if_there(value, &default_at);
     for (size_t i = 0; i < versions->chain.count && status == KS_OK; i++) {
         if (versions->chain.steps[i].to == version + 1) {
             status = run_step(run, &versions->chain.steps[i], value);
@@ -99,9 +95,9 @@ static ks_status migrate(const struct run *run, const struct versions *versions,
     }
     if (status != KS_OK || version == versions->current)
         return status;
-    return rules_fail(run->err, KS_INVALID, run->base,
-                      "there is no migration from version %" PRIu64 " to %" PRIu64, version,
-                      version + 1);
+    return ks_error_at(run->err, KS_INVALID, NULL, run->base,
+                       "there is no migration from version %" PRIu64 " to %" PRIu64, version,
+                       version + 1);
 }
 
 static ks_status load_version(const struct run *run, const struct ruleset *rules, ks_value **value)
@@ -116,15 +112,15 @@ static ks_status load_version(const struct run *run, const struct ruleset *rules
 
     uint64_t version = versions->unversioned;
     if (!found && !versions->adopts)
-        return rules_fail(run->err, KS_INVALID, run->base,
-                          "there is no version, and no \"unversioned\" to say which it counts as");
+        return ks_error_at(run->err, KS_INVALID, NULL, run->base,
+                           "there is no version, and no \"unversioned\" to say which it counts as");
     if (found && !ks_value_to_u64(found, &version))
-        return rules_fail(run->err, KS_INVALID, run->base,
-                          "the version must be a whole number, and not negative");
+        return ks_error_at(run->err, KS_INVALID, NULL, run->base,
+                           "the version must be a whole number, and not negative");
     if (version > versions->current)
-        return rules_fail(run->err, KS_TOO_NEW, run->base,
-                          "version %" PRIu64 " is newer than this game's, which is %" PRIu64,
-                          version, versions->current);
+        return ks_error_at(run->err, KS_TOO_NEW, NULL, run->base,
+                           "version %" PRIu64 " is newer than this game's, which is %" PRIu64,
+                           version, versions->current);
     if (version < versions->current)
         return migrate(run, versions, version, value);
     return found ? KS_OK : rules_record(run, "migrate", run->base, "", NULL, versions->stamp);
@@ -140,13 +136,13 @@ static ks_status stamp(const struct run *run, const struct ruleset *rules, ks_va
     const struct versions *versions = &rules->versions;
     const struct pattern *at = run->version_at;
     bool has_header = header_holder(rules, run->call);
-    /* An array, or a game's own bytes, have no spare place, but may be on their way to a frame. */
+    /* An array, or a game's own bytes, cannot hold "$version", but a frame may hold it for them. */
     bool may_go_without = has_header || (run->task == TASK_LOAD && !rules->is_section);
-    if (at == &spare && may_go_without && ks_value_kind(*value) != KS_KIND_OBJECT)
+    if (at == &default_at && may_go_without && ks_value_kind(*value) != KS_KIND_OBJECT)
         at = NULL;
     ks_status status = KS_OK;
-    if (!at || rules_shared_tokens(at, &spare) == 0)
-        status = unset_if_there(value, &spare);
+    if (!at || rules_shared_tokens(at, &default_at) == 0)
+        status = unset_if_there(value, &default_at);
     if (status == KS_OK && at && !is_current(versions, ks_value_get(*value, at->text)))
         status = rules_set(run, run->base, value, at->text, versions->stamp);
     if (status != KS_OK || run->task != TASK_SAVE || !has_header)
@@ -158,17 +154,17 @@ static ks_status stamp(const struct run *run, const struct ruleset *rules, ks_va
     return ks_object_put(meta, "version", ks_value_retain(versions->stamp));
 }
 
-/* Stamping such a value would skip its migrations, and migrating it might repeat them. */
+/* Stamping a value of another version would skip its migrations; migrating might repeat them. */
 static ks_status refuse_other_version(const struct run *run, const struct versions *versions,
                                       const ks_value *value)
 {
     const ks_value *found = version_inside(versions, value);
     if (!found || is_current(versions, found))
         return KS_OK;
-    return rules_fail(run->err, KS_INVALID, run->base,
-                      "only version %" PRIu64 " can be written, but %s says otherwise; another "
-                      "version must be loaded or imported",
-                      versions->current, versions->at.text ? versions->at.text : spare.text);
+    return ks_error_at(run->err, KS_INVALID, NULL, run->base,
+                       "only version %" PRIu64 " can be written, but %s says otherwise; another "
+                       "version must be loaded or imported",
+                       versions->current, versions->at.text ? versions->at.text : default_at.text);
 }
 
 ks_status rules_make_current(const struct run *run, const struct ruleset *rules, ks_value **value)

@@ -1,0 +1,108 @@
+#include "run.h"
+
+/* Whether `pattern`, which may be NULL and has no `*`, leads from `base` to `trail`. */
+static bool leads_to(const struct pattern *pattern, const ks_trail *base, const ks_trail *trail)
+{
+    if (!pattern)
+        return false;
+    for (size_t i = pattern->count; i-- > 0; trail = trail->parent) {
+        const struct token *token = &pattern->tokens[i];
+        if (trail == base)
+            return false;
+        if (trail->key.data ? ks_span_compare(trail->key, token->key) != 0
+                            : trail->index != token->index)
+            return false;
+    }
+    return trail == base;
+}
+
+bool rules_is_version(const struct run *run, const ks_trail *trail)
+{
+    return leads_to(run->version_at, run->base, trail);
+}
+
+bool rules_reserved(const struct run *run, const ks_trail *trail)
+{
+    return rules_is_version(run, trail) || leads_to(run->sections_at, run->base, trail) ||
+           leads_to(run->sections_at, run->base, trail->parent);
+}
+
+static bool skips_reserved(const void *run, const ks_trail *trail)
+{
+    return rules_reserved(run, trail);
+}
+
+struct visitor rules_visitor(const struct run *run, visit_fn *visit, void *job)
+{
+    return (struct visitor){visit, job, run, skips_reserved};
+}
+
+ks_status rules_walk(const struct run *run, const struct pattern *pattern, size_t count,
+                     visit_fn *visit, void *job, ks_value **value)
+{
+    struct visitor visitor = rules_visitor(run, visit, job);
+    return walk_variable(&visitor, pattern->tokens, count, run->base, value);
+}
+
+ks_status rules_record(const struct run *run, const char *change, const ks_trail *trail,
+                       const char *rest, const ks_value *from, const ks_value *to)
+{
+    if (run->task != TASK_LOAD)
+        return KS_OK;
+    ks_value *at = rules_pointer(trail, rest);
+    ks_status status =
+        at ? ks_call_change(run->call, change, ks_value_span(at).data, from, to) : KS_NO_MEMORY;
+    ks_value_release(at);
+    return status;
+}
+
+ks_status rules_set(const struct run *run, const ks_trail *trail, ks_value **value,
+                    const char *pointer, const ks_value *item)
+{
+    ks_status status = ks_value_set(value, pointer, ks_value_retain(item), NULL);
+    if (status != KS_INVALID)
+        return status;
+    return ks_error_at(run->err, KS_INVALID, NULL, trail,
+                       "there is no room for %s: what should hold it is not an object", pointer);
+}
+
+ks_value *rules_pointer(const ks_trail *trail, const char *rest)
+{
+    ks_buffer text = {0};
+    ks_pointer_append_trail(&text, trail);
+    ks_buffer_append(&text, rest, strlen(rest));
+    ks_value *pointer = text.failed ? NULL : ks_value_new_text_span(ks_buffer_span(&text));
+    ks_buffer_free(&text);
+    return pointer;
+}
+
+size_t rules_shared_tokens(const struct pattern *a, const struct pattern *b)
+{
+    size_t shared = 0;
+    while (shared < a->count && shared < b->count &&
+           ks_span_compare(a->tokens[shared].key, b->tokens[shared].key) == 0)
+        shared++;
+    return shared;
+}
+
+const char *rules_kind_phrase(const ks_value *value)
+{
+    switch (ks_value_kind(value)) {
+    case KS_KIND_NONE:
+        return "nothing";
+    case KS_KIND_NULL:
+        return "null";
+    case KS_KIND_BOOL:
+        return "a boolean";
+    case KS_KIND_TEXT:
+        return "a string";
+    case KS_KIND_BYTES:
+        return "bytes";
+    case KS_KIND_ARRAY:
+        return "an array";
+    case KS_KIND_OBJECT:
+        return "an object";
+    default:
+        return "a number";
+    }
+}
