@@ -27,21 +27,21 @@ static ks_status offer_text(const char *pointer, const char *text)
 static void a_refused_question_is_named_with_its_fault(void)
 {
     static const char *const cases[][3] = {
-        {"", "[]", "/questions/1 must be an object"},
-        {"/q", "1", "/questions/1/q must be text"},
-        {"/q", "' '", "/q is missing or blank"},
-        {"/q", "'CAF\\u00c9?'", "/q must be printable ASCII, and character 4"},
-        {"/q", "'So, how  many?'", "/q is trivia: \"how  many\""},
-        {"/concept", "'speed'", "/concept must be purpose, responsibility"},
-        {"/concept", "3", "/concept must be text"},
-        {"/answer", "4", "/answer must be 0, 1, 2 or 3"},
-        {"/choices/-", "'E'", "/choices must be an array of exactly 4"},
-        {"/choices/1", "'BARE'", "/choices/1 must be an object with"},
-        {"/choices/1", "{'text':'B'}", "/choices/1/why is missing"},
-        {"/choices/1/why", "null", "/choices/1/why must be text"},
-        {"/choices/2/text", "' the clock'", "/choices/2/text repeats choice 0"},
+        {"", "[]", "/questions/1: must be an object"},
+        {"/q", "1", "/questions/1/q: must be text"},
+        {"/q", "' '", "/q: is missing or blank"},
+        {"/q", "'CAF\\u00c9?'", "/q: must be printable ASCII, and character 4"},
+        {"/q", "'So, how  many?'", "/q: is trivia: \"how  many\""},
+        {"/concept", "'speed'", "/concept: must be purpose, responsibility"},
+        {"/concept", "3", "/concept: must be text"},
+        {"/answer", "4", "/answer: must be 0, 1, 2 or 3"},
+        {"/choices/-", "'E'", "/choices: must be an array of exactly 4"},
+        {"/choices/1", "'BARE'", "/choices/1: must be an object with"},
+        {"/choices/1", "{'text':'B'}", "/choices/1/why: is missing"},
+        {"/choices/1/why", "null", "/choices/1/why: must be text"},
+        {"/choices/2/text", "' the clock'", "/choices/2/text: repeats choice 0"},
         {"/choices/2/text", "'A                               '", "is longer than 31"},
-        {"/choices/3/why", "'SEE (src/io).'", "/choices/3/why cites a location: \"(src/io).\""},
+        {"/choices/3/why", "'SEE (src/io).'", "/choices/3/why: cites a location: \"(src/io).\""},
     };
     slot = game_open(NULL);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -50,7 +50,7 @@ static void a_refused_question_is_named_with_its_fault(void)
     }
 }
 
-static void a_question_is_judged_after_it_is_normalised(void)
+static void a_question_is_validated_after_it_is_normalised(void)
 {
     slot = game_open(NULL);
     ASSERT_OK(offer("/choices/0/text",
@@ -121,7 +121,7 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(a_refused_question_is_named_with_its_fault),
-        TEST(a_question_is_judged_after_it_is_normalised),
+        TEST(a_question_is_validated_after_it_is_normalised),
         TEST(a_vast_word_is_refused_by_its_length),
         TEST(whole_floats_are_stored_as_the_integers_that_the_game_reads),
         TEST(every_word_that_the_manual_lists_counts_and_only_as_a_whole),

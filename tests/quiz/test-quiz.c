@@ -76,13 +76,14 @@ static void what_the_quiz_does_not_know_survives_every_action(void)
         CU_ASSERT_PTR_NULL(ks_object_get(ks_value_at(differences, i), "from"));
 }
 
-static void check_unreadable(const char *stored, const char *place)
+static void check_unreadable(const char *stored, const char *pointer)
 {
     ks_slot *slot = game_open(scratch_format("{'quiz.progress':%s}", stored));
-    CU_ASSERT_PTR_NOT_NULL(strstr(fixture_show(fixture_keep(ks_slot_take_warnings(slot))), place));
+    CU_ASSERT_PTR_NOT_NULL(
+        strstr(fixture_show(fixture_keep(ks_slot_take_warnings(slot))), pointer));
     ks_span before = scratch_read(GAME_SAVE);
-    ASSERT_FAILS(game_act(slot, "answer", "{'question':'A','correct':true}"), KS_INVALID, place);
-    ASSERT_FAILS(game_act(slot, "reveal", "{'question':''}"), KS_INVALID, place);
+    ASSERT_FAILS(game_act(slot, "answer", "{'question':'A','correct':true}"), KS_INVALID, pointer);
+    ASSERT_FAILS(game_act(slot, "reveal", "{'question':''}"), KS_INVALID, pointer);
     ASSERT_TEXT(ks_error_reason(failure), UNREADABLE);
     ASSERT_BYTES(scratch_read(GAME_SAVE), before);
 
@@ -93,7 +94,7 @@ static void check_unreadable(const char *stored, const char *place)
 
 static void unreadable_progress_reads_as_empty_warns_and_is_never_replaced(void)
 {
-    check_unreadable("[]", "/quiz.progress must");
+    check_unreadable("[]", "/quiz.progress: must");
     check_unreadable("{'answered_questions':['A',1]}", "/answered_questions/1");
     check_unreadable("{'answered_questions':['A'],'peeked_questions':{}}", "/peeked_questions");
     check_unreadable("{'question_attempts':{'A/B':4294967296}}", "/question_attempts/A~1B");

@@ -50,7 +50,7 @@ test_a_missed_question_comes_back_until_it_is_answered() {
 test_a_refusal_gives_the_games_reason_and_the_place() {
     expect 1 quiz --json 'do' progress append-batch "$(batch 'Why main.rs?')"
     holds "$errors" 'INVALID AI QUESTION BATCH'
-    holds "$errors" '/questions/0/q is trivia'
+    holds "$errors" '/questions/0/q: is trivia'
     expect 1 quiz 'do' progress answer '{"question": "Why wait?", "corect": true}'
     holds "$errors" 'no argument "corect"; the nearest is "correct"'
 }

@@ -2,24 +2,22 @@
 
 #include "common/endian.h"
 
-#include <keepsake/text.h>
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { RULE_SIZE = 96, SHOWN_KEY = 80 };
+enum { SHOWN_KEY = 80 };
 
 struct ferravex_form ferravex_form_begin(const ks_value *given, enum ferravex_source source,
-                                         const char *at, ks_error **err)
+                                         const ks_trail *trail, ks_error **err)
 {
-    struct ferravex_form form = {given, source, at, ks_value_new_object(), KS_OK, err};
+    struct ferravex_form form = {given, source, trail, ks_value_new_object(), KS_OK, err};
     if (!form.kept)
         form.status = KS_NO_MEMORY;
     else if (ks_value_kind(given) != KS_KIND_OBJECT)
         form.status =
-            ks_error_format(err, KS_INVALID, FXSV_INVALID_DATA, "%s: must be an object, not %s",
-                            *at ? at : "the value", ks_kind_name(ks_value_kind(given)));
+            ks_error_at(err, KS_INVALID, FXSV_INVALID_DATA, trail, "%smust be an object, not %s",
+                        trail ? "" : "the value: ", ks_kind_name(ks_value_kind(given)));
     return form;
 }
 
@@ -42,9 +40,8 @@ void ferravex_note(struct ferravex_form *form, ks_status status)
 
 bool ferravex_require(struct ferravex_form *form, bool holds, const char *key, const char *rule)
 {
-    if (!holds && form->status == KS_OK)
-        form->status = ks_error_format(form->err, KS_INVALID, FXSV_INVALID_DATA, "%s/%s: %s",
-                                       form->at, key, rule);
+    if (!holds)
+        FERRAVEX_REFUSE(form, key, "%s", rule);
     return holds && form->status == KS_OK;
 }
 
@@ -54,10 +51,9 @@ void ferravex_refuse_others(struct ferravex_form *form)
         ks_span key = ks_value_span(ks_object_key(form->given, i));
         if (ks_object_get_span(form->kept, key))
             continue;
-        key.size = ks_utf8_check((ks_span){key.data, key.size < SHOWN_KEY ? key.size : SHOWN_KEY});
-        form->status =
-            ks_error_format(form->err, KS_INVALID, FXSV_INVALID_DATA,
-                            "%s/%.*s: does not belong here", form->at, (int)key.size, key.data);
+        char shown[SHOWN_KEY + 1];
+        snprintf(shown, sizeof shown, "%s", key.data);
+        FERRAVEX_REFUSE(form, shown, "does not belong here");
     }
 }
 
@@ -69,7 +65,7 @@ void ferravex_keep(struct ferravex_form *form, const char *key, ks_value *item)
         ks_value_release(item);
 }
 
-/* The member `key`, if it is there and may stand for `kind`; otherwise NULL, and a failure. */
+/* The member `key`, if it is of `kind` or converts to it. Otherwise the form fails, with NULL. */
 static const ks_value *find(struct ferravex_form *form, const char *key, ks_kind kind)
 {
     const ks_value *member = ks_object_get(form->given, key);
@@ -79,10 +75,8 @@ static const ks_value *find(struct ferravex_form *form, const char *key, ks_kind
     if (ks_value_kind(member) & (converts ? KS_KINDS_NUMBER : kind))
         return member;
 
-    char rule[RULE_SIZE];
-    snprintf(rule, sizeof rule, "must be %s, not %s", ks_kind_name(kind),
-             ks_kind_name(ks_value_kind(member)));
-    ferravex_require(form, false, key, rule);
+    FERRAVEX_REFUSE(form, key, "must be %s, not %s", ks_kind_name(kind),
+                    ks_kind_name(ks_value_kind(member)));
     return NULL;
 }
 
@@ -101,12 +95,9 @@ bool ferravex_bool(struct ferravex_form *form, const char *key)
 static uint64_t keep_u64(struct ferravex_form *form, const char *key, bool is_whole,
                          uint64_t number, uint64_t least, uint64_t most)
 {
-    if (!is_whole || number < least || number > most) {
-        char rule[RULE_SIZE];
-        snprintf(rule, sizeof rule, "must be a whole number from %" PRIu64 " to %" PRIu64, least,
-                 most);
-        ferravex_require(form, false, key, rule);
-    }
+    if (!is_whole || number < least || number > most)
+        FERRAVEX_REFUSE(form, key, "must be a whole number from %" PRIu64 " to %" PRIu64, least,
+                        most);
     ferravex_keep(form, key, ks_value_new_u64(number));
     return form->status == KS_OK ? number : 0;
 }
@@ -154,11 +145,8 @@ float ferravex_f32(struct ferravex_form *form, const char *key, long least, long
     bool is_real = ks_value_to_f64(find(form, key, KS_KIND_F64), &wide);
     float narrow = (float)wide;
     double tested = form->source == FERRAVEX_FROM_FXSV ? wide : narrow;
-    if (!(is_real && tested >= (double)least && tested <= (double)most)) {
-        char rule[RULE_SIZE];
-        snprintf(rule, sizeof rule, "must be a number from %ld to %ld", least, most);
-        ferravex_require(form, false, key, rule);
-    }
+    if (!(is_real && tested >= (double)least && tested <= (double)most))
+        FERRAVEX_REFUSE(form, key, "must be a number from %ld to %ld", least, most);
     ferravex_keep(form, key, ks_value_new_f64(narrow));
     return form->status == KS_OK ? narrow : 0;
 }

@@ -6,6 +6,7 @@
 #define FERRAVEX_FORM_H
 
 #include "common/fxsv.h"
+#include "common/trail.h"
 
 #include <keepsake/plugin.h>
 
@@ -17,19 +18,25 @@ enum ferravex_source {
 struct ferravex_form {
     const ks_value *given;
     enum ferravex_source source;
-    const char *at; /* Where `given` lies, for messages. */
+    const ks_trail *trail; /* Of `given`, for messages. */
     ks_value *kept;
     ks_status status;
     ks_error **err;
 };
 
 struct ferravex_form ferravex_form_begin(const ks_value *given, enum ferravex_source source,
-                                         const char *at, ks_error **err);
+                                         const ks_trail *trail, ks_error **err);
 
 /* Free the form, and return its status. On success what it kept replaces `*value`, if asked. */
 ks_status ferravex_form_end(struct ferravex_form *form, ks_value **value);
 
-/* Unless `holds`, fail with "/key: rule". Returns whether the form is still sound. */
+/* Fail with a printf message about the member `key`, unless the form has failed already. */
+#define FERRAVEX_REFUSE(form, key, ...)                                                            \
+    ((void)((form)->status ||                                                                      \
+            ((form)->status = ks_error_at((form)->err, KS_INVALID, FXSV_INVALID_DATA,              \
+                                          MEMBER((form)->trail, key), __VA_ARGS__))))
+
+/* Unless `holds`, fail with "/key: rule". Returns false if the form has failed, now or before. */
 bool ferravex_require(struct ferravex_form *form, bool holds, const char *key, const char *rule);
 
 /* Fail with `status`, unless that is KS_OK or the form has failed already. */

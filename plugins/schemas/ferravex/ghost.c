@@ -2,7 +2,6 @@
 #include "type.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum {
     HZ = 20,
@@ -32,10 +31,8 @@ static ks_value *initial(void)
 
 static void refuse_pose(struct ferravex_form *form, size_t index)
 {
-    char rule[96];
-    snprintf(rule, sizeof rule, "pose %zu must be three numbers from -%d to %d", index, MAX_PART,
-             MAX_PART);
-    ferravex_require(form, false, "poses", rule);
+    FERRAVEX_REFUSE(form, "poses", "pose %zu must be three numbers from -%d to %d", index, MAX_PART,
+                    MAX_PART);
 }
 
 static void check_poses(struct ferravex_form *form, ks_span poses, uint64_t time_us)
@@ -114,7 +111,7 @@ static void pack_poses(struct ferravex_form *form, ks_buffer *into)
 
 static ks_status set(const ks_value *args, ks_value **fields, ks_error **err)
 {
-    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, "", err);
+    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, NULL, err);
     uint64_t context = ferravex_decimal(&form, "context", 0, UINT64_MAX);
     uint64_t time_us = ferravex_decimal(&form, "time_us", 0, UINT64_MAX);
     ks_buffer poses = {0};

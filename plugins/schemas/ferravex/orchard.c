@@ -1,7 +1,6 @@
 /* Orchard Guard's checkpoint between waves. What depends on the level is the game's to check. */
 #include "type.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Where each part of a plot begins. */
@@ -61,8 +60,7 @@ static size_t read_towers(struct ferravex_form *form)
     for (size_t i = 0; form->status == KS_OK && i < count; i++) {
         const char *fault = plot_fault(towers.data + 1 + i * PLOT_SIZE);
         if (fault)
-            ferravex_note(form, ks_error_format(form->err, KS_INVALID, FXSV_INVALID_DATA,
-                                                "/towers: plot %zu %s", i, fault));
+            FERRAVEX_REFUSE(form, "towers", "plot %zu %s", i, fault);
     }
     return count;
 }
@@ -86,8 +84,8 @@ static void read_fields(struct ferravex_form *form, uint64_t version)
     read_progress(form, read_towers(form));
 }
 
-/* Clearing `present` is enough to end a whole checkpoint. */
-static bool sheds(const ks_value *fields)
+/* A game may end a checkpoint just by clearing `present`. The other fields are then discarded. */
+static bool may_discard_others(const ks_value *fields)
 {
     return !ks_value_get_bool(fields, "/present", true) &&
            ks_value_count(fields) == CHECKPOINT_FIELDS;
@@ -132,9 +130,8 @@ static ks_value *view(const ks_value *fields)
 /* An aim is only bounded loosely here, since its rule is about both parts together. */
 static ks_status pack_tower(const ks_value *tower, size_t index, char *plot, ks_error **err)
 {
-    char at[32];
-    snprintf(at, sizeof at, "/towers/%zu", index);
-    struct ferravex_form form = ferravex_form_begin(tower, FERRAVEX_FROM_VALUE, at, err);
+    const ks_trail *trail = ELEMENT(MEMBER(NULL, "towers"), index);
+    struct ferravex_form form = ferravex_form_begin(tower, FERRAVEX_FROM_VALUE, trail, err);
     plot[AT_KIND] = (char)ferravex_u64(&form, "kind", SLING, FROST_HIVE);
     plot[AT_LEVEL] = (char)ferravex_u64(&form, "level", 0, MAX_LEVEL);
     ferravex_store_f32(plot + AT_COOLDOWN, ferravex_f32(&form, "cooldown", 0, 1));
@@ -163,12 +160,12 @@ static size_t pack_towers(struct ferravex_form *form)
 
 static ks_status set(const ks_value *args, ks_value **fields, ks_error **err)
 {
-    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, "", err);
+    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, NULL, err);
     if (ferravex_bool(&form, "present")) {
         ferravex_decimal(&form, "context", 0, UINT64_MAX);
         read_progress(&form, pack_towers(&form));
     }
-    if (!sheds(args))
+    if (!may_discard_others(args))
         ferravex_refuse_others(&form);
     return ferravex_form_end(&form, fields);
 }
@@ -180,7 +177,7 @@ const struct ferravex_type ferravex_orchard = {
     .max_bytes = 4096,
     .initial = initial,
     .read = read_fields,
-    .sheds = sheds,
+    .may_discard_others = may_discard_others,
     .view = view,
     .set = set,
 };

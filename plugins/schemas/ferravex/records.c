@@ -110,7 +110,7 @@ static ks_value *view(const ks_value *book)
 /* One attempt, as the entry that it would make in an empty book. It borrows from `args`. */
 static ks_status read_attempt(const ks_value *args, struct entry *attempt, ks_error **err)
 {
-    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, "", err);
+    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, NULL, err);
     *attempt = (struct entry){.id = read_id(&form, "id"), .runs = 1};
     attempt->context = ferravex_decimal(&form, "context", 0, UINT64_MAX);
     attempt->score = ferravex_decimal(&form, "score", 0, UINT64_MAX);
@@ -122,7 +122,7 @@ static ks_status read_attempt(const ks_value *args, struct entry *attempt, ks_er
     return ferravex_form_end(&form, NULL);
 }
 
-ks_status ferravex_vet_attempt(const ks_value *args, ks_error **err)
+ks_status ferravex_validate_attempt(const ks_value *args, ks_error **err)
 {
     struct entry attempt;
     return read_attempt(args, &attempt, err);

@@ -43,7 +43,7 @@ static ks_status report_migration(ks_call *call, uint64_t from, uint64_t to)
     return status;
 }
 
-/* Reporting them has the old bytes pinned, so fields that the type does not list are not lost. */
+/* A reported change makes the next write pin the old bytes, and with them any unlisted fields. */
 static ks_status report_changes(ks_call *call, const struct ferravex_form *form)
 {
     ks_value *changes;
@@ -59,7 +59,7 @@ static ks_status report_changes(ks_call *call, const struct ferravex_form *form)
     return status;
 }
 
-/* A codec with no place for the id or the version is taken to hold the current ones. */
+/* If the codec stores no id or version, the save is taken to have the current ones. */
 static ks_status schema_load(void *self, ks_call *call, ks_value **value, ks_error **err)
 {
     const struct ferravex_type *type = self;
@@ -72,7 +72,7 @@ static ks_status schema_load(void *self, ks_call *call, ks_value **value, ks_err
 
     bool tagged = ks_object_get(meta, FXSV_META) != NULL;
     struct ferravex_form form =
-        ferravex_form_begin(*value, tagged ? FERRAVEX_FROM_FXSV : FERRAVEX_FROM_VALUE, "", err);
+        ferravex_form_begin(*value, tagged ? FERRAVEX_FROM_FXSV : FERRAVEX_FROM_VALUE, NULL, err);
     type->read(&form, version);
     if (form.status == KS_OK && version < type->version)
         form.status = report_migration(call, version, type->version);
@@ -82,11 +82,11 @@ static ks_status schema_load(void *self, ks_call *call, ks_value **value, ks_err
 }
 
 /* Validate what a game made, and put it in the form that a load gives. */
-static ks_status conform(const struct ferravex_type *type, ks_value **value, ks_error **err)
+static ks_status normalize(const struct ferravex_type *type, ks_value **value, ks_error **err)
 {
-    struct ferravex_form form = ferravex_form_begin(*value, FERRAVEX_FROM_VALUE, "", err);
+    struct ferravex_form form = ferravex_form_begin(*value, FERRAVEX_FROM_VALUE, NULL, err);
     type->read(&form, type->version);
-    if (!type->sheds || !type->sheds(*value))
+    if (!type->may_discard_others || !type->may_discard_others(*value))
         ferravex_refuse_others(&form);
     return ferravex_form_end(&form, value);
 }
@@ -95,12 +95,13 @@ static ks_status schema_save(void *self, ks_call *call, ks_value **value, ks_err
 {
     const struct ferravex_type *type = self;
     ks_value **meta = ks_call_meta(call);
-    ks_status status = conform(type, value, err);
+    ks_status status = normalize(type, value, err);
     if (status == KS_OK)
         status = ks_object_put(meta, "schema_id", ks_value_new_u64(type->schema_id));
     if (status == KS_OK)
         status = ks_object_put(meta, "version", ks_value_new_u64(type->version));
-    /* It must not follow a copy into a codec that keeps all of meta, but no tags. */
+    /* FXSV_META says that the fields are tagged. A copy into a codec with no tags must not keep it.
+     */
     if (status == KS_OK && ks_object_get(*meta, FXSV_META))
         status = ks_object_remove(meta, FXSV_META);
     return status;
@@ -111,9 +112,9 @@ static uint64_t schema_max_bytes(void *self)
     return ((const struct ferravex_type *)self)->max_bytes;
 }
 
-static ks_status vet_no_args(void *self, ks_call *call, const ks_value *args, ks_error **err)
+static ks_status validate_no_args(void *self, ks_call *call, const ks_value *args, ks_error **err)
 {
-    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, "", err);
+    struct ferravex_form form = ferravex_form_begin(args, FERRAVEX_FROM_VALUE, NULL, err);
     ferravex_refuse_others(&form);
     return ferravex_form_end(&form, NULL);
 }
@@ -123,9 +124,9 @@ static ks_status schema_view(void *self, ks_call *call, const ks_value *args, co
 {
     const struct ferravex_type *type = self;
     ks_value *fields = ks_value_retain(value);
-    ks_status status = vet_no_args(self, call, args, err);
+    ks_status status = validate_no_args(self, call, args, err);
     if (status == KS_OK)
-        status = conform(type, &fields, err);
+        status = normalize(type, &fields, err);
     if (status == KS_OK) {
         *view = type->view(fields);
         status = *view ? KS_OK : KS_NO_MEMORY;
@@ -140,7 +141,7 @@ static ks_status refuse_action(const struct ferravex_type *type, const char *act
                            type->name, action, type->set ? "set" : "record");
 }
 
-static ks_status vet_set(void *self, ks_call *call, const ks_value *args, ks_error **err)
+static ks_status validate_set(void *self, ks_call *call, const ks_value *args, ks_error **err)
 {
     const struct ferravex_type *type = self;
     return type->set ? KS_OK : refuse_action(type, "set", err);
@@ -152,7 +153,7 @@ static ks_status run_set(void *self, ks_call *call, const ks_value *args, ks_val
     const struct ferravex_type *type = self;
     ks_status status = type->set(args, value, err);
     if (status == KS_OK)
-        status = conform(type, value, err);
+        status = normalize(type, value, err);
     /* Ferravex looks at the generation before it looks at the value. */
     if (status == KS_INVALID && ferravex_field(*ks_call_meta(call), "generation") == UINT64_MAX)
         return ks_error_set(err, KS_TOO_LARGE, "generation_exhausted",
@@ -160,9 +161,9 @@ static ks_status run_set(void *self, ks_call *call, const ks_value *args, ks_val
     return status;
 }
 
-static ks_status vet_record(void *self, ks_call *call, const ks_value *args, ks_error **err)
+static ks_status validate_record(void *self, ks_call *call, const ks_value *args, ks_error **err)
 {
-    return self == &ferravex_records ? ferravex_vet_attempt(args, err)
+    return self == &ferravex_records ? ferravex_validate_attempt(args, err)
                                      : refuse_action(self, "record", err);
 }
 
@@ -170,19 +171,19 @@ static ks_status vet_record(void *self, ks_call *call, const ks_value *args, ks_
 static ks_status run_record(void *self, ks_call *call, const ks_value *args, ks_value **value,
                             ks_error **err)
 {
-    ks_status status = conform(self, value, err);
+    ks_status status = normalize(self, value, err);
     return status == KS_OK ? ferravex_record(args, value, err) : status;
 }
 
 static const ks_action actions[] = {
     {"commit", "Write the value as it is, in the current version. No arguments.",
-     KS_ACTION_ALWAYS_WRITES, vet_no_args},
+     KS_ACTION_ALWAYS_WRITES, validate_no_args},
     {"reset", "Start again from the default, even over a refused save. No arguments.",
-     KS_ACTION_RESETS, vet_no_args},
+     KS_ACTION_RESETS, validate_no_args},
     {"set", "Store a whole view; for preferences, any of its members. Not for records.",
-     KS_ACTION_ALWAYS_WRITES, vet_set, run_set},
+     KS_ACTION_ALWAYS_WRITES, validate_set, run_set},
     {"record", "Add an attempt to records: id, context, score, and time_us for a win.", 0,
-     vet_record, run_record},
+     validate_record, run_record},
     {NULL},
 };
 

@@ -20,9 +20,9 @@ struct ferravex_type {
     void (*read)(struct ferravex_form *form, uint64_t version);
 
     /* Optional. Whether the fields that `read` left out are ones that a write may discard. */
-    bool (*sheds)(const ks_value *fields);
+    bool (*may_discard_others)(const ks_value *fields);
 
-    /* The view of sound fields; NULL if memory is short. */
+    /* The view of valid fields; NULL if memory is short. */
     ks_value *(*view)(const ks_value *fields);
 
     /* Optional. The action `set`. */
@@ -33,7 +33,7 @@ extern const struct ferravex_type ferravex_preferences, ferravex_records, ferrav
     ferravex_orchard;
 
 /* The action `record`, and the check of its arguments. */
-ks_status ferravex_vet_attempt(const ks_value *args, ks_error **err);
+ks_status ferravex_validate_attempt(const ks_value *args, ks_error **err);
 ks_status ferravex_record(const ks_value *args, ks_value **book, ks_error **err);
 
 /* An object of the listed ks_members. */

@@ -208,7 +208,7 @@ static ks_status update(change_fn *change, const ks_value *args, ks_value **save
     return status;
 }
 
-ks_status quiz_answer_vet(void *self, ks_call *call, const ks_value *args, ks_error **err)
+ks_status quiz_answer_validate(void *self, ks_call *call, const ks_value *args, ks_error **err)
 {
     const ks_value *pick = ks_object_get(args, "pick");
     ks_status status = quiz_arguments_check(args, &answer_signature, err);
@@ -223,7 +223,7 @@ ks_status quiz_answer_run(void *self, ks_call *call, const ks_value *args, ks_va
     return update(answer, args, save, err);
 }
 
-ks_status quiz_reveal_vet(void *self, ks_call *call, const ks_value *args, ks_error **err)
+ks_status quiz_reveal_validate(void *self, ks_call *call, const ks_value *args, ks_error **err)
 {
     return quiz_arguments_check(args, &reveal_signature, err);
 }

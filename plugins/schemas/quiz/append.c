@@ -54,17 +54,18 @@ static ks_value *new_question(const struct quiz_question *question, bool normali
     return ks_value_new_members(members, sizeof members / sizeof *members);
 }
 
-/* It is judged after it is normalised, which can make it fit or stop it fitting. */
+/* A question is validated after it is normalised, because that changes its length. */
 static ks_status add_question(ks_value **questions, const ks_value *given, bool normalize,
                               ks_error **err)
 {
     size_t position = ks_value_count(*questions);
+    const ks_trail *trail = ELEMENT(MEMBER(NULL, "questions"), position);
     struct quiz_question question;
-    ks_status status = quiz_question_read(given, position, &question, err);
+    ks_status status = quiz_question_read(given, trail, &question, err);
     if (status == KS_OK)
         status = ks_array_append(questions, new_question(&question, normalize));
     if (status == KS_OK)
-        status = quiz_question_read(ks_value_at(*questions, position), position, &question, err);
+        status = quiz_question_read(ks_value_at(*questions, position), trail, &question, err);
     return status == KS_OK ? quiz_question_check_storable(&question, err) : status;
 }
 
@@ -74,9 +75,9 @@ static ks_status make_batch(const ks_value *args, ks_value **batch, ks_error **e
     const ks_value *given = ks_object_get(args, "questions");
     bool normalize = ks_value_get_bool(args, "/normalize", false);
     if (level == 0)
-        return ks_error_set(err, KS_INVALID, QUIZ_REASON_BAD_BATCH, "/level must be at least 1");
+        return QUIZ_BAD_BATCH(err, MEMBER(NULL, "level"), "must be at least 1");
     if (ks_value_count(given) == 0)
-        return ks_error_set(err, KS_INVALID, QUIZ_REASON_BAD_BATCH, "/questions is empty");
+        return QUIZ_BAD_BATCH(err, MEMBER(NULL, "questions"), "is empty");
 
     ks_value *questions = ks_value_new_array();
     ks_status status = questions ? KS_OK : KS_NO_MEMORY;
@@ -91,7 +92,7 @@ static ks_status make_batch(const ks_value *args, ks_value **batch, ks_error **e
     return *batch ? KS_OK : KS_NO_MEMORY;
 }
 
-ks_status quiz_append_vet(void *self, ks_call *call, const ks_value *args, ks_error **err)
+ks_status quiz_append_validate(void *self, ks_call *call, const ks_value *args, ks_error **err)
 {
     ks_value *batch = NULL;
     ks_status status = quiz_arguments_check(args, &signature, err);
@@ -106,8 +107,7 @@ ks_status quiz_append_run(void *self, ks_call *call, const ks_value *args, ks_va
 {
     const ks_value *batches = ks_object_get(*save, QUIZ_KEY_BATCHES);
     if (batches && ks_value_kind(batches) != KS_KIND_ARRAY)
-        return ks_error_set(err, KS_INVALID, QUIZ_REASON_UNREADABLE,
-                            "/" QUIZ_KEY_BATCHES " must be an array");
+        return QUIZ_UNREADABLE(err, MEMBER(NULL, QUIZ_KEY_BATCHES), "must be an array");
     ks_value *batch = NULL;
     ks_status status = make_batch(args, &batch, err);
     return status == KS_OK ? ks_value_set(save, "/" QUIZ_KEY_BATCHES "/-", batch, err) : status;

@@ -1,6 +1,7 @@
 if PLUGIN_QUIZ
 modules += modules/schema-quiz.la
 modules_schema_quiz_la_SOURCES = \
+	plugins/common/trail.h \
 	plugins/schemas/quiz/actions.h \
 	plugins/schemas/quiz/answer.c \
 	plugins/schemas/quiz/append.c \

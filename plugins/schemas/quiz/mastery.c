@@ -6,7 +6,7 @@
 
 /* A record has a counter for each outcome, and then the latest grades as bits, newest lowest. */
 enum { RECENT = QUIZ_OUTCOMES, RECENT_LEN, FIELDS };
-enum { GRADES_KEPT = 8, GRADES_JUDGED = 5 };
+enum { GRADES_KEPT = 8, GRADES_COUNTED = 5 };
 
 static const struct {
     const char *name;
@@ -29,33 +29,30 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-#define PLACE "/" QUIZ_KEY_PROGRESS "/mastery"
-
-static ks_status check_record(ks_span lens, const ks_value *stored, ks_error **err)
+static ks_status check_record(const ks_trail *trail, const ks_value *stored, ks_error **err)
 {
-    if (quiz_lens_named(lens) == QUIZ_NO_LENS)
-        return ks_error_format(err, KS_INVALID, QUIZ_REASON_UNREADABLE,
-                               PLACE " has \"%s\", which is not " QUIZ_LENS_LIST, lens.data);
+    if (quiz_lens_named(trail->key) == QUIZ_NO_LENS)
+        return QUIZ_UNREADABLE(err, trail->parent, "has \"%s\", which is not " QUIZ_LENS_LIST,
+                               trail->key.data);
     if (ks_value_kind(stored) != KS_KIND_OBJECT)
-        return ks_error_format(err, KS_INVALID, QUIZ_REASON_UNREADABLE,
-                               PLACE "/%s must be an object", lens.data);
+        return QUIZ_UNREADABLE(err, trail, "must be an object");
     for (size_t i = 0; i < FIELDS; i++) {
         const ks_value *value = ks_object_get(stored, fields[i].name);
         uint64_t count;
         if (value && !quiz_stored_count(value, fields[i].most, &count))
-            return ks_error_format(err, KS_INVALID, QUIZ_REASON_UNREADABLE,
-                                   PLACE "/%s/%s must be an integer from 0 to %" PRIu32, lens.data,
-                                   fields[i].name, fields[i].most);
+            return QUIZ_UNREADABLE(err, MEMBER(trail, fields[i].name),
+                                   "must be an integer from 0 to %" PRIu32, fields[i].most);
     }
     return KS_OK;
 }
 
-ks_status quiz_mastery_check(const ks_value *mastery, ks_error **err)
+ks_status quiz_mastery_check(const ks_trail *trail, const ks_value *mastery, ks_error **err)
 {
     ks_status status = KS_OK;
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(mastery); i++)
-        status =
-            check_record(ks_value_span(ks_object_key(mastery, i)), ks_value_at(mastery, i), err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(mastery); i++) {
+        ks_trail lens = ks_trail_child(trail, mastery, i);
+        status = check_record(&lens, ks_value_at(mastery, i), err);
+    }
     return status;
 }
 
@@ -132,8 +129,8 @@ static uint64_t ungraded_successes(const struct record *record)
 /* The runes that recent accuracy allows: one below 60%, and two below 80% or with an open miss. */
 static uint64_t runes_allowed(const struct record *record, bool outstanding)
 {
-    uint64_t window = least(record->field[RECENT_LEN], GRADES_JUDGED);
-    uint64_t padding = least(GRADES_JUDGED - window, ungraded_successes(record));
+    uint64_t window = least(record->field[RECENT_LEN], GRADES_COUNTED);
+    uint64_t padding = least(GRADES_COUNTED - window, ungraded_successes(record));
     uint64_t good = successes_among_latest(record, window) + padding;
     uint64_t total = window + padding;
     if (5 * good < 3 * total)

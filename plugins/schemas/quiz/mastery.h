@@ -4,6 +4,8 @@
 
 #include "lens.h"
 
+#include <keepsake/pointer.h>
+
 /* What an answer showed. Each is also the counter that it adds to. */
 enum quiz_outcome {
     QUIZ_OUTCOME_FIRST_TRY,
@@ -13,8 +15,8 @@ enum quiz_outcome {
     QUIZ_OUTCOMES,
 };
 
-/* Whether the game can read this stored object. The calls below need one that it can. */
-ks_status quiz_mastery_check(const ks_value *mastery, ks_error **err);
+/* Refuse a stored object that the game could not read. The calls below need one that passed. */
+ks_status quiz_mastery_check(const ks_trail *trail, const ks_value *mastery, ks_error **err);
 
 /* Give every record all of its fields, as the game does whenever it writes. */
 ks_status quiz_mastery_complete(ks_value **mastery);

@@ -3,8 +3,6 @@
 #include "mastery.h"
 #include "stored.h"
 
-#include <keepsake/pointer.h>
-
 static bool is_text(const ks_value *value)
 {
     return ks_value_kind(value) == KS_KIND_TEXT;
@@ -41,46 +39,32 @@ static const struct part {
     [QUIZ_MASTERY] = {"mastery", KS_KIND_OBJECT, true},
 };
 
-static ks_status refuse_entry(const struct part *part, const ks_value *stored, size_t index,
-                              ks_error **err)
-{
-    ks_buffer step = {0};
-    if (part->kind == KS_KIND_OBJECT)
-        ks_pointer_append(&step, ks_value_span(ks_object_key(stored, index)));
-    else
-        ks_buffer_format(&step, "/%zu", index);
-    ks_status status = KS_NO_MEMORY;
-    if (ks_buffer_text(&step))
-        status = ks_error_format(err, KS_INVALID, QUIZ_REASON_UNREADABLE,
-                                 "/" QUIZ_KEY_PROGRESS "/%s%s must be %s", part->name, step.data,
-                                 part->expected);
-    ks_buffer_free(&step);
-    return status;
-}
-
-static ks_status check_part(const struct part *part, const ks_value *stored, ks_error **err)
+static ks_status check_part(const struct part *part, const ks_trail *trail, const ks_value *stored,
+                            ks_error **err)
 {
     if (stored && ks_value_kind(stored) != part->kind)
-        return ks_error_format(err, KS_INVALID, QUIZ_REASON_UNREADABLE,
-                               "/" QUIZ_KEY_PROGRESS "/%s must be an %s", part->name,
-                               ks_kind_name(part->kind));
+        return QUIZ_UNREADABLE(err, trail, "must be an %s", ks_kind_name(part->kind));
     if (part == &parts[QUIZ_MASTERY])
-        return quiz_mastery_check(stored, err);
-    for (size_t i = 0, count = ks_value_count(stored); i < count; i++)
-        if (!part->accepts(ks_value_at(stored, i)))
-            return refuse_entry(part, stored, i, err);
+        return quiz_mastery_check(trail, stored, err);
+    for (size_t i = 0, count = ks_value_count(stored); i < count; i++) {
+        if (!part->accepts(ks_value_at(stored, i))) {
+            ks_trail entry = ks_trail_child(trail, stored, i);
+            return QUIZ_UNREADABLE(err, &entry, "must be %s", part->expected);
+        }
+    }
     return KS_OK;
 }
 
 ks_status quiz_progress_check(const ks_value *save, ks_error **err)
 {
+    const ks_trail *trail = MEMBER(NULL, QUIZ_KEY_PROGRESS);
     const ks_value *stored = ks_object_get(save, QUIZ_KEY_PROGRESS);
     if (stored && ks_value_kind(stored) != KS_KIND_OBJECT)
-        return ks_error_set(err, KS_INVALID, QUIZ_REASON_UNREADABLE,
-                            "/" QUIZ_KEY_PROGRESS " must be an object");
+        return QUIZ_UNREADABLE(err, trail, "must be an object");
     ks_status status = KS_OK;
     for (size_t i = 0; status == KS_OK && i < QUIZ_PARTS; i++)
-        status = check_part(&parts[i], ks_object_get(stored, parts[i].name), err);
+        status = check_part(&parts[i], MEMBER(trail, parts[i].name),
+                            ks_object_get(stored, parts[i].name), err);
     return status;
 }
 

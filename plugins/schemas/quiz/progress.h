@@ -44,7 +44,7 @@ static inline bool quiz_is_retired(quiz_standing standing)
     return quiz_is_in(standing, QUIZ_ANSWERED) && !quiz_is_due(standing);
 }
 
-/* KS_INVALID, naming the place, if the game could not read the progress in `save`. */
+/* KS_INVALID, naming the pointer, if the game could not read the progress in `save`. */
 ks_status quiz_progress_check(const ks_value *save, ks_error **err);
 
 /* Check and read it; a NULL `save` has none. Free `progress` whatever the result. */

@@ -16,34 +16,10 @@ static const struct box stem_box = {4, 31, quiz_find_trivia, "is trivia"};
 static const struct box choice_box = {1, 31, quiz_find_trivia, "is trivia"};
 static const struct box why_box = {3, 34, quiz_find_location, "cites a location"};
 
-static const char *const choice_places[QUIZ_CHOICES] = {"/choices/0", "/choices/1", "/choices/2",
-                                                        "/choices/3"};
-
-/* A place within a question is `part` and then `member`; either may be "". */
-struct place {
-    const struct quiz_question *question;
-    const char *part;
-    const char *member;
-};
-
-#define REFUSE(place, err, format, ...)                                                            \
-    ks_error_format(err, KS_INVALID, QUIZ_REASON_BAD_BATCH, "/questions/%zu%s%s " format,          \
-                    (place).question->position, (place).part, (place).member, __VA_ARGS__)
-
-static ks_status refuse(struct place place, const char *fault, ks_error **err)
-{
-    return REFUSE(place, err, "%s", fault);
-}
-
-static struct place member_of(const struct quiz_question *question, const char *member)
-{
-    return (struct place){question, "", member};
-}
-
-static struct place in_choice(const struct quiz_question *question, size_t i, const char *member)
-{
-    return (struct place){question, choice_places[i], question->choices[i].explained ? member : ""};
-}
+/* The trail to the choice `i`, or to its member `name` if the choice is an object. */
+#define CHOICE(question, i) ELEMENT(MEMBER((question)->trail, "choices"), i)
+#define IN_CHOICE(question, i, name)                                                               \
+    ((question)->choices[i].explained ? MEMBER(CHOICE(question, i), name) : CHOICE(question, i))
 
 static bool is_text(const ks_value *value)
 {
@@ -54,7 +30,8 @@ static ks_status read_choices(const ks_value *choices, struct quiz_question *que
                               ks_error **err)
 {
     if (ks_value_kind(choices) != KS_KIND_ARRAY || ks_value_count(choices) != QUIZ_CHOICES)
-        return refuse(member_of(question, "/choices"), "must be an array of exactly 4", err);
+        return QUIZ_BAD_BATCH(err, MEMBER(question->trail, "choices"),
+                              "must be an array of exactly 4");
     for (size_t i = 0; i < QUIZ_CHOICES; i++) {
         const ks_value *value = ks_value_at(choices, i);
         struct quiz_choice *choice = &question->choices[i];
@@ -62,66 +39,69 @@ static ks_status read_choices(const ks_value *choices, struct quiz_question *que
         choice->text = choice->explained ? ks_object_get(value, "text") : value;
         choice->why = ks_object_get(value, "why");
         if (!is_text(choice->text))
-            return refuse(in_choice(question, i, "/text"), "must be text", err);
+            return QUIZ_BAD_BATCH(err, IN_CHOICE(question, i, "text"), "must be text");
         if (choice->why && !is_text(choice->why))
-            return refuse(in_choice(question, i, "/why"), "must be text", err);
+            return QUIZ_BAD_BATCH(err, IN_CHOICE(question, i, "why"), "must be text");
     }
     return KS_OK;
 }
 
-ks_status quiz_question_read(const ks_value *value, size_t position, struct quiz_question *question,
-                             ks_error **err)
+ks_status quiz_question_read(const ks_value *value, const ks_trail *trail,
+                             struct quiz_question *question, ks_error **err)
 {
-    *question = (struct quiz_question){position, .stem = ks_object_get(value, "q")};
+    *question = (struct quiz_question){trail, .stem = ks_object_get(value, "q")};
     if (ks_value_kind(value) != KS_KIND_OBJECT)
-        return refuse(member_of(question, ""), "must be an object", err);
+        return QUIZ_BAD_BATCH(err, trail, "must be an object");
     if (!is_text(question->stem))
-        return refuse(member_of(question, "/q"), "must be text", err);
+        return QUIZ_BAD_BATCH(err, MEMBER(question->trail, "q"), "must be text");
 
     const ks_value *topic = ks_object_get(value, "concept");
     question->topic = ks_value_kind(topic) == KS_KIND_NULL ? NULL : topic;
     if (question->topic && !is_text(topic))
-        return refuse(member_of(question, "/concept"), "must be text", err);
+        return QUIZ_BAD_BATCH(err, MEMBER(question->trail, "concept"), "must be text");
     question->lens = quiz_lens_of_concept(ks_value_span(topic));
 
     uint64_t answer;
     if (!ks_value_to_u64(ks_object_get(value, "answer"), &answer) || answer >= QUIZ_CHOICES)
-        return refuse(member_of(question, "/answer"), "must be 0, 1, 2 or 3", err);
+        return QUIZ_BAD_BATCH(err, MEMBER(question->trail, "answer"), "must be 0, 1, 2 or 3");
     question->answer = (size_t)answer;
     return read_choices(ks_object_get(value, "choices"), question, err);
 }
 
-static ks_status check_text(ks_span text, const struct box *box, struct place place, ks_error **err)
+static ks_status check_text(ks_span text, const struct box *box, const ks_trail *trail,
+                            ks_error **err)
 {
     size_t lines = quiz_line_count(text, box->width);
     if (lines == 0)
-        return refuse(place, "is missing or blank", err);
+        return QUIZ_BAD_BATCH(err, trail, "is missing or blank");
     if (lines > box->lines)
-        return REFUSE(place, err, "takes %zu lines of %zu characters, and there is room for %zu",
-                      lines, box->width, box->lines);
+        return QUIZ_BAD_BATCH(err, trail,
+                              "takes %zu lines of %zu characters, and there is room for %zu", lines,
+                              box->width, box->lines);
     ks_span found = box->find_forbidden(text);
     if (found.size)
-        return REFUSE(place, err, "%s: \"%.*s\"", box->forbidden, (int)found.size, found.data);
+        return QUIZ_BAD_BATCH(err, trail, "%s: \"%.*s\"", box->forbidden, (int)found.size,
+                              found.data);
     return KS_OK;
 }
 
 static ks_status check_choice(const struct quiz_question *question, size_t i, ks_error **err)
 {
-    struct place place = in_choice(question, i, "/text");
+    const ks_trail *trail = IN_CHOICE(question, i, "text");
     ks_span text = ks_value_span(question->choices[i].text);
     if (quiz_length(text) > choice_box.width)
-        return REFUSE(place, err, "is longer than %zu characters", choice_box.width);
+        return QUIZ_BAD_BATCH(err, trail, "is longer than %zu characters", choice_box.width);
     ks_span trimmed = quiz_trim(text);
     for (size_t j = 0; j < i; j++)
         if (quiz_same_but_for_case(trimmed, quiz_trim(ks_value_span(question->choices[j].text))))
-            return REFUSE(place, err, "repeats choice %zu", j);
-    return check_text(text, &choice_box, place, err);
+            return QUIZ_BAD_BATCH(err, trail, "repeats choice %zu", j);
+    return check_text(text, &choice_box, trail, err);
 }
 
 static ks_status check_well_formed(const struct quiz_question *question, ks_error **err)
 {
     ks_span stem = ks_value_span(question->stem);
-    ks_status status = check_text(stem, &stem_box, member_of(question, "/q"), err);
+    ks_status status = check_text(stem, &stem_box, MEMBER(question->trail, "q"), err);
     for (size_t i = 0; status == KS_OK && i < QUIZ_CHOICES; i++)
         status = check_choice(question, i, err);
     return status;
@@ -129,38 +109,39 @@ static ks_status check_well_formed(const struct quiz_question *question, ks_erro
 
 static ks_status check_why(const struct quiz_question *question, size_t i, ks_error **err)
 {
-    struct place place = in_choice(question, i, "/why");
+    const ks_trail *trail = IN_CHOICE(question, i, "why");
     if (!question->choices[i].explained)
-        return refuse(place, "must be an object with \"text\" and \"why\"", err);
-    return check_text(ks_value_span(question->choices[i].why), &why_box, place, err);
+        return QUIZ_BAD_BATCH(err, trail, "must be an object with \"text\" and \"why\"");
+    return check_text(ks_value_span(question->choices[i].why), &why_box, trail, err);
 }
 
 static ks_status check_complete(const struct quiz_question *question, ks_error **err)
 {
     if (question->lens == QUIZ_NO_LENS)
-        return refuse(member_of(question, "/concept"), "must be " QUIZ_LENS_LIST, err);
+        return QUIZ_BAD_BATCH(err, MEMBER(question->trail, "concept"), "must be " QUIZ_LENS_LIST);
     ks_status status = KS_OK;
     for (size_t i = 0; status == KS_OK && i < QUIZ_CHOICES; i++)
         status = check_why(question, i, err);
     return status;
 }
 
-static ks_status check_ascii(const ks_value *value, struct place place, ks_error **err)
+static ks_status check_ascii(const ks_value *value, const ks_trail *trail, ks_error **err)
 {
     ks_span text = ks_value_span(value);
     for (size_t i = 0; i < text.size; i++)
         if (text.data[i] < ' ' || text.data[i] > '~')
-            return REFUSE(place, err, "must be printable ASCII, and character %zu is not", i + 1);
+            return QUIZ_BAD_BATCH(err, trail, "must be printable ASCII, and character %zu is not",
+                                  i + 1);
     return KS_OK;
 }
 
 ks_status quiz_question_check_storable(const struct quiz_question *question, ks_error **err)
 {
-    ks_status status = check_ascii(question->stem, member_of(question, "/q"), err);
+    ks_status status = check_ascii(question->stem, MEMBER(question->trail, "q"), err);
     for (size_t i = 0; status == KS_OK && i < QUIZ_CHOICES; i++) {
-        status = check_ascii(question->choices[i].text, in_choice(question, i, "/text"), err);
+        status = check_ascii(question->choices[i].text, IN_CHOICE(question, i, "text"), err);
         if (status == KS_OK)
-            status = check_ascii(question->choices[i].why, in_choice(question, i, "/why"), err);
+            status = check_ascii(question->choices[i].why, IN_CHOICE(question, i, "why"), err);
     }
     if (status == KS_OK)
         status = check_well_formed(question, err);
@@ -180,7 +161,7 @@ bool quiz_question_load(const ks_value *value, struct quiz_question *question)
 {
     uint64_t answer;
     return quiz_stored_count(ks_object_get(value, "answer"), UINT64_MAX, &answer) &&
-           quiz_question_read(value, 0, question, NULL) == KS_OK &&
+           quiz_question_read(value, NULL, question, NULL) == KS_OK &&
            check_well_formed(question, NULL) == KS_OK &&
            (is_plain(question) || check_complete(question, NULL) == KS_OK);
 }

@@ -1,11 +1,13 @@
 /*
  * The shape of a question, and which questions the game will play or store. A refusal is
- * KS_INVALID, and its message names the place within the batch.
+ * KS_INVALID, and its message gives the pointer within the batch.
  */
 #ifndef QUIZ_QUESTION_H
 #define QUIZ_QUESTION_H
 
 #include "lens.h"
+
+#include <keepsake/pointer.h>
 
 enum { QUIZ_CHOICES = 4 };
 
@@ -15,9 +17,9 @@ struct quiz_choice {
     bool explained;      /* It is an object, and not bare text. */
 };
 
-/* Borrows from the value that it was read from. */
+/* Borrows the value that it was read from, and its trail. */
 struct quiz_question {
-    size_t position; /* In its batch. */
+    const ks_trail *trail; /* Where it is in its batch, for messages. */
     const ks_value *stem;
     const ks_value *topic; /* NULL if it has none. */
     enum quiz_lens lens;
@@ -26,8 +28,8 @@ struct quiz_question {
 };
 
 /* Read a question that a caller gave, checking only its shape. */
-ks_status quiz_question_read(const ks_value *value, size_t position, struct quiz_question *question,
-                             ks_error **err);
+ks_status quiz_question_read(const ks_value *value, const ks_trail *trail,
+                             struct quiz_question *question, ks_error **err);
 
 /* Whether a question that has been read may be added to a save. */
 ks_status quiz_question_check_storable(const struct quiz_question *question, ks_error **err);

@@ -5,21 +5,17 @@
 static ks_status warn_of_progress(ks_call *call, const ks_value *save)
 {
     ks_error *error = NULL;
-    ks_buffer warning = {0};
     ks_status status = quiz_progress_check(save, &error);
-    if (status == KS_INVALID) {
-        ks_buffer_format(&warning,
-                         "progress is unreadable, so it counts as empty and answers are "
-                         "refused: %s",
-                         ks_error_message(error));
-        status = ks_buffer_text(&warning) ? ks_call_warn(call, warning.data) : KS_NO_MEMORY;
-    }
-    ks_buffer_free(&warning);
+    if (status == KS_INVALID)
+        status = ks_call_warn_at(call, NULL,
+                                 "progress is unreadable, so it counts as empty and answers are "
+                                 "refused: %s",
+                                 ks_error_message(error));
     ks_error_free(error);
     return status;
 }
 
-/* Nothing within the save can refuse it: its other keys belong to others, who still need them. */
+/* Bad quiz data never refuses the save, since other parts of the game keep their keys in it too. */
 static ks_status save(void *self, ks_call *call, ks_value **value, ks_error **err)
 {
     if (ks_value_kind(*value) == KS_KIND_OBJECT)
@@ -38,19 +34,19 @@ static const ks_action actions[] = {
     {
         .name = "append-batch",
         .help = "Add questions: level, questions, [normalize]",
-        .vet = quiz_append_vet,
+        .vet = quiz_append_validate,
         .run = quiz_append_run,
     },
     {
         .name = "answer",
         .help = "Record an answer: question, correct, [concept], [peeked], [review], [pick]",
-        .vet = quiz_answer_vet,
+        .vet = quiz_answer_validate,
         .run = quiz_answer_run,
     },
     {
         .name = "reveal",
         .help = "Record that an answer was looked up: question",
-        .vet = quiz_reveal_vet,
+        .vet = quiz_reveal_validate,
         .run = quiz_reveal_run,
     },
     {0},

@@ -115,7 +115,7 @@ static bool is_path(ks_span text)
     return has_one_of(after, "/") || is_side_of_a_path(before) || is_side_of_a_path(after);
 }
 
-static bool is_place(ks_span text)
+static bool is_location(ks_span text)
 {
     if (!has_alphanumeric(text))
         return false;
@@ -124,20 +124,20 @@ static bool is_place(ks_span text)
             quiz_vocabulary_has(&quiz_dot_files, quiz_slice(text, 1, text.size)));
 }
 
-/* A place, or a file name with more glued on, as in "main.rs-style". */
+/* A location, or a file name with more glued on, as in "main.rs-style". */
 static bool piece_cites_location(ks_span piece)
 {
     for (size_t i = 0; i < piece.size; i++)
         if (piece.data[i] == '-' && is_file_name(quiz_slice(piece, 0, i)))
             return true;
-    return is_place(piece);
+    return is_location(piece);
 }
 
 static bool word_cites_location(ks_span word)
 {
     if (!has_one_of(word, "./\\"))
         return false;
-    if (is_place(core_of(word)))
+    if (is_location(core_of(word)))
         return true;
     for (ks_span part; next_run(&word, "./_-", &part);)
         if (piece_cites_location(strip(part, "", ".")) ||

@@ -1,5 +1,4 @@
-/* What the game derives at a launch. One walk over the batches, with every stem looked up by hash.
- */
+/* The view: what the game derives at a launch, in one walk over the batches. */
 #include "actions.h"
 #include "arguments.h"
 #include "mastery.h"
