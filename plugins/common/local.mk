@@ -15,7 +15,7 @@ plugins_common_libdisk_la_SOURCES = \
 	plugins/common/files/place.c plugins/common/files/place.h
 if PLATFORM_WINDOWS
 plugins_common_libdisk_la_SOURCES += plugins/common/files/os-win32.c
-plugins_common_libdisk_la_LIBADD = -lntdll
+plugins_common_libdisk_la_LIBADD = -ladvapi32 -lntdll
 else
 plugins_common_libdisk_la_SOURCES += plugins/common/files/os-posix.c
 endif

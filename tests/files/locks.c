@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -83,6 +84,32 @@ static void a_child_forked_during_a_write_does_not_keep_the_lock(void)
     ASSERT_OK(ks_slot_update(store_slot(IMPATIENT, ""), fork_a_bystander, &child, &failure));
     CU_ASSERT_EQUAL(store_set(store_slot(IMPATIENT, ""), 5), KS_OK);
     stop(child);
+}
+
+static ks_status fork_and_die(void *sockets, ks_value **value, ks_error **err)
+{
+    const int *ends = sockets;
+    /* The child says that it is running, and lives until the test closes the socket. */
+    if (fork() == 0)
+        _exit(write(ends[1], "!", 1) != 1 || read(ends[1], &(char){0}, 1) != 0);
+    raise(SIGKILL);
+    return KS_UNAVAILABLE;
+}
+
+static void a_child_does_not_keep_the_lock_of_a_killed_writer(void)
+{
+    int ends[2];
+    CU_ASSERT_EQUAL_FATAL(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    pid_t writer = fork();
+    if (writer == 0) {
+        close(ends[0]);
+        _exit(ks_slot_update(store_slot(PATIENT, ""), fork_and_die, ends, NULL));
+    }
+    close(ends[1]);
+    CU_ASSERT_EQUAL(read(ends[0], &(char){0}, 1), 1);
+    CU_ASSERT_EQUAL(waitpid(writer, NULL, 0), writer);
+    CU_ASSERT_EQUAL(store_set(store_slot(IMPATIENT, ""), 1), KS_OK);
+    close(ends[0]);
 }
 
 static int count_inheritable(void)
@@ -166,6 +193,7 @@ int main(int argc, char **argv)
         TEST(a_holder_stops_no_reader_and_no_other_save),
         TEST(a_link_shares_the_lock_of_its_target),
         TEST(a_child_forked_during_a_write_does_not_keep_the_lock),
+        TEST(a_child_does_not_keep_the_lock_of_a_killed_writer),
         TEST(a_program_started_during_a_write_inherits_no_file),
         TEST(a_suspended_waiter_blocks_nobody),
         TEST(writers_that_never_rest_all_get_turns_and_lose_nothing),

@@ -7,6 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
+
 #define ROOT "'root': 'saves'"
 #define SAVE "saves/game-1.sav"
 
@@ -45,6 +49,68 @@ static void new_files_follow_the_umask(void)
     CU_ASSERT_EQUAL(mode_of(SAVE), 0640);
     CU_ASSERT_EQUAL(mode_of("saves") & 0777, 0750);
 }
+
+static void the_users_base_folders_are_made_private(void)
+{
+    mode_t before = umask(022);
+    setenv("XDG_DATA_HOME", scratch_path("moved//data/"), 1);
+    static const char *const roots[] = {".local/share/game", ".config/game", "moved/data/game"};
+    for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
+        ks_slot *slot = store_slot(scratch_format("'root': '%s'", roots[i]), "");
+        CU_ASSERT_EQUAL(store_set(slot, 1), KS_OK);
+        CU_ASSERT_EQUAL(mode_of(roots[i]) & 0777, 0755);
+        CU_ASSERT_EQUAL(mode_of(scratch_format("%s/..", roots[i])) & 0777, 0700);
+    }
+    CU_ASSERT_EQUAL(mode_of(".local") & 0777, 0700);
+    unsetenv("XDG_DATA_HOME");
+    umask(before);
+}
+
+#ifdef __linux__
+/* The kernel's form of user::rw- user:12345:r-- group::--- mask::r-- other::---. */
+#define ONE_READER                                                                                 \
+    fixture_hex("02000000"                                                                         \
+                "01000600ffffffff"                                                                 \
+                "0200040039300000"                                                                 \
+                "04000000ffffffff"                                                                 \
+                "10000400ffffffff"                                                                 \
+                "20000000ffffffff")
+
+static bool set_attribute(const char *file, const char *name, ks_span value)
+{
+    bool is_set = setxattr(scratch_path(file), name, value.data, value.size, 0) == 0;
+    if (!is_set)
+        suite_skip("this file system has no access lists or extended attributes");
+    return is_set;
+}
+
+static ks_span attribute_of(const char *file, const char *name)
+{
+    char *value = scratch_alloc(100);
+    ssize_t size = getxattr(scratch_path(file), name, value, 100);
+    return size < 0 ? (ks_span){0} : (ks_span){value, (size_t)size};
+}
+
+static void a_save_keeps_its_access_list_and_extended_attributes(void)
+{
+    given_a_save();
+    if (!set_attribute(SAVE, "user.xdg.tags", ks_span_of("favourite")) ||
+        !set_attribute(SAVE, "system.posix_acl_access", ONE_READER))
+        return;
+    ASSERT_OK(store_set(store_slot(ROOT, ""), 2));
+    ASSERT_BYTES(attribute_of(SAVE, "user.xdg.tags"), ks_span_of("favourite"));
+    ASSERT_BYTES(attribute_of(SAVE, "system.posix_acl_access"), ONE_READER);
+}
+
+static void a_save_gains_no_reader_from_its_folder(void)
+{
+    given_a_save();
+    if (!set_attribute("saves", "system.posix_acl_default", ONE_READER))
+        return;
+    ASSERT_OK(store_set(store_slot(ROOT, ""), 2));
+    CU_ASSERT_PTR_NULL(attribute_of(SAVE, "system.posix_acl_access").data);
+}
+#endif
 
 static void a_save_keeps_its_mode(void)
 {
@@ -265,6 +331,11 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(new_files_follow_the_umask),
+        TEST(the_users_base_folders_are_made_private),
+#ifdef __linux__
+        TEST(a_save_keeps_its_access_list_and_extended_attributes),
+        TEST(a_save_gains_no_reader_from_its_folder),
+#endif
         TEST(a_save_keeps_its_mode),
         TEST(a_read_only_folder_can_be_read_and_refuses_writes),
         TEST(a_folder_that_may_not_be_entered_is_not_an_empty_store),

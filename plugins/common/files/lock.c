@@ -118,14 +118,8 @@ ks_status files_lock(struct files_io *io, const char *file, files_handle *lock)
 ks_status files_is_locked(const char *file, bool *is_locked)
 {
     char *path = files_place_lock(file);
-    if (!path)
-        return KS_NO_MEMORY;
-    files_handle lock;
-    *is_locked = false;
-    if (!files_os_open(path, &lock, &(uint64_t){0})) {
-        *is_locked = files_os_cause(files_os_lock_try_shared(lock)) == FILES_HELD;
-        files_os_lock_close(lock);
-    }
+    ks_status status = path ? KS_OK : KS_NO_MEMORY;
+    *is_locked = path && files_os_lock_is_held(path);
     free(path);
-    return KS_OK;
+    return status;
 }

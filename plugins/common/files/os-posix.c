@@ -1,10 +1,14 @@
 /* Files on Linux, macOS and the BSDs. */
 #include "os.h"
 
+#include "path.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +22,9 @@
 #include <linux/magic.h>
 #include <sys/ioctl.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
+#elif defined(__APPLE__)
+#include <copyfile.h>
 #endif
 
 /* macOS refuses to move more than 2 GiB in one call. */
@@ -113,7 +120,9 @@ static files_code inspect_at(int folder, const char *path, bool follow, struct f
 
 files_code files_os_inspect(const char *path, bool follow, struct files_info *info)
 {
-    return inspect_at(AT_FDCWD, path, follow, info);
+    files_code code = inspect_at(AT_FDCWD, path, follow, info);
+    info->path = path;
+    return code;
 }
 
 files_code files_os_resolve(const char *path, char **resolved)
@@ -211,10 +220,40 @@ static void leave_to_parents_owner(const char *path)
     files_os_close(folder);
 }
 
+/* Whether `folder` is `path`, or a folder on the way to it. */
+static bool leads_to(const char *folder, const char *path)
+{
+    for (;;) {
+        folder += strspn(folder, "/");
+        path += strspn(path, "/");
+        size_t size = strcspn(folder, "/");
+        if (!size || size != strcspn(path, "/") || memcmp(folder, path, size) != 0)
+            return !size;
+        folder += size;
+        path += size;
+    }
+}
+
+/* The XDG specification has the folders of a user's data made private. */
+static bool is_base_folder(const char *path)
+{
+    static const char *const defaults[] = {"/.local", "/.local/share", "/.config"};
+    static const char *const variables[] = {"XDG_DATA_HOME", "XDG_CONFIG_HOME"};
+    for (size_t i = 0; i < sizeof defaults / sizeof *defaults; i++)
+        if (files_name_stem(path, defaults[i]).size)
+            return true;
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *base = getenv(variables[i]);
+        if (base && *base == '/' && leads_to(path, base))
+            return true;
+    }
+    return false;
+}
+
 files_code files_os_make_folder(const char *path, bool hidden)
 {
     int result;
-    UNINTERRUPTED(result, mkdir(path, 0777));
+    UNINTERRUPTED(result, mkdir(path, is_base_folder(path) ? 0700 : 0777));
     if (result < 0)
         return errno;
     if (hidden)
@@ -270,18 +309,78 @@ static files_code set_mode(files_handle file, mode_t mode)
     RETURN_CODE(fchmod((int)file, mode));
 }
 
-static files_code take_after(files_handle file, const struct files_info *like)
+/* FAT and its kind have no permissions to keep, and not every user may set them all. */
+static files_code unless_refused(files_code code)
+{
+    return code == EPERM || code == EACCES || files_os_cause(code) == FILES_UNSUPPORTED ? 0 : code;
+}
+
+#if defined(__linux__)
+#define ACCESS_LIST "system.posix_acl_access"
+
+/* The kernel's own attributes, such as a hash of the old bytes, would be wrong for the new file. */
+static bool is_kept_attribute(const char *name)
+{
+    return !strncmp(name, "user.", strlen("user.")) || !strcmp(name, ACCESS_LIST) ||
+           !strcmp(name, "system.nfs4_acl") || !strcmp(name, "security.selinux");
+}
+
+static files_code copy_attribute(const char *from, int to, const char *name, char *value)
+{
+    ssize_t result;
+    UNINTERRUPTED(result, getxattr(from, name, value, XATTR_SIZE_MAX));
+    size_t size = (size_t)result;
+    if (result >= 0)
+        UNINTERRUPTED(result, fsetxattr(to, name, value, size, 0));
+    return result < 0 && errno != ENODATA ? unless_refused(errno) : 0;
+}
+
+static files_code copy_attributes(const char *from, int to)
+{
+    /* The folder may have given the new file an access list that the old one does not have. */
+    fremovexattr(to, ACCESS_LIST);
+    char *names = malloc(XATTR_LIST_MAX + XATTR_SIZE_MAX);
+    if (!names)
+        return ENOMEM;
+    ssize_t size;
+    UNINTERRUPTED(size, listxattr(from, names, XATTR_LIST_MAX));
+    files_code code = size < 0 && errno != ENOENT ? unless_refused(errno) : 0;
+    for (ssize_t at = 0; !code && at < size; at += (ssize_t)strlen(names + at) + 1)
+        if (is_kept_attribute(names + at))
+            code = copy_attribute(from, to, names + at, names + XATTR_LIST_MAX);
+    free(names);
+    return code;
+}
+#elif defined(__APPLE__)
+static files_code copy_attributes(const char *from, int to)
+{
+    files_handle old;
+    if (open_file(from, O_RDONLY, 0, &old))
+        return 0;
+    files_code code = fcopyfile((int)old, to, NULL, COPYFILE_ACL | COPYFILE_XATTR) < 0 ? errno : 0;
+    files_os_close(old);
+    return unless_refused(code);
+}
+#else
+static files_code copy_attributes(const char *from, int to)
+{
+    return 0;
+}
+#endif
+
+/* The mode comes last, since an access list sets it too. */
+static files_code copy_permissions(files_handle file, const struct files_info *like)
 {
     struct stat made;
-    files_code code = measure(file, &made);
+    files_code code = copy_attributes(like->path, (int)file);
+    if (!code)
+        code = measure(file, &made);
     if (code)
         return code;
     if (made.st_uid != like->owner || made.st_gid != like->group)
         give_to((int)file, like);
-    if ((made.st_mode & PERMISSION_BITS) != (like->mode | S_IWUSR))
-        code = set_mode(file, like->mode | S_IWUSR);
-    /* FAT and its kind have no modes to keep. */
-    return code == EPERM || code == EACCES || files_os_cause(code) == FILES_UNSUPPORTED ? 0 : code;
+    mode_t mode = like->mode | S_IWUSR;
+    return (made.st_mode & PERMISSION_BITS) == mode ? 0 : unless_refused(set_mode(file, mode));
 }
 
 files_code files_os_create(const char *path, const struct files_info *like, files_handle *file)
@@ -290,7 +389,7 @@ files_code files_os_create(const char *path, const struct files_info *like, file
     files_code code = open_file(path, O_WRONLY | O_CREAT | O_EXCL, mode, file);
     if (code || !like)
         return code;
-    code = take_after(*file, like);
+    code = copy_permissions(*file, like);
     if (code) {
         files_os_close(*file);
         files_os_remove(path);
@@ -363,7 +462,55 @@ files_code files_os_set_read_only(const char *path, bool read_only)
     return ENOTSUP;
 }
 
-files_code files_os_lock_open(const char *path, files_handle *file)
+/*
+ * A forked child shares its parent's locks, and would keep them if the parent were killed. So the
+ * process lists its open lock files, and a child closes them.
+ */
+static struct {
+    pthread_mutex_t mutex;
+    atomic_uint forks;
+    int *files;
+    size_t count;
+} open_locks = {PTHREAD_MUTEX_INITIALIZER};
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&open_locks.mutex);
+}
+
+static void after_fork(void)
+{
+    open_locks.forks++;
+    pthread_mutex_unlock(&open_locks.mutex);
+}
+
+static void in_child(void)
+{
+    while (open_locks.count)
+        close(open_locks.files[--open_locks.count]);
+    after_fork();
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork, in_child);
+}
+
+/* `forks` is the count from before `file` was opened. EINTR if a child may have got it since. */
+static files_code list_lock(int file, unsigned forks)
+{
+    pthread_mutex_lock(&open_locks.mutex);
+    int *files = realloc(open_locks.files, (open_locks.count + 1) * sizeof *files);
+    files_code code = !files ? ENOMEM : open_locks.forks != forks ? EINTR : 0;
+    if (files)
+        open_locks.files = files;
+    if (!code)
+        files[open_locks.count++] = file;
+    pthread_mutex_unlock(&open_locks.mutex);
+    return code;
+}
+
+static files_code open_lock_file(const char *path, files_handle *file)
 {
     files_code code = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0666, file);
     /* It is another user's, or on a read-only disk. Only NFS needs it writable to lock it. */
@@ -372,20 +519,65 @@ files_code files_os_lock_open(const char *path, files_handle *file)
     return code;
 }
 
+files_code files_os_lock_open(const char *path, files_handle *file)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    for (;;) {
+        unsigned forks = open_locks.forks;
+        files_code code = open_lock_file(path, file);
+        if (code)
+            return code;
+        code = list_lock((int)*file, forks);
+        if (code)
+            files_os_close(*file);
+        if (code != EINTR)
+            return code;
+    }
+}
+
+static files_code try_lock(files_handle file, int kind)
+{
+    RETURN_CODE(flock((int)file, kind | LOCK_NB));
+}
+
 /* Unlike a lock by fcntl(), this one belongs to the handle, so it excludes other threads too. */
 files_code files_os_lock_try(files_handle file)
 {
-    RETURN_CODE(flock((int)file, LOCK_EX | LOCK_NB));
+    return try_lock(file, LOCK_EX);
 }
 
-files_code files_os_lock_try_shared(files_handle file)
+/* Closing alone would leave the lock with a child that has not yet closed its copy. */
+static void unlock_and_close(files_handle file)
 {
-    RETURN_CODE(flock((int)file, LOCK_SH | LOCK_NB));
+    flock((int)file, LOCK_UN);
+    files_os_close(file);
 }
 
 void files_os_lock_close(files_handle file)
 {
-    /* Closing alone would leave it held by any child that was forked meanwhile. */
-    flock((int)file, LOCK_UN);
-    files_os_close(file);
+    pthread_mutex_lock(&open_locks.mutex);
+    size_t at = 0;
+    while (at < open_locks.count && open_locks.files[at] != file)
+        at++;
+    bool is_open = at < open_locks.count; /* In a child that goes on with the write, it is not. */
+    if (is_open)
+        open_locks.files[at] = open_locks.files[--open_locks.count];
+    if (!open_locks.count) {
+        free(open_locks.files);
+        open_locks.files = NULL;
+    }
+    pthread_mutex_unlock(&open_locks.mutex);
+    if (is_open)
+        unlock_and_close(file);
+}
+
+bool files_os_lock_is_held(const char *path)
+{
+    files_handle file;
+    if (open_file(path, O_RDONLY | O_NOFOLLOW, 0, &file))
+        return false;
+    files_code code = try_lock(file, LOCK_SH);
+    unlock_and_close(file);
+    return files_os_cause(code) == FILES_HELD;
 }

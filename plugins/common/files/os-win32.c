@@ -149,10 +149,12 @@ files_code files_os_inspect(const char *path, bool follow, struct files_info *in
     files_code code = code_of(wide && GetFileAttributesExW(wide, GetFileExInfoStandard, &found));
     free(wide);
     *info = INFO_OF(found);
-    if (code || !(found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT))
-        return code;
-    info->kind = FILES_LINK;
-    return follow ? inspect_target(path, info) : 0;
+    if (!code && found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) {
+        info->kind = FILES_LINK;
+        code = follow ? inspect_target(path, info) : 0;
+    }
+    info->path = path;
+    return code;
 }
 
 files_code files_os_resolve(const char *path, char **resolved)
@@ -270,10 +272,45 @@ files_code files_os_open(const char *path, files_handle *file, uint64_t *size)
     return code;
 }
 
+/* Whether someone has set this access list, so that a new file would not inherit the same. */
+static bool is_explicit(PSECURITY_DESCRIPTOR security)
+{
+    SECURITY_DESCRIPTOR_CONTROL control = 0;
+    BOOL is_present = FALSE;
+    ACL *list = NULL;
+    GetSecurityDescriptorControl(security, &control, &(DWORD){0});
+    GetSecurityDescriptorDacl(security, &is_present, &list, &(BOOL){0});
+    /* Only with this flag does an entry say whether it was inherited. Explicit ones come first. */
+    void *first = NULL;
+    bool has_own_entry = control & SE_DACL_AUTO_INHERITED && is_present && list &&
+                         GetAce(list, 0, &first) &&
+                         !(((ACE_HEADER *)first)->AceFlags & INHERITED_ACE);
+    return control & SE_DACL_PROTECTED || has_own_entry;
+}
+
+/* Not every file system has access lists, and not every user may set one. */
+static void copy_access_list(const char *from, const char *to)
+{
+    wchar_t *old_name = wide_path(from), *new_name = wide_path(to);
+    DWORD size = 0;
+    if (old_name && new_name)
+        GetFileSecurityW(old_name, DACL_SECURITY_INFORMATION, NULL, 0, &size);
+    PSECURITY_DESCRIPTOR security = size ? malloc(size) : NULL;
+    if (security && GetFileSecurityW(old_name, DACL_SECURITY_INFORMATION, security, size, &size) &&
+        is_explicit(security))
+        SetFileSecurityW(new_name, DACL_SECURITY_INFORMATION, security);
+    free(security);
+    free(old_name);
+    free(new_name);
+}
+
 files_code files_os_create(const char *path, const struct files_info *like, files_handle *file)
 {
-    return open_file(path, GENERIC_WRITE, CREATE_NEW, like ? like->mode & KEPT_ATTRIBUTES : 0,
-                     file);
+    DWORD attributes = like ? like->mode & KEPT_ATTRIBUTES : 0;
+    files_code code = open_file(path, GENERIC_WRITE, CREATE_NEW, attributes, file);
+    if (!code && like)
+        copy_access_list(like->path, path);
+    return code;
 }
 
 static DWORD portion(size_t size)
@@ -385,14 +422,20 @@ files_code files_os_lock_try(files_handle file)
     return code_of(LockFileEx(native(file), flags, 0, 1, 0, &(OVERLAPPED){0}));
 }
 
-files_code files_os_lock_try_shared(files_handle file)
-{
-    return code_of(LockFileEx(native(file), LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &(OVERLAPPED){0}));
-}
-
 void files_os_lock_close(files_handle file)
 {
     /* Left to the close, the release may come late. */
     UnlockFileEx(native(file), 0, 1, 0, &(OVERLAPPED){0});
     files_os_close(file);
+}
+
+bool files_os_lock_is_held(const char *path)
+{
+    files_handle file;
+    if (open_file(path, GENERIC_READ, OPEN_EXISTING, 0, &file))
+        return false;
+    files_code code =
+        code_of(LockFileEx(native(file), LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &(OVERLAPPED){0}));
+    files_os_lock_close(file);
+    return files_os_cause(code) == FILES_HELD;
 }

@@ -29,6 +29,7 @@ enum files_cause {
 enum files_kind { FILES_REGULAR, FILES_FOLDER, FILES_LINK, FILES_SPECIAL };
 
 struct files_info {
+    const char *path; /* Borrowed from the caller of files_os_inspect(); NULL in a listing. */
     enum files_kind kind;
     uint64_t size;
     uint64_t stamp; /* All but certain to differ once the file is changed or replaced. */
@@ -69,7 +70,7 @@ bool files_os_ignores_case(const char *folder);
  */
 files_code files_os_list(const char *folder, bool describe, files_list_fn *each, void *user);
 
-/* A `hidden` folder is ours, and is left to the owner of the one that holds it. */
+/* A `hidden` folder is one of Keepsake's own. If root makes it, it goes to its parent's owner. */
 files_code files_os_make_folder(const char *path, bool hidden);
 files_code files_os_remove_folder(const char *path);
 files_code files_os_sync_folder(const char *path);
@@ -77,7 +78,10 @@ files_code files_os_sync_folder(const char *path);
 /* Open for reading. */
 files_code files_os_open(const char *path, files_handle *file, uint64_t *size);
 
-/* Make a new file with the permissions of `like`, which may be NULL, but never read-only. */
+/*
+ * Make a new file. Unless `like` is NULL it gets that file's permissions, access list and extended
+ * attributes, as far as the system allows, but is never made read-only.
+ */
 files_code files_os_create(const char *path, const struct files_info *like, files_handle *file);
 
 /* Each may move fewer bytes than `size`. Reading none is the end of the file. */
@@ -100,12 +104,12 @@ files_code files_os_remove(const char *path);
 /* Unsupported where a read-only file can be replaced and removed as it is. */
 files_code files_os_set_read_only(const char *path, bool read_only);
 
-/* Open a lock file, making it if need be. Any two handles exclude each other. */
+/* Open a lock file, making it if need be. Any two handles exclude each other. No child gets one. */
 files_code files_os_lock_open(const char *path, files_handle *file);
 files_code files_os_lock_try(files_handle file);
-
-/* Take a lock that excludes only files_os_lock_try(). A handle from files_os_open() will do. */
-files_code files_os_lock_try_shared(files_handle file);
 void files_os_lock_close(files_handle file);
+
+/* Whether anyone holds the lock file `path`. This creates nothing, and needs only to read it. */
+bool files_os_lock_is_held(const char *path);
 
 #endif
