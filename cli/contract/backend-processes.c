@@ -21,53 +21,53 @@ static long microseconds_since(struct timespec then)
     return (long)(now.tv_sec - then.tv_sec) * MILLION + (now.tv_nsec - then.tv_nsec) / 1000;
 }
 
-static void require_shared_by_processes(struct trial *trial)
+static void require_shared_by_processes(struct test *test)
 {
-    if (!trial_declares(trial, "exclusion", KS_EXCLUSION_PROCESSES))
-        trial_end(trial, CONTRACT_SKIPPED, "it declares no exclusion among processes");
+    if (!test_declares(test, "exclusion", KS_EXCLUSION_PROCESSES))
+        test_end(test, CONTRACT_SKIPPED, "it declares no exclusion among processes");
 }
 
 /* The store is closed first: a child must not inherit its locks, maps or connections. */
-static struct child *start(struct trial *trial, check_fn *work)
+static struct child *start(struct test *test, check_fn *work)
 {
-    trial_reopen(trial);
-    struct child *child = child_start(trial->contract, trial->prefix, work);
-    trial_require(trial, child, "cannot fork");
+    test_reopen(test);
+    struct child *child = child_start(test->contract, test->prefix, work);
+    test_require(test, child, "cannot fork");
     return child;
 }
 
-static void adopt(struct trial *trial, const struct outcome *outcome)
+static void adopt(struct test *test, const struct outcome *outcome)
 {
     if (outcome->verdict != CONTRACT_PASSED)
-        trial_end(trial, outcome->verdict, "%s", outcome->detail);
+        test_end(test, outcome->verdict, "%s", outcome->detail);
 }
 
-static void count(struct trial *trial)
+static void count(struct test *test)
 {
-    count_on_threads(trial, 1, COUNTING_ROUNDS);
+    count_on_threads(test, 1, COUNTING_ROUNDS);
 }
 
-void processes_lose_no_update(struct trial *trial)
+void processes_lose_no_update(struct test *test)
 {
-    require_shared_by_processes(trial);
+    require_shared_by_processes(test);
     struct child *children[COUNTING_PROCESSES];
     struct outcome outcomes[COUNTING_PROCESSES];
     for (size_t i = 0; i < COUNTING_PROCESSES; i++)
-        children[i] = start(trial, count);
+        children[i] = start(test, count);
     for (size_t i = 0; i < COUNTING_PROCESSES; i++)
         child_finish(children[i], false, &outcomes[i]);
     for (size_t i = 0; i < COUNTING_PROCESSES; i++)
-        adopt(trial, &outcomes[i]);
-    require_count(trial, COUNTING_PROCESSES * COUNTING_THREADS * COUNTING_ROUNDS);
+        adopt(test, &outcomes[i]);
+    require_count(test, COUNTING_PROCESSES * COUNTING_THREADS * COUNTING_ROUNDS);
 }
 
 /* Returns how many microseconds that took. */
-static long await_progress(struct trial *trial, const struct child *child, unsigned from)
+static long await_progress(struct test *test, const struct child *child, unsigned from)
 {
     struct timespec began;
     clock_gettime(CLOCK_MONOTONIC, &began);
     while (child->progress == from && !child_has_ended(child)) {
-        trial_show_life(trial->contract);
+        test_show_life(test->contract);
         nap(100);
     }
     return microseconds_since(began);
@@ -77,15 +77,15 @@ static long await_progress(struct trial *trial, const struct child *child, unsig
  * Run `work` in a child, and kill it once it makes progress. A `phase` above 0 times one more step,
  * and aims at that fraction of the next, so that kills cover a write however long it takes.
  */
-static unsigned run_and_kill(struct trial *trial, check_fn *work, double phase)
+static unsigned run_and_kill(struct test *test, check_fn *work, double phase)
 {
-    struct child *child = start(trial, work);
-    await_progress(trial, child, 0);
+    struct child *child = start(test, work);
+    await_progress(test, child, 0);
     if (phase > 0)
-        nap((long)(phase * (double)await_progress(trial, child, child->progress)));
+        nap((long)(phase * (double)await_progress(test, child, child->progress)));
     struct outcome outcome;
     unsigned progress = child_finish(child, true, &outcome);
-    adopt(trial, &outcome);
+    adopt(test, &outcome);
     return progress;
 }
 
@@ -96,24 +96,23 @@ static ks_status await_death(void *child, ks_value **value, ks_error **err)
     return KS_INVALID;
 }
 
-static void hold_the_lock(struct trial *trial)
+static void hold_the_lock(struct test *test)
 {
-    ks_slot *slot = trial_slot(trial, 0, NULL);
-    trial_ok(trial, ks_slot_update(slot, await_death, child_of(trial), &trial->err), "an update");
+    ks_slot *slot = test_slot(test, 0, NULL);
+    test_ok(test, ks_slot_update(slot, await_death, child_of(test), &test->err), "an update");
 }
 
-void a_killed_lock_holder_blocks_nobody(struct trial *trial)
+void a_killed_lock_holder_blocks_nobody(struct test *test)
 {
-    require_shared_by_processes(trial);
-    run_and_kill(trial, hold_the_lock, 0);
-    trial_ok(trial,
-             ks_slot_commit(trial_slot(trial, 0, NULL), trial_noise(trial, 1, 1), &trial->err),
-             "a commit after the kill");
+    require_shared_by_processes(test);
+    run_and_kill(test, hold_the_lock, 0);
+    test_ok(test, ks_slot_commit(test_slot(test, 0, NULL), test_noise(test, 1, 1), &test->err),
+            "a commit after the kill");
 }
 
-static size_t saves_written_together(const struct trial *trial)
+static size_t saves_written_together(const struct test *test)
 {
-    return ks_value_get_bool(trial->declared, "/atomic", false) ? 2 : 1;
+    return ks_value_get_bool(test->declared, "/atomic", false) ? 2 : 1;
 }
 
 /* A write's number can be read from its size. */
@@ -122,35 +121,34 @@ static ks_value *new_write(unsigned number)
     return new_noise(SAVE_SIZE + number, number);
 }
 
-static unsigned stored_number(struct trial *trial, ks_slot *slot)
+static unsigned stored_number(struct test *test, ks_slot *slot)
 {
     if (ks_slot_state(slot) == KS_STATE_MISSING)
         return 0;
     size_t size = ks_value_span(ks_slot_value(slot)).size;
     unsigned number = size > SAVE_SIZE ? (unsigned)(size - SAVE_SIZE) : 0;
-    trial_require(trial,
-                  ks_value_equal(ks_slot_value(slot), trial_keep(trial, new_write(number)), 0),
-                  "a kill left a save that is neither old nor new. %s",
-                  ks_error_message(ks_slot_problem(slot)));
+    test_require(test, ks_value_equal(ks_slot_value(slot), test_keep(test, new_write(number)), 0),
+                 "a kill left a save that is neither old nor new. %s",
+                 ks_error_message(ks_slot_problem(slot)));
     return number;
 }
 
 /* It stops by itself only if the process that should kill it has gone. */
-static void write_until_killed(struct trial *trial)
+static void write_until_killed(struct test *test)
 {
-    ks_slot *slots[] = {trial_slot(trial, 0, "{\"history\":1}"), trial_slot(trial, 1, NULL)};
+    ks_slot *slots[] = {test_slot(test, 0, "{\"history\":1}"), test_slot(test, 1, NULL)};
     pid_t parent = getppid();
-    for (unsigned number = stored_number(trial, slots[0]) + 1; getppid() == parent; number++) {
+    for (unsigned number = stored_number(test, slots[0]) + 1; getppid() == parent; number++) {
         ks_value *value = new_write(number);
         const ks_value *values[] = {value, value};
         ks_status status = KS_NO_MEMORY;
-        if (value && saves_written_together(trial) == 2)
-            status = ks_batch_commit(slots, values, 2, &trial->err);
+        if (value && saves_written_together(test) == 2)
+            status = ks_batch_commit(slots, values, 2, &test->err);
         else if (value)
-            status = ks_slot_commit(slots[0], value, &trial->err);
+            status = ks_slot_commit(slots[0], value, &test->err);
         ks_value_release(value);
-        trial_ok(trial, status, "a commit");
-        child_of(trial)->progress = number;
+        test_ok(test, status, "a commit");
+        child_of(test)->progress = number;
     }
 }
 
@@ -159,20 +157,20 @@ static ks_status change_nothing(void *user, ks_value **value, ks_error **err)
     return KS_OK;
 }
 
-void a_killed_writer_leaves_a_whole_save(struct trial *trial)
+void a_killed_writer_leaves_a_whole_save(struct test *test)
 {
-    if (!trial_declares(trial, "durability", KS_DURABILITY_CRASH))
-        trial_end(trial, CONTRACT_SKIPPED, "it does not declare that saves survive a crash");
+    if (!test_declares(test, "durability", KS_DURABILITY_CRASH))
+        test_end(test, CONTRACT_SKIPPED, "it does not declare that saves survive a crash");
     for (int kill = 0; kill < KILLS; kill++) {
-        unsigned reported = run_and_kill(trial, write_until_killed, (double)kill / KILLS);
+        unsigned reported = run_and_kill(test, write_until_killed, (double)kill / KILLS);
         /* A server may still be finishing the dead writer's commit, so wait for its lock. */
-        ks_slot *slot = trial_slot(trial, 0, NULL);
-        trial_ok(trial, ks_slot_update(slot, change_nothing, NULL, &trial->err), "an update");
-        unsigned found = stored_number(trial, slot);
-        trial_require(trial, found == reported || found == reported + 1,
-                      "write %u was reported as saved, but a kill left write %u", reported, found);
-        if (saves_written_together(trial) == 2)
-            trial_require(trial, stored_number(trial, trial_slot(trial, 1, NULL)) == found,
-                          "a kill left half of a batch");
+        ks_slot *slot = test_slot(test, 0, NULL);
+        test_ok(test, ks_slot_update(slot, change_nothing, NULL, &test->err), "an update");
+        unsigned found = stored_number(test, slot);
+        test_require(test, found == reported || found == reported + 1,
+                     "write %u was reported as saved, but a kill left write %u", reported, found);
+        if (saves_written_together(test) == 2)
+            test_require(test, stored_number(test, test_slot(test, 1, NULL)) == found,
+                         "a kill left half of a batch");
     }
 }

@@ -2,7 +2,7 @@
 #ifndef CONTRACT_CHECKS_H
 #define CONTRACT_CHECKS_H
 
-#include "trial.h"
+#include "test.h"
 
 struct check {
     const char *name;
@@ -27,8 +27,8 @@ check_fn a_stale_commit_is_a_conflict, threads_lose_no_update, a_batch_is_all_or
 enum { COUNTING_THREADS = 4, COUNTING_PROCESSES = 4, COUNTING_ROUNDS = 100 };
 
 /* Add 1 to the count in save 0, `rounds` times on each thread of each of `contexts`. */
-void count_on_threads(struct trial *trial, size_t contexts, unsigned rounds);
-void require_count(struct trial *trial, unsigned expected);
+void count_on_threads(struct test *test, size_t contexts, unsigned rounds);
+void require_count(struct test *test, unsigned expected);
 
 /* backend-processes.c, or no-processes.c where there is no fork() */
 check_fn processes_lose_no_update, a_killed_writer_leaves_a_whole_save,
@@ -38,49 +38,48 @@ check_fn processes_lose_no_update, a_killed_writer_leaves_a_whole_save,
 
 /* A new value of `size` bytes that look random, and depend on `seed` alone. */
 ks_value *new_noise(size_t size, uint64_t seed);
-const ks_value *trial_noise(struct trial *trial, size_t size, uint64_t seed);
+const ks_value *test_noise(struct test *test, size_t size, uint64_t seed);
 
 /* An array of scalars and containers that formats and schemas get wrong. */
-const ks_value *hard_values(struct trial *trial);
+const ks_value *hard_values(struct test *test);
 
-/* A new reference to `root` with `item` at `pointer`; NULL if there can be no such place. */
-ks_value *new_placed(const ks_value *root, const char *pointer, const ks_value *item);
+/* A new reference to `root` with `item` at `pointer`; NULL if the pointer cannot be set. */
+ks_value *new_with_item(const ks_value *root, const char *pointer, const ks_value *item);
 
 /* An array of the codecs to pair a plugin with, each as the slot keys {"codec": ...}. */
-const ks_value *codec_keys(struct trial *trial);
+const ks_value *codec_keys(struct test *test);
 const char *codec_name(const ks_value *keys);
 
-/* trips.c */
+/* encoding.c */
 
 bool is_refusal_to_write(ks_status status);
 bool is_refusal_to_load(ks_status status);
 
 /* The bytes that the slot would store for `value`; NULL if it refuses to. */
-const ks_value *trial_encode(struct trial *trial, ks_slot *slot, const ks_value *value);
+const ks_value *test_encode(struct test *test, ks_slot *slot, const ks_value *value);
 
 /* The document that the slot loads from bytes that it wrote. */
-const ks_value *trial_decode(struct trial *trial, ks_slot *slot, const ks_value *bytes);
+const ks_value *test_decode(struct test *test, ks_slot *slot, const ks_value *bytes);
 
 /* Whether the slot writes `value`. If it does, the same must come back. */
-bool trial_holds(struct trial *trial, ks_slot *slot, const ks_value *value);
+bool test_holds(struct test *test, ks_slot *slot, const ks_value *value);
 
-/* The slot's default with `item` in or in place of it, where the slot holds that; otherwise NULL.
- */
-const ks_value *trial_hold_somewhere(struct trial *trial, ks_slot *slot, const ks_value *item);
+/* A value that the slot holds: its default with `item` inside, or else `item`; otherwise NULL. */
+const ks_value *test_hold_somewhere(struct test *test, ks_slot *slot, const ks_value *item);
 
 /* A small value that the slot holds, and that differs for each `variant` if it can; or NULL. */
-const ks_value *trial_sample(struct trial *trial, ks_slot *slot, unsigned variant);
+const ks_value *test_sample(struct test *test, ks_slot *slot, unsigned variant);
 
 /* Load `bytes`, which must end in a value or a refusal. */
-ks_status trial_load_damaged(struct trial *trial, ks_slot *slot, ks_span bytes, const char *what);
+ks_status test_load_damaged(struct test *test, ks_slot *slot, ks_span bytes, const char *what);
 
 /* The same for a save that is cut, flipped and stretched at every byte. */
-void trial_damage(struct trial *trial, ks_slot *slot, ks_span sound);
+void test_damage(struct test *test, ks_slot *slot, ks_span sound);
 
 /* For a codec or filter: `keepsake show` must not take random bytes for its format. */
 check_fn it_does_not_claim_noise;
 
 /* Have several threads write and load values at once, each through its own handle. */
-void trial_instances(struct trial *trial, const ks_value *keys);
+void test_instances(struct test *test, const ks_value *keys);
 
 #endif

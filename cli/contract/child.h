@@ -2,7 +2,7 @@
 #ifndef CONTRACT_CHILD_H
 #define CONTRACT_CHILD_H
 
-#include "trial.h"
+#include "test.h"
 
 #include <stdatomic.h>
 #include <sys/types.h>
@@ -19,7 +19,7 @@ struct child {
 struct child *child_start(const struct contract *contract, const char *prefix, check_fn *check);
 
 /* In the forked process, its own record. */
-struct child *child_of(const struct trial *trial);
+struct child *child_of(const struct test *test);
 
 /* Whether it has ended, without waiting. */
 bool child_has_ended(const struct child *child);

@@ -21,13 +21,13 @@ const char *contract_verdict_name(enum contract_verdict verdict)
     return (const char *[]){"passed", "failed", "skipped"}[verdict];
 }
 
-static void it_loads_and_accepts_its_options(struct trial *trial)
+static void it_loads_and_accepts_its_options(struct test *test)
 {
     ks_value *report;
-    trial_ok(trial, ks_context_check(trial->context, &report, &trial->err), "checking it");
-    const char *error = ks_value_get_text(trial_keep(trial, report), "/errors/0", NULL);
+    test_ok(test, ks_context_check(test->context, &report, &test->err), "checking it");
+    const char *error = ks_value_get_text(test_keep(test, report), "/errors/0", NULL);
     if (error)
-        trial_ok(trial, ks_error_set(&trial->err, KS_CONFIG, NULL, error), "checking it");
+        test_ok(test, ks_error_set(&test->err, KS_CONFIG, NULL, error), "checking it");
 }
 
 /* Two runs that share a store must not meet, even if they start in the same second. */
@@ -43,10 +43,10 @@ static struct outcome run_check(const struct contract *contract, const struct ch
                                 const char *prefix)
 {
     struct outcome outcome;
-    trial_isolate(contract, prefix, check->run, &outcome);
+    test_isolate(contract, prefix, check->run, &outcome);
     if (!check->is_gate && strcmp(contract->kind, "backend") == 0) {
         struct outcome tidied;
-        trial_isolate(contract, prefix, backend_tidy, &tidied);
+        test_isolate(contract, prefix, backend_tidy, &tidied);
         if (outcome.verdict != CONTRACT_FAILED && tidied.verdict == CONTRACT_FAILED)
             outcome = tidied;
     }
@@ -69,7 +69,7 @@ unsigned contract_run(const struct contract *contract)
     bool open = loaded.verdict != CONTRACT_FAILED;
     unsigned failures = !open;
     for (unsigned number = 0; check && check->name; check++, number++) {
-        char prefix[TRIAL_NAME_SIZE];
+        char prefix[TEST_NAME_SIZE];
         snprintf(prefix, sizeof prefix, "contract-%016" PRIx64 "-%u", id, number);
         if (!open) {
             contract->report(contract->user, check->name, CONTRACT_SKIPPED,

@@ -21,7 +21,7 @@ struct contract {
     const char *kind;       /* "backend", "filter", "codec" or "schema". */
     const ks_value *plugin; /* As a manifest gives it: {"plugin": NAME, OPTION: VALUE...}. */
     /*
-     * Where relative paths in those options start. A backend's `root` or `path` defaults to a place
+     * Where relative paths in those options start. A backend's `root` or `path` defaults to a path
      * in it. The store need not be empty: the suite's saves have names of their own, and go again.
      */
     const char *folder;

@@ -10,13 +10,13 @@ cli_contract_libcontract_la_SOURCES = \
 	cli/contract/checks.h \
 	cli/contract/codec.c \
 	cli/contract/contract.c cli/contract/contract.h \
+	cli/contract/encoding.c \
 	cli/contract/filter.c \
 	cli/contract/processes.h \
 	cli/contract/samples.c \
 	cli/contract/schema.c \
-	cli/contract/threads.c cli/contract/threads.h \
-	cli/contract/trial.c cli/contract/trial.h \
-	cli/contract/trips.c
+	cli/contract/test.c cli/contract/test.h \
+	cli/contract/threads.c cli/contract/threads.h
 
 if PLATFORM_POSIX
 cli_contract_libcontract_la_SOURCES += \

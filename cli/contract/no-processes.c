@@ -2,34 +2,34 @@
 #include "checks.h"
 #include "processes.h"
 
-const bool trial_can_fork = false;
+const bool test_can_fork = false;
 
-void trial_isolate(const struct contract *contract, const char *prefix, check_fn *check,
-                   struct outcome *outcome)
+void test_isolate(const struct contract *contract, const char *prefix, check_fn *check,
+                  struct outcome *outcome)
 {
-    trial_run(contract, prefix, check, outcome);
+    test_run(contract, prefix, check, outcome);
 }
 
-void trial_show_life(const struct contract *contract)
+void test_show_life(const struct contract *contract)
 {
 }
 
-static void skip(struct trial *trial)
+static void skip(struct test *test)
 {
-    trial_end(trial, CONTRACT_SKIPPED, "this platform has no fork()");
+    test_end(test, CONTRACT_SKIPPED, "this platform has no fork()");
 }
 
-void processes_lose_no_update(struct trial *trial)
+void processes_lose_no_update(struct test *test)
 {
-    skip(trial);
+    skip(test);
 }
 
-void a_killed_writer_leaves_a_whole_save(struct trial *trial)
+void a_killed_writer_leaves_a_whole_save(struct test *test)
 {
-    skip(trial);
+    skip(test);
 }
 
-void a_killed_lock_holder_blocks_nobody(struct trial *trial)
+void a_killed_lock_holder_blocks_nobody(struct test *test)
 {
-    skip(trial);
+    skip(test);
 }

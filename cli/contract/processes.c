@@ -13,10 +13,10 @@
 
 enum { USUAL_PATIENCE = 30 };
 
-const bool trial_can_fork = true;
+const bool test_can_fork = true;
 
 /* Each process times itself, so one that hangs ends even if its parent has gone. */
-void trial_show_life(const struct contract *contract)
+void test_show_life(const struct contract *contract)
 {
     alarm(contract->patience ? contract->patience : USUAL_PATIENCE);
 }
@@ -29,7 +29,7 @@ static void become_child(const struct contract *contract)
     signal(SIGALRM, SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(STDERR_FILENO, STDOUT_FILENO); /* What a plugin prints is not the caller's result. */
-    trial_show_life(contract);
+    test_show_life(contract);
 }
 
 struct child *child_start(const struct contract *contract, const char *prefix, check_fn *check)
@@ -42,7 +42,7 @@ struct child *child_start(const struct contract *contract, const char *prefix, c
     pid_t pid = fork();
     if (pid == 0) {
         become_child(contract);
-        trial_run(contract, prefix, check, &child->outcome);
+        test_run(contract, prefix, check, &child->outcome);
         child->finished = true;
         _exit(0);
     }
@@ -53,9 +53,9 @@ struct child *child_start(const struct contract *contract, const char *prefix, c
     return NULL;
 }
 
-struct child *child_of(const struct trial *trial)
+struct child *child_of(const struct test *test)
 {
-    return (struct child *)trial->outcome;
+    return (struct child *)test->outcome;
 }
 
 bool child_has_ended(const struct child *child)
@@ -96,8 +96,8 @@ unsigned child_finish(struct child *child, bool kill_it, struct outcome *outcome
     return progress;
 }
 
-void trial_isolate(const struct contract *contract, const char *prefix, check_fn *check,
-                   struct outcome *outcome)
+void test_isolate(const struct contract *contract, const char *prefix, check_fn *check,
+                  struct outcome *outcome)
 {
     struct child *child = child_start(contract, prefix, check);
     if (child) {

@@ -2,15 +2,15 @@
 #ifndef CONTRACT_PROCESSES_H
 #define CONTRACT_PROCESSES_H
 
-#include "trial.h"
+#include "test.h"
 
-extern const bool trial_can_fork;
+extern const bool test_can_fork;
 
-/* trial_run(), in a process of its own if there can be one. */
-void trial_isolate(const struct contract *contract, const char *prefix, check_fn *check,
-                   struct outcome *outcome);
+/* test_run(), in a process of its own if there can be one. */
+void test_isolate(const struct contract *contract, const char *prefix, check_fn *check,
+                  struct outcome *outcome);
 
 /* Say that a call has returned, from any thread. A process that stays silent is ended as hung. */
-void trial_show_life(const struct contract *contract);
+void test_show_life(const struct contract *contract);
 
 #endif

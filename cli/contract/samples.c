@@ -17,9 +17,9 @@ ks_value *new_noise(size_t size, uint64_t seed)
     return value;
 }
 
-const ks_value *trial_noise(struct trial *trial, size_t size, uint64_t seed)
+const ks_value *test_noise(struct test *test, size_t size, uint64_t seed)
 {
-    return trial_keep(trial, new_noise(size, seed));
+    return test_keep(test, new_noise(size, seed));
 }
 
 static ks_value *new_long_text(void)
@@ -29,7 +29,7 @@ static ks_value *new_long_text(void)
     return ks_value_new_text_span((ks_span){text, sizeof text});
 }
 
-const ks_value *hard_values(struct trial *trial)
+const ks_value *hard_values(struct test *test)
 {
     static const char json[] =
         "[null, true, false, 0, -1, 4294967296, 9007199254740993, 9223372036854775807,"
@@ -40,7 +40,7 @@ const ks_value *hard_values(struct trial *trial)
         " {\"$bytes\": \"AP8KgA==\"}, {\"$$bytes\": \"AA==\"}, [], {}, [[], {}], [null, 1, \"a\"],"
         " {\"\": \"a\"}, {\"a\\u0000b\": \"a\", \"a\": \"b\"}, {\"A\": \"a\", \"a\": \"b\"},"
         " {\"a/b~c\": \"a\"}, {\" a=b]\\n\": \"a\"}, {\"10\": \"a\", \"9\": \"b\"}]";
-    ks_value *values = ks_value_retain(trial_json(trial, json));
+    ks_value *values = ks_value_retain(test_json(test, json));
     ks_value *more[] = {
         ks_value_new_u64(7),
         ks_value_new_f64(NAN),
@@ -52,38 +52,38 @@ const ks_value *hard_values(struct trial *trial)
     bool whole = true;
     for (size_t i = 0; i < COUNT(more); i++)
         whole &= ks_array_append(&values, more[i]) == KS_OK;
-    trial_keep(trial, values);
-    trial_require(trial, whole, "out of memory");
+    test_keep(test, values);
+    test_require(test, whole, "out of memory");
     return values;
 }
 
-ks_value *new_placed(const ks_value *root, const char *pointer, const ks_value *item)
+ks_value *new_with_item(const ks_value *root, const char *pointer, const ks_value *item)
 {
-    ks_value *placed = ks_value_retain(root);
-    if (ks_value_set(&placed, pointer, ks_value_retain(item), NULL) == KS_OK)
-        return placed;
-    ks_value_release(placed);
+    ks_value *changed = ks_value_retain(root);
+    if (ks_value_set(&changed, pointer, ks_value_retain(item), NULL) == KS_OK)
+        return changed;
+    ks_value_release(changed);
     return NULL;
 }
 
 /* The codec as the caller gave it with options, or else its bare name. */
-static const ks_value *with_options(const struct trial *trial, const ks_value *name)
+static const ks_value *with_options(const struct test *test, const ks_value *name)
 {
-    const ks_value *codecs = trial->contract->codecs;
+    const ks_value *codecs = test->contract->codecs;
     for (size_t i = 0; i < ks_value_count(codecs); i++)
         if (ks_value_equal(ks_object_get(ks_value_at(codecs, i), "plugin"), name, KS_EQUAL_DEFAULT))
             return ks_value_at(codecs, i);
     return name;
 }
 
-const ks_value *codec_keys(struct trial *trial)
+const ks_value *codec_keys(struct test *test)
 {
-    const ks_value *all = trial_json(trial, "[]");
-    for (size_t i = 0; i < ks_value_count(trial->plugins); i++) {
-        const ks_value *name = ks_object_get(ks_value_at(trial->plugins, i), "name");
-        if (strcmp(ks_value_get_text(ks_value_at(trial->plugins, i), "/kind", ""), "codec") == 0 &&
-            trial_has_plugin(trial, "codec", ks_value_span(name).data))
-            all = trial_keep(trial, new_placed(all, "/-/codec", with_options(trial, name)));
+    const ks_value *all = test_json(test, "[]");
+    for (size_t i = 0; i < ks_value_count(test->plugins); i++) {
+        const ks_value *name = ks_object_get(ks_value_at(test->plugins, i), "name");
+        if (strcmp(ks_value_get_text(ks_value_at(test->plugins, i), "/kind", ""), "codec") == 0 &&
+            test_has_plugin(test, "codec", ks_value_span(name).data))
+            all = test_keep(test, new_with_item(all, "/-/codec", with_options(test, name)));
     }
     return all;
 }

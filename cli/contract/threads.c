@@ -12,7 +12,7 @@ static void work(struct worker *worker)
 {
     for (unsigned i = 0; worker->status == KS_OK && i < worker->steps; i++) {
         worker->status = worker->step(worker);
-        trial_show_life(worker->contract);
+        test_show_life(worker->contract);
     }
 }
 
@@ -56,12 +56,12 @@ static void join(thread started)
 }
 #endif
 
-void trial_together(struct trial *trial, struct worker *workers, size_t count, const char *doing)
+void test_together(struct test *test, struct worker *workers, size_t count, const char *doing)
 {
     thread threads[MOST_WORKERS];
     size_t started = 0;
     for (; started < count; started++) {
-        workers[started].contract = trial->contract;
+        workers[started].contract = test->contract;
         if (!start(&threads[started], &workers[started]))
             break;
     }
@@ -70,12 +70,12 @@ void trial_together(struct trial *trial, struct worker *workers, size_t count, c
     for (size_t i = 0; i < started; i++) {
         join(threads[i]);
         if (workers[i].status != KS_OK)
-            status = ks_error_set(&trial->err, workers[i].status, NULL,
-                                  ks_error_message(workers[i].err));
+            status =
+                ks_error_set(&test->err, workers[i].status, NULL, ks_error_message(workers[i].err));
         ks_error_free(workers[i].err);
     }
     if (!started)
-        trial_end(trial, CONTRACT_SKIPPED, "this platform has no threads");
-    trial_require(trial, started == count, "cannot start a thread");
-    trial_ok(trial, status, doing);
+        test_end(test, CONTRACT_SKIPPED, "this platform has no threads");
+    test_require(test, started == count, "cannot start a thread");
+    test_ok(test, status, doing);
 }

@@ -2,7 +2,7 @@
 #ifndef CONTRACT_THREADS_H
 #define CONTRACT_THREADS_H
 
-#include "trial.h"
+#include "test.h"
 
 enum { MOST_WORKERS = 16 };
 
@@ -17,8 +17,7 @@ struct worker {
     const struct contract *contract;
 };
 
-/* Take each worker's steps on a thread of its own. All must succeed. Skips if there are no threads.
- */
-void trial_together(struct trial *trial, struct worker *workers, size_t count, const char *doing);
+/* Run each worker on a thread of its own; all must succeed. With no threads it is skipped. */
+void test_together(struct test *test, struct worker *workers, size_t count, const char *doing);
 
 #endif
