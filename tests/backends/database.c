@@ -4,7 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { POLL_US = 10 * 1000, MOST_POLLS = 6000 };
+enum { POLL_US = 10 * 1000, MOST_POLLS = 6000, MOST_MEDDLERS = 16 };
+
+static PGconn *meddlers[MOST_MEDDLERS];
+static size_t meddler_count;
 
 const char *sql_at(const char *conninfo, const char *statements)
 {
@@ -31,6 +34,28 @@ void await_sql(const char *conninfo, const char *query)
     }
 }
 
+void meddle(const char *now, const char *condition, const char *later)
+{
+    CU_ASSERT_FATAL(meddler_count < MOST_MEDDLERS);
+    PGconn *connection = meddlers[meddler_count++] =
+        PQconnectdb("application_name=meddler options='-c client_min_messages=error'");
+    PQclear(PQexec(connection, now));
+    ASSERT_TEXT(PQerrorMessage(connection), "");
+    CU_ASSERT(
+        PQsendQuery(connection, scratch_format("DO $$ BEGIN WHILE NOT (%s) LOOP"
+                                               " PERFORM pg_sleep(0.01), pg_stat_clear_snapshot();"
+                                               " END LOOP; END $$; %s",
+                                               condition, later)));
+}
+
+void end_meddling(void)
+{
+    const char *sessions = "FROM pg_stat_activity WHERE application_name = 'meddler'";
+    await_sql("", scratch_format("SELECT count(pg_terminate_backend(pid)) = 0 %s", sessions));
+    while (meddler_count)
+        PQfinish(meddlers[--meddler_count]);
+}
+
 void run_by_server(const char *command)
 {
     /* NOLINTNEXTLINE(cert-env33-c): the server is a job for the shell. */
@@ -54,6 +79,13 @@ ks_status add_one(void *runs, ks_value **value, ks_error **err)
     if (runs)
         ++*(int *)runs;
     return ks_value_set_i64(value, "/n", ks_value_get_i64(*value, "/n", 0) + 1, err);
+}
+
+ks_slot *saved_slot(const char *store_options)
+{
+    ks_slot *slot = fixture_slot(game(store_options), "save-1");
+    ASSERT_OK(ks_slot_update(slot, add_one, NULL, &failure));
+    return slot;
 }
 
 int64_t stored_count(ks_slot *slot)

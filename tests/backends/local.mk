@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/backends/server.sh
+EXTRA_DIST += tests/backends/server.sh tests/backends/tls-relay.py
 
 if PLUGIN_JSON
 if PLUGIN_LMDB
@@ -15,13 +15,18 @@ endif
 
 if PLUGIN_POSTGRES
 dist_conf_DATA += conf/postgres.json
-test_scripts += tests/backends/test-postgres-tool.sh tests/backends/test-postgres.sh
+test_scripts += tests/backends/test-postgres-tool.sh tests/backends/test-postgres.sh \
+	tests/backends/test-postgres-standby.sh
 threaded_tests += tests/backends/test-postgres.sh
-test_helpers += tests/backends/postgres tests/backends/postgres-extensions
+test_helpers += tests/backends/postgres tests/backends/postgres-extensions \
+	tests/backends/postgres-standby
 database_sources = tests/backends/database.c tests/backends/database.h
 tests_backends_postgres_SOURCES = tests/backends/postgres.c $(database_sources)
 tests_backends_postgres_CPPFLAGS = $(TEST_CPPFLAGS) $(LIBPQ_CFLAGS)
 tests_backends_postgres_LDADD = $(TEST_LIBS) $(LIBPQ_LIBS)
+tests_backends_postgres_standby_SOURCES = tests/backends/postgres-standby.c $(database_sources)
+tests_backends_postgres_standby_CPPFLAGS = $(TEST_CPPFLAGS) $(LIBPQ_CFLAGS)
+tests_backends_postgres_standby_LDADD = $(TEST_LIBS) $(LIBPQ_LIBS)
 tests_backends_postgres_extensions_SOURCES = tests/backends/postgres-extensions.c \
 	$(database_sources) $(modules_backend_postgres_la_SOURCES)
 tests_backends_postgres_extensions_CPPFLAGS = $(TEST_CPPFLAGS) $(modules_backend_postgres_la_CPPFLAGS)

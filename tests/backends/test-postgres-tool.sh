@@ -51,7 +51,7 @@ END
 
 # However libpq cuts these up, the host that it finds is a folder of ours.
 test_no_message_shows_a_password() {
-    local conninfo said here=${PWD//\//%2F} ours="?host=$PGHOST&port=$PGPORT&user=test"
+    local conninfo said leaks="" here=${PWD//\//%2F} ours="?host=$PGHOST&port=$PGPORT&user=test"
     for conninfo in "host=$PWD password=hunter2" "password=hunter2 hots=x" "password='hunter2" \
         "password=hunter2 dbname=nowhere" "user= password=hunter2" "sslmode= password=hunter2" \
         "dbname=postgresql://ada:hunter2@/game" \
@@ -63,8 +63,9 @@ test_no_message_shows_a_password() {
         "postgresql://?password=x@$here%2Fhunter2"; do
         database "\"conninfo\": \"$conninfo\""
         said=$(keepsake check 2>&1; keepsake set save-1 /gold 1 2>&1) && fail "$conninfo worked"
-        [[ $said != *hunter2* ]] || fail "it said: $said"
+        [[ $said != *hunter2* ]] || leaks+=$'\n'$said
     done
+    same "$leaks" ""
 }
 
 test_an_at_sign_is_taken_wherever_it_is_unambiguous() {
@@ -75,6 +76,61 @@ test_an_at_sign_is_taken_wherever_it_is_unambiguous() {
         database "\"table\": \"signs\", \"conninfo\": \"$conninfo\""
         expect 0 keepsake set save-1 /gold 1
     done
+}
+
+test_nothing_that_the_server_says_as_it_greets_reaches_stderr() {
+    psql -qX -c 'CREATE ROLE warned SUPERUSER LOGIN' \
+        -c "ALTER ROLE warned SET default_tablespace = 'nowhere'" 2>/dev/null
+    expect 0 psql -X -U warned -c ''
+    holds "$errors" WARNING
+    database '"table": "warned", "conninfo": "user=warned"'
+    expect 0 keepsake set save-1 /gold 1
+    same "$errors" ""
+}
+
+test_a_password_file_that_others_can_read_is_named_in_the_error_and_not_on_stderr() {
+    echo '*:*:*:*:hunter2' >.pgpass
+    chmod 644 .pgpass
+    database '"table": "lax"'
+    PGPASSFILE=$PWD/.pgpass expect 0 keepsake set save-1 /gold 1
+    same "$errors" ""
+    HOME=$PWD PGPASSFILE='' expect 0 keepsake set save-1 /gold 2
+    same "$errors" ""
+    HOME=$PWD PGPASSFILE='' PGUSER=stranger expect 1 keepsake set save-1 /gold 3
+    holds "$errors" "the password file was ignored"
+}
+
+test_a_private_password_file_is_used() {
+    psql -qX -c "CREATE ROLE guarded SUPERUSER LOGIN PASSWORD 'hunter2'"
+    "$PGHOST/run" sed -i.old '1i local all guarded scram-sha-256' data/pg_hba.conf
+    "$PGHOST/run" pg_ctl -s -w -t 300 -D data -l log -m fast restart
+    database '"table": "guarded", "conninfo": "user=guarded"'
+    expect 1 keepsake set save-1 /gold 1
+    (umask 077 && echo '*:*:*:guarded:hunter2' >.pgpass)
+    HOME=$PWD PGPASSFILE=$PWD/.pgpass expect 0 keepsake set save-1 /gold 1
+}
+
+test_an_answer_that_tls_has_decrypted_is_not_waited_for() {
+    command -v python3 >/dev/null || skip "there is no python3"
+    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout key.pem -out cert.pem \
+        2>/dev/null || skip "openssl cannot make a certificate"
+    # The relay ends with its standard input, and so with this test.
+    coproc python3 "$top_srcdir/tests/backends/tls-relay.py" cert.pem key.pem "$PGHOST/.s.PGSQL.$PGPORT"
+    local port tls="host=127.0.0.1 gssencmode=disable sslmode=verify-full sslrootcert=cert.pem"
+    read -r port <&"${COPROC[0]}"
+    database "\"table\": \"tls\", \"conninfo\": \"$tls port=$port\""
+
+    expect 0 keepsake set save-1 /gold 1
+    psql -qX -c "INSERT INTO tls SELECT 'other-' || n, '', '' FROM generate_series(1, 1000) AS n"
+    expect 0 keepsake list
+    holds "$out" save-1
+
+    head -c 3000000 /dev/urandom >sent
+    expect 0 keepsake import --stored blob sent
+    expect 0 keepsake export blob received
+    cmp sent received
+    # A client that stalls may be woken by the server giving up on it, and then seem to succeed.
+    expect 1 grep idle-in-transaction "$PGHOST/log"
 }
 
 need_postgres

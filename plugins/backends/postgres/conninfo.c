@@ -1,6 +1,8 @@
 #include "conninfo.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const PQconninfoOption *find(const PQconninfoOption *settings, const char *keyword)
 {
@@ -12,6 +14,13 @@ static const PQconninfoOption *find(const PQconninfoOption *settings, const char
 const char *conninfo_get(const PQconninfoOption *settings, const char *keyword)
 {
     return find(settings, keyword)->val;
+}
+
+static const char *in_effect(const PQconninfoOption *given, const PQconninfoOption *defaults,
+                             const char *keyword)
+{
+    const char *value = conninfo_get(given, keyword);
+    return value ? value : conninfo_get(defaults, keyword);
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -76,6 +85,32 @@ ks_status conninfo_parse(const char *conninfo, PQconninfoOption **settings, ks_e
                         "a password; it is not shown, as it may hold one");
 }
 
+static bool is_unfit_passfile(const char *path)
+{
+    struct stat file;
+    return path && stat(path, &file) == 0 &&
+           (!S_ISREG(file.st_mode) || (file.st_mode & (S_IRWXG | S_IRWXO)));
+}
+
+bool conninfo_has_unfit_passfile(const PQconninfoOption *given)
+{
+    /* A service's file may name a password file of its own. */
+    if (conninfo_get(given, "service"))
+        return is_unfit_passfile(conninfo_get(given, "passfile"));
+    PQconninfoOption *defaults = PQconndefaults();
+    const char *named = defaults ? in_effect(given, defaults, "passfile") : NULL;
+    const char *home = getenv("HOME");
+    ks_buffer path = {0};
+    if (named && *named)
+        ks_buffer_format(&path, "%s", named);
+    else if (defaults && home)
+        ks_buffer_format(&path, "%s/.pgpass", home);
+    bool is_unfit = is_unfit_passfile(ks_buffer_text(&path));
+    ks_buffer_free(&path);
+    PQconninfoFree(defaults);
+    return is_unfit;
+}
+
 /* Quoted as in a connection string, so that no value can pass for two. */
 static void append_setting(ks_buffer *into, const char *keyword, ks_span value)
 {
@@ -106,13 +141,6 @@ static ks_span next_item(const char **list)
     ks_span item = {*list, *list ? strcspn(*list, ",") : 0};
     *list = *list && item.data[item.size] ? item.data + item.size + 1 : NULL;
     return item;
-}
-
-static const char *in_effect(const PQconninfoOption *given, const PQconninfoOption *defaults,
-                             const char *keyword)
-{
-    const char *value = conninfo_get(given, keyword);
-    return value ? value : conninfo_get(defaults, keyword);
 }
 
 static void append_servers(ks_buffer *into, const PQconninfoOption *given,

@@ -14,6 +14,9 @@ ks_status conninfo_parse(const char *conninfo, PQconninfoOption **settings, ks_e
 /* The value of `keyword`, borrowed from `settings`; NULL if it has none. */
 const char *conninfo_get(const PQconninfoOption *settings, const char *keyword);
 
+/* Whether libpq would ignore the password file, which it announces on the game's stderr. */
+bool conninfo_has_unfit_passfile(const PQconninfoOption *given);
+
 /* Append all that decides which tables a connection reaches, in one spelling, with no password. */
 ks_status conninfo_describe(const PQconninfoOption *given, ks_buffer *into);
 

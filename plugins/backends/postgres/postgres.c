@@ -1,15 +1,11 @@
 /*
  * Saves in a PostgreSQL table, shared by many hosts.
  *
- * A row is a name, an entry ('' for the save itself) and bytes. Writers take advisory locks on
- * names, because a save that does not exist yet has no row to lock.
+ * A row is a name, an entry ('' for the save itself) and bytes.
  */
 #include "conninfo.h"
-#include "pool.h"
+#include "transaction.h"
 
-#include "common/xxh64.h"
-
-#include <inttypes.h>
 #include <keepsake/backend.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +15,6 @@
 #define SAVE_ENTRY ""
 
 enum {
-    LONGEST_IDENTIFIER = 63,
     LONGEST_NAME = 1000,               /* Well inside what an index entry can hold. */
     LARGEST_SAVE = 1000 * 1000 * 1000, /* The protocol's messages stop at 1 GiB. */
     DEFAULT_SILENCE_MS = 30000,
@@ -27,46 +22,23 @@ enum {
 };
 
 /* In these, %s is the table. Everything else is a bound parameter. */
-#define SQL_CREATE                                                                                 \
-    "CREATE TABLE IF NOT EXISTS %s (name text COLLATE \"C\", entry text COLLATE \"C\", "           \
-    "bytes bytea NOT NULL, PRIMARY KEY (name, entry))"
 #define SQL_GET                                                                                    \
     "SELECT octet_length(bytes)::text, CASE WHEN $4 OR octet_length(bytes) <= $3::int "            \
     "THEN substring(bytes FOR $3::int) END FROM %s WHERE name = $1 AND entry = $2"
 #define SQL_OR_REPLACE " ON CONFLICT (name, entry) DO UPDATE SET bytes = excluded.bytes"
 #define SQL_PUT "INSERT INTO %s (name, entry, bytes) VALUES ($1, $2, $3)" SQL_OR_REPLACE
+/* These two give the number of rows that a trigger kept them from changing. */
 #define SQL_COPY                                                                                   \
-    "INSERT INTO %s (name, entry, bytes) SELECT name, $2::text, bytes FROM %s "                    \
-    "WHERE name = $1 AND entry = ''" SQL_OR_REPLACE
-#define SQL_REMOVE "DELETE FROM %s WHERE name = $1 AND entry = $2"
+    "WITH made AS (INSERT INTO %s (name, entry, bytes) SELECT name, $2::text, bytes FROM %s "      \
+    "WHERE name = $1 AND entry = ''" SQL_OR_REPLACE " RETURNING 1) "                               \
+    "SELECT (1 - count(*))::text FROM made"
+#define SQL_REMOVE                                                                                 \
+    "WITH gone AS (DELETE FROM %s WHERE name = $1 AND entry = $2 RETURNING 1) "                    \
+    "SELECT (count(*) - (SELECT count(*) FROM gone))::text FROM %s WHERE name = $1 AND entry = $2"
 #define SQL_SAVES "SELECT name, octet_length(bytes)::text FROM %s WHERE entry = ''"
 #define SQL_ENTRIES                                                                                \
     "SELECT entry, octet_length(bytes)::text FROM %s WHERE name = $1 AND entry <> ''"
 #define SQL_HISTORIES "SELECT DISTINCT name, '0' FROM %s WHERE entry <> ''"
-
-/* A writer must see what the holder before it committed, whatever the server's default. */
-#define SQL_BEGIN_WRITING "BEGIN ISOLATION LEVEL READ COMMITTED"
-#define SQL_BEGIN_READING "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-/* Settings last one transaction, so that a pooler may share the connection. */
-#define SQL_PREPARE                                                                                \
-    "SELECT to_regclass($1), set_config('lock_timeout', $2, true), "                               \
-    "set_config('idle_in_transaction_session_timeout', $3, true), "                                \
-    "CASE current_setting('synchronous_commit') WHEN 'off' "                                       \
-    "THEN set_config('synchronous_commit', 'on', true) END"
-#define SQL_LOCK "SELECT count(pg_advisory_xact_lock(key)) FROM unnest($1::bigint[]) AS key"
-
-struct store {
-    struct pool *pool;
-    PQconninfoOption *settings;
-    uint32_t silence_ms;
-    char table[2 * (LONGEST_IDENTIFIER + 3)]; /* Quoted. */
-};
-
-struct txn {
-    struct store *store;
-    struct link link;
-    bool has_table;
-};
 
 static const ks_option options[] = {
     {"conninfo", KS_KIND_TEXT, 0,
@@ -91,6 +63,7 @@ static bool quote_table(struct store *store, ks_span given)
     size_t second = first && given.data[first] == '.' ? identifier_length(rest) : 0;
     if (!first || given.size != (second ? first + 1 + second : first))
         return false;
+    snprintf(store->bare_name, sizeof store->bare_name, "%s", second ? "" : given.data);
     snprintf(store->table, sizeof store->table, "\"%.*s%s%.*s\"", (int)first, given.data,
              second ? "\".\"" : "", (int)second, second ? rest : "");
     return true;
@@ -113,16 +86,11 @@ static ks_status postgres_open(ks_call *call, const ks_value *given, void **self
     if (!store)
         return KS_NO_MEMORY;
     *store = settings;
-    const char *conninfo = ks_value_get_text(given, "/conninfo", "");
-    ks_status status = conninfo_parse(conninfo, &store->settings, err);
+    ks_status status = pool_new(ks_value_get_text(given, "/conninfo", ""), &store->pool, err);
     if (status == KS_OK)
-        status = pool_new(conninfo, &store->pool);
-    if (status == KS_OK) {
         *self = store;
-    } else {
-        PQconninfoFree(store->settings);
+    else
         free(store);
-    }
     return status;
 }
 
@@ -130,77 +98,12 @@ static void postgres_close(void *self)
 {
     struct store *store = self;
     pool_free(store->pool);
-    PQconninfoFree(store->settings);
     free(store);
 }
 
-/* query_run(), with the table in place of each %s. */
-static ks_status run(struct txn *txn, struct query query, PGresult **rows, ks_error **err)
+static void postgres_abort(void *txn, ks_call *call)
 {
-    ks_buffer sql = {0};
-    for (const char *gap; (gap = strstr(query.sql, "%s")); query.sql = gap + 2)
-        ks_buffer_format(&sql, "%.*s%s", (int)(gap - query.sql), query.sql, txn->store->table);
-    ks_buffer_format(&sql, "%s", query.sql);
-    query.sql = ks_buffer_text(&sql);
-    ks_status status = query.sql ? query_run(&txn->link, query, rows, err) : KS_NO_MEMORY;
-    ks_buffer_free(&sql);
-    return status;
-}
-
-/* The key leaves the table out, since two hosts may spell one table differently. */
-static ks_status lock(struct txn *txn, const char *const *names, size_t count, ks_error **err)
-{
-    ks_buffer keys = {0};
-    for (size_t i = 0; i < count; i++)
-        ks_buffer_format(&keys, "%c%" PRId64, i ? ',' : '{', (int64_t)xxh64(ks_span_of(names[i])));
-    ks_status status = ks_buffer_format(&keys, "}");
-    if (status == KS_OK)
-        status = run(txn, (struct query){SQL_LOCK, {ks_buffer_text(&keys)}}, NULL, err);
-    ks_buffer_free(&keys);
-    return status;
-}
-
-static int as_setting(uint64_t milliseconds)
-{
-    /* To the server, 0 is no limit at all. */
-    return milliseconds < 1 ? 1 : milliseconds > INT32_MAX ? INT32_MAX : (int)milliseconds;
-}
-
-static ks_status start(struct txn *txn, bool writes, uint32_t timeout_ms, ks_error **err)
-{
-    const struct store *store = txn->store;
-    txn->link = (struct link){.silence_ms = as_setting((uint64_t)timeout_ms + store->silence_ms)};
-    char lock_ms[NUMBER_ROOM], idle_ms[NUMBER_ROOM];
-    snprintf(lock_ms, sizeof lock_ms, "%d", as_setting(timeout_ms));
-    snprintf(idle_ms, sizeof idle_ms, "%d", txn->link.silence_ms);
-
-    PGresult *rows = NULL;
-    ks_status status = pool_take(store->pool, &txn->link,
-                                 writes ? SQL_BEGIN_WRITING : SQL_BEGIN_READING, timeout_ms, err);
-    if (status == KS_OK)
-        status =
-            run(txn, (struct query){SQL_PREPARE, {store->table, lock_ms, idle_ms}}, &rows, err);
-    txn->has_table = status == KS_OK && !PQgetisnull(rows, 0, 0);
-    PQclear(rows);
-    return status;
-}
-
-/* In a transaction of its own, under the lock of a name that no save has. */
-static ks_status make_table(struct txn *txn, uint32_t timeout_ms, ks_error **err)
-{
-    ks_status status = lock(txn, (const char *[]){""}, 1, err);
-    if (status == KS_OK)
-        status = run(txn, (struct query){SQL_CREATE}, NULL, err);
-    if (status == KS_OK)
-        status = run(txn, (struct query){"COMMIT"}, NULL, err);
-    pool_return(txn->store->pool, &txn->link);
-    return status == KS_OK ? start(txn, true, timeout_ms, err) : status;
-}
-
-static void postgres_abort(void *begun, ks_call *call)
-{
-    struct txn *txn = begun;
-    pool_return(txn->store->pool, &txn->link);
+    transaction_end(txn);
     free(txn);
 }
 
@@ -211,15 +114,10 @@ static ks_status postgres_begin(void *self, ks_call *call, const char *const *na
         if (strlen(names[i]) > LONGEST_NAME)
             return ks_error_format(err, KS_CONFIG, NULL,
                                    "a name in a postgres store has at most %d bytes", LONGEST_NAME);
-    struct txn *txn = malloc(sizeof *txn);
+    struct transaction *txn = malloc(sizeof *txn);
     if (!txn)
         return KS_NO_MEMORY;
-    *txn = (struct txn){self};
-    ks_status status = start(txn, count > 0, timeout_ms, err);
-    if (status == KS_OK && count && !txn->has_table)
-        status = make_table(txn, timeout_ms, err);
-    if (status == KS_OK && count)
-        status = lock(txn, names, count, err);
+    ks_status status = transaction_begin(txn, self, names, count, timeout_ms, err);
     if (status == KS_OK)
         *begun = txn;
     else
@@ -245,7 +143,7 @@ static ks_status take_bytes(const PGresult *rows, ks_fetch *fetch, ks_buffer *in
 static ks_status postgres_get(void *begun, ks_call *call, ks_fetch *fetch, ks_buffer *into,
                               ks_error **err)
 {
-    struct txn *txn = begun;
+    struct transaction *txn = begun;
     if (!txn->has_table)
         return KS_MISSING;
     char limit[NUMBER_ROOM];
@@ -254,7 +152,7 @@ static ks_status postgres_get(void *begun, ks_call *call, ks_fetch *fetch, ks_bu
     struct query query = {
         SQL_GET, {fetch->name, entry_or_save(fetch->entry), limit, fetch->prefix ? "t" : "f"}};
     PGresult *rows = NULL;
-    ks_status status = run(txn, query, &rows, err);
+    ks_status status = transaction_run(txn, query, &rows, err);
     if (status == KS_OK)
         status = take_bytes(rows, fetch, into);
     PQclear(rows);
@@ -267,29 +165,43 @@ static ks_status postgres_put(void *txn, ks_call *call, const char *name, const 
     if (bytes.size > LARGEST_SAVE)
         return ks_error_format(err, KS_TOO_LARGE, NULL,
                                "a save in a postgres store has at most %d bytes", LARGEST_SAVE);
-    return run(txn, (struct query){SQL_PUT, {name, entry_or_save(entry)}, &bytes}, NULL, err);
+    return transaction_run(txn, (struct query){SQL_PUT, {name, entry_or_save(entry)}, &bytes}, NULL,
+                           err);
+}
+
+/* The core reads back what it puts, but takes the word of a copy or a removal. */
+static ks_status change_row(struct transaction *txn, struct query query, ks_error **err)
+{
+    PGresult *rows = NULL;
+    ks_status status = transaction_run(txn, query, &rows, err);
+    if (status == KS_OK && query_number(rows, 0, 0) != 0)
+        status = ks_error_format(err, KS_UNAVAILABLE, NULL,
+                                 "the table %s ignored a change; look at its triggers",
+                                 txn->store->table);
+    PQclear(rows);
+    return status;
 }
 
 static ks_status postgres_copy(void *txn, ks_call *call, const char *name, const char *entry,
                                ks_error **err)
 {
-    return run(txn, (struct query){SQL_COPY, {name, entry}}, NULL, err);
+    return change_row(txn, (struct query){SQL_COPY, {name, entry}}, err);
 }
 
 static ks_status postgres_remove(void *txn, ks_call *call, const char *name, const char *entry,
                                  ks_error **err)
 {
-    return run(txn, (struct query){SQL_REMOVE, {name, entry_or_save(entry)}}, NULL, err);
+    return change_row(txn, (struct query){SQL_REMOVE, {name, entry_or_save(entry)}}, err);
 }
 
 /* `query` gives names and sizes. */
-static ks_status list_rows(struct txn *txn, struct query query, ks_list_fn *each, void *user,
-                           ks_error **err)
+static ks_status list_rows(struct transaction *txn, struct query query, ks_list_fn *each,
+                           void *user, ks_error **err)
 {
     if (!txn->has_table)
         return KS_OK;
     PGresult *rows = NULL;
-    ks_status status = run(txn, query, &rows, err);
+    ks_status status = transaction_run(txn, query, &rows, err);
     for (int row = 0; status == KS_OK && row < PQntuples(rows); row++)
         status = each(user, PQgetvalue(rows, row, 0), query_number(rows, row, 1));
     PQclear(rows);
@@ -302,21 +214,9 @@ static ks_status postgres_list(void *txn, ks_call *call, const char *name, ks_li
     return list_rows(txn, (struct query){name ? SQL_ENTRIES : SQL_SAVES, {name}}, each, user, err);
 }
 
-static ks_status postgres_commit(void *begun, ks_call *call, ks_error **err)
+static ks_status postgres_commit(void *txn, ks_call *call, ks_error **err)
 {
-    struct txn *txn = begun;
-    ks_status status;
-    /* After a failed statement, COMMIT would roll back and report no error. */
-    if (txn->link.is_lost || PQtransactionStatus(txn->link.connection) != PQTRANS_INTRANS) {
-        status = ks_error_set(err, KS_UNAVAILABLE, NULL, "the database ended the transaction");
-    } else {
-        status = query_run(&txn->link, (struct query){"COMMIT"}, NULL, err);
-        if (txn->link.is_lost) {
-            status = KS_UNCERTAIN;
-            ks_error_format(err, status, NULL, "the commit may or may not have happened: %s",
-                            ks_error_message(err ? *err : NULL));
-        }
-    }
+    ks_status status = transaction_commit(txn, err);
     postgres_abort(txn, call);
     return status;
 }
@@ -326,7 +226,7 @@ static ks_status get_address(void *self, ks_call *call, ks_buffer *into, bool *i
 {
     const struct store *store = self;
     *ignores_case = false;
-    ks_status status = conninfo_describe(store->settings, into);
+    ks_status status = conninfo_describe(pool_settings(store->pool), into);
     return status == KS_OK ? ks_buffer_format(into, "table=%s ", store->table) : status;
 }
 

@@ -4,14 +4,49 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { TEXT_FORMAT, BINARY_FORMAT };
+enum { LONGEST_POLL_MS = 50 };
 
+int64_t query_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* libpq gives a line for each host that it tried, and indents its hints. */
 ks_status query_blame(const PGconn *connection, const char *what, ks_error **err)
 {
-    const char *cause = PQerrorMessage(connection);
-    return ks_error_format(err, KS_UNAVAILABLE, NULL, "%s: %.*s", what, (int)strcspn(cause, "\n"),
-                           cause);
+    ks_buffer causes = {0};
+    for (const char *line = PQerrorMessage(connection); *line; line += strspn(line, "\n")) {
+        size_t length = strcspn(line, "\n");
+        if (*line != '\t')
+            ks_buffer_format(&causes, "%s%.*s", causes.size ? "; " : ": ", (int)length, line);
+        line += length;
+    }
+    const char *text = ks_buffer_text(&causes);
+    ks_status status = ks_error_format(err, KS_UNAVAILABLE, NULL, "%s%s", what, text ? text : "");
+    ks_buffer_free(&causes);
+    return status;
+}
+
+/*
+ * A commit whose wait for a standby is cancelled succeeds, with only a warning to show for it. That
+ * has no SQLSTATE of its own and may be in any language, so it is known by where it was raised.
+ */
+static void take_notice(void *link, const PGresult *notice)
+{
+    const char *source = PQresultErrorField(notice, PG_DIAG_SOURCE_FILE);
+    if (source && strcmp(source, "syncrep.c") == 0)
+        ((struct link *)link)->skipped_standby = true;
+}
+
+void query_attach(struct link *link, PGconn *connection)
+{
+    *link = (struct link){connection, link->silence_ms};
+    PQsetNoticeReceiver(connection, take_notice, link);
 }
 
 static ks_status lose(struct link *link, ks_error **err)
@@ -20,24 +55,38 @@ static ks_status lose(struct link *link, ks_error **err)
     return query_blame(link->connection, "lost the connection to the database", err);
 }
 
-/* Move what can be moved, in either direction, waiting until something can. */
-static ks_status exchange(struct link *link, ks_error **err)
+/*
+ * Send and receive until libpq has a result.
+ *
+ * A quiet socket does not mean that there is nothing to read. libpq can leave the end of a TLS or
+ * GSSAPI record decrypted but unread, and has no call that says so. So it is asked to read again at
+ * once after each arrival, and then at intervals, for what it left while it was sending.
+ */
+static ks_status await_result(struct link *link, ks_error **err)
 {
-    int unsent = PQflush(link->connection);
-    if (unsent < 0 || PQstatus(link->connection) != CONNECTION_OK)
-        return lose(link, err);
-    /* Sending may itself have brought the answer. */
-    if (!PQisBusy(link->connection))
-        return KS_OK;
-    struct pollfd socket = {PQsocket(link->connection), unsent ? POLLIN | POLLOUT : POLLIN};
-    int ready = poll(&socket, 1, link->silence_ms);
-    if (ready == 0) {
-        link->is_lost = true;
-        return ks_error_format(err, KS_UNAVAILABLE, NULL, "the database was silent for %d ms",
-                               link->silence_ms);
+    PGconn *connection = link->connection;
+    int64_t deadline = query_clock() + link->silence_ms;
+    for (int ready = 0; PQisBusy(connection);) {
+        int unsent = PQflush(connection);
+        if (unsent < 0 || PQstatus(connection) != CONNECTION_OK)
+            return lose(link, err);
+        /* Sending may itself have brought the answer. */
+        if (!PQisBusy(connection))
+            break;
+        bool is_late = query_clock() >= deadline;
+        struct pollfd socket = {PQsocket(connection), unsent ? POLLIN | POLLOUT : POLLIN};
+        ready = poll(&socket, 1, ready > 0 || is_late ? 0 : LONGEST_POLL_MS);
+        if ((ready < 0 && errno != EINTR) || !PQconsumeInput(connection))
+            return lose(link, err);
+        if (ready > 0) {
+            deadline = query_clock() + link->silence_ms;
+        } else if (ready == 0 && is_late && PQisBusy(connection)) {
+            link->is_lost = true;
+            return ks_error_format(err, KS_UNAVAILABLE, NULL, "the database was silent for %d ms",
+                                   link->silence_ms);
+        }
     }
-    return (ready > 0 || errno == EINTR) && PQconsumeInput(link->connection) ? KS_OK
-                                                                             : lose(link, err);
+    return KS_OK;
 }
 
 static bool send_query(PGconn *connection, const struct query *query)
@@ -52,19 +101,19 @@ static bool send_query(PGconn *connection, const struct query *query)
         sizes[count] = (int)query->bytes->size;
         formats[count++] = BINARY_FORMAT;
     }
+    if (count == 0)
+        return PQsendQuery(connection, query->sql);
     return PQsendQueryParams(connection, query->sql, count, NULL, values, sizes, formats,
                              BINARY_FORMAT);
 }
 
-/* A statement has one result, but the connection is not free until libpq says there is no other. */
+/* Keep the last result. The connection is not free until libpq says that there is no other. */
 static ks_status receive(struct link *link, PGresult **result, ks_error **err)
 {
     for (;;) {
-        while (PQisBusy(link->connection)) {
-            ks_status status = exchange(link, err);
-            if (status != KS_OK)
-                return status;
-        }
+        ks_status status = await_result(link, err);
+        if (status != KS_OK)
+            return status;
         PGresult *next = PQgetResult(link->connection);
         if (!next)
             return *result && PQstatus(link->connection) == CONNECTION_OK ? KS_OK : lose(link, err);
@@ -97,6 +146,9 @@ static ks_status judge(struct link *link, const PGresult *result, ks_error **err
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     if (!sqlstate)
         return lose(link, err);
+    /* A pooler or a cluster says so when it has lost the server behind it. */
+    link->is_lost = strncmp(sqlstate, "08", 2) == 0 || /* connection_exception */
+                    strcmp(sqlstate, "40003") == 0;    /* statement_completion_unknown */
     return ks_error_format(err, status_of(sqlstate), NULL, "the database says: %s (SQLSTATE %s)",
                            PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY), sqlstate);
 }
