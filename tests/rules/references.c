@@ -130,6 +130,19 @@ static void a_large_save_is_checked_against_a_large_list(void)
     CU_ASSERT_EQUAL(ks_value_get_i64(kept, "/39998", 0), 39998);
 }
 
+static void a_vast_id_is_quoted_in_part_and_the_cause_still_follows(void)
+{
+    ks_buffer id = {0};
+    ks_buffer_format(&id, "x");
+    for (int i = 0; i < 5000; i++)
+        ks_buffer_format(&id, "\xC3\xA9");
+    ks_slot *slot = load_with(referring("{'values': '/held', 'in': 'items', 'if_stale': 'refuse'}"),
+                              scratch_format("{'held': '%s'}", ks_buffer_text(&id)));
+    ks_buffer_free(&id);
+    ASSERT_REFUSED(slot, KS_INVALID, "\xC3\xA9\" is not in the list \"items\"");
+    CU_ASSERT(ks_span_of(ks_error_message(ks_slot_problem(slot))).size < 1000);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -142,6 +155,7 @@ int main(int argc, char **argv)
         TEST(a_list_that_was_not_provided_prunes_and_refuses_nothing),
         TEST(the_game_provides_a_list_in_any_form),
         TEST(a_large_save_is_checked_against_a_large_list),
+        TEST(a_vast_id_is_quoted_in_part_and_the_cause_still_follows),
     };
     return SUITE_RUN("rules: references", tests);
 }

@@ -130,6 +130,36 @@ static void a_doubtful_purge_removes_nothing(void)
     ASSERT_JSON(stored(), "{'mods': {'a': 1, 'plain': 2}}");
 }
 
+static ks_status forget_mods(void *user, ks_value **value, ks_error **err)
+{
+    return ks_value_unset(value, "/mods", err);
+}
+
+static void a_migration_that_drops_an_unknown_section_warns(void)
+{
+    const char *changes[] = {"{'remove': '/mods'}", "{'remove': '/mods/a'}", "{'call': 'forget'}"};
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+        store("{'$version': 1, 'mods': {'a': 1, 'plain': 2}}");
+        ks_context *game = game_with(scratch_format(
+            "'version': 2, 'migrations': [{'to': 2, 'do': [%s]}], " SECTIONS, changes[i]));
+        provide(game, "mods", "['plain']");
+        ASSERT_OK(ks_context_provide_function(game, "forget", forget_mods, NULL, &failure));
+        ks_slot *slot = fixture_slot(game, "save");
+        ASSERT_JSON(fixture_keep(ks_slot_take_warnings(slot)),
+                    "['/mods/a: the unknown section \\'a\\' was dropped']");
+    }
+}
+
+static void a_migration_that_renames_an_unknown_section_does_not_warn(void)
+{
+    store("{'$version': 1, 'mods': {'a': 1}}");
+    ks_slot *slot = open_with_mods("'version': 2, 'migrations': [{'to': 2, 'do':"
+                                   " [{'rename_keys': '/mods', 'ids': {'a': 'b'}}]}], " SECTIONS,
+                                   "[]");
+    ASSERT_JSON(ks_value_get(loaded(slot), "/mods"), "{'b': 1}");
+    ASSERT_TEXT(warnings_of(slot), "[]");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -142,6 +172,8 @@ int main(int argc, char **argv)
         TEST(a_mod_can_bring_its_own_rules),
         TEST(unknown_sections_are_listed_and_purged),
         TEST(a_doubtful_purge_removes_nothing),
+        TEST(a_migration_that_drops_an_unknown_section_warns),
+        TEST(a_migration_that_renames_an_unknown_section_does_not_warn),
     };
     return SUITE_RUN("rules: sections", tests);
 }

@@ -131,7 +131,7 @@ static ks_status purge(void *self, ks_call *call, const ks_value *args, ks_value
 static ks_status report_losses(void *self, ks_call *call, const ks_value *stored,
                                const ks_value *next, ks_error **err)
 {
-    return rules_report_losses(rules_in(self), call, stored, next, err);
+    return rules_report_losses(&(struct run){TASK_SAVE, call, err}, rules_in(self), stored, next);
 }
 
 static const void *find_extension(const char *name)

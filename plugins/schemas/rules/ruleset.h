@@ -61,9 +61,12 @@ ks_status rules_apply_sections(const struct run *run, const struct ruleset *rule
 ks_status rules_unknown_sections(const struct ruleset *rules, ks_call *call, const ks_value *value,
                                  ks_value **names, ks_error **err);
 
-/* Warn of each unknown section of `stored` that `next` lacks, and record it as a "drop". */
-ks_status rules_report_losses(const struct ruleset *rules, ks_call *call, const ks_value *stored,
-                              const ks_value *next, ks_error **err);
+/*
+ * Warn of each unknown section of `stored` that `next` lacks. In a write, also record it as a
+ * "drop"; a migration has recorded its changes already.
+ */
+ks_status rules_report_losses(const struct run *run, const struct ruleset *rules,
+                              const ks_value *stored, const ks_value *next);
 
 /* Remove the unknown sections of the array `names`, or all of them if it is NULL. */
 ks_status rules_purge_sections(const struct ruleset *rules, ks_call *call, const ks_value *names,

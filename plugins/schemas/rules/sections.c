@@ -173,16 +173,18 @@ ks_status rules_unknown_sections(const struct ruleset *rules, ks_call *call, con
     return status;
 }
 
-static ks_status report_dropped(const struct sections *sections, ks_call *call, ks_span name,
-                                const ks_value *section)
+static ks_status report_dropped(const struct run *run, const struct sections *sections,
+                                ks_span name, const ks_value *section)
 {
     ks_buffer pointer = {0};
     ks_buffer_format(&pointer, "%s", sections->at.text);
     ks_pointer_append(&pointer, name);
     const char *at = ks_buffer_text(&pointer);
-    ks_status status = at ? ks_call_change(call, "drop", at, section, NULL) : KS_NO_MEMORY;
+    ks_status status = at ? KS_OK : KS_NO_MEMORY;
+    if (status == KS_OK && run->task == TASK_SAVE)
+        status = ks_call_change(run->call, "drop", at, section, NULL);
     if (status == KS_OK)
-        status = ks_call_warn_at(call, NULL, "%s: the unknown section \"%s\" was dropped", at,
+        status = ks_call_warn_at(run->call, NULL, "%s: the unknown section \"%s\" was dropped", at,
                                  name.data);
     ks_buffer_free(&pointer);
     return status;
@@ -197,8 +199,8 @@ static size_t next_dropped(const ks_value *before, const ks_value *after, size_t
     return index;
 }
 
-ks_status rules_report_losses(const struct ruleset *rules, ks_call *call, const ks_value *stored,
-                              const ks_value *next, ks_error **err)
+ks_status rules_report_losses(const struct run *run, const struct ruleset *rules,
+                              const ks_value *stored, const ks_value *next)
 {
     const ks_value *before = container_in(rules, stored), *after = container_in(rules, next);
     size_t count = ks_value_count(before);
@@ -207,13 +209,13 @@ ks_status rules_report_losses(const struct ruleset *rules, ks_call *call, const 
         return KS_OK;
 
     struct arena arena = {0};
-    struct reader reader = {&arena, err};
-    const ks_value *known = known_sections(&reader, &rules->sections, call);
+    struct reader reader = {&arena, run->err};
+    const ks_value *known = known_sections(&reader, &rules->sections, run->call);
     ks_status status = reader.status;
     for (; i < count && status == KS_OK; i = next_dropped(before, after, i + 1)) {
         ks_span name = ks_value_span(ks_object_key(before, i));
         if (!ks_object_get_span(known, name))
-            status = report_dropped(&rules->sections, call, name, ks_value_at(before, i));
+            status = report_dropped(run, &rules->sections, name, ks_value_at(before, i));
     }
     rules_arena_free(&arena);
     return status;

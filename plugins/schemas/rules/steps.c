@@ -246,7 +246,7 @@ static ks_status call_function(const struct visitor *visitor, const ks_trail *tr
     return status;
 }
 
-ks_status rules_run_step(const struct run *run, const struct step *step, ks_value **value)
+ks_status rules_run_change(const struct run *run, struct change *change, ks_value **value)
 {
     static visit_fn *const visitors[VERB_COUNT] = {
         [VERB_MOVE] = move,
@@ -257,11 +257,5 @@ ks_status rules_run_step(const struct run *run, const struct step *step, ks_valu
         [VERB_CONVERT] = convert,
         [VERB_CALL] = call_function,
     };
-    ks_status status = KS_OK;
-    for (size_t i = 0; i < step->count && status == KS_OK; i++) {
-        struct change *change = &step->changes[i];
-        status =
-            rules_walk(run, &change->at, change->walked, visitors[change->verb], change, value);
-    }
-    return status;
+    return rules_walk(run, &change->at, change->walked, visitors[change->verb], change, value);
 }

@@ -43,6 +43,6 @@ struct chain {
 
 struct chain rules_read_chain(struct reader *reader, const struct source *source, uint64_t version);
 
-ks_status rules_run_step(const struct run *run, const struct step *step, ks_value **value);
+ks_status rules_run_change(const struct run *run, struct change *change, ks_value **value);
 
 #endif

@@ -59,7 +59,22 @@ static ks_status unset_if_there(ks_value **value, const struct pattern *at)
                                                       : KS_OK;
 }
 
-static ks_status run_step(const struct run *run, const struct step *step, ks_value **value)
+/* A `remove` or a function can drop the sections of a mod that the migration's author never saw. */
+static ks_status run_change(const struct run *run, const struct ruleset *rules,
+                            struct change *change, ks_value **value)
+{
+    if (change->verb != VERB_REMOVE && change->verb != VERB_CALL)
+        return rules_run_change(run, change, value);
+    ks_value *before = ks_value_retain(*value);
+    ks_status status = rules_run_change(run, change, value);
+    if (status == KS_OK)
+        status = rules_report_losses(run, rules, before, *value);
+    ks_value_release(before);
+    return status;
+}
+
+static ks_status run_step(const struct run *run, const struct ruleset *rules,
+                          const struct step *step, ks_value **value)
 {
     ks_value *from = ks_value_new_i64((int64_t)step->to - 1);
     ks_value *to = ks_value_new_i64((int64_t)step->to);
@@ -68,16 +83,17 @@ static ks_status run_step(const struct run *run, const struct step *step, ks_val
     ks_value_release(from);
     ks_value_release(to);
 
-    if (status == KS_OK)
-        status = rules_run_step(run, step, value);
+    for (size_t i = 0; i < step->count && status == KS_OK; i++)
+        status = run_change(run, rules, &step->changes[i], value);
     if (status == KS_TOO_LARGE)
         status = ks_error_set(run->err, status, NULL, "the value is nested too deep");
     return ks_error_prefix(run->err, status, "migrating to version %" PRIu64, step->to);
 }
 
-static ks_status migrate(const struct run *run, const struct versions *versions, uint64_t version,
+static ks_status migrate(const struct run *run, const struct ruleset *rules, uint64_t version,
                          ks_value **value)
 {
+    const struct versions *versions = &rules->versions;
     if (version < versions->oldest)
         return ks_error_at(run->err, KS_INVALID, NULL, run->base,
                            "version %" PRIu64 " is too old: the oldest that loads is %" PRIu64,
@@ -89,7 +105,7 @@ static ks_status migrate(const struct run *run, const struct versions *versions,
         status = unset_if_there(value, &default_at);
     for (size_t i = 0; i < versions->chain.count && status == KS_OK; i++) {
         if (versions->chain.steps[i].to == version + 1) {
-            status = run_step(run, &versions->chain.steps[i], value);
+            status = run_step(run, rules, &versions->chain.steps[i], value);
             version++;
         }
     }
@@ -122,7 +138,7 @@ static ks_status load_version(const struct run *run, const struct ruleset *rules
                            "version %" PRIu64 " is newer than this game's, which is %" PRIu64,
                            version, versions->current);
     if (version < versions->current)
-        return migrate(run, versions, version, value);
+        return migrate(run, rules, version, value);
     return found ? KS_OK : rules_record(run, "migrate", run->base, "", NULL, versions->stamp);
 }
 
