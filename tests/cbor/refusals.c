@@ -76,6 +76,29 @@ static void a_declared_length_is_checked_against_what_follows(void)
     assert_all_refused(cases, sizeof cases / sizeof *cases, KS_DAMAGED);
 }
 
+static void a_nan_of_any_width_keeps_its_sign_and_payload(void)
+{
+    static const struct {
+        const char *hex;
+        uint64_t bits;
+    } cases[] = {
+        {"f97e00", 0x7ff8000000000000},
+        {"f9fc01", 0xfff0040000000000},
+        {"fa7f800001", 0x7ff0000020000000},
+        {"faffc00123", 0xfff8002460000000},
+        {"fb7ff0000000000001", 0x7ff0000000000001},
+        {"fbfff8000000000123", 0xfff8000000000123},
+    };
+    ks_slot *slot = cbor_slot();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        double real = 0;
+        uint64_t bits;
+        ks_value_to_f64(decoded(slot, marked(cases[i].hex)), &real);
+        memcpy(&bits, &real, sizeof bits);
+        CU_ASSERT_EQUAL(bits, cases[i].bits);
+    }
+}
+
 static ks_span nested_arrays(size_t depth)
 {
     char *bytes = scratch_alloc(depth + 1);
@@ -164,6 +187,7 @@ int main(int argc, char **argv)
         TEST(the_mark_may_stand_only_before_an_item),
         TEST(sound_cbor_that_no_value_can_hold_is_invalid),
         TEST(a_declared_length_is_checked_against_what_follows),
+        TEST(a_nan_of_any_width_keeps_its_sign_and_payload),
         TEST(both_directions_stop_at_the_same_depth),
         TEST(both_directions_count_values_and_keys_alike),
         TEST(a_refused_write_names_the_place_and_keeps_the_save),

@@ -1,6 +1,8 @@
 #include "token.h"
 
 #include <cbor.h>
+#include <math.h>
+#include <string.h>
 
 /* libcbor 0.9 widened the lengths that its callbacks receive. */
 #if CBOR_MAJOR_VERSION == 0 && CBOR_MINOR_VERSION < 9
@@ -93,12 +95,29 @@ static enum token_type type_of_refused(ks_span bytes)
     return is_short_simple || is_long_simple ? TOKEN_SIMPLE : TOKEN_MALFORMED;
 }
 
+/* libcbor, and any widening of a float, may rewrite a NaN. So its sign and payload are copied. */
+static void copy_nan(ks_span stored, double *real)
+{
+    unsigned width = 8 * (unsigned)stored.size, payload_width = width == 16   ? 10
+                                                                : width == 32 ? 23
+                                                                              : 52;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < stored.size; i++)
+        bits = bits << 8 | (uint8_t)stored.data[i];
+    uint64_t sign = bits >> (width - 1), payload = bits & ((UINT64_C(1) << payload_width) - 1);
+    bits = sign << 63 | UINT64_C(0x7ff) << 52 | payload << (52 - payload_width);
+    memcpy(real, &bits, sizeof bits);
+}
+
 size_t cbor_codec_token(ks_span bytes, struct token *token)
 {
     struct cbor_decoder_result result =
         cbor_stream_decode((cbor_data)bytes.data, bytes.size, &callbacks, token);
-    if (result.status == CBOR_DECODER_FINISHED)
+    if (result.status == CBOR_DECODER_FINISHED) {
+        if (token->type == TOKEN_FLOAT && isnan(token->real))
+            copy_nan((ks_span){bytes.data + 1, result.read - 1}, &token->real);
         return result.read;
+    }
     bool is_cut = result.status == CBOR_DECODER_NEDATA;
     *token = (struct token){is_cut ? TOKEN_CUT_SHORT : type_of_refused(bytes)};
     return 0;
