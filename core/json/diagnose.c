@@ -1,6 +1,6 @@
 #include "diagnose.h"
 
-#include "base/base.h"
+#include "skeleton.h"
 
 #include <keepsake/text.h>
 
@@ -13,17 +13,12 @@ enum { LONGEST_EXCERPT = 32 };
 static const struct wording {
     const char *theirs, *before, *after;
 } wordings[] = {
-    {"duplicate object key", "the key ", " is repeated"},
     {"end of file expected", "found ", " after the end of the document"},
     {"string or '}' expected", "expected a key in double quotes, but found ", ""},
     {"':' expected", "expected ':' after the key, but found ", ""},
     {"'}' expected", "expected ',' or '}', but found ", ""},
     {"']' expected", "expected ',' or ']', but found ", ""},
     {"unexpected token", "expected a value, but found ", ""},
-    {"unexpected newline", "the string ", " is not closed on its line"},
-    {"control character", "the string ", " holds a control character that is not escaped"},
-    {"invalid escape", "the string ", " holds an invalid escape"},
-    {"invalid Unicode", "the string ", " holds half of a surrogate pair"},
     {"", "did not expect ", ""},
 };
 
@@ -38,11 +33,11 @@ static bool is_control(char byte)
 }
 
 /* Columns count characters. A line ends at LF, CR LF or CR. */
-static ks_status refuse_at(ks_span source, const char *place, const char *cause, ks_error **err)
+static ks_status refuse_at(ks_span source, const char *fault, const char *cause, ks_error **err)
 {
     size_t line = 1, column = 1;
     const char *last = source.data + source.size - 1;
-    for (const char *at = source.data; at < place; at++) {
+    for (const char *at = source.data; at < fault; at++) {
         bool line_end = *at == '\n' || (*at == '\r' && (at == last || at[1] != '\n'));
         line += line_end;
         column = line_end ? 1 : column + !is_continuation(*at);
@@ -50,14 +45,14 @@ static ks_status refuse_at(ks_span source, const char *place, const char *cause,
     return ks_error_format(err, KS_DAMAGED, NULL, "line %zu, column %zu: %s", line, column, cause);
 }
 
-static ks_status refuse_byte(ks_span source, const char *place, const char *why, ks_error **err)
+static ks_status refuse_byte(ks_span source, const char *fault, const char *why, ks_error **err)
 {
     char cause[80];
-    snprintf(cause, sizeof cause, "the byte 0x%02X %s", (unsigned char)*place, why);
-    return refuse_at(source, place, cause, err);
+    snprintf(cause, sizeof cause, "the byte 0x%02X %s", (unsigned char)*fault, why);
+    return refuse_at(source, fault, cause, err);
 }
 
-static ks_status refuse_encoding(ks_span source, ks_error **err)
+ks_status diagnose_encoding(ks_span source, ks_error **err)
 {
     return refuse_byte(source, source.data + ks_utf8_check(source), "is not UTF-8", err);
 }
@@ -73,8 +68,8 @@ static ks_span excerpt_of(ks_span token)
     return excerpt;
 }
 
-static ks_status refuse_token(ks_span source, ks_span token, const char *before, const char *after,
-                              ks_error **err)
+ks_status diagnose_token(ks_span source, ks_span token, const char *before, const char *after,
+                         ks_error **err)
 {
     ks_span excerpt = excerpt_of(token);
     const char *quote = *token.data == '"' ? "" : "'";
@@ -86,7 +81,7 @@ static ks_status refuse_token(ks_span source, ks_span token, const char *before,
 
 ks_status diagnose_opening(ks_span source, ks_error **err)
 {
-    if (!source.size || !mask_next_token(source, (ks_span){0}).size)
+    if (!source.size || !skeleton_next_token(source, (ks_span){0}).size)
         return ks_error_set(err, KS_DAMAGED, NULL, "line 1, column 1: the text is empty");
     if (source.size < 4)
         return KS_OK;
@@ -98,69 +93,35 @@ ks_status diagnose_opening(ks_span source, ks_error **err)
     return KS_OK;
 }
 
-static ks_status diagnose_word(ks_span source, ks_span word, const char *why, ks_error **err)
+ks_status diagnose_word(ks_span source, ks_span word, const char *why, ks_error **err)
 {
     size_t printable = excerpt_of(word).size;
     if (printable < word.size && is_control(word.data[printable]))
         return refuse_byte(source, word.data + printable, "cannot appear in JSON", err);
     if (!printable)
-        return refuse_encoding(source, err);
+        return diagnose_encoding(source, err);
     if (*word.data == '/')
         return refuse_at(source, word.data, "JSON has no comments", err);
-    return refuse_token(source, word, "", why, err);
+    return diagnose_token(source, word, "", why, err);
 }
 
-ks_status diagnose_mask(const struct mask *mask, ks_error **err)
+ks_status diagnose_depth(ks_span source, ks_span bracket, size_t max_depth, ks_error **err)
 {
     char cause[64];
-    switch (mask->fault) {
-    case MASK_TOO_DEEP:
-        snprintf(cause, sizeof cause, "nested more than %u levels deep",
-                 (unsigned)mask->style->max_depth);
-        return refuse_at(mask->source, mask->token.data, cause, err);
-    case MASK_HUGE_NUMBER:
-        return refuse_token(mask->source, mask->token, "the number ", " is too large", err);
-    case MASK_BAD_NUMBER:
-        return diagnose_word(mask->source, mask->token, " is not a JSON number", err);
-    default:
-        return diagnose_word(mask->source, mask->token, " is not JSON", err);
-    }
+    snprintf(cause, sizeof cause, "nested more than %u levels deep", (unsigned)max_depth);
+    return refuse_at(source, bracket.data, cause, err);
 }
 
-/* Running the pass again, as far as jansson had read, finds the token in the source. */
-static ks_status trace_back(const struct mask *mask, size_t position, ks_span *token)
+ks_status diagnose_early_end(ks_span source, ks_error **err)
 {
-    struct mask again = {mask->source, mask->style, mask->number_keys};
-    ks_status status = mask_run(&again, position);
-    *token = again.token;
-    mask_free(&again);
-    return status;
+    return refuse_at(source, source.data + source.size, "the text ends before the document does",
+                     err);
 }
 
-ks_status diagnose_syntax(const struct mask *mask, const json_error_t *found, ks_error **err)
+ks_status diagnose_syntax(ks_span source, ks_span token, const char *complaint, ks_error **err)
 {
-    ks_span source = mask->source, token;
-    if (json_error_code(found) == json_error_invalid_utf8)
-        return refuse_encoding(source, err);
-    if (json_error_code(found) == json_error_premature_end_of_input) {
-        return mask->fault ? diagnose_mask(mask, err)
-                           : refuse_at(source, source.data + source.size,
-                                       "the text ends before the document does", err);
-    }
-    if (trace_back(mask, (unsigned)found->position, &token) != KS_OK || !token.size)
-        return error_no_memory(err);
-
     const struct wording *words = wordings;
-    while (strncmp(found->text, words->theirs, strlen(words->theirs)) != 0)
+    while (strncmp(complaint, words->theirs, strlen(words->theirs)) != 0)
         words++;
-    return refuse_token(source, token, words->before, words->after, err);
-}
-
-ks_status diagnose_base64(ks_span source, size_t nth, ks_error **err)
-{
-    ks_span token = {0};
-    do
-        token = mask_next_token(source, token);
-    while (*token.data != '"' || --nth);
-    return refuse_token(source, token, "the bytes ", " are not base64", err);
+    return diagnose_token(source, token, words->before, words->after, err);
 }

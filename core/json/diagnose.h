@@ -2,20 +2,25 @@
 #ifndef CORE_JSON_DIAGNOSE_H
 #define CORE_JSON_DIAGNOSE_H
 
-#include "mask.h"
-
-#include <jansson.h>
+#include <keepsake/buffer.h>
 
 /* KS_OK, unless `source` is empty or in a wider encoding than UTF-8. */
 ks_status diagnose_opening(ks_span source, ks_error **err);
 
-/* The fault at which the exactness pass stopped. */
-ks_status diagnose_mask(const struct mask *mask, ks_error **err);
+/* Point to the first byte of `source` that is not UTF-8. */
+ks_status diagnose_encoding(ks_span source, ks_error **err);
 
-/* What jansson found in the rewritten text. */
-ks_status diagnose_syntax(const struct mask *mask, const json_error_t *found, ks_error **err);
+/* Quote the start of `token`, with these words on each side. */
+ks_status diagnose_token(ks_span source, ks_span token, const char *before, const char *after,
+                         ks_error **err);
 
-/* That the nth string, counting keys and from 1, should have been base64. */
-ks_status diagnose_base64(ks_span source, size_t nth, ks_error **err);
+/* Quote `word` and then say `why`, unless it is a comment or cannot be printed. */
+ks_status diagnose_word(ks_span source, ks_span word, const char *why, ks_error **err);
+
+ks_status diagnose_depth(ks_span source, ks_span bracket, size_t max_depth, ks_error **err);
+ks_status diagnose_early_end(ks_span source, ks_error **err);
+
+/* Put jansson's `complaint` about `token` into our words. */
+ks_status diagnose_syntax(ks_span source, ks_span token, const char *complaint, ks_error **err);
 
 #endif

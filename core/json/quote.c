@@ -1,6 +1,8 @@
 #include "quote.h"
 
+#include "base/base.h"
 #include "emit.h"
+#include "parser.h"
 
 #include <keepsake/text.h>
 
@@ -82,5 +84,69 @@ ks_status quote_text(ks_buffer *into, ks_span text)
         return quote_bytewise(into, text);
     out[0] = out[text.size + 1] = '"';
     into->size += text.size + 2;
+    return KS_OK;
+}
+
+/* The length of the escape at `at`, counting a surrogate pair as one. It may be malformed. */
+static size_t escape_length(const char *at, const char *end)
+{
+    size_t left = (size_t)(end - at), length = left > 1 && at[1] == 'u' ? LONGEST_ESCAPE : 2;
+    if (length == LONGEST_ESCAPE && left >= 2 * length && (at[2] == 'd' || at[2] == 'D') &&
+        strchr("89abAB", at[3]) && at[length] == '\\')
+        length *= 2;
+    return length < left ? length : left;
+}
+
+/* Have jansson decode the escape at `*at`, and as much after it as it can safely take at once. */
+static ks_status unescape(const char **at, const char *end, ks_buffer *into, const char **cause)
+{
+    char token[PARSER_LONGEST_TOKEN] = "\"";
+    size_t size = 1;
+    while (*at < end && (**at == '\\' || (!needs_escape(**at) && (unsigned char)**at < 0x80))) {
+        size_t length = **at == '\\' ? escape_length(*at, end) : 1;
+        if (size + length >= sizeof token)
+            break;
+        memcpy(token + size, *at, length);
+        size += length;
+        *at += length;
+    }
+    token[size++] = '"';
+
+    json_t *string;
+    json_error_t found;
+    ks_status status = parser_load((ks_span){token, size}, &string, &found);
+    if (status == KS_OK)
+        status = emit(into, jansson.string_value(string), jansson.string_length(string));
+    else
+        *cause = parser_says(&found, "invalid Unicode") ? " holds half of a surrogate pair"
+                                                        : " holds an invalid escape";
+    jansson.delete_tree(string);
+    return status;
+}
+
+ks_status unquote_text(ks_span token, ks_buffer *scratch, ks_span *text, const char **cause)
+{
+    const char *at = token.data + 1, *end = token.data + token.size;
+    scratch->size = 0;
+    for (;;) {
+        const char *start = at;
+        while (at < end && !needs_escape(*at))
+            at++;
+        *text = (ks_span){start, (size_t)(at - start)};
+        if (at == end || *at != '\\')
+            break;
+        emit(scratch, text->data, text->size);
+        TRY(unescape(&at, end, scratch, cause));
+    }
+    if (at == end || *at != '"') {
+        *cause = at == end     ? NULL
+                 : *at == '\n' ? " is not closed on its line"
+                               : " holds a control character that is not escaped";
+        return KS_DAMAGED;
+    }
+    if (scratch->size) {
+        TRY(emit(scratch, text->data, text->size));
+        *text = ks_buffer_span(scratch);
+    }
     return KS_OK;
 }

@@ -1,129 +1,109 @@
-/* Reading JSON: the exactness pass, then jansson, then a walk that turns its tree into values. */
+/* Reading JSON: jansson parses each slice of the skeleton, and a walk of its tree makes values. */
 #include "base/base.h"
 #include "diagnose.h"
-#include "emit.h"
-#include "mask.h"
+#include "number.h"
+#include "parser.h"
+#include "portable/builder.h"
+#include "quote.h"
+#include "skeleton.h"
 #include "style.h"
 
-#include <keepsake/pointer.h>
-#include <keepsake/text.h>
+/* Bytes of pointers to repeated keys. Below the top level they could be the input squared. */
+enum { REPEATS_BUDGET = 16 * 1024 };
 
-#include <errno.h>
-#include <jansson.h>
-#include <string.h>
+/* The edges of a slice's tree on which a node lies. Containers there go on in other slices. */
+enum { FIRST = 1, LAST = 2 };
 
-enum {
-    RECENT_TEXTS = 512,
-    LONGEST_SHARED_TEXT = 32,
-    /* Bytes of pointers to repeated keys. Below the top level they could be the input squared. */
-    REPEATS_BUDGET = 16 * 1024,
-};
-
-/* The way from the root to a value, linked backwards. */
-struct step {
-    const struct step *parent;
-    const ks_value *key; /* NULL in an array */
-    size_t index;
+/* An open container. */
+struct level {
+    struct builder_mark mark;
+    ks_trail child; /* Leads to the element or member being read. */
+    ks_value *seen; /* How often each key has been met, if keys are being counted. */
 };
 
 struct reader {
-    struct mask mask;
-    ks_buffer stack; /* ks_value *: what the open containers hold so far */
+    const ks_json_style *style;
+    struct skeleton skeleton;
+    struct builder builder;
     ks_buffer scratch;
-    size_t strings; /* how many have been met */
-    ks_value *repeated;
+    size_t taken;  /* How many scalars of the slice have been read. */
+    ks_span token; /* The last of them. */
+    /* Repeated keys are rare, so keys are counted only in a second reading, after one is found. */
+    bool counts_keys, found_repeat;
+    ks_value *repeated; /* NULL if a repeated key is an error. */
     size_t repeated_size;
-    ks_value *recent[RECENT_TEXTS];
+    struct level *levels;
+    size_t depth;
+    ks_error **err;
 };
 
-static ks_value **stack_top(const struct reader *reader)
+static ks_status refuse(const struct reader *reader, const char *before, const char *after)
 {
-    return (ks_value **)(reader->stack.data + reader->stack.size);
+    return diagnose_token(reader->skeleton.source, reader->token, before, after, reader->err);
 }
 
-static ks_status push(struct reader *reader, ks_value *value)
+static ks_status read_string(struct reader *reader)
 {
-    if (value && emit(&reader->stack, &value, sizeof value) == KS_OK)
-        return KS_OK;
-    ks_value_release(value);
-    return KS_NO_MEMORY;
-}
-
-/* The references become the caller's, and stay where they are until the next push. */
-static ks_value **pop(struct reader *reader, size_t count)
-{
-    reader->stack.size -= count * sizeof(ks_value *);
-    return stack_top(reader);
-}
-
-/* A save says the same keys and short words over and over, and one value serves for each. */
-static ks_value *share_text(struct reader *reader, ks_span text)
-{
-    if (text.size > LONGEST_SHARED_TEXT)
-        return ks_value_new_text_span(text);
-    size_t hash = 0;
-    for (size_t i = 0; i < text.size; i++)
-        hash = hash * 31 + (unsigned char)text.data[i];
-    ks_value **recent = &reader->recent[hash % RECENT_TEXTS];
-    if (!*recent || ks_span_compare(ks_value_span(*recent), text) != 0) {
-        ks_value_release(*recent);
-        *recent = ks_value_new_text_span(text);
-    }
-    return ks_value_retain(*recent);
-}
-
-static ks_status push_text(struct reader *reader, ks_span text)
-{
-    reader->strings++;
-    if (!reader->mask.escaped)
-        return push(reader, share_text(reader, text));
-
-    char *plain = ks_buffer_reserve(&reader->scratch, text.size);
-    if (!plain)
-        return KS_NO_MEMORY;
-    size_t size = 0;
-    for (const char *at = text.data; at < text.data + text.size; at++)
-        plain[size++] = (char)(*at == MASK_ESCAPE ? *++at - '0' : *at);
-    return push(reader, share_text(reader, (ks_span){plain, size}));
-}
-
-static ks_status append_pointer(ks_buffer *pointer, const struct step *step)
-{
-    if (!step)
-        return KS_OK;
-    TRY(append_pointer(pointer, step->parent));
-    return step->key ? ks_pointer_append(pointer, ks_value_span(step->key))
-                     : ks_buffer_format(pointer, "/%zu", step->index);
-}
-
-static ks_status note_repeat(struct reader *reader, const struct step *step)
-{
-    ks_buffer pointer = {0};
-    ks_status status = append_pointer(&pointer, step);
+    ks_span text;
+    const char *cause = NULL;
+    ks_status status = unquote_text(reader->token, &reader->scratch, &text, &cause);
+    if (status == KS_DAMAGED)
+        return cause ? refuse(reader, "the string ", cause)
+                     : diagnose_early_end(reader->skeleton.source, reader->err);
     if (status == KS_OK)
-        status =
-            ks_array_append(&reader->repeated, ks_value_new_text_span(ks_buffer_span(&pointer)));
-    reader->repeated_size += pointer.size;
-    ks_buffer_free(&pointer);
-    return status;
+        status = builder_push_text(&reader->builder, text);
+    return status == KS_DAMAGED ? diagnose_encoding(reader->skeleton.source, reader->err) : status;
 }
 
-/* Note once each key that `pairs` has more than once. */
-static ks_status note_repeats(struct reader *reader, ks_value *const *pairs, size_t count,
-                              const struct step *parent)
+static ks_status read_number(struct reader *reader)
 {
-    ks_value *seen = ks_value_new_object();
-    ks_status status = seen ? KS_OK : KS_NO_MEMORY;
-    for (size_t i = 0; i < count && status == KS_OK; i++) {
-        ks_span key = ks_value_span(pairs[2 * i]);
-        int64_t times = 0;
-        ks_value_to_i64(ks_object_get_span(seen, key), &times);
-        status = ks_object_put_span(&seen, key, ks_value_new_i64(times + 1));
-        if (status == KS_OK && times == 1 && (!parent || reader->repeated_size < REPEATS_BUDGET))
-            status = note_repeat(reader, &(struct step){parent, pairs[2 * i]});
-    }
-    ks_value_release(seen);
-    return status;
+    ks_value *number = NULL;
+    ks_status status = number_parse(reader->token, reader->style->numbers, &number);
+    if (status == KS_TOO_LARGE)
+        return refuse(reader, "the number ", " is too large");
+    if (status == KS_INVALID)
+        return diagnose_word(reader->skeleton.source, reader->token, " is not a JSON number",
+                             reader->err);
+    return builder_push(&reader->builder, number);
+}
+
+static inline bool is(ks_span token, const char *word)
+{
+    return token.size == strlen(word) && memcmp(token.data, word, token.size) == 0;
+}
+
+/* Push the next token that the skeleton set aside. */
+static ks_status read_scalar(struct reader *reader)
+{
+    ks_span token = reader->token = ((ks_span *)reader->skeleton.scalars.data)[reader->taken++];
+    if (*token.data == '"')
+        return read_string(reader);
+    if (*token.data == '-' || (*token.data >= '0' && *token.data <= '9'))
+        return read_number(reader);
+    if (is(token, "true") || is(token, "false"))
+        return builder_push(&reader->builder, ks_value_new_bool(*token.data == 't'));
+    if (is(token, "null"))
+        return builder_push(&reader->builder, ks_value_new_null());
+    return diagnose_word(reader->skeleton.source, token, " is not JSON", reader->err);
+}
+
+/* Count the key just read. The second time that it is met, list it or refuse it. */
+static ks_status count_key(struct reader *reader, struct level *level)
+{
+    ks_span key = level->child.key = ks_value_span(builder_top(&reader->builder));
+    if (!level->seen && !(level->seen = ks_value_new_object()))
+        return KS_NO_MEMORY;
+    int64_t times = ks_value_get_i64(ks_object_get_span(level->seen, key), "", 0) + 1;
+    TRY(ks_object_put_span(&level->seen, key, ks_value_new_i64(times)));
+    if (times != 2 || (level->child.parent && reader->repeated_size >= REPEATS_BUDGET))
+        return KS_OK;
+    if (!reader->repeated)
+        return refuse(reader, "the key ", " is repeated");
+
+    ks_buffer pointer = {0};
+    ks_pointer_append_trail(&pointer, &level->child);
+    reader->repeated_size += pointer.size;
+    return ks_array_append(&reader->repeated, text_take(&pointer));
 }
 
 /* Push what an object of the reserved shape stands for: bytes, or itself with one `$` fewer. */
@@ -131,129 +111,127 @@ static ks_status push_reserved(struct reader *reader, const ks_value *object)
 {
     ks_span key = ks_value_span(ks_object_key(object, 0));
     const ks_value *text = ks_value_at(object, 0);
-    if (key.size > strlen(STYLE_BYTES_KEY))
-        return push(reader,
-                    ks_value_new_members(&(ks_member){key.data + 1, ks_value_retain(text)}, 1));
-
-    ks_buffer bytes = {0};
-    ks_status status = ks_base64_decode(ks_value_span(text), &bytes, NULL);
-    if (status == KS_OK)
-        status = push(reader, ks_value_new_bytes(ks_buffer_span(&bytes)));
-    ks_buffer_free(&bytes);
-    return status;
-}
-
-static ks_status push_node(struct reader *reader, json_t *node, const struct step *place);
-
-/*
- * Members are taken off the front, because json_object_iter_next() is also a name in json-c, and a
- * game that links that library would have its function called instead.
- */
-static ks_status push_members(struct reader *reader, json_t *object, const struct step *parent)
-{
-    for (void *first; (first = json_object_iter(object));) {
-        ks_span stored = {json_object_iter_key(first), json_object_iter_key_len(first)};
-        ks_span key = stored;
-        if (reader->mask.number_keys)
-            key.size = (size_t)(strrchr(key.data, MASK_SERIAL) - key.data);
-        TRY(push_text(reader, key));
-        struct step step = {parent, stack_top(reader)[-1]};
-        TRY(push_node(reader, json_object_iter_value(first), &step));
-        json_object_deln(object, stored.data, stored.size);
+    if (key.size > strlen(STYLE_BYTES_KEY)) {
+        ks_member member = {key.data + 1, ks_value_retain(text)};
+        return builder_push(&reader->builder, ks_value_new_members(&member, 1));
     }
-    return KS_OK;
-}
-
-static ks_status push_object(struct reader *reader, json_t *node, const struct step *place)
-{
-    size_t count = json_object_size(node);
-    TRY(push_members(reader, node, place));
-    if (reader->mask.number_keys)
-        TRY(note_repeats(reader, stack_top(reader) - 2 * count, count, place));
-
-    ks_value *object = ks_value_new_pairs(pop(reader, 2 * count), count);
-    if (!style_reserves(reader->mask.style, object))
-        return push(reader, object);
-    ks_status status = push_reserved(reader, object);
-    ks_value_release(object);
-    return status;
-}
-
-static ks_status push_array(struct reader *reader, json_t *node, const struct step *place)
-{
-    size_t count = json_array_size(node);
-    for (struct step step = {place}; step.index < count; step.index++)
-        TRY(push_node(reader, json_array_get(node, step.index), &step));
-    return push(reader, ks_value_new_items(pop(reader, count), count));
-}
-
-/* Nodes are met in the order of the text. KS_DAMAGED means that the last string is not base64. */
-static ks_status push_node(struct reader *reader, json_t *node, const struct step *place)
-{
-    switch (json_typeof(node)) {
-    case JSON_OBJECT:
-        return push_object(reader, node, place);
-    case JSON_ARRAY:
-        return push_array(reader, node, place);
-    case JSON_STRING:
-        return push_text(reader, (ks_span){json_string_value(node), json_string_length(node)});
-    case JSON_NULL:
-        return push(reader, mask_take(&reader->mask));
-    default:
-        return push(reader, ks_value_new_bool(json_is_true(node)));
-    }
-}
-
-static ks_status convert(struct reader *reader, json_t *tree, ks_value **value, ks_error **err)
-{
-    ks_status status =
-        ks_buffer_reserve(&reader->stack, 0) ? push_node(reader, tree, NULL) : KS_NO_MEMORY;
-    if (status == KS_DAMAGED)
-        return diagnose_base64(reader->mask.source, reader->strings, err);
+    reader->scratch.size = 0;
+    ks_status status = ks_base64_decode(ks_value_span(text), &reader->scratch, NULL);
     if (status != KS_OK)
-        return error_no_memory(err);
-    *value = *pop(reader, 1);
-    return KS_OK;
+        return status == KS_DAMAGED ? refuse(reader, "the bytes ", " are not base64") : status;
+    return builder_push(&reader->builder, ks_value_new_bytes(ks_buffer_span(&reader->scratch)));
 }
 
-/* `*tree` is the caller's even after a failure. */
-static ks_status parse(struct mask *mask, bool allow_repeats, json_t **tree, ks_error **err)
+static void open_container(struct reader *reader)
 {
-    if (mask_run(mask, SIZE_MAX) == KS_NO_MEMORY)
-        return error_no_memory(err);
-    if (mask->fault == MASK_TOO_DEEP)
-        return diagnose_mask(mask, err);
-
-    /* After any other fault the text before it is still parsed: an earlier error may be its cause.
-     */
-    json_error_t found = {0};
-    errno = 0;
-    *tree = json_loadb(mask->text.data, mask->text.size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES,
-                       &found);
-    /* Short of memory, jansson may blame the text, or drop a character and carry on. */
-    if (errno == ENOMEM || (!*tree && !*found.text))
-        return error_no_memory(err);
-    ks_buffer_free(&mask->text);
-    if (*tree)
-        return mask->fault ? diagnose_mask(mask, err) : KS_OK;
-    if (!allow_repeats || json_error_code(&found) != json_error_duplicate_key)
-        return diagnose_syntax(mask, &found, err);
-
-    mask_free(mask);
-    *mask = (struct mask){mask->source, mask->style, .number_keys = true};
-    return parse(mask, false, tree, err);
+    struct level *level = &reader->levels[reader->depth++];
+    *level = (struct level){builder_open(&reader->builder)};
+    level->child.parent = reader->depth > 1 ? &level[-1].child : NULL;
 }
 
-static void reader_free(struct reader *reader)
+static ks_status close_container(struct reader *reader, bool is_object)
 {
-    while (reader->stack.size)
-        ks_value_release(*pop(reader, 1));
-    for (size_t i = 0; i < RECENT_TEXTS; i++)
-        ks_value_release(reader->recent[i]);
-    ks_value_release(reader->repeated);
-    ks_buffer_free(&reader->stack);
+    struct level *level = &reader->levels[--reader->depth];
+    size_t pushed = builder_count(&reader->builder, level->mark);
+    ks_value *container = builder_close(&reader->builder, level->mark, is_object);
+    ks_value_release(level->seen);
+    if (!container || !is_object)
+        return builder_push(&reader->builder, container);
+
+    reader->found_repeat |= 2 * ks_value_count(container) != pushed;
+    if (!style_reserves(reader->style, container))
+        return builder_push(&reader->builder, container);
+    ks_status status = push_reserved(reader, container);
+    ks_value_release(container);
+    return status;
+}
+
+/* Find the node at `index` of `container`, and push its key if it has one. */
+static ks_status begin_child(struct reader *reader, const json_t *container, size_t index,
+                             const json_t **child)
+{
+    struct level *level = &reader->levels[reader->depth - 1];
+    TRY(builder_check_cost(&reader->builder, reader->err));
+    if (json_is_array(container)) {
+        level->child.index = builder_count(&reader->builder, level->mark);
+        *child = jansson.array_get(container, index);
+        return KS_OK;
+    }
+    char name[SKELETON_NAME_SIZE];
+    skeleton_name(name, reader->taken);
+    *child = jansson.object_getn(container, name, sizeof name);
+    TRY(read_scalar(reader));
+    return reader->counts_keys ? count_key(reader, level) : KS_OK;
+}
+
+/* Read a node that is inside `depth` containers. Nodes are met in the order of the source. */
+static ks_status read_node(struct reader *reader, const json_t *node, size_t depth, unsigned edges)
+{
+    if (json_is_null(node))
+        return edges & FIRST ? KS_OK : read_scalar(reader);
+    if (!(edges & FIRST))
+        open_container(reader);
+
+    bool is_object = json_is_object(node);
+    size_t count = is_object ? jansson.object_size(node) : jansson.array_size(node);
+    for (size_t i = 0; i < count; i++) {
+        unsigned child_edges = edges & ((i == 0 ? FIRST : 0) | (i == count - 1 ? LAST : 0));
+        const json_t *child;
+        if (child_edges & FIRST)
+            child = is_object ? jansson.object_getn(node, "", 0) : jansson.array_get(node, 0);
+        else
+            TRY(begin_child(reader, node, i, &child));
+        TRY(read_node(reader, child, depth + 1, child_edges));
+    }
+    bool goes_on = edges & LAST && depth < reader->skeleton.depth;
+    return goes_on ? KS_OK : close_container(reader, is_object);
+}
+
+/* A bad scalar comes first, since a lost quote or a comment upsets all the syntax after it. */
+static ks_status refuse_slice(struct reader *reader, const json_error_t *found)
+{
+    const struct skeleton *skeleton = &reader->skeleton;
+    ks_span token = skeleton_token_at(skeleton, (size_t)found->position);
+    const ks_span *scalars = (const ks_span *)skeleton->scalars.data;
+    while (reader->taken < skeleton->scalars.size / sizeof *scalars &&
+           scalars[reader->taken].data <= token.data)
+        TRY(read_scalar(reader));
+    if (json_error_code(found) == json_error_premature_end_of_input)
+        return diagnose_early_end(skeleton->source, reader->err);
+    return diagnose_syntax(skeleton->source, token, found->text, reader->err);
+}
+
+static ks_status read_slice(struct reader *reader)
+{
+    struct skeleton *skeleton = &reader->skeleton;
+    ks_status status = skeleton_next_slice(skeleton);
+    if (status == KS_DAMAGED)
+        return diagnose_depth(skeleton->source, skeleton->token, skeleton->depth, reader->err);
+    if (status != KS_OK)
+        return status;
+
+    json_t *tree;
+    json_error_t found;
+    reader->taken = 0;
+    status = parser_load(ks_buffer_span(&skeleton->text), &tree, &found);
+    if (status == KS_DAMAGED)
+        return refuse_slice(reader, &found);
+    if (status == KS_OK)
+        status = read_node(reader, tree, 0, skeleton->resumed.data ? FIRST | LAST : LAST);
+    jansson.delete_tree(tree);
+    return status;
+}
+
+static ks_status read_document(struct reader *reader, ks_value **value)
+{
+    ks_status status = KS_OK;
+    while (status == KS_OK && !reader->skeleton.is_complete)
+        status = read_slice(reader);
+    while (reader->depth)
+        ks_value_release(reader->levels[--reader->depth].seen);
     ks_buffer_free(&reader->scratch);
-    mask_free(&reader->mask);
+    skeleton_free(&reader->skeleton);
+    return builder_finish(&reader->builder, status, value, reader->err);
 }
 
 static ks_span without_byte_order_mark(ks_span text)
@@ -262,26 +240,45 @@ static ks_span without_byte_order_mark(ks_span text)
     return marked ? (ks_span){text.data + 3, text.size - 3} : text;
 }
 
-ks_status ks_json_read(ks_span text, const ks_json_style *style, ks_value **value,
-                       ks_value **repeated, ks_error **err)
+ks_status ks_json_read_limited(ks_span text, const ks_json_style *style, uint64_t max_cost,
+                               ks_value **value, ks_value **repeated, ks_error **err)
 {
     *value = NULL;
     if (repeated)
         *repeated = NULL;
     ks_json_style resolved;
     TRY(style_resolve(style, &resolved, err));
-    struct reader reader = {.mask = {without_byte_order_mark(text), &resolved}};
-    TRY(diagnose_opening(reader.mask.source, err));
-    if (repeated && !(reader.repeated = ks_value_new_array()))
+    text = without_byte_order_mark(text);
+    TRY(diagnose_opening(text, err));
+    ks_value *pointers = NULL;
+    if (repeated && !(pointers = ks_value_new_array()))
         return error_no_memory(err);
 
-    json_t *tree = NULL;
-    ks_status status = parse(&reader.mask, repeated != NULL, &tree, err);
-    if (status == KS_OK && tree)
-        status = convert(&reader, tree, value, err);
+    struct level levels[KS_VALUE_MAX_DEPTH];
+    ks_status status;
+    for (bool counts_keys = false;; counts_keys = true) {
+        struct reader reader = {&resolved,
+                                {text, resolved.max_depth},
+                                {max_cost},
+                                .counts_keys = counts_keys,
+                                .repeated = pointers,
+                                .levels = levels,
+                                .err = err};
+        status = read_document(&reader, value);
+        pointers = reader.repeated;
+        if (status != KS_OK || counts_keys || !reader.found_repeat)
+            break;
+        ks_value_release(*value);
+    }
     if (status == KS_OK && repeated)
-        *repeated = ks_value_retain(reader.repeated);
-    json_decref(tree);
-    reader_free(&reader);
-    return status;
+        *repeated = pointers;
+    else
+        ks_value_release(pointers);
+    return status == KS_NO_MEMORY ? error_no_memory(err) : status;
+}
+
+ks_status ks_json_read(ks_span text, const ks_json_style *style, ks_value **value,
+                       ks_value **repeated, ks_error **err)
+{
+    return ks_json_read_limited(text, style, UINT64_MAX, value, repeated, err);
 }

@@ -1,14 +1,13 @@
 #include "style.h"
 
+#include "base/base.h"
+
 #include <string.h>
 
 enum { WIDEST_INDENT = 16, KNOWN_FLAGS = KS_JSON_BYTES | KS_JSON_FINAL_NEWLINE };
 
 static const char *wrong_member(const ks_json_style *style)
 {
-    static const ks_json_style zeros;
-    if (style->size < sizeof *style && memcmp(style, &zeros, sizeof zeros) != 0)
-        return "size";
     if (style->flags & ~(uint32_t)KNOWN_FLAGS)
         return "flags";
     if (style->indent > WIDEST_INDENT)
@@ -22,7 +21,10 @@ static const char *wrong_member(const ks_json_style *style)
 
 ks_status style_resolve(const ks_json_style *given, ks_json_style *style, ks_error **err)
 {
-    *style = given ? *given : (ks_json_style){0};
+    static const ks_json_style zeros;
+    if (given && given->size < sizeof zeros && memcmp(given, &zeros, sizeof zeros) != 0)
+        return ks_error_set(err, KS_MISUSE, NULL, "the JSON style's size is out of range");
+    TRY(sized_copy(style, sizeof *style, given && given->size ? given : NULL, err));
     const char *wrong = wrong_member(style);
     style->size = sizeof *style;
     if (!style->max_depth)

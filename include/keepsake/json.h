@@ -36,7 +36,10 @@ enum {
     KS_JSON_NUMBERS_JAVASCRIPT = 1,
 };
 
-/** A dialect of JSON. NULL, or all zeros, is compact and exact. Reading ignores the layout. */
+/**
+ * A dialect of JSON. NULL, or all zeros, is compact and exact. Reading ignores the layout. A style
+ * that is out of range, or that sets a member from a later release, is KS_MISUSE.
+ */
 typedef struct ks_json_style {
     uint32_t size;
     uint32_t flags;     /**< KS_JSON_BYTES, KS_JSON_FINAL_NEWLINE. */
@@ -59,10 +62,20 @@ KS_API ks_status ks_json_read(ks_span text, const ks_json_style *style, ks_value
                               ks_value **repeated, ks_error **err);
 
 /**
+ * ks_json_read() for a codec, which passes ks_call_memory_limit() as @p max_cost.
+ *
+ * @return Also KS_TOO_LARGE, as soon as ks_value_cost() of what has been read is above @p max_cost.
+ * @threads Any.
+ * @since 1.1
+ */
+KS_API ks_status ks_json_read_limited(ks_span text, const ks_json_style *style, uint64_t max_cost,
+                                      ks_value **value, ks_value **repeated, ks_error **err);
+
+/**
  * Append @p value to @p into as JSON.
  *
- * @return KS_INVALID (NaN, infinity, bad UTF-8, bytes) or KS_TOO_LARGE (depth), naming the place,
- *         for whatever ks_json_read() would not give back. @p into is then as it was.
+ * @return KS_INVALID (NaN, infinity, bad UTF-8, bytes) or KS_TOO_LARGE (depth), with a JSON
+ * Pointer, for whatever ks_json_read() would not give back. @p into is then as it was.
  * @threads One call at a time per buffer.
  */
 KS_API ks_status ks_json_write(const ks_value *value, const ks_json_style *style, ks_buffer *into,

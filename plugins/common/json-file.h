@@ -19,33 +19,40 @@ static inline ks_span json_file_content(ks_span bytes, const char *blanks)
     return bytes;
 }
 
-/* ks_json_read() of a whole save. */
-static inline ks_status json_file_read(ks_span bytes, const ks_json_style *style, ks_value **value,
+/* The most memory that a file's value may take. There is no `call` in recognise(). */
+static inline uint64_t json_file_max_cost(const ks_call *call)
+{
+    enum { WITHOUT_A_CALL = 256 * 1024 * 1024, ENVELOPE_AROUND_THE_VALUE = 1024 * 1024 };
+    uint64_t limit = call ? ks_call_memory_limit(call) : WITHOUT_A_CALL;
+    return limit < UINT64_MAX - ENVELOPE_AROUND_THE_VALUE ? limit + ENVELOPE_AROUND_THE_VALUE
+                                                          : limit;
+}
+
+/* ks_json_read() of a whole save. `call` may be NULL. */
+static inline ks_status json_file_read(const ks_call *call, ks_span bytes,
+                                       const ks_json_style *style, ks_value **value,
                                        ks_value **repeated, ks_error **err)
 {
     *value = *repeated = NULL;
     ks_status status = mark_refuse_others(bytes, err);
-    return status == KS_OK ? ks_json_read(bytes, style, value, repeated, err) : status;
+    if (status != KS_OK)
+        return status;
+    return ks_json_read_limited(bytes, style, json_file_max_cost(call), value, repeated, err);
 }
 
-/* Warn of the keys that ks_json_read() found repeated. As changes, they get the old bytes pinned.
- */
+/* Warn of repeated keys, and report each as a change so that the next write pins the old file. */
 static inline ks_status json_file_report_repeats(ks_call *call, const ks_value *repeated)
 {
     enum { MOST_WARNINGS = 10 };
-    ks_buffer warning = {0};
     ks_status status = KS_OK;
     for (size_t i = 0; i < ks_value_count(repeated) && status == KS_OK; i++) {
-        const char *place = ks_value_span(ks_value_at(repeated, i)).data;
-        status = ks_call_change(call, "drop", place, NULL, NULL);
-        if (status != KS_OK || i > MOST_WARNINGS)
-            continue;
-        warning.size = 0;
-        ks_buffer_format(&warning, "%s is repeated in the file, and only its last value is kept",
-                         i < MOST_WARNINGS ? place : "at least one more key");
-        status = ks_buffer_text(&warning) ? ks_call_warn(call, warning.data) : KS_NO_MEMORY;
+        const char *pointer = ks_value_span(ks_value_at(repeated, i)).data;
+        status = ks_call_change(call, "drop", pointer, NULL, NULL);
+        if (status == KS_OK && i <= MOST_WARNINGS)
+            status = ks_call_warn_at(call, NULL,
+                                     "%s is repeated in the file, and only its last value is kept",
+                                     i < MOST_WARNINGS ? pointer : "at least one more key");
     }
-    ks_buffer_free(&warning);
     return status;
 }
 

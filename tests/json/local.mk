@@ -12,6 +12,26 @@ tests_json_test_properties_SOURCES = tests/json/test-properties.c
 tests_json_test_properties_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_json_test_properties_LDADD = $(TEST_LIBS)
 
+if PLATFORM_POSIX
+test_programs += tests/json/test-short-memory
+tests_json_test_short_memory_SOURCES = tests/json/test-short-memory.c
+tests_json_test_short_memory_CPPFLAGS = $(TEST_CPPFLAGS) $(JANSSON_CFLAGS)
+tests_json_test_short_memory_LDADD = $(TEST_LIBS) $(JANSSON_LIBS)
+
+test_programs += tests/json/test-names
+tests_json_test_names_SOURCES = tests/json/test-names.c
+tests_json_test_names_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_names_LDADD = $(TEST_LIBS)
+endif
+
+# This needs every codec and zstd, and Linux's count of the address space in use.
+if CAN_SWEEP_FAULTS
+test_programs += tests/json/test-address-space
+tests_json_test_address_space_SOURCES = tests/json/test-address-space.c
+tests_json_test_address_space_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_address_space_LDADD = $(TEST_LIBS)
+endif
+
 if PLUGIN_RAW
 test_programs += tests/json/test-raw
 tests_json_test_raw_SOURCES = tests/json/test-raw.c

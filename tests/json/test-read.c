@@ -186,6 +186,97 @@ static void only_the_exact_shape_is_bytes(void)
     ASSERT_VALUE(parsed(others, &with_bytes), parsed(others, NULL));
 }
 
+static void escapes_are_decoded_wherever_they_fall_in_a_string(void)
+{
+    const char *escaped = "\\n\\ud83d\\uDE00\\u00e9é\\\\\\/\\uD83D\\ude00", *plain = "\n😀éé\\/😀";
+    for (size_t gap = 0; gap < 20; gap++) {
+        const char *json = repeat(scratch_format("%s%s", escaped, repeat("x", gap)), 3);
+        ASSERT_TEXT(
+            ks_value_span(parsed(scratch_format("'\\t%s'", json), NULL)).data,
+            scratch_format("\t%s", repeat(scratch_format("%s%s", plain, repeat("x", gap)), 3)));
+    }
+}
+
+/* A long document is parsed in slices. The padding moves their border over every token of `json`.
+ */
+static const char *across_a_border(const char *json, size_t shift)
+{
+    return scratch_format("{'pad': [%s%s0],\n'it': %s}", repeat("0,", 1340), repeat("[],", shift),
+                          json);
+}
+
+static void a_long_document_reads_as_its_parts_do(void)
+{
+    const char *json =
+        "{'': [[], {}, [[1]], {'': {'a': null}}], 'b': {'$bytes': 'AQID'}, 'c': 'd'}";
+    for (size_t shift = 0; shift < 50; shift++) {
+        ASSERT_VALUE(ks_object_get(parsed(across_a_border(json, shift), &with_bytes), "it"),
+                     parsed(json, &with_bytes));
+        const ks_value *value;
+        ASSERT_JSON(repeats_in(across_a_border("[0, {'a': 1, 'b': [2], 'a': 3}]", shift), &value),
+                    "['/it/1/a']");
+    }
+}
+
+static void a_fault_is_found_anywhere_in_a_long_document(void)
+{
+    static const char *const cases[][2] = {
+        {"[1,]", "line 2, column 10: expected a value, but found ']'"},
+        {"[[],,1]", "line 2, column 11: expected a value, but found ','"},
+        {"[1 2]", "line 2, column 10: expected ',' or ']', but found '2'"},
+        {"[1}", "line 2, column 9: expected ',' or ']', but found '}'"},
+        {"{'a':1,}", "line 2, column 14: expected a key"},
+        {"{'a':1:2}", "line 2, column 13: expected ',' or '}', but found ':'"},
+        {"{'a':1,'a':2}", "line 2, column 14: the key \"a\" is repeated"},
+        {"1} {", "line 2, column 10: found '{' after the end"},
+        {"{'a':1", "the text ends before the document does"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        for (size_t shift = 0; shift < 50; shift++)
+            assert_damaged(ks_span_of(fixture_quote(across_a_border(cases[i][0], shift))),
+                           cases[i][1]);
+}
+
+static void a_value_is_refused_only_if_it_costs_more_than_the_limit(void)
+{
+    static const char *const documents[] = {
+        "7",
+        "'text'",
+        "[[], {}, 0.5, 536870912, {'key': ''}]",
+        "{'$bytes': 'AQIDBAUG'}",
+        "[1, {'$$bytes': 'x'}]",
+    };
+    for (size_t i = 0; i < sizeof documents / sizeof *documents; i++) {
+        ks_span text = ks_span_of(fixture_quote(documents[i]));
+        uint64_t cost = ks_value_cost(parsed(documents[i], &with_bytes));
+        ks_value *value;
+        ASSERT_OK(ks_json_read_limited(text, &with_bytes, cost, &value, NULL, &failure));
+        ks_value_release(value);
+        ASSERT_FAILS(ks_json_read_limited(text, &with_bytes, cost - 1, &value, NULL, &failure),
+                     KS_TOO_LARGE, "max_bytes");
+        CU_ASSERT_PTR_NULL(value);
+    }
+}
+
+static void a_later_style_is_refused_only_if_it_sets_a_later_member(void)
+{
+    struct {
+        ks_json_style style;
+        uint32_t later_member;
+    } later = {{sizeof later}};
+    ASSERT_JSON(parsed("[1]", &later.style), "[1]");
+    ASSERT_JSON(parsed("[1]", &(ks_json_style){0}), "[1]");
+
+    later.later_member = 1;
+    ks_value *value;
+    ks_json_writer *writer;
+    ks_buffer text = {0};
+    ASSERT_FAILS(ks_json_read(SPAN("1"), &later.style, &value, NULL, &failure), KS_MISUSE, "newer");
+    ASSERT_FAILS(ks_json_write(fixture_json("1"), &later.style, &text, &failure), KS_MISUSE,
+                 "newer");
+    ASSERT_FAILS(ks_json_writer_open(&later.style, &writer, &failure), KS_MISUSE, "newer");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -201,6 +292,11 @@ int main(int argc, char **argv)
         TEST(a_repeated_key_keeps_its_first_place_and_last_value),
         TEST(a_flood_of_repeats_is_cut_short_but_never_at_the_top),
         TEST(only_the_exact_shape_is_bytes),
+        TEST(escapes_are_decoded_wherever_they_fall_in_a_string),
+        TEST(a_long_document_reads_as_its_parts_do),
+        TEST(a_fault_is_found_anywhere_in_a_long_document),
+        TEST(a_value_is_refused_only_if_it_costs_more_than_the_limit),
+        TEST(a_later_style_is_refused_only_if_it_sets_a_later_member),
     };
     return SUITE_RUN("reading JSON", tests);
 }

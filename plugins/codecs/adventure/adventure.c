@@ -167,10 +167,10 @@ static ks_status load(struct adventure *self, ks_call *call, const ks_value *fil
     return status;
 }
 
-static ks_status parse(ks_span bytes, ks_value **file, ks_error **err)
+static ks_status parse(const ks_call *call, ks_span bytes, ks_value **file, ks_error **err)
 {
     ks_value *repeated = NULL;
-    ks_status status = json_file_read(bytes, &adventure_json, file, &repeated, err);
+    ks_status status = json_file_read(call, bytes, &adventure_json, file, &repeated, err);
     ks_value_release(repeated);
     return status;
 }
@@ -179,7 +179,7 @@ static ks_status adventure_decode(void *instance, ks_call *call, ks_span bytes, 
                                   ks_error **err)
 {
     ks_value *file = NULL, *state = NULL;
-    ks_status status = parse(bytes, &file, err);
+    ks_status status = parse(call, bytes, &file, err);
     if (status == KS_OK)
         status = load(instance, call, file, &state, err);
     if (status == KS_OK)
@@ -267,7 +267,7 @@ static bool bears_mark(ks_span bytes)
 static ks_match adventure_recognise(ks_span bytes)
 {
     ks_value *file = NULL;
-    if (parse(bytes, &file, NULL) != KS_OK)
+    if (parse(NULL, bytes, &file, NULL) != KS_OK)
         return bears_mark(bytes) ? KS_MATCH_YES : KS_MATCH_NO;
 
     bool record = looks_like_record(file);

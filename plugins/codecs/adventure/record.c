@@ -53,9 +53,11 @@ ks_value *adventure_summary(const struct adventure_catalogue *catalogue, const k
 
 static ks_value *as_number(const ks_value *stored)
 {
+    enum { COST_OF_A_NUMBER = 40 };
     ks_value *parsed = NULL;
     if (ks_value_kind(stored) == KS_KIND_TEXT &&
-        ks_json_read(ks_value_span(stored), &adventure_json, &parsed, NULL, NULL) == KS_NO_MEMORY)
+        ks_json_read_limited(ks_value_span(stored), &adventure_json, COST_OF_A_NUMBER, &parsed,
+                             NULL, NULL) == KS_NO_MEMORY)
         return NULL;
     const ks_value *value = parsed ? parsed : stored;
     bool numeric = ks_value_kind(value) & KS_KINDS_NUMBER;

@@ -35,9 +35,9 @@ static bool is_envelope_key(ks_span key)
 static ks_status check_repeats(const ks_value *repeated, ks_error **err)
 {
     for (size_t i = 0; i < ks_value_count(repeated); i++) {
-        ks_span place = ks_value_span(ks_value_at(repeated, i));
-        if (is_envelope_key((ks_span){place.data + 1, place.size - 1}))
-            return ks_error_format(err, KS_DAMAGED, corrupt, "%s is repeated", place.data);
+        ks_span pointer = ks_value_span(ks_value_at(repeated, i));
+        if (is_envelope_key((ks_span){pointer.data + 1, pointer.size - 1}))
+            return ks_error_format(err, KS_DAMAGED, corrupt, "%s is repeated", pointer.data);
     }
     return KS_OK;
 }
@@ -116,7 +116,7 @@ static ks_status cartridge_decode(void *self, ks_call *call, ks_span bytes, ks_v
     if (!json_file_content(bytes, BLANKS).size)
         return ks_error_set(err, KS_MISSING, NULL, "the file is blank");
     ks_value *envelope, *repeated;
-    ks_status status = json_file_read(bytes, NULL, &envelope, &repeated, err);
+    ks_status status = json_file_read(call, bytes, NULL, &envelope, &repeated, err);
     if (status == KS_OK)
         status = open_envelope(call, envelope, repeated, value, err);
     ks_value_release(envelope);
@@ -196,7 +196,9 @@ static ks_match cartridge_recognise(ks_span bytes)
     if (!content.size || *content.data != '{')
         return KS_MATCH_NO;
     ks_value *envelope, *repeated;
-    bool ours = ks_json_read(bytes, NULL, &envelope, &repeated, NULL) == KS_OK
+    ks_status status =
+        ks_json_read_limited(bytes, NULL, json_file_max_cost(NULL), &envelope, &repeated, NULL);
+    bool ours = status == KS_OK
                     ? ks_object_get(envelope, VERSION_KEY) &&
                           (ks_object_get(envelope, DATA_KEY) || ks_value_count(envelope) == 1)
                     : begins_with_version(content);

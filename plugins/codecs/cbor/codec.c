@@ -49,7 +49,8 @@ static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **val
     bool is_bare = begins_with_container(bytes) && mark_is_foreign(bytes, cbor_codec_mark);
     ks_status status = is_bare ? KS_OK : mark_check(bytes, cbor_codec_mark, "a CBOR save", err);
     if (status == KS_OK)
-        status = cbor_codec_read(bytes, instance->max_values, value, err);
+        status =
+            cbor_codec_read(bytes, instance->max_values, ks_call_memory_limit(call), value, err);
     if (!is_bare || (status != KS_DAMAGED && status != KS_INVALID))
         return status;
     return ks_error_prefix(err, KS_FOREIGN, "this is not a CBOR save");

@@ -11,7 +11,8 @@ enum { CBOR_CODEC_SELF_DESCRIBED = 55799 };
 static const ks_span cbor_codec_mark = {"\xd9\xd9\xf7", 3};
 
 /* `max_values` counts every scalar, container and key. */
-ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, ks_value **value, ks_error **err);
+ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, uint64_t max_cost, ks_value **value,
+                          ks_error **err);
 
 /* What was written last, so that the next write can copy from it. Start from all zeros. */
 struct cbor_last_write {

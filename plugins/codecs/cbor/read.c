@@ -2,11 +2,7 @@
 #include "codec.h"
 #include "token.h"
 
-#include <keepsake/text.h>
-
-#include <stdlib.h>
-
-enum { KNOWN_KEYS = 256, SMALLEST_STACK = 64 };
+#include "portable/builder.h"
 
 struct reader {
     ks_span bytes;
@@ -14,11 +10,7 @@ struct reader {
     struct token token;
     size_t token_offset;
     uint64_t values_left;
-    /* Finished values that wait for their container, which is then made in one allocation. */
-    ks_value **stack;
-    size_t height, capacity;
-    /* Saves repeat a few keys many times over, and one value can serve them all. */
-    ks_value *known_keys[KNOWN_KEYS];
+    struct builder builder;
     ks_error **err;
 };
 
@@ -59,44 +51,33 @@ static ks_status advance_to_item(struct reader *reader)
     return status;
 }
 
-static bool grow_stack(struct reader *reader)
+static ks_status count_value(struct reader *reader)
 {
-    size_t capacity = reader->capacity ? reader->capacity * 2 : SMALLEST_STACK;
-    if (capacity > SIZE_MAX / sizeof *reader->stack)
-        return false;
-    ks_value **stack = realloc(reader->stack, capacity * sizeof *stack);
-    if (!stack)
-        return false;
-    reader->stack = stack;
-    reader->capacity = capacity;
-    return true;
-}
-
-/* Consumes `value`, which is NULL if it could not be made. */
-static ks_status push(struct reader *reader, ks_value *value)
-{
-    if (!value || (reader->height == reader->capacity && !grow_stack(reader))) {
-        ks_value_release(value);
-        return KS_NO_MEMORY;
-    }
-    reader->stack[reader->height++] = value;
     if (reader->values_left-- == 0)
         return refuse(reader, KS_TOO_LARGE, "there are more values than max_values allows");
     return KS_OK;
 }
 
-static ks_status check_string(const struct reader *reader)
+/* Consumes `value`, which is NULL if it could not be made. */
+static inline ks_status push(struct reader *reader, ks_value *value)
 {
-    const struct token *token = &reader->token;
-    if (token->type == TOKEN_TEXT && ks_utf8_check(token->content) != token->content.size)
-        return refuse(reader, KS_DAMAGED, "text is not UTF-8");
-    return KS_OK;
+    ks_status status = builder_push(&reader->builder, value);
+    return status == KS_OK ? count_value(reader) : status;
+}
+
+static ks_status refuse_text(const struct reader *reader)
+{
+    return refuse(reader, KS_DAMAGED, "text is not UTF-8");
 }
 
 static ks_status push_string(struct reader *reader, enum token_type type, ks_span content)
 {
-    return push(reader,
-                type == TOKEN_TEXT ? ks_value_new_text_span(content) : ks_value_new_bytes(content));
+    if (type == TOKEN_BYTES)
+        return push(reader, ks_value_new_bytes(content));
+    ks_status status = builder_push_text(&reader->builder, content);
+    if (status == KS_DAMAGED)
+        return refuse_text(reader);
+    return status == KS_OK ? count_value(reader) : status;
 }
 
 static ks_status read_chunked_string(struct reader *reader)
@@ -108,7 +89,9 @@ static ks_status read_chunked_string(struct reader *reader)
     while ((status = advance(reader)) == KS_OK && token->type != TOKEN_BREAK) {
         if (token->type != type || token->indefinite)
             status = refuse(reader, KS_DAMAGED, "a string holds a chunk of another type");
-        else if ((status = check_string(reader)) == KS_OK)
+        else if (type == TOKEN_TEXT && ks_utf8_check(token->content) != token->content.size)
+            status = refuse_text(reader);
+        else
             status = ks_buffer_append(&whole, token->content.data, token->content.size);
         if (status != KS_OK)
             break;
@@ -123,61 +106,27 @@ static ks_status read_string(struct reader *reader)
 {
     if (reader->token.indefinite)
         return read_chunked_string(reader);
-    ks_status status = check_string(reader);
-    return status == KS_OK ? push_string(reader, reader->token.type, reader->token.content)
-                           : status;
-}
-
-/* A collision costs one allocation, so a glance at the key is enough. */
-static size_t key_place(ks_span key)
-{
-    const uint8_t *text = (const uint8_t *)key.data;
-    size_t hash = key.size;
-    if (key.size)
-        hash = ((hash * 31 + text[0]) * 31 + text[key.size / 2]) * 31 + text[key.size - 1];
-    return hash % KNOWN_KEYS;
-}
-
-static ks_status read_key(struct reader *reader)
-{
-    const struct token *token = &reader->token;
-    if (token->type != TOKEN_TEXT)
-        return refuse(reader, token->type == TOKEN_BREAK ? KS_DAMAGED : KS_INVALID,
-                      "a map's key is not text");
-    if (token->indefinite)
-        return read_chunked_string(reader);
-
-    ks_value **known = &reader->known_keys[key_place(token->content)];
-    if (*known && ks_span_compare(ks_value_span(*known), token->content) == 0)
-        return push(reader, ks_value_retain(*known));
-
-    ks_status status = read_string(reader);
-    if (status == KS_OK) {
-        ks_value_release(*known);
-        *known = ks_value_retain(reader->stack[reader->height - 1]);
-    }
-    return status;
+    return push_string(reader, reader->token.type, reader->token.content);
 }
 
 static ks_status read_member(struct reader *reader, size_t depth)
 {
-    ks_status status = read_key(reader);
+    enum token_type type = reader->token.type;
+    if (type != TOKEN_TEXT)
+        return refuse(reader, type == TOKEN_BREAK ? KS_DAMAGED : KS_INVALID,
+                      "a map's key is not text");
+    ks_status status = read_string(reader);
     if (status == KS_OK)
         status = advance_to_item(reader);
     return status == KS_OK ? read_value(reader, depth) : status;
 }
 
-/* Replace all that lies above `base` on the stack with one array or object. */
-static ks_status gather(struct reader *reader, bool is_map, size_t base)
+static ks_status close_container(struct reader *reader, struct builder_mark mark, bool is_map)
 {
-    size_t count = (reader->height - base) / (is_map ? 2 : 1);
-    ks_value *const *items = reader->stack + base;
-    reader->height = base;
-    ks_value *whole = is_map ? ks_value_new_pairs(items, count) : ks_value_new_items(items, count);
-    bool repeats = whole && ks_value_count(whole) != count;
-
-    ks_status status = push(reader, whole);
-    if (status == KS_OK && repeats)
+    size_t pushed = builder_count(&reader->builder, mark);
+    ks_value *container = builder_close(&reader->builder, mark, is_map);
+    ks_status status = push(reader, container);
+    if (status == KS_OK && is_map && 2 * ks_value_count(container) != pushed)
         return refuse(reader, KS_DAMAGED, "a map that repeats a key ends");
     return status;
 }
@@ -186,14 +135,16 @@ static ks_status read_container(struct reader *reader, size_t depth)
 {
     const struct token opening = reader->token;
     bool is_map = opening.type == TOKEN_MAP;
-    size_t base = reader->height;
+    struct builder_mark mark = builder_open(&reader->builder);
     if (depth == KS_SAVE_MAX_DEPTH)
         return refuse(reader, KS_TOO_LARGE, "containers are nested too deep");
     if (opening.number > reader->bytes.size - reader->offset)
         return refuse(reader, KS_DAMAGED, "the data ends inside a container");
 
     for (uint64_t i = 0; opening.indefinite || i < opening.number; i++) {
-        ks_status status = advance_to_item(reader);
+        ks_status status = builder_check_cost(&reader->builder, reader->err);
+        if (status == KS_OK)
+            status = advance_to_item(reader);
         if (status != KS_OK)
             return status;
         if (opening.indefinite && reader->token.type == TOKEN_BREAK)
@@ -202,7 +153,7 @@ static ks_status read_container(struct reader *reader, size_t depth)
         if (status != KS_OK)
             return status;
     }
-    return gather(reader, is_map, base);
+    return close_container(reader, mark, is_map);
 }
 
 /* Push the value that the current token begins, inside `depth` containers. */
@@ -240,7 +191,7 @@ static ks_status read_value(struct reader *reader, size_t depth)
 
 static ks_status read_document(struct reader *reader)
 {
-    ks_status status = grow_stack(reader) ? advance_to_item(reader) : KS_NO_MEMORY;
+    ks_status status = advance_to_item(reader);
     if (status == KS_OK)
         status = read_value(reader, 0);
     if (status != KS_OK || reader->offset == reader->bytes.size)
@@ -249,16 +200,10 @@ static ks_status read_document(struct reader *reader)
     return refuse(reader, KS_DAMAGED, "more data follows the value");
 }
 
-ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, ks_value **value, ks_error **err)
+ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, uint64_t max_cost, ks_value **value,
+                          ks_error **err)
 {
-    struct reader reader = {.bytes = bytes, .values_left = max_values, .err = err};
-    ks_status status = read_document(&reader);
-    *value = status == KS_OK && reader.height ? reader.stack[--reader.height] : NULL;
-
-    while (reader.height)
-        ks_value_release(reader.stack[--reader.height]);
-    for (size_t i = 0; i < KNOWN_KEYS; i++)
-        ks_value_release(reader.known_keys[i]);
-    free(reader.stack);
-    return status;
+    struct reader reader = {
+        .bytes = bytes, .values_left = max_values, .builder.max_cost = max_cost, .err = err};
+    return builder_finish(&reader.builder, read_document(&reader), value, err);
 }

@@ -46,7 +46,7 @@ static ks_status json_decode(void *self, ks_call *call, ks_span bytes, ks_value 
                              ks_error **err)
 {
     ks_value *document, *repeated;
-    ks_status status = json_file_read(bytes, &base_style, &document, &repeated, err);
+    ks_status status = json_file_read(call, bytes, &base_style, &document, &repeated, err);
     if (status == KS_OK)
         status = json_file_report_repeats(call, repeated);
     if (status == KS_OK)
