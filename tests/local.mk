@@ -63,6 +63,7 @@ include tests/rules/local.mk
 include tests/cbor/local.mk
 include tests/filters/local.mk
 include tests/backends/local.mk
+include tests/lmdb/local.mk
 include tests/faults/local.mk
 include tests/contract/local.mk
 include tests/web/local.mk

@@ -7,26 +7,27 @@
 #include "database.h"
 
 #include "common/endian.h"
+#include "common/files/disk.h"
 #include "common/files/path.h"
 #include "common/xxh64.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SAVE_PREFIX "save/"
-#define HISTORY_PREFIX "history/"
-
-/* With its prefix and an entry, a name must fit LMDB's key of 511 bytes. */
-enum { LONGEST_NAME = 400, CHECKSUM_SIZE = 8 };
+/* With its prefixes and an entry, a name must fit LMDB's key of 511 bytes. */
+enum { LONGEST_NAME = 400 };
 
 struct store {
     char *path;
-    bool is_folder_synced;
+    /* Between transactions, a database for reading and one for writing are kept open. */
+    struct database *_Atomic idle[2];
 };
 
 struct txn {
     struct store *store;
-    struct database database;
+    bool writes;
+    struct database *database;
     ks_value *changes;
     ks_buffer key;
 };
@@ -60,6 +61,8 @@ static ks_status lmdb_open(ks_call *call, const ks_value *given, void **self, ks
 static void lmdb_close(void *self)
 {
     struct store *store = self;
+    database_free(store->idle[false]);
+    database_free(store->idle[true]);
     free(store->path);
     free(store);
 }
@@ -67,7 +70,10 @@ static void lmdb_close(void *self)
 static void lmdb_abort(void *begun, ks_call *call)
 {
     struct txn *txn = begun;
-    database_close(&txn->database);
+    if (txn->database) {
+        database_end(txn->database);
+        database_free(atomic_exchange(&txn->store->idle[txn->writes], txn->database));
+    }
     ks_value_release(txn->changes);
     ks_buffer_free(&txn->key);
     free(txn);
@@ -76,13 +82,17 @@ static void lmdb_abort(void *begun, ks_call *call)
 static ks_status lmdb_begin(void *self, ks_call *call, const char *const *names, size_t count,
                             uint32_t timeout_ms, void **begun, ks_error **err)
 {
+    struct store *store = self;
     struct txn *txn = malloc(sizeof *txn);
     if (!txn)
         return KS_NO_MEMORY;
-    *txn = (struct txn){self, .changes = ks_value_new_object()};
-    ks_status status = database_open(&txn->database, txn->store->path, count > 0, timeout_ms, err);
-    if (status == KS_OK && !txn->changes)
-        status = KS_NO_MEMORY;
+    *txn = (struct txn){store, count > 0, atomic_exchange(&store->idle[count > 0], NULL)};
+    if (!txn->database)
+        txn->database = database_new(store->path);
+    txn->changes = txn->writes ? ks_value_new_object() : NULL;
+    ks_status status = txn->database && (txn->changes || !txn->writes)
+                           ? database_begin(txn->database, txn->writes, timeout_ms, err)
+                           : KS_NO_MEMORY;
     if (status == KS_OK)
         *begun = txn;
     else
@@ -101,49 +111,42 @@ static ks_status choose_key(struct txn *txn, const char *name, const char *entry
                  : ks_buffer_format(&txn->key, SAVE_PREFIX "%s", name);
 }
 
-static ks_status find(struct txn *txn, const char *name, const char *entry, ks_span *record,
-                      ks_error **err)
+/* As database_get(), but what this transaction has staged comes first. */
+static ks_status read_record(struct txn *txn, const char *name, const char *entry,
+                             struct request request, struct record *record, ks_buffer *into,
+                             ks_error **err)
 {
     ks_status status = choose_key(txn, name, entry, err);
     if (status != KS_OK)
         return status;
     const ks_value *change = ks_object_get_span(txn->changes, ks_buffer_span(&txn->key));
     if (!change)
-        return database_get(&txn->database, ks_buffer_span(&txn->key), record, err);
-    *record = ks_value_span(change);
-    return ks_value_kind(change) == KS_KIND_NULL ? KS_MISSING : KS_OK;
-}
-
-static ks_span bytes_of(ks_span record)
-{
-    if (record.size < CHECKSUM_SIZE)
-        return (ks_span){0};
-    return (ks_span){record.data + CHECKSUM_SIZE, record.size - CHECKSUM_SIZE};
-}
-
-static bool is_intact(ks_span record)
-{
-    return record.size >= CHECKSUM_SIZE &&
-           load_le(record.data, CHECKSUM_SIZE) == xxh64(bytes_of(record));
+        return database_get(txn->database, ks_buffer_span(&txn->key), request, record, into, err);
+    if (ks_value_kind(change) == KS_KIND_NULL)
+        return KS_MISSING;
+    ks_span staged = ks_value_span(change);
+    *record = (struct record){load_le(staged.data, CHECKSUM_SIZE), staged.size - CHECKSUM_SIZE};
+    return ks_buffer_append(into, staged.data + CHECKSUM_SIZE, request_size(request, record));
 }
 
 static ks_status lmdb_get(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer *into,
                           ks_error **err)
 {
-    ks_span record = {0};
-    ks_status status = find(txn, fetch->name, fetch->entry, &record, err);
+    struct record record = {0};
+    size_t start = into->size;
+    ks_status status =
+        read_record(txn, fetch->name, fetch->entry, (struct request){fetch->limit, fetch->prefix},
+                    &record, into, err);
     if (status != KS_OK)
         return status;
-    ks_span bytes = bytes_of(record);
-    fetch->size = bytes.size;
+    fetch->size = record.size;
     /* Checking the start of a save would cost reading all of it. */
-    if (bytes.size > fetch->limit)
-        return fetch->prefix ? ks_buffer_append(into, bytes.data, (size_t)fetch->limit)
-                             : KS_TOO_LARGE;
-    if (!is_intact(record))
-        return ks_error_set(err, KS_DAMAGED, NULL, "the record does not match its checksum");
-    fetch->as_expected = fetch->expected.data && ks_span_compare(bytes, fetch->expected) == 0;
-    return fetch->as_expected ? KS_OK : ks_buffer_append(into, bytes.data, bytes.size);
+    if (record.size > fetch->limit)
+        return fetch->prefix ? KS_OK : KS_TOO_LARGE;
+    if (xxh64((ks_span){ks_buffer_span(into).data + start, record.size}) == record.checksum)
+        return KS_OK;
+    into->size = start;
+    return ks_error_set(err, KS_DAMAGED, NULL, "the record does not match its checksum");
 }
 
 /* `change` is consumed. */
@@ -175,9 +178,17 @@ static ks_status lmdb_put(void *txn, ks_call *call, const char *name, const char
 static ks_status lmdb_copy(void *txn, ks_call *call, const char *name, const char *entry,
                            ks_error **err)
 {
-    ks_span record = {0};
-    ks_status status = find(txn, name, NULL, &record, err);
-    return status == KS_OK ? stage(txn, name, entry, ks_value_new_bytes(record), err) : status;
+    struct record record = {0};
+    ks_buffer copy = {0};
+    ks_status status = ks_buffer_append(&copy, &record.checksum, CHECKSUM_SIZE);
+    if (status == KS_OK)
+        status = read_record(txn, name, NULL, (struct request){UINT64_MAX}, &record, &copy, err);
+    if (status == KS_OK) {
+        store_le(copy.data, CHECKSUM_SIZE, record.checksum);
+        status = stage(txn, name, entry, ks_value_new_bytes(ks_buffer_span(&copy)), err);
+    }
+    ks_buffer_free(&copy);
+    return status;
 }
 
 static ks_status lmdb_remove(void *txn, ks_call *call, const char *name, const char *entry,
@@ -186,13 +197,13 @@ static ks_status lmdb_remove(void *txn, ks_call *call, const char *name, const c
     return stage(txn, name, entry, ks_value_new_null(), err);
 }
 
-static ks_status list_one(void *user, ks_span name, ks_span record)
+static ks_status list_one(void *user, ks_span name, size_t size)
 {
     struct listing *listing = user;
     listing->name.size = 0;
     ks_buffer_append(&listing->name, name.data, name.size);
     const char *text = ks_buffer_text(&listing->name);
-    return text ? listing->each(listing->user, text, bytes_of(record).size) : KS_NO_MEMORY;
+    return text ? listing->each(listing->user, text, size) : KS_NO_MEMORY;
 }
 
 static ks_status lmdb_list(void *begun, ks_call *call, const char *name, ks_list_fn *each,
@@ -202,7 +213,7 @@ static ks_status lmdb_list(void *begun, ks_call *call, const char *name, ks_list
     struct listing listing = {each, user};
     ks_status status = name ? choose_key(txn, name, "", err) : choose_key(txn, "", NULL, err);
     if (status == KS_OK)
-        status = database_walk(&txn->database, ks_buffer_span(&txn->key), list_one, &listing, err);
+        status = database_list(txn->database, ks_buffer_span(&txn->key), list_one, &listing, err);
     ks_buffer_free(&listing.name);
     return status;
 }
@@ -210,8 +221,7 @@ static ks_status lmdb_list(void *begun, ks_call *call, const char *name, ks_list
 static ks_status lmdb_commit(void *begun, ks_call *call, ks_error **err)
 {
     struct txn *txn = begun;
-    ks_status status =
-        database_commit(&txn->database, txn->changes, &txn->store->is_folder_synced, err);
+    ks_status status = txn->writes ? database_commit(txn->database, txn->changes, err) : KS_OK;
     lmdb_abort(txn, call);
     return status;
 }
@@ -227,14 +237,14 @@ static ks_status lmdb_address(void *self, ks_call *call, ks_buffer *into, bool *
 }
 
 /* The entries of one name are adjacent, so it is enough to skip a repeat of the last name. */
-static ks_status list_owner(void *user, ks_span key, ks_span record)
+static ks_status list_owner(void *user, ks_span key, size_t size)
 {
     struct listing *listing = user;
     const char *end = memchr(key.data, '\0', key.size);
     ks_span name = {key.data, end ? (size_t)(end - key.data) : key.size};
     if (listing->name.data && ks_span_compare(name, ks_buffer_span(&listing->name)) == 0)
         return KS_OK;
-    return list_one(listing, name, (ks_span){0});
+    return list_one(listing, name, 0);
 }
 
 static ks_status lmdb_list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
@@ -243,8 +253,28 @@ static ks_status lmdb_list_histories(void *begun, ks_call *call, ks_list_fn *eac
     struct txn *txn = begun;
     struct listing listing = {each, user};
     ks_status status =
-        database_walk(&txn->database, ks_span_of(HISTORY_PREFIX), list_owner, &listing, err);
+        database_list(txn->database, ks_span_of(HISTORY_PREFIX), list_owner, &listing, err);
     ks_buffer_free(&listing.name);
+    return status;
+}
+
+/* LMDB does not know whose bytes a free page held, so this scrubs every name. */
+static ks_status lmdb_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
+                            ks_error **err)
+{
+    struct store *store = self;
+    struct files_io io = {err, timeout_ms};
+    struct files_info info;
+    void *begun = NULL;
+    ks_status status = files_find_regular(&io, store->path, &info);
+    if (status == KS_OK)
+        status = lmdb_begin(store, call, &name, 1, timeout_ms, &begun, err);
+    if (status != KS_OK)
+        return status == KS_MISSING ? KS_OK : status;
+    status = database_scrub(((struct txn *)begun)->database, err);
+    lmdb_abort(begun, call);
+    /* While the reader has the old file open, the disk cannot use its room. */
+    database_free(atomic_exchange(&store->idle[false], NULL));
     return status;
 }
 
@@ -252,9 +282,12 @@ static const void *lmdb_find_extension(const char *name)
 {
     static const ks_backend_address address = {lmdb_address};
     static const ks_backend_histories histories = {lmdb_list_histories};
+    static const ks_backend_scrub scrub = {lmdb_scrub};
     if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
         return &address;
-    return strcmp(name, KS_EXTENSION_HISTORIES) == 0 ? &histories : NULL;
+    if (strcmp(name, KS_EXTENSION_HISTORIES) == 0)
+        return &histories;
+    return strcmp(name, KS_EXTENSION_SCRUB) == 0 ? &scrub : NULL;
 }
 
 static const ks_backend backend = {
@@ -268,7 +301,7 @@ static const ks_backend backend = {
                .close = lmdb_close},
     .durability = KS_DURABILITY_POWER_CUT,
     .exclusion = KS_EXCLUSION_PROCESSES,
-    .abilities = KS_BACKEND_ATOMIC,
+    .abilities = KS_BACKEND_ATOMIC | KS_BACKEND_CONCURRENT,
     .begin = lmdb_begin,
     .get = lmdb_get,
     .put = lmdb_put,
