@@ -15,10 +15,10 @@ static void push(struct value_container *array, ks_value *item)
 
 ks_value *ks_value_new_items(ks_value *const *items, size_t count)
 {
-    bool sound = true;
-    for (size_t i = 0; sound && i < count; i++)
-        sound = items[i] && value_fits(items[i], KS_VALUE_MAX_DEPTH - 1);
-    struct value_container *array = sound ? container_new(KS_KIND_ARRAY, count) : NULL;
+    bool valid = true;
+    for (size_t i = 0; valid && i < count; i++)
+        valid = items[i] && value_fits(items[i], KS_VALUE_MAX_DEPTH - 1);
+    struct value_container *array = valid ? container_new(KS_KIND_ARRAY, count) : NULL;
     if (!array) {
         cells_release(items, count);
         return NULL;

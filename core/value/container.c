@@ -6,7 +6,7 @@
 enum {
     FIRST_CAPACITY = 4,
     PREFETCH_DISTANCE = 16,
-    MOST_BYTES_PER_MEMBER = 32, /* Two cells and four buckets. */
+    MOST_BYTES_PER_MEMBER = 32, /* Above two cells and a share of the index. */
 };
 
 #ifdef __GNUC__
@@ -51,7 +51,7 @@ bool value_fits(const ks_value *value, size_t depth)
         return true;
     if (depth == 0)
         return false;
-    /* The height is only a bound: what made it so high may have been removed since. */
+    /* The height is only an upper bound, since the deepest child may have been removed. */
     for (size_t i = 0; i < value_count(value); i++)
         if (!value_fits(ks_value_at(value, i), depth - 1))
             return false;
@@ -185,6 +185,6 @@ ks_status container_remove(ks_value **container, size_t position)
     owned->count--;
     memmove(cells, cells + width, (owned->count - position) * width * sizeof *cells);
     if (owned->node.kind == KS_KIND_OBJECT)
-        object_reindex(owned);
+        object_unindex(owned, position);
     return KS_OK;
 }

@@ -46,8 +46,8 @@ void cells_release(ks_value *const *cells, size_t count);
 bool value_fits(const ks_value *value, size_t depth);
 
 /*
- * A caller that puts a container inside itself without retaining it first has given one reference
- * two jobs. This supplies the second, so that the container is copied and no cycle forms.
+ * If a container is put inside itself without being retained first, retain it. It then counts as
+ * shared, so it is copied and no cycle forms.
  */
 void container_avoid_cycle(const ks_value *container, const ks_value *item);
 
@@ -77,7 +77,10 @@ size_t object_find(const ks_value *object, const struct key *key);
 /* The bytes that follow the cells of an object with room for `capacity` members. */
 size_t object_index_size(size_t capacity);
 
-/* Rebuild the index after members have moved, or the capacity has changed. */
+/* Rebuild the index after the capacity has changed. */
 void object_reindex(struct value_container *object);
+
+/* Bring the index up to date after the member at `position` has been removed. */
+void object_unindex(struct value_container *object, size_t position);
 
 #endif

@@ -1,12 +1,22 @@
 /*
  * Members are kept in order. A small object is scanned. A large one is followed by a hash table,
- * at most half full, in which each bucket holds a member's position plus one, or 0.
+ * in which each bucket holds a member's serial number plus one, or 0.
+ *
+ * A serial number is the position that a member would have if none had been removed since the table
+ * was built. So a removal leaves the table alone, and only adds to a short list of removed numbers.
+ * When that list is full, the table is built again.
  */
 #include "container.h"
 
 #include "base/base.h"
 
-enum { MOST_SCANNED = 16 };
+enum { MOST_SCANNED = 16, MEMBERS_PER_REMOVAL = 8 };
+
+/* This follows the cells, and the buckets follow it. */
+struct removals {
+    uint32_t count;
+    uint32_t serials[]; /* Ascending, with room for one in every MEMBERS_PER_REMOVAL. */
+};
 
 static bool is_indexed(size_t capacity)
 {
@@ -15,12 +25,34 @@ static bool is_indexed(size_t capacity)
 
 size_t object_index_size(size_t capacity)
 {
-    return is_indexed(capacity) ? 2 * capacity * sizeof(uint32_t) : 0;
+    size_t words = 1 + capacity / MEMBERS_PER_REMOVAL + 2 * capacity;
+    return is_indexed(capacity) ? words * sizeof(uint32_t) : 0;
 }
 
-static uint32_t *buckets_of(struct value_container *object)
+static struct removals *removals_of(struct value_container *object)
 {
-    return (uint32_t *)(object->cells + 2 * (size_t)object->capacity);
+    return (struct removals *)(object->cells + 2 * (size_t)object->capacity);
+}
+
+/* How many members were removed from before this serial number, or from before this position. */
+static uint32_t removed_before(const struct removals *removals, uint32_t number, bool is_position)
+{
+    uint32_t low = 0, high = removals->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (removals->serials[middle] < (is_position ? number + middle + 1 : number))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static size_t position_of(const struct removals *removals, uint32_t serial)
+{
+    uint32_t before = removed_before(removals, serial, false);
+    bool is_removed = before < removals->count && removals->serials[before] == serial;
+    return is_removed ? NO_POSITION : serial - before;
 }
 
 static ks_span name_at(const struct value_container *object, size_t position)
@@ -28,15 +60,23 @@ static ks_span name_at(const struct value_container *object, size_t position)
     return value_span(object->cells[2 * position]);
 }
 
-/* The bucket that holds `key`, or the empty one where it belongs. */
-static uint32_t *probe(struct value_container *object, const struct key *key)
+/* The position of `key`; or NO_POSITION, with a bucket that could take it in `*vacant`. */
+static size_t probe(struct value_container *object, const struct key *key, uint32_t **vacant)
 {
-    uint32_t *buckets = buckets_of(object);
+    struct removals *removals = removals_of(object);
+    uint32_t *buckets = removals->serials + object->capacity / MEMBERS_PER_REMOVAL;
     uint64_t count = 2 * (uint64_t)object->capacity;
     size_t at = (size_t)(key_hash(key) * count >> 32);
-    while (buckets[at] && !key_matches(key, name_at(object, buckets[at] - 1)))
-        at = at + 1 < count ? at + 1 : 0;
-    return &buckets[at];
+    for (*vacant = NULL; buckets[at]; at = at + 1 < count ? at + 1 : 0) {
+        size_t position = position_of(removals, buckets[at] - 1);
+        if (position == NO_POSITION)
+            *vacant = &buckets[at];
+        else if (key_matches(key, name_at(object, position)))
+            return position;
+    }
+    if (!*vacant)
+        *vacant = &buckets[at];
+    return NO_POSITION;
 }
 
 static size_t scan(const struct value_container *object, const struct key *key)
@@ -50,41 +90,52 @@ static size_t scan(const struct value_container *object, const struct key *key)
 size_t object_find(const ks_value *object, const struct key *key)
 {
     struct value_container *members = value_container(object);
-    if (!is_indexed(members->capacity))
-        return scan(members, key);
-    uint32_t bucket = *probe(members, key);
-    return bucket ? bucket - 1 : NO_POSITION;
+    uint32_t *vacant;
+    return is_indexed(members->capacity) ? probe(members, key, &vacant) : scan(members, key);
+}
+
+/* The position of `name`. If it is new, that is `end`, and the index expects it there. */
+static size_t find_or_index(struct value_container *object, ks_span name, uint32_t end)
+{
+    struct key key = key_plain(name);
+    uint32_t *vacant = NULL;
+    size_t position =
+        is_indexed(object->capacity) ? probe(object, &key, &vacant) : scan(object, &key);
+    if (position != NO_POSITION)
+        return position;
+    if (vacant)
+        *vacant = end + removals_of(object)->count + 1;
+    return end;
 }
 
 void object_reindex(struct value_container *object)
 {
     if (!is_indexed(object->capacity))
         return;
-    memset(buckets_of(object), 0, object_index_size(object->capacity));
-    for (uint32_t i = 0; i < object->count; i++) {
-        struct key key = key_plain(name_at(object, i));
-        *probe(object, &key) = i + 1;
-    }
+    memset(removals_of(object), 0, object_index_size(object->capacity));
+    for (uint32_t i = 0; i < object->count; i++)
+        find_or_index(object, name_at(object, i), i);
 }
 
-/* The position of `name`. If it is new, that is the end, and the index expects it there. */
-static size_t claim(struct value_container *object, ks_span name)
+void object_unindex(struct value_container *object, size_t position)
 {
-    struct key key = key_plain(name);
-    if (!is_indexed(object->capacity)) {
-        size_t position = scan(object, &key);
-        return position == NO_POSITION ? object->count : position;
+    if (!is_indexed(object->capacity))
+        return;
+    struct removals *removals = removals_of(object);
+    if (removals->count == object->capacity / MEMBERS_PER_REMOVAL) {
+        object_reindex(object);
+        return;
     }
-    uint32_t *bucket = probe(object, &key);
-    if (!*bucket)
-        *bucket = object->count + 1;
-    return *bucket - 1;
+    uint32_t before = removed_before(removals, (uint32_t)position, true);
+    uint32_t *entry = &removals->serials[before];
+    memmove(entry + 1, entry, (removals->count++ - before) * sizeof *entry);
+    *entry = (uint32_t)position + before;
 }
 
 /* Consume a name and a value into an object that has room for them. */
 static void store(struct value_container *object, ks_value *name, ks_value *item)
 {
-    size_t position = claim(object, value_span(name));
+    size_t position = find_or_index(object, value_span(name), object->count);
     ks_value **pair = object->cells + 2 * position;
     container_include(object, name);
     container_include(object, item);
@@ -98,7 +149,7 @@ static void store(struct value_container *object, ks_value *name, ks_value *item
     pair[1] = item;
 }
 
-static bool is_sound(const ks_value *name, const ks_value *item)
+static bool is_valid_member(const ks_value *name, const ks_value *item)
 {
     return value_kind(name) == KS_KIND_TEXT && item && value_fits(item, KS_VALUE_MAX_DEPTH - 1);
 }
@@ -110,10 +161,10 @@ ks_value *ks_value_new_object(void)
 
 ks_value *ks_value_new_pairs(ks_value *const *pairs, size_t count)
 {
-    bool sound = true;
-    for (size_t i = 0; sound && i < count; i++)
-        sound = is_sound(pairs[2 * i], pairs[2 * i + 1]);
-    struct value_container *object = sound ? container_new(KS_KIND_OBJECT, count) : NULL;
+    bool valid = true;
+    for (size_t i = 0; valid && i < count; i++)
+        valid = is_valid_member(pairs[2 * i], pairs[2 * i + 1]);
+    struct value_container *object = valid ? container_new(KS_KIND_OBJECT, count) : NULL;
     if (!object) {
         cells_release(pairs, 2 * count);
         return NULL;

@@ -30,3 +30,8 @@ tests_value_test_threads_SOURCES = tests/value/test-threads.c
 tests_value_test_threads_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_value_test_threads_LDADD = $(TEST_LIBS)
 endif
+
+benchmarks += tests/bench/objects
+tests_bench_objects_SOURCES = tests/bench/objects.c
+tests_bench_objects_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_bench_objects_LDADD = $(BENCH_LIBS)

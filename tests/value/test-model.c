@@ -213,10 +213,54 @@ static void values_follow_the_model_and_snapshots_never_change(void)
         play(seed);
 }
 
+/* Each member's value is its own key's number, and `order` lists those numbers. */
+static bool has_members(const ks_value *object, const size_t *order, size_t count)
+{
+    bool same = ks_value_count(object) == count;
+    for (size_t i = 0; same && i < count; i++) {
+        const ks_value *found = ks_object_get_span(object, ks_value_span(ks_object_key(object, i)));
+        same =
+            found == ks_value_at(object, i) && ks_value_get_u64(found, "", UINT64_MAX) == order[i];
+    }
+    return same;
+}
+
+static void a_large_object_finds_its_members_through_any_removals(void)
+{
+    enum { MANY = 400 };
+    ks_value *object = ks_value_new_object(), *snapshot = NULL;
+    size_t order[MANY], count = 0;
+    uint64_t seed = 1;
+    for (size_t step = 0; step < 10000; step++) {
+        size_t number = sample_below(&seed, MANY), position = 0;
+        while (position < count && order[position] != number)
+            position++;
+        const char *key = scratch_format("%u", (unsigned)number);
+        if (sample_below(&seed, 10) < (step / 2000 % 2 ? 1 : 7)) {
+            CU_ASSERT_EQUAL(ks_object_put(&object, key, ks_value_new_u64(number)), KS_OK);
+            order[position] = number;
+            count += position == count;
+        } else {
+            CU_ASSERT_EQUAL(ks_object_remove(&object, key), position < count ? KS_OK : KS_MISSING);
+            if (position < count)
+                memmove(order + position, order + position + 1,
+                        (--count - position) * sizeof *order);
+        }
+        CU_ASSERT_TRUE(has_members(object, order, count));
+        if (step % 37 == 0) {
+            ks_value_release(snapshot);
+            snapshot = ks_value_retain(object);
+        }
+    }
+    ks_value_release(snapshot);
+    ks_value_release(object);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(values_follow_the_model_and_snapshots_never_change),
+        TEST(a_large_object_finds_its_members_through_any_removals),
     };
     return SUITE_RUN("value model", tests);
 }
