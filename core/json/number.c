@@ -9,7 +9,7 @@
 #define TWO_TO_THE_53 9007199254740992.0
 
 /* An exponent stops growing here, where no run of digits could bring it back into range. */
-#define HOPELESS_EXPONENT (INT64_MAX / 100)
+#define LARGEST_EXPONENT (INT64_MAX / 100)
 
 struct parts {
     bool negative, negative_exponent;
@@ -78,8 +78,8 @@ static bool parse_integer(const struct parts *parts, ks_value **number)
 static double parse_real(const struct parts *parts)
 {
     uint64_t exponent;
-    if (!digits_to_u64(parts->exponent, &exponent) || exponent > HOPELESS_EXPONENT)
-        exponent = HOPELESS_EXPONENT;
+    if (!digits_to_u64(parts->exponent, &exponent) || exponent > LARGEST_EXPONENT)
+        exponent = LARGEST_EXPONENT;
     double magnitude = decimal_nearest(parts->whole, parts->fraction,
                                        (parts->negative_exponent ? -1 : 1) * (int64_t)exponent);
     return parts->negative ? -magnitude : magnitude;

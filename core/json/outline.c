@@ -49,15 +49,15 @@ bool outline_has_keys_of(const struct outline *outline, const ks_value *containe
     return true;
 }
 
-static struct precedent take_inner(struct precedent old, struct outline_item *item)
+static struct old_text take_inner(struct old_text old, struct outline_item *item)
 {
     struct outline *inner = item->inner;
     item->inner = NULL;
-    return (struct precedent){inner, inner ? old.text + item->end - inner->size : NULL};
+    return (struct old_text){inner, inner ? old.text + item->end - inner->size : NULL};
 }
 
-ks_span outline_recall(struct precedent old, const ks_value *container, size_t index,
-                       size_t position, struct precedent *inner)
+ks_span outline_find(struct old_text old, const ks_value *container, size_t index, size_t position,
+                     struct old_text *inner)
 {
     /* An insertion or removal leaves each item as far as it was from the start or from the end. */
     size_t guesses[] = {position, position + old.outline->count - value_count(container)};
@@ -75,6 +75,6 @@ ks_span outline_recall(struct precedent old, const ks_value *container, size_t i
         }
         changed = changed ? changed : item;
     }
-    *inner = changed ? take_inner(old, changed) : (struct precedent){0};
+    *inner = changed ? take_inner(old, changed) : (struct old_text){0};
     return (ks_span){0};
 }

@@ -21,8 +21,8 @@ struct outline {
     struct outline_item items[];
 };
 
-/* An outline and the text that it describes; or all NULL. It serves containers of its own kind. */
-struct precedent {
+/* The text last written for a container of the same kind, and its outline; or all NULL. */
+struct old_text {
     struct outline *outline;
     const char *text;
 };
@@ -33,7 +33,7 @@ struct outline *outline_new(const ks_value *container, size_t size,
 
 void outline_free(struct outline *outline);
 
-/* Whether `container` has the very keys of the outlined one, so that its order still holds. */
+/* Whether `container` has the same keys as the outlined one, so that its order still holds. */
 bool outline_has_keys_of(const struct outline *outline, const ks_value *container);
 
 /*
@@ -41,7 +41,7 @@ bool outline_has_keys_of(const struct outline *outline, const ks_value *containe
  * text if that can be copied. Otherwise `data` is NULL, and `*inner` may help with its contents.
  * Either way the outline in `*inner` is the caller's.
  */
-ks_span outline_recall(struct precedent old, const ks_value *container, size_t index,
-                       size_t position, struct precedent *inner);
+ks_span outline_find(struct old_text old, const ks_value *container, size_t index, size_t position,
+                     struct old_text *inner);
 
 #endif

@@ -9,7 +9,7 @@
 /* Check `given`, which may be NULL, and copy it with its defaults filled in. */
 ks_status style_resolve(const ks_json_style *given, ks_json_style *style, ks_error **err);
 
-/* Whether `object` is one text under the key "$bytes", "$$bytes" and so on, and that matters. */
+/* Whether `object` is one text under "$bytes", "$$bytes" and so on, in a style with bytes. */
 bool style_reserves(const ks_json_style *style, const ks_value *object);
 
 #endif

@@ -26,7 +26,7 @@ struct walk {
     ks_buffer items; /* struct outline_item, for each item so far of the open containers */
     ks_buffer keys;  /* struct ranked_key, for each member of the open objects that are sorted */
     const char *cause;
-    size_t depth; /* After a failure it stays as it was, so the path leads to the culprit. */
+    size_t depth; /* A failure leaves it alone, so `path` leads to the value at fault. */
     struct step path[KS_VALUE_MAX_DEPTH];
 };
 
@@ -124,11 +124,11 @@ static ks_status put_reserved(struct walk *walk, const ks_value *object)
     return close_container(walk, false, "}");
 }
 
-static ks_status put_value(struct walk *walk, const ks_value *value, struct precedent old,
+static ks_status put_value(struct walk *walk, const ks_value *value, struct old_text old,
                            struct outline **outline);
 
 static ks_status put_item(struct walk *walk, const ks_value *container, size_t index,
-                          struct precedent old, struct outline **outline)
+                          struct old_text old, struct outline **outline)
 {
     walk->path[walk->depth - 1].index = index;
     put_line_break(walk);
@@ -141,11 +141,11 @@ static ks_status put_item(struct walk *walk, const ks_value *container, size_t i
 
 /* Copy or write one item of the container whose text begins at `start`, and note where it ends. */
 static ks_status put_outlined_item(struct walk *walk, const ks_value *container, size_t index,
-                                   size_t position, size_t start, struct precedent old)
+                                   size_t position, size_t start, struct old_text old)
 {
-    struct precedent inner = {0};
+    struct old_text inner = {0};
     ks_span same =
-        old.outline ? outline_recall(old, container, index, position, &inner) : (ks_span){0};
+        old.outline ? outline_find(old, container, index, position, &inner) : (ks_span){0};
     struct outline *outline = same.data ? inner.outline : NULL;
     ks_status status = same.data ? emit(walk->out, same.data, same.size)
                                  : put_item(walk, container, index, inner, &outline);
@@ -186,7 +186,7 @@ static ks_status rank_keys(struct walk *walk, const ks_value *object, const stru
 }
 
 static ks_status put_items(struct walk *walk, const ks_value *container, size_t start,
-                           struct precedent old, bool outlining)
+                           struct old_text old, bool outlining)
 {
     size_t count = value_count(container), first_key = walk->keys.size;
     bool sorted = is_sorted_here(walk, container);
@@ -218,20 +218,20 @@ static ks_status make_outline(struct walk *walk, const ks_value *container, size
     return KS_OK;
 }
 
-static ks_status put_container(struct walk *walk, const ks_value *container, struct precedent old,
+static ks_status put_container(struct walk *walk, const ks_value *container, struct old_text old,
                                struct outline **outline)
 {
     bool is_object = value_kind(container) == KS_KIND_OBJECT;
     size_t start = walk->out->size;
     if (old.outline && value_kind(old.outline->container) != value_kind(container))
-        old = (struct precedent){0};
+        old = (struct old_text){0};
     TRY(open_container(walk, container, is_object ? "{" : "["));
     TRY(put_items(walk, container, start, old, outline != NULL));
     TRY(close_container(walk, value_count(container) == 0, is_object ? "}" : "]"));
     return outline ? make_outline(walk, container, walk->out->size - start, outline) : KS_OK;
 }
 
-static ks_status put_value(struct walk *walk, const ks_value *value, struct precedent old,
+static ks_status put_value(struct walk *walk, const ks_value *value, struct old_text old,
                            struct outline **outline)
 {
     switch (value_kind(value)) {
@@ -253,36 +253,31 @@ static ks_status put_value(struct walk *walk, const ks_value *value, struct prec
     }
 }
 
-/* The pointer stops short of a key that is itself at fault, since a message must be UTF-8. */
-static const char *describe_place(const struct walk *walk, ks_buffer *place)
-{
-    for (const struct step *step = walk->path; step < walk->path + walk->depth; step++) {
-        ks_span key = ks_value_span(ks_object_key(step->container, step->index));
-        if (!key.data)
-            ks_buffer_format(place, "/%zu", step->index);
-        else if (ks_utf8_check(key) == key.size)
-            ks_pointer_append(place, key);
-    }
-    return place->size || place->failed ? ks_buffer_text(place) : "the value";
-}
-
 static ks_status report(const struct walk *walk, ks_status status, ks_error **err)
 {
+    if (status == KS_NO_MEMORY)
+        return error_no_memory(err);
     ks_buffer pointer = {0};
-    const char *place = status == KS_NO_MEMORY ? NULL : describe_place(walk, &pointer);
-    if (!place)
+    for (const struct step *step = walk->path; step < walk->path + walk->depth; step++) {
+        /* A message must be UTF-8, so the pointer leaves out a key that is not. */
+        ks_trail trail = ks_trail_child(NULL, step->container, step->index);
+        if (ks_utf8_check(trail.key) == trail.key.size)
+            ks_pointer_append_trail(&pointer, &trail);
+    }
+    const char *subject = pointer.size || pointer.failed ? ks_buffer_text(&pointer) : "the value";
+    if (!subject)
         status = error_no_memory(err);
     else if (status == KS_TOO_LARGE)
-        status = ks_error_format(err, status, NULL, "%s is nested more than %zu levels deep", place,
-                                 walk->depth);
+        status = ks_error_format(err, status, NULL, "%s is nested more than %zu levels deep",
+                                 subject, walk->depth);
     else
-        status = ks_error_format(err, status, NULL, "%s %s", place, walk->cause);
+        status = ks_error_format(err, status, NULL, "%s %s", subject, walk->cause);
     ks_buffer_free(&pointer);
     return status;
 }
 
 ks_status write_document(const ks_value *value, const ks_json_style *style, ks_buffer *into,
-                         struct precedent old, struct outline **outline, ks_error **err)
+                         struct old_text old, struct outline **outline, ks_error **err)
 {
     if (!value)
         return ks_error_set(err, KS_MISUSE, NULL, "there is no value to write as JSON");
@@ -309,5 +304,5 @@ ks_status ks_json_write(const ks_value *value, const ks_json_style *style, ks_bu
 {
     ks_json_style resolved;
     TRY(style_resolve(style, &resolved, err));
-    return write_document(value, &resolved, into, (struct precedent){0}, NULL, err);
+    return write_document(value, &resolved, into, (struct old_text){0}, NULL, err);
 }

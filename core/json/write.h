@@ -10,6 +10,6 @@
  * `outline` is NULL if none is wanted. What it receives is the caller's even after a failure.
  */
 ks_status write_document(const ks_value *value, const ks_json_style *style, ks_buffer *into,
-                         struct precedent old, struct outline **outline, ks_error **err);
+                         struct old_text old, struct outline **outline, ks_error **err);
 
 #endif

@@ -1,4 +1,4 @@
-/* A writer keeps the last value, its text and its outline, as the precedent for the next write. */
+/* A writer keeps the last value, its text and its outline, for the next write to copy from. */
 #include "base/base.h"
 #include "style.h"
 #include "write.h"
@@ -63,7 +63,7 @@ ks_status ks_json_writer_write(ks_json_writer *writer, const ks_value *value, ks
     size_t start = into->size;
     make_room(into, writer->text.capacity);
     struct outline *outline = NULL;
-    struct precedent old = {writer->outline, writer->text.data};
+    struct old_text old = {writer->outline, writer->text.data};
     ks_status status = write_document(value, &writer->style, into, old, &outline, err);
     if (status == KS_OK)
         remember(writer, value, (ks_span){into->data + start, into->size - start}, outline);

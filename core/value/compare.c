@@ -70,39 +70,19 @@ bool ks_value_equal(const ks_value *a, const ks_value *b, ks_equality equality)
     return value_is_container(a) && same_children(a, b, equality);
 }
 
-/* One step of the way to a place. It is spelled out only if something differs there. */
-struct trail {
-    const struct trail *parent;
-    const ks_value *key; /* NULL in an array. */
-    size_t index;
-};
-
 struct diff {
     ks_equality equality;
     ks_value *differences;
     ks_buffer pointer;
 };
 
-static void spell(const struct trail *trail, ks_buffer *pointer)
-{
-    if (!trail)
-        return;
-    spell(trail->parent, pointer);
-    if (trail->key)
-        ks_pointer_append(pointer, value_span(trail->key));
-    else
-        ks_buffer_format(pointer, "/%zu", trail->index);
-}
-
-static ks_status record(struct diff *diff, const struct trail *trail, const ks_value *from,
+static ks_status record(struct diff *diff, const ks_trail *trail, const ks_value *from,
                         const ks_value *to)
 {
     if (!value_fits(from, KS_VALUE_MAX_DEPTH - 2) || !value_fits(to, KS_VALUE_MAX_DEPTH - 2))
         return KS_TOO_LARGE;
     diff->pointer.size = 0;
-    spell(trail, &diff->pointer);
-    if (diff->pointer.failed)
-        return KS_NO_MEMORY;
+    TRY(ks_pointer_append_trail(&diff->pointer, trail));
 
     ks_member members[3] = {{"at", ks_value_new_text_span(ks_buffer_span(&diff->pointer))}};
     size_t count = 1;
@@ -113,51 +93,35 @@ static ks_status record(struct diff *diff, const struct trail *trail, const ks_v
     return ks_array_append(&diff->differences, ks_value_new_members(members, count));
 }
 
-static ks_status visit(struct diff *diff, const struct trail *trail, const ks_value *a,
-                       const ks_value *b);
-
-static ks_status visit_elements(struct diff *diff, const struct trail *parent, const ks_value *a,
-                                const ks_value *b)
+static ks_status diff_values(struct diff *diff, const ks_trail *trail, const ks_value *a,
+                             const ks_value *b)
 {
-    for (size_t i = 0; i < value_count(a) || i < value_count(b); i++) {
-        struct trail trail = {parent, .index = i};
-        TRY(visit(diff, &trail, ks_value_at(a, i), ks_value_at(b, i)));
+    ks_kind kind = value_kind(a);
+    if (kind != value_kind(b) || !value_is_container(a))
+        return ks_value_equal(a, b, diff->equality) ? KS_OK : record(diff, trail, a, b);
+
+    for (size_t i = 0; a != b && i < value_count(a); i++) {
+        const ks_value *ours = *container_cell(value_container(a), i);
+        const ks_value *theirs = kind == KS_KIND_ARRAY ? ks_value_at(b, i) : counterpart(a, i, b);
+        if (ours == theirs)
+            continue;
+        ks_trail child = ks_trail_child(trail, a, i);
+        TRY(diff_values(diff, &child, ours, theirs));
+    }
+    for (size_t i = 0; a != b && i < value_count(b); i++) {
+        if (kind == KS_KIND_ARRAY ? i < value_count(a) : counterpart(b, i, a) != NULL)
+            continue;
+        ks_trail child = ks_trail_child(trail, b, i);
+        TRY(record(diff, &child, NULL, ks_value_at(b, i)));
     }
     return KS_OK;
-}
-
-static ks_status visit_members(struct diff *diff, const struct trail *parent, const ks_value *a,
-                               const ks_value *b)
-{
-    for (size_t i = 0; i < value_count(a); i++) {
-        struct trail trail = {parent, .key = value_key(a, i)};
-        TRY(visit(diff, &trail, value_member(a, i), counterpart(a, i, b)));
-    }
-    for (size_t i = 0; i < value_count(b); i++) {
-        struct trail trail = {parent, .key = value_key(b, i)};
-        if (!counterpart(b, i, a))
-            TRY(record(diff, &trail, NULL, value_member(b, i)));
-    }
-    return KS_OK;
-}
-
-static ks_status visit(struct diff *diff, const struct trail *trail, const ks_value *a,
-                       const ks_value *b)
-{
-    if (a == b)
-        return KS_OK;
-    if (value_kind(a) == KS_KIND_ARRAY && value_kind(b) == KS_KIND_ARRAY)
-        return visit_elements(diff, trail, a, b);
-    if (value_kind(a) == KS_KIND_OBJECT && value_kind(b) == KS_KIND_OBJECT)
-        return visit_members(diff, trail, a, b);
-    return ks_value_equal(a, b, diff->equality) ? KS_OK : record(diff, trail, a, b);
 }
 
 ks_status ks_value_diff(const ks_value *a, const ks_value *b, ks_equality equality,
                         ks_value **differences, ks_error **err)
 {
     struct diff diff = {equality, ks_value_new_array()};
-    ks_status status = diff.differences ? visit(&diff, NULL, a, b) : KS_NO_MEMORY;
+    ks_status status = diff.differences ? diff_values(&diff, NULL, a, b) : KS_NO_MEMORY;
     ks_buffer_free(&diff.pointer);
     *differences = status == KS_OK ? diff.differences : NULL;
     if (status == KS_OK)

@@ -33,8 +33,8 @@ ks_value *key_to_text(const struct key *key)
     return (ks_value *)text;
 }
 
-/* Unknown to whoever wrote a save, who therefore cannot choose keys that all collide. */
-static uintptr_t secret(void)
+/* A seed that differs in each run, so that nobody can craft a save whose keys all collide. */
+static uintptr_t hash_seed(void)
 {
     static atomic_uintptr_t chosen;
     uintptr_t known = atomic_load_explicit(&chosen, memory_order_relaxed);
@@ -74,7 +74,7 @@ static inline void sip_absorb(uint64_t v[4], uint64_t word)
 /* SipHash-1-3. */
 uint32_t key_hash(const struct key *key)
 {
-    uint64_t k = secret();
+    uint64_t k = hash_seed();
     uint64_t v[4] = {k ^ 0x736f6d6570736575, ~k ^ 0x646f72616e646f6d, k ^ 0x6c7967656e657261,
                      ~k ^ 0x7465646279746573};
     uint64_t word = 0;

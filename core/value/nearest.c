@@ -1,6 +1,6 @@
 #include <keepsake/text.h>
 
-/* Longer words are judged by how they begin. */
+/* Only this many letters of a word are compared. */
 enum { LONGEST = 48 };
 
 struct word {
@@ -8,7 +8,7 @@ struct word {
     size_t size;
 };
 
-/* Case, and "-" for "_", are the smallest of slips. */
+/* Ignore case, and the difference between "-" and "_". */
 static struct word fold(const char *text)
 {
     struct word word = {0};

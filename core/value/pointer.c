@@ -9,9 +9,9 @@
 #include "base/base.h"
 
 /* How far a pointer leads into a value. */
-struct reach {
-    const ks_value *value; /* The last place that exists. */
-    const char *rest;      /* The steps that lead on from there; "" if it is the place itself. */
+struct lookup {
+    const ks_value *value; /* The last value on the way that exists. */
+    const char *rest;      /* The steps after it; "" if the pointer leads to it. */
 };
 
 /* Count the steps of `pointer`; false if it is malformed. */
@@ -68,17 +68,17 @@ static size_t find_child(const ks_value *value, const struct key *step)
     return kind == KS_KIND_ARRAY ? find_element(value, step->spelling) : NO_POSITION;
 }
 
-static struct reach follow(const ks_value *root, const char *pointer)
+static struct lookup follow(const ks_value *root, const char *pointer)
 {
-    struct reach reach = {root, pointer};
+    struct lookup found = {root, pointer};
     while (*pointer) {
         struct key step = next_step(&pointer);
-        size_t position = find_child(reach.value, &step);
+        size_t position = find_child(found.value, &step);
         if (position == NO_POSITION)
             break;
-        reach = (struct reach){*container_cell(value_container(reach.value), position), pointer};
+        found = (struct lookup){*container_cell(value_container(found.value), position), pointer};
     }
-    return reach;
+    return found;
 }
 
 const ks_value *ks_value_get(const ks_value *root, const char *pointer)
@@ -86,8 +86,8 @@ const ks_value *ks_value_get(const ks_value *root, const char *pointer)
     size_t steps;
     if (!count_steps(pointer, &steps))
         return NULL;
-    struct reach reach = follow(root, pointer);
-    return *reach.rest ? NULL : reach.value;
+    struct lookup found = follow(root, pointer);
+    return *found.rest ? NULL : found.value;
 }
 
 bool ks_value_get_bool(const ks_value *root, const char *pointer, bool fallback)
@@ -174,7 +174,7 @@ static ks_status change_child(ks_value **container, size_t position, const char 
     return status;
 }
 
-/* Put `item` at a place that has been checked, or remove the place if `item` is NULL. */
+/* Put `item` at a pointer that has been checked, or remove what is there if `item` is NULL. */
 static ks_status change(ks_value **container, const char *pointer, ks_value *item)
 {
     struct key step = next_step(&pointer);
@@ -195,22 +195,22 @@ static ks_status refuse_malformed(const char *pointer, ks_error **err)
                            pointer ? pointer : "(null)");
 }
 
-static ks_status check_way(const ks_value *root, const char *pointer, ks_error **err)
+static ks_status check_parents(const ks_value *root, const char *pointer, ks_error **err)
 {
-    struct reach reach = follow(root, pointer);
-    ks_kind kind = value_kind(reach.value);
-    int known = (int)(reach.rest - pointer);
-    if (!*reach.rest || kind == KS_KIND_NONE || kind == KS_KIND_OBJECT)
+    struct lookup found = follow(root, pointer);
+    ks_kind kind = value_kind(found.value);
+    int known = (int)(found.rest - pointer);
+    if (!*found.rest || kind == KS_KIND_NONE || kind == KS_KIND_OBJECT)
         return KS_OK;
     if (kind != KS_KIND_ARRAY)
         return ks_error_format(err, KS_INVALID, NULL,
                                "cannot set %s: \"%.*s\" is %s, not an object or an array", pointer,
                                known, pointer, ks_kind_name(kind));
-    if (is_append(next_step(&reach.rest)))
+    if (is_append(next_step(&found.rest)))
         return KS_OK;
     return ks_error_format(err, KS_INVALID, NULL,
                            "cannot set %s: \"%.*s\" is an array of %zu, and \"-\" adds to it",
-                           pointer, known, pointer, value_count(reach.value));
+                           pointer, known, pointer, value_count(found.value));
 }
 
 static ks_status check_set(const ks_value *root, const char *pointer, const ks_value *item,
@@ -222,7 +222,7 @@ static ks_status check_set(const ks_value *root, const char *pointer, const ks_v
     if (steps > KS_VALUE_MAX_DEPTH || !value_fits(item, KS_VALUE_MAX_DEPTH - steps))
         return ks_error_format(err, KS_TOO_LARGE, NULL,
                                "the value would be nested more than %d deep", KS_VALUE_MAX_DEPTH);
-    return check_way(root, pointer, err);
+    return check_parents(root, pointer, err);
 }
 
 static ks_status replace_root(ks_value **root, ks_value *value)

@@ -1,4 +1,4 @@
-/* Scalars, and the life of every value. */
+/* Scalars, and the reference counting of every value. */
 #include "container.h"
 
 #include <stdlib.h>
@@ -104,7 +104,7 @@ void ks_value_release(ks_value *value)
     struct value_node *node = value_node(value);
     if (!node)
         return;
-    /* The last holder has nobody to race with, and skips the costly locked instruction. */
+    /* A sole reference cannot race with another, so it skips the costly atomic decrement. */
     if (node_is_shared(node) &&
         atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1)
         return;

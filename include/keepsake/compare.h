@@ -27,10 +27,10 @@ enum {
 KS_API bool ks_value_equal(const ks_value *a, const ks_value *b, ks_equality equality);
 
 /**
- * List the places where two values differ.
+ * List where two values differ.
  *
  * @param differences Receives an array of `{"at": pointer, "from": in a, "to": in b}`. A side that
- *                    lacks the place is left out.
+ *                    has nothing there is left out.
  * @return KS_TOO_LARGE if the list would be nested past KS_VALUE_MAX_DEPTH.
  * @threads Any.
  */

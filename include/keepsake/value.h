@@ -11,7 +11,7 @@
  * "no value". Every function that consumes an item takes NULL as a failed allocation and answers
  * KS_NO_MEMORY, so constructors can be called in place. A change that fails changes nothing.
  *
- * pointer.h reaches nested places in one call, and is what most games want.
+ * pointer.h reaches nested values in one call, and is what most games want.
  */
 #ifndef KEEPSAKE_VALUE_H
 #define KEEPSAKE_VALUE_H

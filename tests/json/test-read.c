@@ -96,7 +96,7 @@ static void nul_and_its_neighbours_survive_in_keys_and_text(void)
     ASSERT_BYTES(ks_value_span(ks_object_get(value, "a\0010")), SPAN("\\u0000"));
 }
 
-static void a_fault_is_placed_in_the_text_as_it_was_typed(void)
+static void a_fault_is_located_in_the_text_as_it_was_typed(void)
 {
     static const char *const cases[][2] = {
         {"", "the text is empty"},
@@ -155,7 +155,7 @@ static void depth_is_refused_at_the_first_bracket_too_many(void)
                     200);
 }
 
-static void a_repeated_key_keeps_its_first_place_and_last_value(void)
+static void a_repeated_key_keeps_its_first_position_and_last_value(void)
 {
     const ks_value *value;
     ASSERT_JSON(
@@ -285,11 +285,11 @@ int main(int argc, char **argv)
         TEST(a_tie_goes_to_even_unless_a_distant_digit_breaks_it),
         TEST(javascript_numbers_are_doubles_and_whole_ones_are_integers),
         TEST(nul_and_its_neighbours_survive_in_keys_and_text),
-        TEST(a_fault_is_placed_in_the_text_as_it_was_typed),
+        TEST(a_fault_is_located_in_the_text_as_it_was_typed),
         TEST(near_misses_are_not_json),
         TEST(utf16_is_named_with_or_without_its_mark),
         TEST(depth_is_refused_at_the_first_bracket_too_many),
-        TEST(a_repeated_key_keeps_its_first_place_and_last_value),
+        TEST(a_repeated_key_keeps_its_first_position_and_last_value),
         TEST(a_flood_of_repeats_is_cut_short_but_never_at_the_top),
         TEST(only_the_exact_shape_is_bytes),
         TEST(escapes_are_decoded_wherever_they_fall_in_a_string),

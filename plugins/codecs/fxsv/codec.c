@@ -1,4 +1,4 @@
-/* The codec `fxsv`: its options, and the header's way to and from meta. */
+/* The codec `fxsv`: its options, and copying the header to and from meta. */
 #include "container.h"
 
 #include <keepsake/codec.h>

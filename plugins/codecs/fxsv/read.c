@@ -53,7 +53,7 @@ static bool is_later_container(ks_span bytes)
            memcmp(bytes.data, FXSV_MAGIC, FXSV_MAGIC_SIZE) > 0;
 }
 
-/* The format has one class for what are three different troubles to a player. */
+/* FXSV has one reason for a wrong magic. The status tells damaged, foreign and too new apart. */
 static ks_status refuse_magic(ks_span bytes, ks_error **err)
 {
     bool damaged = only_the_magic_is_wrong(bytes);

@@ -26,25 +26,25 @@ struct writer {
 };
 
 /* The start of a key that may be of any length and hold any bytes, as a JSON Pointer. */
-static const char *place_of(ks_span key, ks_buffer *place)
+static const char *pointer_to(ks_span key, ks_buffer *pointer)
 {
     ks_span start = {key.data, key.size < SHOWN_KEY ? key.size : SHOWN_KEY};
     start.size = ks_utf8_check(start);
-    ks_pointer_append(place, start);
+    ks_pointer_append(pointer, start);
     if (start.size < key.size)
-        ks_buffer_format(place, "...");
-    return ks_buffer_text(place);
+        ks_buffer_format(pointer, "...");
+    return ks_buffer_text(pointer);
 }
 
 static ks_status refuse(const struct member *member, ks_status status, const char *cause,
                         ks_error **err)
 {
-    ks_buffer place = {0};
-    const char *at = place_of(member->key, &place);
+    ks_buffer pointer = {0};
+    const char *at = pointer_to(member->key, &pointer);
     status =
         at ? ks_error_format(err, status, FXSV_INVALID_DATA, "%s: FXSV cannot hold %s", at, cause)
            : KS_NO_MEMORY;
-    ks_buffer_free(&place);
+    ks_buffer_free(&pointer);
     return status;
 }
 
@@ -53,7 +53,7 @@ static ks_status refuse_text(const struct member *member, ks_error **err)
     return refuse(member, KS_INVALID, "text that is not UTF-8", err);
 }
 
-static ks_status hold(struct member *member, uint8_t tag, size_t size, uint64_t bits)
+static ks_status set_tag(struct member *member, uint8_t tag, size_t size, uint64_t bits)
 {
     *member = (struct member){member->key, member->value, tag, size, bits};
     return KS_OK;
@@ -64,7 +64,7 @@ static ks_status tag_f64(struct member *member, ks_error **err)
     double number = ks_value_get_f64(member->value, "", NAN);
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
-    return isfinite(number) ? hold(member, FXSV_F64, 8, bits)
+    return isfinite(number) ? set_tag(member, FXSV_F64, 8, bits)
                             : refuse(member, KS_INVALID, "NaN or an infinity", err);
 }
 
@@ -74,20 +74,20 @@ static ks_status tag_member(struct member *member, ks_error **err)
     size_t size = ks_value_span(value).size;
     switch (ks_value_kind(value)) {
     case KS_KIND_BOOL:
-        return hold(member, FXSV_BOOL, 1, ks_value_get_bool(value, "", false));
+        return set_tag(member, FXSV_BOOL, 1, ks_value_get_bool(value, "", false));
     case KS_KIND_U64:
-        return hold(member, FXSV_U64, 8, ks_value_get_u64(value, "", 0));
+        return set_tag(member, FXSV_U64, 8, ks_value_get_u64(value, "", 0));
     case KS_KIND_I64:
-        return hold(member, FXSV_I64, 8, (uint64_t)ks_value_get_i64(value, "", 0));
+        return set_tag(member, FXSV_I64, 8, (uint64_t)ks_value_get_i64(value, "", 0));
     case KS_KIND_F64:
         return tag_f64(member, err);
     case KS_KIND_TEXT:
         return size <= FXSV_MAX_TEXT
-                   ? hold(member, FXSV_TEXT, size, 0)
+                   ? set_tag(member, FXSV_TEXT, size, 0)
                    : refuse(member, KS_TOO_LARGE, "more than 65536 bytes of text", err);
     case KS_KIND_BYTES:
         return size <= FXSV_MAX_SIZE - FXSV_MIN_SIZE
-                   ? hold(member, FXSV_BYTES, size, 0)
+                   ? set_tag(member, FXSV_BYTES, size, 0)
                    : refuse(member, KS_TOO_LARGE, "more than 8388564 bytes", err);
     case KS_KIND_NULL:
         return refuse(member, KS_INVALID, "null", err);
@@ -113,8 +113,8 @@ static ks_status refuse_overflow(const struct member *member, size_t index, uint
 }
 
 /* Tag each member of `object`, adding its bytes to `size`. */
-static ks_status plan(const ks_value *object, uint64_t limit, struct member *members, size_t *size,
-                      ks_error **err)
+static ks_status tag_members(const ks_value *object, uint64_t limit, struct member *members,
+                             size_t *size, ks_error **err)
 {
     for (size_t i = 0; i < ks_value_count(object); i++) {
         struct member member = {ks_value_span(ks_object_key(object, i)), ks_value_at(object, i)};
@@ -193,7 +193,7 @@ ks_status fxsv_write(const struct fxsv_header *header, const ks_value *object, u
                                ks_kind_name(ks_value_kind(object)));
     struct member members[FXSV_MAX_FIELDS];
     size_t count = ks_value_count(object), size = FXSV_MIN_SIZE;
-    ks_status status = plan(object, limit, members, &size, err);
+    ks_status status = tag_members(object, limit, members, &size, err);
     if (status != KS_OK)
         return status;
     qsort(members, count, sizeof *members, by_key);
