@@ -21,6 +21,7 @@ struct builder {
     struct builder_text {
         ks_value *value;
         ks_span content;
+        uint64_t cost;
     } texts[BUILDER_CACHED_TEXTS];
 };
 
@@ -47,8 +48,7 @@ static inline ks_value *builder_top(const struct builder *builder)
     return ((ks_value **)(builder->stack.data + builder->stack.size))[-1];
 }
 
-/* Consumes `value`, which is NULL if it could not be made. */
-static inline ks_status builder_push(struct builder *builder, ks_value *value)
+static inline ks_status builder_append(struct builder *builder, ks_value *value, uint64_t cost)
 {
     ks_buffer *stack = &builder->stack;
     bool is_full = stack->capacity - stack->size < sizeof value;
@@ -58,8 +58,14 @@ static inline ks_status builder_push(struct builder *builder, ks_value *value)
     }
     *(ks_value **)(stack->data + stack->size) = value;
     stack->size += sizeof value;
-    builder->cost += ks_value_cost(value);
+    builder->cost += cost;
     return KS_OK;
+}
+
+/* Consumes `value`, which is NULL if it could not be made. */
+static inline ks_status builder_push(struct builder *builder, ks_value *value)
+{
+    return builder_append(builder, value, ks_value_cost(value));
 }
 
 /* A collision costs only an allocation, so a few of the bytes are enough to hash. */
@@ -72,25 +78,31 @@ static inline struct builder_text *builder_cache_entry(struct builder *builder, 
     return &builder->texts[hash % BUILDER_CACHED_TEXTS];
 }
 
-/*
- * Push text, or answer KS_DAMAGED if it is not UTF-8. A save repeats the same keys and short words
- * many times, and one value serves for each.
- */
+/* Push text, or answer KS_DAMAGED if it is not UTF-8. */
 static inline ks_status builder_push_text(struct builder *builder, ks_span text)
 {
+    if (ks_utf8_check(text) != text.size)
+        return KS_DAMAGED;
+    return builder_push(builder, ks_value_new_text_span(text));
+}
+
+/* The same for text that a save is likely to repeat, such as a key. One value serves for each. */
+static inline ks_status builder_push_shared_text(struct builder *builder, ks_span text)
+{
+    if (text.size > BUILDER_LONGEST_CACHED)
+        return builder_push_text(builder, text);
     struct builder_text *cached = builder_cache_entry(builder, text);
     if (cached->value && cached->content.size == text.size &&
         (!text.size || memcmp(cached->content.data, text.data, text.size) == 0))
-        return builder_push(builder, ks_value_retain(cached->value));
-    if (ks_utf8_check(text) != text.size)
-        return KS_DAMAGED;
+        return builder_append(builder, ks_value_retain(cached->value), cached->cost);
 
-    ks_value *value = ks_value_new_text_span(text);
-    if (text.size <= BUILDER_LONGEST_CACHED) {
+    ks_status status = builder_push_text(builder, text);
+    if (status == KS_OK) {
+        ks_value *value = ks_value_retain(builder_top(builder));
         ks_value_release(cached->value);
-        *cached = (struct builder_text){ks_value_retain(value), ks_value_span(value)};
+        *cached = (struct builder_text){value, ks_value_span(value), ks_value_cost(value)};
     }
-    return builder_push(builder, value);
+    return status;
 }
 
 /* Pop all that was pushed since `mark` into a new array or object; NULL if memory is short. */

@@ -51,7 +51,7 @@ static ks_status read_string(struct reader *reader)
         return cause ? refuse(reader, "the string ", cause)
                      : diagnose_early_end(reader->skeleton.source, reader->err);
     if (status == KS_OK)
-        status = builder_push_text(&reader->builder, text);
+        status = builder_push_shared_text(&reader->builder, text);
     return status == KS_DAMAGED ? diagnose_encoding(reader->skeleton.source, reader->err) : status;
 }
 

@@ -44,18 +44,13 @@ static void cells_retain(ks_value *const *cells, size_t count)
     }
 }
 
-bool value_fits(const ks_value *value, size_t depth)
+/* The height is only an upper bound, since the deepest child may have been removed. */
+bool container_fits(const ks_value *container, size_t depth)
 {
-    const struct value_node *node = value_node(value);
-    if (!node || node->height <= depth)
-        return true;
-    if (depth == 0)
-        return false;
-    /* The height is only an upper bound, since the deepest child may have been removed. */
-    for (size_t i = 0; i < value_count(value); i++)
-        if (!value_fits(ks_value_at(value, i), depth - 1))
+    for (size_t i = 0; depth && i < value_count(container); i++)
+        if (!value_fits(ks_value_at(container, i), depth - 1))
             return false;
-    return true;
+    return depth > 0;
 }
 
 void container_avoid_cycle(const ks_value *container, const ks_value *item)

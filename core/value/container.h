@@ -42,8 +42,14 @@ static inline void container_drop(struct value_container *container, ks_value *i
 
 void cells_release(ks_value *const *cells, size_t count);
 
-/* Whether `value` opens at most `depth` containers at once. */
-bool value_fits(const ks_value *value, size_t depth);
+/* Whether a value opens at most `depth` containers at once. */
+bool container_fits(const ks_value *container, size_t depth);
+
+static inline bool value_fits(const ks_value *value, size_t depth)
+{
+    const struct value_node *node = value_node(value);
+    return !node || node->height <= depth || container_fits(value, depth);
+}
 
 /*
  * If a container is put inside itself without being retained first, retain it. It then counts as

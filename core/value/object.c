@@ -79,7 +79,7 @@ static size_t probe(struct value_container *object, const struct key *key, uint3
     return NO_POSITION;
 }
 
-static size_t scan(const struct value_container *object, const struct key *key)
+static inline size_t scan(const struct value_container *object, const struct key *key)
 {
     for (size_t i = 0; i < object->count; i++)
         if (key_matches(key, name_at(object, i)))
@@ -95,7 +95,7 @@ size_t object_find(const ks_value *object, const struct key *key)
 }
 
 /* The position of `name`. If it is new, that is `end`, and the index expects it there. */
-static size_t find_or_index(struct value_container *object, ks_span name, uint32_t end)
+static inline size_t find_or_index(struct value_container *object, ks_span name, uint32_t end)
 {
     struct key key = key_plain(name);
     uint32_t *vacant = NULL;

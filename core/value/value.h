@@ -138,24 +138,15 @@ enum { CELL_COST = 8, NODE_COST = 32 };
 static inline uint64_t value_cost(const ks_value *value)
 {
     const int64_t small = 1 << 29;
-    switch (value_kind(value)) {
-    case KS_KIND_NONE:
-        return 0;
-    case KS_KIND_I64:
-        return CELL_COST + (value_i64(value) >= -small && value_i64(value) < small ? 0 : NODE_COST);
-    case KS_KIND_U64:
-        return CELL_COST + (value_bits(value) < (uint64_t)small ? 0 : NODE_COST);
-    case KS_KIND_F64:
-        return CELL_COST + NODE_COST;
-    case KS_KIND_TEXT:
-    case KS_KIND_BYTES:
+    ks_kind kind = value_kind(value);
+    if (kind & (KS_KIND_TEXT | KS_KIND_BYTES))
         return CELL_COST + NODE_COST + (uint64_t)value_span(value).size;
-    case KS_KIND_ARRAY:
-    case KS_KIND_OBJECT:
+    if (kind & (KS_KIND_ARRAY | KS_KIND_OBJECT))
         return value_container(value)->cost;
-    default:
-        return CELL_COST;
-    }
+    bool has_node = kind == KS_KIND_I64   ? value_i64(value) < -small || value_i64(value) >= small
+                    : kind == KS_KIND_U64 ? value_bits(value) >= (uint64_t)small
+                                          : kind == KS_KIND_F64;
+    return value ? CELL_COST + (has_node ? NODE_COST : 0) : 0;
 }
 
 /* ks_value_retain(), inline. */

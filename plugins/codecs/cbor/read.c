@@ -22,7 +22,7 @@ static ks_status refuse(const struct reader *reader, ks_status status, const cha
                            reader->token_offset);
 }
 
-static ks_status advance(struct reader *reader)
+static inline ks_status advance(struct reader *reader)
 {
     reader->token_offset = reader->offset;
     if (reader->offset == reader->bytes.size)
@@ -38,7 +38,7 @@ static ks_status advance(struct reader *reader)
 }
 
 /* Advance to an item or a break, past any tags that only say "this is CBOR". */
-static ks_status advance_to_item(struct reader *reader)
+static inline ks_status advance_to_item(struct reader *reader)
 {
     const struct token *token = &reader->token;
     ks_status status = advance(reader);
@@ -70,14 +70,19 @@ static ks_status refuse_text(const struct reader *reader)
     return refuse(reader, KS_DAMAGED, "text is not UTF-8");
 }
 
+/* Finish after the builder has answered `status` for some text. */
+static inline ks_status count_text(struct reader *reader, ks_status status)
+{
+    if (status == KS_DAMAGED)
+        return refuse_text(reader);
+    return status == KS_OK ? count_value(reader) : status;
+}
+
 static ks_status push_string(struct reader *reader, enum token_type type, ks_span content)
 {
     if (type == TOKEN_BYTES)
         return push(reader, ks_value_new_bytes(content));
-    ks_status status = builder_push_text(&reader->builder, content);
-    if (status == KS_DAMAGED)
-        return refuse_text(reader);
-    return status == KS_OK ? count_value(reader) : status;
+    return count_text(reader, builder_push_text(&reader->builder, content));
 }
 
 static ks_status read_chunked_string(struct reader *reader)
@@ -109,13 +114,20 @@ static ks_status read_string(struct reader *reader)
     return push_string(reader, reader->token.type, reader->token.content);
 }
 
+static ks_status read_key(struct reader *reader)
+{
+    const struct token *token = &reader->token;
+    if (token->type != TOKEN_TEXT)
+        return refuse(reader, token->type == TOKEN_BREAK ? KS_DAMAGED : KS_INVALID,
+                      "a map's key is not text");
+    if (token->indefinite)
+        return read_chunked_string(reader);
+    return count_text(reader, builder_push_shared_text(&reader->builder, token->content));
+}
+
 static ks_status read_member(struct reader *reader, size_t depth)
 {
-    enum token_type type = reader->token.type;
-    if (type != TOKEN_TEXT)
-        return refuse(reader, type == TOKEN_BREAK ? KS_DAMAGED : KS_INVALID,
-                      "a map's key is not text");
-    ks_status status = read_string(reader);
+    ks_status status = read_key(reader);
     if (status == KS_OK)
         status = advance_to_item(reader);
     return status == KS_OK ? read_value(reader, depth) : status;
