@@ -7,15 +7,16 @@
 
 enum command { DIG, EXPORT, IMPORT, START_AGAIN };
 
+/* The page's names are quoted, so that `emcc --closure 1` neither renames nor refuses them. */
 // clang-format off
-EM_ASYNC_JS(int, next_command, (void), { return page.nextCommand(); })
-EM_JS(void, show_depth, (int depth), { page.showDepth(depth); })
-EM_JS(void, show_news, (const char *news), { page.showNews(UTF8ToString(news)); })
+EM_ASYNC_JS(int, next_command, (void), { return window["page"]["nextCommand"](); })
+EM_JS(void, show_depth, (int depth), { window["page"]["showDepth"](depth); })
+EM_JS(void, show_news, (const char *news), { window["page"]["showNews"](UTF8ToString(news)); })
 EM_JS(void, offer_file, (const char *bytes, size_t size), {
-    page.offerFile(HEAPU8.slice(bytes, bytes + size));
+    window["page"]["offerFile"](HEAPU8.slice(bytes, bytes + size));
 })
-EM_JS(size_t, chosen_file_size, (void), { return page.chosenFile.length; })
-EM_JS(void, read_chosen_file, (char *into), { HEAPU8.set(page.chosenFile, into); })
+EM_JS(size_t, chosen_file_size, (void), { return window["page"]["chosenFile"].length; })
+EM_JS(void, read_chosen_file, (char *into), { HEAPU8.set(window["page"]["chosenFile"], into); })
 // clang-format on
 
 static ks_status dig(void *user, ks_value **state, ks_error **err)

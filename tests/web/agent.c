@@ -7,12 +7,12 @@
 
 // clang-format off
 EM_ASYNC_JS(size_t, await_request, (void), {
-    Module.request = new TextEncoder().encode(await nextRequest());
+    Module.request = new TextEncoder().encode(await window["nextRequest"]());
     return Module.request.length;
 })
 EM_JS(void, read_request, (char *into), { HEAPU8.set(Module.request, into); })
-EM_JS(void, send_reply, (const char *json), { reply(JSON.parse(UTF8ToString(json))); })
-EM_ASYNC_JS(void, run_meanwhile, (void), { await meanwhile(); })
+EM_JS(void, send_reply, (const char *json), { window["reply"](JSON.parse(UTF8ToString(json))); })
+EM_ASYNC_JS(void, run_meanwhile, (void), { await window["meanwhile"](); })
 // clang-format on
 
 enum { MOST_SLOTS = 16 };

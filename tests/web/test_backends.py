@@ -113,6 +113,10 @@ class LocalStorage(Both, BrowserTest):
     def plant(self, tab, stored):
         tab.run(f"void Object.assign(localStorage, {json.dumps(stored)})")
 
+    def test_a_browser_with_none_is_unavailable(self):
+        tab = self.game(manifest(LOCAL), "delete globalThis.localStorage")
+        self.expect(tab.ask("load"), "unavailable")
+
     def test_the_keys_of_other_programs_are_left_alone(self):
         tab = self.game(manifest({"plugin": "localstorage"}))
         tab.run(r"localStorage['\ud800'] = localStorage['__theirs'] = '\udc00'; null")
@@ -146,6 +150,17 @@ class IndexedDB(Both, BrowserTest):
         tab = self.game(manifest(INDEXED))
         self.expect(tab.ask("load"), "ok", state="missing")
         self.assertEqual(tab.run("indexedDB.databases()"), [])
+
+    def test_a_commit_asks_for_strict_durability(self):
+        tab = self.game(manifest(INDEXED), """
+            const {transaction} = IDBDatabase.prototype;
+            IDBDatabase.prototype.transaction = function (...given) {
+                const made = transaction.apply(this, given);
+                if (made.mode === "readwrite") globalThis.durability = made.durability;
+                return made;
+            };""")
+        self.expect(tab.ask("add_one"), "ok")
+        self.assertEqual(tab.run("durability"), "strict")
 
     def test_a_reported_save_survives_a_killed_browser(self):
         self.expect(self.game(manifest(INDEXED)).ask("commit", value={"n": 7}), "ok")

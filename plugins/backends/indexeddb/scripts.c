@@ -3,7 +3,7 @@
 // clang-format off
 EM_JS(int, ks_indexeddb_exists, (void), {
     try {
-        return typeof indexedDB !== "undefined" && indexedDB !== null;
+        return Boolean(globalThis["indexedDB"]);
     } catch (blocked) {
         return true;
     }
@@ -39,7 +39,7 @@ EM_JS(js, ks_indexeddb_result, (js request), {
 
 /* No version is named: raising one would lock out an engine that shares the database. */
 EM_JS(js, ks_indexeddb_connect, (js settings, js writes, js too_late), {
-    const request = indexedDB.open(settings["database"]);
+    const request = globalThis["indexedDB"].open(settings["database"]);
     let is_absent = false;
     request.onupgradeneeded = () => {
         is_absent = !writes;

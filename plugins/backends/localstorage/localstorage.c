@@ -30,7 +30,7 @@ EM_JS(js, ks_localstorage_bytes_of, (js item), {
 /* Where storage is blocked, even naming it throws. */
 EM_JS(int, ks_localstorage_try, (js work), {
     try {
-        return ks_browser_answer(work(localStorage));
+        return ks_browser_answer(work(globalThis["localStorage"]));
     } catch (error) {
         return ks_browser_fail(error);
     }

@@ -7,7 +7,8 @@
  * [[key, size]...]), which makes its answer.
  *
  * `emcc --closure 1` renames every property that it does not know to be the browser's. So a script
- * quotes those that come from C or JSON, and those of the options that it gives the browser.
+ * quotes those that come from C or JSON, and those of the options that it gives the browser. It
+ * reaches storage through globalThis, since Closure refuses a global that it has not been told of.
  */
 #ifndef COMMON_BROWSER_BRIDGE_H
 #define COMMON_BROWSER_BRIDGE_H
