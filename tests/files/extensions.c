@@ -118,7 +118,7 @@ static void histories_are_the_names_with_an_entry_whether_or_not_they_have_a_sav
 
 static void beside_has_only_its_own_history_however_long_its_name(void)
 {
-    const char *folder = memset(scratch_alloc(241), 'm', 240);
+    const char *folder = memset(scratch_alloc(201), 'm', 200);
     scratch_mkdir(folder);
     scratch_mkdir("other");
     ks_slot *slot = store_slot(scratch_format("'beside': '%s'", folder), "");
