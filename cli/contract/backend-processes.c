@@ -3,11 +3,21 @@
 #include "child.h"
 #include "processes.h"
 
+#include <dirent.h>
 #include <keepsake/backend.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { KILLS = 20, SAVE_SIZE = 50 * 1000, MILLION = 1000 * 1000 };
+enum {
+    KILLS = 20,
+    KILLS_BEFORE_PURGES = 4,
+    TRACE_SIZE = 32,
+    SAVE_SIZE = 50 * 1000,
+    MILLION = 1000 * 1000
+};
 
 static void nap(long microseconds)
 {
@@ -115,10 +125,19 @@ static size_t saves_written_together(const struct test *test)
     return ks_value_get_bool(test->declared, "/atomic", false) ? 2 : 1;
 }
 
-/* A write's number can be read from its size. */
-static ks_value *new_write(unsigned number)
+/* No other check, and no other run in the same store, writes the same bytes. */
+static uint64_t seed_of(const struct test *test, unsigned number)
 {
-    return new_noise(SAVE_SIZE + number, number);
+    uint64_t seed = number;
+    for (const char *at = test->prefix; *at; at++)
+        seed = seed * 1000003 + (unsigned char)*at;
+    return seed;
+}
+
+/* A write's number can be read from its size. */
+static ks_value *new_write(const struct test *test, unsigned number)
+{
+    return new_noise(SAVE_SIZE + number, seed_of(test, number));
 }
 
 static unsigned stored_number(struct test *test, ks_slot *slot)
@@ -127,7 +146,8 @@ static unsigned stored_number(struct test *test, ks_slot *slot)
         return 0;
     size_t size = ks_value_span(ks_slot_value(slot)).size;
     unsigned number = size > SAVE_SIZE ? (unsigned)(size - SAVE_SIZE) : 0;
-    test_require(test, ks_value_equal(ks_slot_value(slot), test_keep(test, new_write(number)), 0),
+    test_require(test,
+                 ks_value_equal(ks_slot_value(slot), test_keep(test, new_write(test, number)), 0),
                  "a kill left a save that is neither old nor new. %s",
                  ks_error_message(ks_slot_problem(slot)));
     return number;
@@ -139,7 +159,7 @@ static void write_until_killed(struct test *test)
     ks_slot *slots[] = {test_slot(test, 0, "{\"history\":1}"), test_slot(test, 1, NULL)};
     pid_t parent = getppid();
     for (unsigned number = stored_number(test, slots[0]) + 1; getppid() == parent; number++) {
-        ks_value *value = new_write(number);
+        ks_value *value = new_write(test, number);
         const ks_value *values[] = {value, value};
         ks_status status = KS_NO_MEMORY;
         if (value && saves_written_together(test) == 2)
@@ -172,5 +192,64 @@ void a_killed_writer_leaves_a_whole_save(struct test *test)
         if (saves_written_together(test) == 2)
             test_require(test, stored_number(test, test_slot(test, 1, NULL)) == found,
                          "a kill left half of a batch");
+    }
+}
+
+/* The file is read in pieces, each of which starts with the end of the one before. */
+static bool file_holds(const char *path, ks_span trace)
+{
+    char piece[16 * 1024];
+    FILE *file = fopen(path, "rb");
+    bool found = false;
+    for (size_t kept = 0, size; file && !found; kept = trace.size) {
+        size = kept + fread(piece + kept, 1, sizeof piece - kept, file);
+        found = memmem(piece, size, trace.data, trace.size);
+        if (size < sizeof piece)
+            break;
+        memcpy(piece, piece + size - trace.size, trace.size);
+    }
+    if (file)
+        fclose(file);
+    return found;
+}
+
+/* The file at or under `path` that holds `trace`; NULL if none does. */
+static const char *find_trace(struct test *test, const char *path, ks_span trace)
+{
+    struct stat about;
+    if (lstat(path, &about) == 0 && S_ISREG(about.st_mode))
+        return file_holds(path, trace) ? path : NULL;
+    DIR *folder = lstat(path, &about) == 0 && S_ISDIR(about.st_mode) ? opendir(path) : NULL;
+    const char *found = NULL;
+    for (const struct dirent *item; folder && !found && (item = readdir(folder));)
+        if (strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0)
+            found = find_trace(test, test_format(test, "%s/%s", path, item->d_name), trace);
+    if (folder)
+        closedir(folder);
+    test_show_life(test->contract);
+    return found;
+}
+
+void a_purged_save_leaves_no_bytes_on_the_disk(struct test *test)
+{
+    require_extension(test, KS_EXTENSION_SCRUB);
+    const char *option = store_path_option(test);
+    if (!option || !test_declares(test, "durability", KS_DURABILITY_CRASH))
+        test_end(test, CONTRACT_SKIPPED, "it has no root or path whose files could be searched");
+    const char *path = ks_value_get_text(ks_value_get(test->manifest, "/stores/store"), option, "");
+    if (*path != '/')
+        path = test_format(test, "%s/%s", test->contract->folder, path);
+
+    for (int kill = 0; kill < KILLS_BEFORE_PURGES; kill++) {
+        unsigned reported =
+            run_and_kill(test, write_until_killed, (double)kill / KILLS_BEFORE_PURGES);
+        backend_tidy(test);
+        /* The write that was killed, the save, and its history. */
+        for (unsigned number = reported + 1; number > 0 && number + 2 > reported; number--) {
+            ks_span trace = ks_value_span(test_noise(test, TRACE_SIZE, seed_of(test, number)));
+            const char *found = find_trace(test, path, trace);
+            test_require(test, !found, "after a removal and a purge, %s holds the save's bytes",
+                         found);
+        }
     }
 }

@@ -9,8 +9,7 @@ static void commit(struct test *test, ks_slot *slot, const ks_value *value)
     test_ok(test, ks_slot_commit(slot, value, &test->err), "a commit");
 }
 
-/* A new handle must find `expected` in the save, or no save if that is NULL. */
-static void require_stored(struct test *test, size_t save, const ks_value *expected)
+void require_stored(struct test *test, size_t save, const ks_value *expected)
 {
     ks_slot *slot = test_slot(test, save, NULL);
     ks_state state = ks_slot_state(slot);
@@ -22,9 +21,8 @@ static void require_stored(struct test *test, size_t save, const ks_value *expec
                  test_show(test, ks_slot_value(slot)));
 }
 
-/* The slot's history must be exactly `expected`, newest first. */
-static void require_history(struct test *test, ks_slot *slot, const ks_value *const *expected,
-                            size_t count)
+void require_history(struct test *test, ks_slot *slot, const ks_value *const *expected,
+                     size_t count)
 {
     ks_value *entries;
     test_ok(test, ks_history_list(slot, &entries, &test->err), "listing history");
@@ -240,5 +238,10 @@ const struct check backend_checks[] = {
     CHECK(processes_lose_no_update),
     CHECK(a_killed_lock_holder_blocks_nobody),
     CHECK(a_killed_writer_leaves_a_whole_save),
+    CHECK(one_store_has_one_address),
+    CHECK(two_stores_have_two_addresses),
+    CHECK(the_history_of_a_removed_save_is_found),
+    CHECK(a_scrub_harms_no_save_and_no_other_history),
+    CHECK(a_purged_save_leaves_no_bytes_on_the_disk),
     {0},
 };

@@ -18,8 +18,27 @@ struct check {
 /* Each ends with a NULL name. */
 extern const struct check backend_checks[], filter_checks[], codec_checks[], schema_checks[];
 
+/* backend.c */
+
 /* Remove what a check left in the store. */
 check_fn backend_tidy;
+
+/* A new handle must find `expected` in the save, or no save if that is NULL. */
+void require_stored(struct test *test, size_t save, const ks_value *expected);
+
+/* The slot's history must be exactly `expected`, newest first. */
+void require_history(struct test *test, ks_slot *slot, const ks_value *const *expected,
+                     size_t count);
+
+/* backend-extensions.c */
+check_fn one_store_has_one_address, two_stores_have_two_addresses,
+    the_history_of_a_removed_save_is_found, a_scrub_harms_no_save_and_no_other_history;
+
+/* Skip the check unless the backend offers this extension. */
+void require_extension(struct test *test, const char *name);
+
+/* The option that gives the store's file or folder, as a pointer; NULL if it has none. */
+const char *store_path_option(const struct test *test);
 
 /* backend-sharing.c */
 check_fn a_stale_commit_is_a_conflict, threads_lose_no_update, a_batch_is_all_or_nothing;
@@ -32,7 +51,7 @@ void require_count(struct test *test, unsigned expected);
 
 /* backend-processes.c, or no-processes.c where there is no fork() */
 check_fn processes_lose_no_update, a_killed_writer_leaves_a_whole_save,
-    a_killed_lock_holder_blocks_nobody;
+    a_killed_lock_holder_blocks_nobody, a_purged_save_leaves_no_bytes_on_the_disk;
 
 /* samples.c */
 

@@ -33,3 +33,8 @@ void a_killed_lock_holder_blocks_nobody(struct test *test)
 {
     skip(test);
 }
+
+void a_purged_save_leaves_no_bytes_on_the_disk(struct test *test)
+{
+    skip(test);
+}

@@ -105,7 +105,7 @@ static bool store(const struct txn *txn, const char *name, ks_span bytes)
 {
     bool in_place = has_flaw(txn->self, "writes-in-place");
     char temporary[64];
-    snprintf(temporary, sizeof temporary, "new-%d-%d", (int)getpid(), txn->folder);
+    snprintf(temporary, sizeof temporary, "spare-%d-%d", (int)getpid(), txn->folder);
     int file = openat(txn->folder, in_place ? name : temporary, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (file < 0)
         return false;
@@ -135,11 +135,76 @@ static ks_status commit(void *opaque, ks_call *call, ks_error **err)
         ks_span bytes = ks_value_span(ks_value_at(txn->staged, i));
         if (bytes.data)
             stored = store(txn, name, bytes);
-        else
-            unlinkat(txn->folder, name, 0);
+        else /* So that a scrub always has something to find. */
+            renameat(txn->folder, name, txn->folder, "spare-removed");
     }
     end(txn, call);
     return stored ? KS_OK : KS_UNAVAILABLE;
+}
+
+static ks_status get_address(void *self, ks_call *call, ks_buffer *into, bool *ignores_case,
+                             ks_error **err)
+{
+    const char *root =
+        has_flaw(self, "has-one-address") ? "" : ks_value_get_text(self, "/root", "");
+    if (has_flaw(self, "has-many-addresses"))
+        return ks_buffer_format(into, "%p", self);
+    for (const char *at = root; *at; at++)
+        if (strncmp(at, "/./", 3) == 0)
+            at++;
+        else
+            ks_buffer_append(into, at, 1);
+    return ks_buffer_format(into, "/");
+}
+
+static ks_status list_histories(void *opaque, ks_call *call, ks_list_fn *each, void *user,
+                                ks_error **err)
+{
+    struct txn *txn = opaque;
+    if (has_flaw(txn->self, "forgets-histories"))
+        return list(txn, call, NULL, each, user, err);
+    DIR *folder = opendir(ks_value_get_text(txn->self, "/root", ""));
+    ks_value *names = ks_value_new_object();
+    ks_status status = KS_OK;
+    for (struct dirent *found; folder && status == KS_OK && (found = readdir(folder));) {
+        char *entry = strchr(found->d_name, '@');
+        if (!entry || !entry[1])
+            continue;
+        *entry = '\0';
+        if (!ks_object_get(names, found->d_name))
+            status = each(user, found->d_name, 0);
+        ks_object_put(&names, found->d_name, ks_value_new_null());
+    }
+    if (folder)
+        closedir(folder);
+    ks_value_release(names);
+    return status;
+}
+
+static ks_status scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
+                       ks_error **err)
+{
+    DIR *folder = opendir(ks_value_get_text(self, "/root", ""));
+    if (!folder)
+        return KS_OK;
+    flock(dirfd(folder), LOCK_EX);
+    for (struct dirent *found; !has_flaw(self, "scrubs-nothing") && (found = readdir(folder));)
+        if (!strchr(found->d_name, '@') || has_flaw(self, "scrubs-everything"))
+            unlinkat(dirfd(folder), found->d_name, 0);
+    closedir(folder);
+    return KS_OK;
+}
+
+static const void *find_extension(const char *name)
+{
+    static const ks_backend_address address = {get_address};
+    static const ks_backend_histories histories = {list_histories};
+    static const ks_backend_scrub scrubber = {scrub};
+    if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
+        return &address;
+    if (strcmp(name, KS_EXTENSION_HISTORIES) == 0)
+        return &histories;
+    return strcmp(name, KS_EXTENSION_SCRUB) == 0 ? &scrubber : NULL;
 }
 
 static const ks_backend backend = {
@@ -154,6 +219,7 @@ static const ks_backend backend = {
     .list = list,
     .commit = commit,
     .abort = end,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(backend, flawed, backend)
