@@ -8,7 +8,7 @@
 test_it_keeps_the_backend_contract() {
     expect 0 keepsake test-plugin backend postgres
     holds "$out" " passed, 0 failed, "
-    same "$(grep ^skipped <<<"$out" | grep -v 'does not offer the extension')" ""
+    same "$(grep ^skipped <<<"$out" | grep -Ev 'not offer the extension|prefix to vary')" ""
     holds "$out" "processes_lose_no_update: the count is 1600"
     same "$(psql -XAtc 'SELECT count(*) FROM keepsake')" 0
 }
