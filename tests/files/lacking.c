@@ -11,28 +11,30 @@
 
 #define ROOT "'root': '.', 'timeout_ms': 60000"
 
-static enum { NOTHING, LOCKS, ONE_STEP_RENAME, SECOND_STEP } lacking;
+static enum { NOTHING, LOCKS, ONE_STEP_RENAME } lacking;
+static int renames_to_fail; /* Each fails after its first step. */
 
-KS_EXPORT int flock(int file, int operation)
+KS_EXPORT int flock(int fd, int operation)
 {
     union {
         void *address;
         int (*call)(int, int);
     } real = {dlsym(RTLD_NEXT, "flock")};
     if (lacking != LOCKS)
-        return real.call(file, operation);
+        return real.call(fd, operation);
     errno = ENOLCK;
     return -1;
 }
 
-KS_EXPORT int rename(const char *from, const char *to)
+KS_EXPORT int rename(const char *old, const char *new)
 {
-    if (lacking == ONE_STEP_RENAME || lacking == SECOND_STEP) {
-        unlink(to);
+    if (lacking == ONE_STEP_RENAME) {
+        unlink(new);
         nanosleep(&(struct timespec){.tv_nsec = 1000 * 1000}, NULL);
     }
-    if (lacking != SECOND_STEP)
-        return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    if (!renames_to_fail)
+        return renameat(AT_FDCWD, old, AT_FDCWD, new);
+    renames_to_fail--;
     errno = EIO;
     return -1;
 }
@@ -94,13 +96,21 @@ static void a_linked_save_is_never_out_of_reach_during_two_step_renames(void)
     look_during_writes();
 }
 
-static void a_rename_that_fails_halfway_is_uncertain_and_keeps_the_history(void)
+static void a_rename_that_fails_halfway_is_finished(void)
 {
     scratch_write_text("game-1.sav", "{\"count\": 1}");
-    ks_slot *slot = store_slot(ROOT, "'history': 1");
-    lacking = SECOND_STEP;
-    ASSERT_FAILS(store_set(slot, 2), KS_UNCERTAIN, "game-1.sav");
-    lacking = NOTHING;
+    lacking = ONE_STEP_RENAME;
+    renames_to_fail = 1;
+    ASSERT_OK(store_set(store_slot(ROOT, ""), 2));
+    CU_ASSERT_EQUAL(store_count_in("game-1.sav"), 2);
+}
+
+static void a_rename_that_cannot_be_finished_is_uncertain_and_keeps_the_history(void)
+{
+    scratch_write_text("game-1.sav", "{\"count\": 1}");
+    lacking = ONE_STEP_RENAME;
+    renames_to_fail = 2;
+    ASSERT_FAILS(store_set(store_slot(ROOT, "'history': 1"), 2), KS_UNCERTAIN, "game-1.sav");
     CU_ASSERT_EQUAL(store_previous_count(store_slot(ROOT, "'history': 1")), 1);
 }
 
@@ -110,7 +120,8 @@ int main(int argc, char **argv)
         TEST(with_no_locks_a_removal_clears_what_killed_writers_left),
         TEST(a_save_is_never_missing_during_two_step_renames),
         TEST(a_linked_save_is_never_out_of_reach_during_two_step_renames),
-        TEST(a_rename_that_fails_halfway_is_uncertain_and_keeps_the_history),
+        TEST(a_rename_that_fails_halfway_is_finished),
+        TEST(a_rename_that_cannot_be_finished_is_uncertain_and_keeps_the_history),
     };
     return SUITE_RUN("lacking", tests);
 }

@@ -92,7 +92,10 @@ static void take_back_entries(const struct files_txn *txn)
 static ks_status replace_save(struct files_io *io, struct files_change *save)
 {
     files_code code = rename_staged(io, save);
-    /* A network file system can do the rename and lose the answer, or do only half of it. */
+    /* A rename of two steps may have failed after the first, which leaves no save at all. */
+    if (code && save->replaces && files_is_absent(save->path))
+        code = rename_staged(io, save);
+    /* A network file system can also do the rename and lose the answer. */
     if ((files_os_cause(code) == FILES_FAILED && files_is_absent(save->staged)) ||
         (code && save->replaces && files_is_absent(save->path)))
         return report_change(io, KS_UNCERTAIN, save->path, "may or may not be replaced", code);
