@@ -13,7 +13,6 @@ struct jansson jansson = {
 
 /* A static build need not link these. */
 #pragma weak dladdr
-#pragma weak dlopen
 #pragma weak dlsym
 #pragma weak dlclose
 
@@ -27,9 +26,12 @@ static void rebind(void *library, const char *name, void *function)
 __attribute__((constructor)) static void rebind_all(void)
 {
     Dl_info holder;
-    if (!dladdr || !dlopen || !dlsym || !dlclose || !dladdr(jansson_version_str(), &holder))
+    if (!dladdr || !dlsym || !dlclose || !dladdr(jansson_version_str(), &holder))
         return;
-    void *library = dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    /* glibc warns at any wholly static link that names dlopen(). */
+    void *(*open_library)(const char *path, int flags) = NULL;
+    rebind(RTLD_DEFAULT, "dlopen", &open_library);
+    void *library = open_library ? open_library(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!library)
         return;
     rebind(library, "json_loadb", &jansson.loadb);

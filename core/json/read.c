@@ -23,23 +23,26 @@ struct level {
 
 struct reader {
     const ks_json_style *style;
+    ks_span source;
+    uint64_t max_cost;
+    ks_value **repeated; /* NULL if a repeated key is an error. */
+    ks_error **err;
+
     struct skeleton skeleton;
     struct builder builder;
     ks_buffer scratch;
     size_t taken;  /* How many scalars of the slice have been read. */
     ks_span token; /* The last of them. */
     /* Repeated keys are rare, so keys are counted only in a second reading, after one is found. */
-    bool counts_keys, found_repeat;
-    ks_value *repeated; /* NULL if a repeated key is an error. */
+    bool found_repeat, counts_keys;
     size_t repeated_size;
-    struct level *levels;
     size_t depth;
-    ks_error **err;
+    struct level levels[KS_VALUE_MAX_DEPTH];
 };
 
 static ks_status refuse(const struct reader *reader, const char *before, const char *after)
 {
-    return diagnose_token(reader->skeleton.source, reader->token, before, after, reader->err);
+    return diagnose_token(reader->source, reader->token, before, after, reader->err);
 }
 
 static ks_status read_string(struct reader *reader)
@@ -49,10 +52,10 @@ static ks_status read_string(struct reader *reader)
     ks_status status = unquote_text(reader->token, &reader->scratch, &text, &cause);
     if (status == KS_DAMAGED)
         return cause ? refuse(reader, "the string ", cause)
-                     : diagnose_early_end(reader->skeleton.source, reader->err);
+                     : diagnose_early_end(reader->source, reader->err);
     if (status == KS_OK)
         status = builder_push_shared_text(&reader->builder, text);
-    return status == KS_DAMAGED ? diagnose_encoding(reader->skeleton.source, reader->err) : status;
+    return status == KS_DAMAGED ? diagnose_encoding(reader->source, reader->err) : status;
 }
 
 static ks_status read_number(struct reader *reader)
@@ -62,8 +65,7 @@ static ks_status read_number(struct reader *reader)
     if (status == KS_TOO_LARGE)
         return refuse(reader, "the number ", " is too large");
     if (status == KS_INVALID)
-        return diagnose_word(reader->skeleton.source, reader->token, " is not a JSON number",
-                             reader->err);
+        return diagnose_word(reader->source, reader->token, " is not a JSON number", reader->err);
     return builder_push(&reader->builder, number);
 }
 
@@ -84,7 +86,7 @@ static ks_status read_scalar(struct reader *reader)
         return builder_push(&reader->builder, ks_value_new_bool(*token.data == 't'));
     if (is(token, "null"))
         return builder_push(&reader->builder, ks_value_new_null());
-    return diagnose_word(reader->skeleton.source, token, " is not JSON", reader->err);
+    return diagnose_word(reader->source, token, " is not JSON", reader->err);
 }
 
 /* Count the key just read. The second time that it is met, list it or refuse it. */
@@ -103,7 +105,7 @@ static ks_status count_key(struct reader *reader, struct level *level)
     ks_buffer pointer = {0};
     ks_pointer_append_trail(&pointer, &level->child);
     reader->repeated_size += pointer.size;
-    return ks_array_append(&reader->repeated, text_take(&pointer));
+    return ks_array_append(reader->repeated, text_take(&pointer));
 }
 
 /* Push what an object of the reserved shape stands for: bytes, or itself with one `$` fewer. */
@@ -197,8 +199,8 @@ static ks_status refuse_slice(struct reader *reader, const json_error_t *found)
            scalars[reader->taken].data <= token.data)
         TRY(read_scalar(reader));
     if (json_error_code(found) == json_error_premature_end_of_input)
-        return diagnose_early_end(skeleton->source, reader->err);
-    return diagnose_syntax(skeleton->source, token, found->text, reader->err);
+        return diagnose_early_end(reader->source, reader->err);
+    return diagnose_syntax(reader->source, token, found->text, reader->err);
 }
 
 static ks_status read_slice(struct reader *reader)
@@ -206,7 +208,7 @@ static ks_status read_slice(struct reader *reader)
     struct skeleton *skeleton = &reader->skeleton;
     ks_status status = skeleton_next_slice(skeleton);
     if (status == KS_DAMAGED)
-        return diagnose_depth(skeleton->source, skeleton->token, skeleton->depth, reader->err);
+        return diagnose_depth(reader->source, skeleton->token, skeleton->depth, reader->err);
     if (status != KS_OK)
         return status;
 
@@ -224,6 +226,8 @@ static ks_status read_slice(struct reader *reader)
 
 static ks_status read_document(struct reader *reader, ks_value **value)
 {
+    reader->skeleton = (struct skeleton){reader->source, reader->style->max_depth};
+    reader->builder = (struct builder){reader->max_cost};
     ks_status status = KS_OK;
     while (status == KS_OK && !reader->skeleton.is_complete)
         status = read_slice(reader);
@@ -250,30 +254,18 @@ ks_status ks_json_read_limited(ks_span text, const ks_json_style *style, uint64_
     TRY(style_resolve(style, &resolved, err));
     text = without_byte_order_mark(text);
     TRY(diagnose_opening(text, err));
-    ks_value *pointers = NULL;
-    if (repeated && !(pointers = ks_value_new_array()))
+    if (repeated && !(*repeated = ks_value_new_array()))
         return error_no_memory(err);
 
-    struct level levels[KS_VALUE_MAX_DEPTH];
-    ks_status status;
-    for (bool counts_keys = false;; counts_keys = true) {
-        struct reader reader = {&resolved,
-                                {text, resolved.max_depth},
-                                {max_cost},
-                                .counts_keys = counts_keys,
-                                .repeated = pointers,
-                                .levels = levels,
-                                .err = err};
-        status = read_document(&reader, value);
-        pointers = reader.repeated;
-        if (status != KS_OK || counts_keys || !reader.found_repeat)
-            break;
+    struct reader reader = {&resolved, text, max_cost, repeated, err};
+    ks_status status = read_document(&reader, value);
+    if (status == KS_OK && reader.found_repeat) {
         ks_value_release(*value);
+        reader.counts_keys = true;
+        status = read_document(&reader, value);
     }
-    if (status == KS_OK && repeated)
-        *repeated = pointers;
-    else
-        ks_value_release(pointers);
+    if (status != KS_OK && repeated)
+        value_assign(repeated, NULL);
     return status == KS_NO_MEMORY ? error_no_memory(err) : status;
 }
 

@@ -36,7 +36,7 @@ static inline ks_span next_token(ks_span source, ks_span previous)
 {
     const char *end = source.data + source.size;
     const char *start =
-        skip(previous.data ? previous.data + previous.size : source.data, end, SPACE);
+        skip(previous.size ? previous.data + previous.size : source.data, end, SPACE);
     if (start == end)
         return (ks_span){end, 0};
     int class = classes[(unsigned char)*start];

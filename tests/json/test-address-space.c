@@ -137,7 +137,7 @@ static void a_large_compressed_tile_map_loads_in_little_more_than_its_cost(void)
     enum { SIDE = 2048, COST = 40 + SIDE * (40 + SIDE * 8) + 8 };
     char row[2 * SIDE + 3] = "[";
     for (size_t i = 0; i < SIDE; i++)
-        strcpy(row + 1 + 2 * i, i + 1 < SIDE ? "7," : "7],");
+        snprintf(row + 1 + 2 * i, 4, "%s", i + 1 < SIDE ? "7," : "7],");
     struct pattern map = {"'json'", "[", row, "0]", SIDE};
     ks_span bytes = stored(&map);
     ASSERT_TEXT(load_within(SIDE * sizeof row + COST / 4 * 5, map.codec, bytes, COST), "ok");

@@ -98,13 +98,11 @@ static enum token_type type_of_refused(ks_span bytes)
 /* libcbor, and any widening of a float, may rewrite a NaN. So its sign and payload are copied. */
 static void copy_nan(ks_span stored, double *real)
 {
-    unsigned width = 8 * (unsigned)stored.size, payload_width = width == 16   ? 10
-                                                                : width == 32 ? 23
-                                                                              : 52;
-    uint64_t bits = 0;
+    uint64_t bits = 0, sign = (uint8_t)stored.data[0] >> 7;
     for (size_t i = 0; i < stored.size; i++)
         bits = bits << 8 | (uint8_t)stored.data[i];
-    uint64_t sign = bits >> (width - 1), payload = bits & ((UINT64_C(1) << payload_width) - 1);
+    unsigned payload_width = stored.size == 2 ? 10 : stored.size == 4 ? 23 : 52;
+    uint64_t payload = bits & ((UINT64_C(1) << payload_width) - 1);
     bits = sign << 63 | UINT64_C(0x7ff) << 52 | payload << (52 - payload_width);
     memcpy(real, &bits, sizeof bits);
 }
