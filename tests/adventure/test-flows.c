@@ -60,6 +60,28 @@ static void a_records_meta_is_read_leniently(void)
                 "{'at': 0, 'room': 'yard', 'roomName': 'yard', 'v': 1}");
 }
 
+/* Store `record`, save over it, and give the cause of the pin that this made; NULL for none. */
+static const char *pin_after_saving_over(const char *name, ks_span record)
+{
+    scratch_write(scratch_format("%s.json", name), record);
+    ks_slot *slot = fixture_slot(game(), name);
+    ASSERT_OK(ks_slot_commit(slot, game_state("'room': 'yard'"), &failure));
+    ks_value *entries;
+    ASSERT_OK(ks_history_list(slot, &entries, &failure));
+    bool pinned = ks_value_get_bool(fixture_keep(entries), "/0/pinned", false);
+    return pinned ? ks_value_get_text(entries, "/0/cause", NULL) : NULL;
+}
+
+static void a_record_with_unlisted_members_is_pinned_before_a_write_drops_them(void)
+{
+    saved_with_revision(game());
+    ks_span save = game_text(stored("slot-1.json", "/envelope"));
+    ASSERT_TEXT(pin_after_saving_over("slot-1", game_record("{'at': 1, 'v': 1}", save)), NULL);
+    ASSERT_TEXT(pin_after_saving_over("slot-2", game_record("{'note': 'mine'}", save)), "migrated");
+    ASSERT_TEXT(pin_after_saving_over("slot-3", game_record("{}, 'picture': 'x'", save)),
+                "migrated");
+}
+
 static void a_record_and_a_save_file_do_not_pass_for_each_other(void)
 {
     scratch_write("slot-1.json", game_envelope(""));
@@ -290,6 +312,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(a_manual_slot_holds_a_compact_record),
         TEST(a_records_meta_is_read_leniently),
+        TEST(a_record_with_unlisted_members_is_pinned_before_a_write_drops_them),
         TEST(a_record_and_a_save_file_do_not_pass_for_each_other),
         TEST(a_load_menu_shows_each_slots_summary),
         TEST(a_new_save_does_not_inherit_the_old_ones_meta),

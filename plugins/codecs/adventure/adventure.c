@@ -159,6 +159,8 @@ static ks_status load(struct adventure *self, ks_call *call, const ks_value *fil
     const ks_value *save = key ? ks_object_get(file, key) : file;
     ks_trail inside = {NULL, ks_span_of(key)};
     status = adventure_envelope_load(&self->game, call, save, key ? &inside : NULL, state, err);
+    if (status == KS_OK && stores_record(self, call))
+        status = adventure_record_report_unlisted(call, file, key);
     if (status == KS_OK)
         status = describe(self, call, key ? ks_object_get(file, "meta") : NULL, save, *state);
     if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT &&

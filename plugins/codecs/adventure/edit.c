@@ -32,6 +32,16 @@ ks_status adventure_report(ks_call *call, const char *change, const ks_trail *tr
     return status;
 }
 
+ks_status adventure_report_conversion(ks_call *call, const char *from, const char *to)
+{
+    ks_value *before = ks_value_new_text(from), *after = ks_value_new_text(to);
+    ks_status status =
+        before && after ? ks_call_change(call, "convert", "", before, after) : KS_NO_MEMORY;
+    ks_value_release(before);
+    ks_value_release(after);
+    return status;
+}
+
 ks_status adventure_change(ks_call *call, const char *change, const ks_trail *trail,
                            const ks_value *from, const ks_value *to, struct edit *edit)
 {

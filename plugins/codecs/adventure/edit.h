@@ -21,6 +21,9 @@ ks_span adventure_entry_id(const ks_trail *trail, const ks_value *value);
 ks_status adventure_report(ks_call *call, const char *change, const ks_trail *trail,
                            const ks_value *from, const ks_value *to);
 
+/* Report that the next write will change the stored form, which `from` and `to` name. */
+ks_status adventure_report_conversion(ks_call *call, const char *from, const char *to);
+
 /* Replace the visited entry `from` by `to`, or remove it if that is NULL, and report the change. */
 ks_status adventure_change(ks_call *call, const char *change, const ks_trail *trail,
                            const ks_value *from, const ks_value *to, struct edit *edit);

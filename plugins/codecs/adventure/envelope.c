@@ -70,12 +70,7 @@ static ks_status report_upgrade(ks_call *call, const ks_value *save)
     bool bare = !adventure_is_envelope(save);
     if (!bare && count_of(save, "schema") == ADVENTURE_SCHEMA)
         return KS_OK;
-    ks_value *from = ks_value_new_text(bare ? "bare state" : "schema 3");
-    ks_value *to = ks_value_new_text("schema 4");
-    ks_status status = from && to ? ks_call_change(call, "convert", "", from, to) : KS_NO_MEMORY;
-    ks_value_release(from);
-    ks_value_release(to);
-    return status;
+    return adventure_report_conversion(call, bare ? "bare state" : "schema 3", "schema 4");
 }
 
 static ks_status bring_up_to_date(struct adventure_game *game, ks_call *call, const ks_value *save,

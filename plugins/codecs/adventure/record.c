@@ -16,6 +16,28 @@ const char *adventure_record_key(const ks_value *record)
     return ks_object_get(record, "state") ? "state" : NULL;
 }
 
+/* Whether `object` has a member, other than a null, whose key is none of `keys`. */
+static bool has_other_member(const ks_value *object, const char *const *keys)
+{
+    for (size_t i = 0; i < ks_value_count(object); i++) {
+        const char *const *key = keys;
+        while (*key && !adventure_is(ks_object_key(object, i), *key))
+            key++;
+        if (!*key && is_given(ks_value_at(object, i)))
+            return true;
+    }
+    return false;
+}
+
+ks_status adventure_record_report_unlisted(ks_call *call, const ks_value *record, const char *key)
+{
+    static const char *const meta_keys[] = {"at", "room", "roomName", "v", "revision", NULL};
+    if (!has_other_member(record, (const char *const[]){"meta", key, NULL}) &&
+        !has_other_member(ks_object_get(record, "meta"), meta_keys))
+        return KS_OK;
+    return adventure_report_conversion(call, "record with other members", "record");
+}
+
 /* `at` and `room_name` are consumed. */
 static ks_value *summary_of(const ks_value *state, ks_value *at, ks_value *room_name,
                             const ks_value *revision)

@@ -4,8 +4,16 @@
 
 #include "catalogue.h"
 
+#include <keepsake/call.h>
+
 /* The key under which `record` holds its save; NULL if it holds none. */
 const char *adventure_record_key(const ks_value *record);
+
+/*
+ * A write makes the record afresh. Report the members of `record` and of its meta that would be
+ * lost, so that it pins the old bytes first. `key` is adventure_record_key().
+ */
+ks_status adventure_record_report_unlisted(ks_call *call, const ks_value *record, const char *key);
 
 /*
  * The next two make {"at", "room", "roomName", "v", "revision"?}, and give NULL if memory is short.
