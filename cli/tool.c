@@ -69,6 +69,9 @@ ks_status close_slot(struct tool *tool, ks_slot *slot, ks_status status)
     report_warnings(tool, NULL, warnings);
     ks_value_release(warnings);
 
+    /* A command that failed changes nothing, so closing must not pin what it was to store. */
+    if (ks_slot_unsaved(slot))
+        ks_slot_reload(slot, NULL);
     ks_status closed = ks_slot_close(slot, status == KS_OK ? &tool->err : NULL);
     return status == KS_OK ? closed : status;
 }

@@ -22,52 +22,55 @@ endif
 noinst_LTLIBRARIES += core/libcore.la
 core_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/core -DKS_BUILDING_LIBRARY $(JANSSON_CFLAGS)
 core_libcore_la_SOURCES = \
-	core/base/base.h core/base/buffer.c core/base/error.c core/base/trail.c core/base/util.c \
-	core/call.c core/call.h \
-	core/context.c core/context.h \
-	core/guard.c core/guard.h \
-	core/platform/platform.h \
-	core/registry.c core/registry.h \
-	core/store.c core/store.h \
-	core/txn.c core/txn.h \
-	core/manifest/manifest.c core/manifest/manifest.h \
-	core/manifest/merge.c core/manifest/merge.h \
-	core/manifest/names.c core/manifest/names.h \
-	core/manifest/options.c core/manifest/options.h \
-	core/manifest/shape.c core/manifest/shape.h \
-	core/manifest/variables.c core/manifest/variables.h \
-	core/plugin/builtin.c core/plugin/builtin.h \
-	core/plugin/loader.c core/plugin/loader.h \
-	core/plugin/module.c core/plugin/module.h \
+	core/base/base.h \
+	core/base/buffer.c \
+	core/base/error.c \
+	core/base/trail.c \
+	core/base/util.c \
+	core/manifest/manifest.h \
+	core/manifest/manifest.c \
+	core/manifest/merge.c \
+	core/manifest/names.c \
+	core/manifest/options.c \
+	core/manifest/resolve.c \
+	core/manifest/variables.c \
+	core/plugin/plugin.h \
+	core/plugin/call.c \
+	core/plugin/host.c \
+	core/plugin/loader.c \
+	core/plugin/module.c \
+	core/store/store.h \
+	core/store/history.c \
+	core/store/store.c \
+	core/store/txn.c \
+	core/store/users.c \
+	core/save/save.h \
+	core/save/backups.c \
+	core/save/format.c \
+	core/save/formers.c \
+	core/save/load.c \
+	core/save/meta.c \
+	core/save/sharing.c \
+	core/save/state.c \
+	core/save/wiring.c \
+	core/save/write.c \
+	core/slot/slot.h \
 	core/slot/action.c \
-	core/slot/bytes.c \
-	core/slot/change.c \
-	core/slot/convert.c core/slot/convert.h \
-	core/slot/deliver.c core/slot/deliver.h \
-	core/slot/draft.c core/slot/draft.h \
-	core/slot/execute.c core/slot/execute.h \
-	core/slot/former.c core/slot/former.h \
-	core/slot/history.c core/slot/history.h \
-	core/slot/holdable.c core/slot/holdable.h \
-	core/slot/judge.c core/slot/judge.h \
-	core/slot/migrate.c \
-	core/slot/overlay.c core/slot/overlay.h \
-	core/slot/queue.c core/slot/queue.h \
-	core/slot/recall.c \
-	core/slot/replace.c core/slot/replace.h \
-	core/slot/request.c core/slot/request.h \
-	core/slot/retention.c \
-	core/slot/route.c core/slot/route.h \
-	core/slot/slot.c core/slot/slot.h \
-	core/slot/snapshot.c core/slot/snapshot.h \
-	core/slot/wiring.c core/slot/wiring.h \
-	core/slot/write.c core/slot/write.h \
-	core/tools/check.c \
-	core/tools/copy.c \
-	core/tools/list.c \
-	core/tools/plugins.c \
-	core/tools/recognise.c \
-	core/tools/store_copy.c
+	core/slot/background.c \
+	core/slot/batch.c \
+	core/slot/history.c \
+	core/slot/queue.c \
+	core/slot/request.c \
+	core/slot/slot.c \
+	core/slot/transfer.c \
+	core/context/context.h \
+	core/context/check.c \
+	core/context/context.c \
+	core/context/list.c \
+	core/context/plugins.c \
+	core/context/recognise.c \
+	core/context/store-copy.c \
+	core/platform/platform.h
 
 if STATIC
 core_libcore_la_SOURCES += core/platform/no_modules.c

@@ -38,7 +38,7 @@ static ks_status remove_save(struct tool *tool, ks_slot *slot)
 
 ks_status run_remove(struct tool *tool)
 {
-    return with_slot(tool, tool->args[0], OPEN_AS_FOUND, remove_save);
+    return with_slot(tool, tool->args[0], OPEN_UNREAD, remove_save);
 }
 
 static ks_status history(struct tool *tool, ks_slot *slot)
@@ -72,7 +72,7 @@ static ks_status restore(struct tool *tool, ks_slot *slot)
 
 ks_status run_restore(struct tool *tool)
 {
-    return with_slot(tool, tool->args[0], OPEN_AS_FOUND, restore);
+    return with_slot(tool, tool->args[0], OPEN_UNREAD, restore);
 }
 
 static ks_status reset(struct tool *tool, ks_slot *slot)
@@ -82,5 +82,5 @@ static ks_status reset(struct tool *tool, ks_slot *slot)
 
 ks_status run_reset(struct tool *tool)
 {
-    return with_slot(tool, tool->args[0], OPEN_AS_FOUND, reset);
+    return with_slot(tool, tool->args[0], OPEN_UNREAD, reset);
 }

@@ -34,7 +34,7 @@ static ks_status import_file(struct tool *tool, ks_slot *slot)
 
 ks_status run_import(struct tool *tool)
 {
-    return with_slot(tool, tool->args[0], OPEN_AS_FOUND, import_file);
+    return with_slot(tool, tool->args[0], OPEN_UNREAD, import_file);
 }
 
 static ks_status export_file(struct tool *tool, ks_slot *slot)

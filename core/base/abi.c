@@ -130,6 +130,9 @@ SIZE(ks_backend_histories, 8, 4, 4);
 OFFSET(ks_backend_scrub, run, 0, 0, 0);
 SIZE(ks_backend_scrub, 8, 4, 4);
 
+OFFSET(ks_backend_quota, bytes, 0, 0, 0);
+SIZE(ks_backend_quota, 8, 8, 8);
+
 OFFSET(ks_filter, plugin, 0, 0, 0);
 OFFSET(ks_filter, wrap, 72, 44, 44);
 OFFSET(ks_filter, unwrap, 80, 48, 48);

@@ -34,6 +34,9 @@ void error_default_reason(ks_error **err, const char *reason);
 /* Share `error` through *err, and return its status. KS_OK for NULL, leaving *err alone. */
 ks_status error_share(ks_error **err, const ks_error *error);
 
+/* Make `*variable` a reference to `error`, freeing what it held. Either may be NULL. */
+void error_assign(ks_error **variable, const ks_error *error);
+
 /* End a public call: error_ensure() `error`, which is consumed, and hand it to the caller. */
 ks_status error_return(ks_error **err, ks_status status, ks_error *error);
 
@@ -41,6 +44,16 @@ ks_status error_return(ks_error **err, ks_status status, ks_error *error);
 
 /* ks_buffer_format(), for functions that are themselves variadic. */
 ks_status buffer_vformat(ks_buffer *buffer, const char *format, va_list arguments) KS_PRINTF(2, 0);
+
+/* Bytes that no longer change, shared by reference among threads. */
+struct blob;
+
+/* Takes over the buffer, and frees it on failure. NULL if memory is short. */
+struct blob *blob_take(ks_buffer *buffer);
+ks_span blob_span(const struct blob *blob); /* Empty for NULL, and never without `data`. */
+
+/* Make `*variable` a reference to `blob`, releasing what it held. Either may be NULL. */
+void blob_assign(struct blob **variable, struct blob *blob);
 
 /* trail.c */
 
@@ -61,6 +74,9 @@ ks_status list_append(ks_value **list, ks_value *item);
 /* The same with text from a printf format. */
 ks_status list_format(ks_value **list, const char *format, ...) KS_PRINTF(2, 3);
 
+/* Add the texts of the array `more`, which may be NULL, but for repeats, and up to a limit. */
+void warnings_add(ks_value **warnings, const ks_value *more);
+
 /* A new reference to `list`, or a new empty array for NULL. */
 ks_value *list_or_empty(const ks_value *list);
 
@@ -73,6 +89,9 @@ const char *key_at(const ks_value *object, size_t index);
 
 /* An object's keys, borrowed, in an array that ends with NULL. Free it; NULL if memory is short. */
 const char **keys_of(const ks_value *object);
+
+/* The tighter of two limits, where 0 is none. */
+uint64_t tighter(uint64_t a, uint64_t b);
 
 /* For qsort(), of an array of C strings. */
 int by_text(const void *a, const void *b);

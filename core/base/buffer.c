@@ -1,5 +1,6 @@
 #include "base.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,4 +98,39 @@ void ks_buffer_free(ks_buffer *buffer)
 {
     free(buffer->data);
     *buffer = (ks_buffer){0};
+}
+
+struct blob {
+    atomic_size_t references;
+    ks_buffer bytes;
+};
+
+struct blob *blob_take(ks_buffer *buffer)
+{
+    struct blob *blob = buffer->failed ? NULL : malloc(sizeof *blob);
+    if (!blob) {
+        ks_buffer_free(buffer);
+        return NULL;
+    }
+    atomic_init(&blob->references, 1);
+    blob->bytes = *buffer;
+    *buffer = (ks_buffer){0};
+    return blob;
+}
+
+ks_span blob_span(const struct blob *blob)
+{
+    return blob && blob->bytes.data ? ks_buffer_span(&blob->bytes) : ks_span_of("");
+}
+
+void blob_assign(struct blob **variable, struct blob *blob)
+{
+    struct blob *old = *variable;
+    *variable = blob;
+    if (blob)
+        atomic_fetch_add(&blob->references, 1);
+    if (old && atomic_fetch_sub(&old->references, 1) == 1) {
+        ks_buffer_free(&old->bytes);
+        free(old);
+    }
 }

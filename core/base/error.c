@@ -227,6 +227,12 @@ ks_status error_share(ks_error **err, const ks_error *error)
     return replace(err, error);
 }
 
+void error_assign(ks_error **variable, const ks_error *error)
+{
+    if (error_share(variable, error) == KS_OK)
+        error_clear(variable);
+}
+
 ks_status error_return(ks_error **err, ks_status status, ks_error *error)
 {
     if (err) {

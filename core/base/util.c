@@ -27,6 +27,23 @@ ks_status list_format(ks_value **list, const char *format, ...)
     return list_append(list, text_take(&text));
 }
 
+void warnings_add(ks_value **warnings, const ks_value *more)
+{
+    enum { MOST_WARNINGS = 100 }; /* A game may never take them. */
+    if (more && !*warnings) {
+        *warnings = ks_value_retain(more);
+        return;
+    }
+    for (size_t i = 0; i < ks_value_count(more); i++) {
+        ks_span text = ks_value_span(ks_value_at(more, i));
+        size_t count = ks_value_count(*warnings), same = 0;
+        while (same < count && ks_span_compare(ks_value_span(ks_value_at(*warnings, same)), text))
+            same++;
+        if (same == count && count < MOST_WARNINGS)
+            ks_array_append(warnings, ks_value_retain(ks_value_at(more, i)));
+    }
+}
+
 ks_value *list_or_empty(const ks_value *list)
 {
     return list ? ks_value_retain(list) : ks_value_new_array();
@@ -55,6 +72,11 @@ const char **keys_of(const ks_value *object)
     for (size_t i = 0; keys && i < ks_value_count(object); i++)
         keys[i] = key_at(object, i);
     return keys;
+}
+
+uint64_t tighter(uint64_t a, uint64_t b)
+{
+    return a == 0 || (b != 0 && b < a) ? b : a;
 }
 
 int by_text(const void *a, const void *b)

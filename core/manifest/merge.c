@@ -1,7 +1,5 @@
-#include "merge.h"
-
-#include "base/base.h"
-#include "options.h"
+/* Laying one object of settings over another. */
+#include "manifest.h"
 
 #include <string.h>
 

@@ -1,18 +1,7 @@
-#include "options.h"
-
-#include "base/base.h"
-#include "call.h"
-#include "context.h"
+/* Checking an object of settings against a table. */
+#include "manifest.h"
 
 #include <string.h>
-
-/* What the core itself reads in a reference. */
-static const ks_option stage_options[] = {{"plugin", KS_KIND_TEXT}, {0}};
-static const ks_option store_options[] = {
-    {"plugin", KS_KIND_TEXT},
-    {"timeout_ms", KS_KIND_U64},
-    {0},
-};
 
 bool holds_nul(const ks_value *value)
 {
@@ -53,7 +42,7 @@ static ks_kind fitting_kind(const ks_value *value, ks_kind kinds)
     return KS_KIND_NONE;
 }
 
-static ks_status fail_kind(const char *name, ks_kind kinds, ks_error **err)
+ks_status option_kind_error(const char *name, ks_kind kinds, ks_error **err)
 {
     static const struct {
         ks_kind kind, covers;
@@ -106,7 +95,7 @@ static ks_status fail_name(const ks_option *table, const ks_option *shared, cons
 static ks_status check_member(const ks_option *option, const ks_value *value, ks_error **err)
 {
     if (!fitting_kind(value, accepted_kinds(option)))
-        return fail_kind(option->name, accepted_kinds(option), err);
+        return option_kind_error(option->name, accepted_kinds(option), err);
     if (option->kinds != KS_KINDS_ALL && holds_nul(value))
         return ks_error_format(err, KS_CONFIG, NULL, "\"%s\" cannot hold NUL", option->name);
     return KS_OK;
@@ -125,7 +114,7 @@ static ks_status check_required(const ks_option *table, const ks_value *object, 
 ks_status options_check(const ks_option *table, const ks_option *shared, const ks_value *object,
                         const char *what, ks_error **err)
 {
-    if (ks_value_kind(object) != KS_KIND_OBJECT)
+    if (object && ks_value_kind(object) != KS_KIND_OBJECT)
         return ks_error_set(err, KS_CONFIG, NULL, "it must be an object");
     for (size_t i = 0; i < ks_value_count(object); i++) {
         ks_span name = ks_value_span(ks_object_key(object, i));
@@ -139,25 +128,9 @@ ks_status options_check(const ks_option *table, const ks_option *shared, const k
     return check_required(table, object, what, err);
 }
 
-static ks_status blame(const struct module *module, ks_status status, ks_error **err)
+ks_value *option_convert(const ks_value *value, ks_kind kinds)
 {
-    return ks_error_prefix(err, status, "%s \"%s\"", plugin_kind_name(module->plugin.kind),
-                           module->plugin.name);
-}
-
-ks_status reference_check(ks_context *context, ks_plugin_kind kind, const ks_value *reference,
-                          const struct module **module, ks_error **err)
-{
-    TRY(loader_find(&context->loader, kind, reference_name(reference), module, err));
-    const ks_option *table = (*module)->plugin.options;
-    const ks_option *shared = kind == KS_PLUGIN_BACKEND ? store_options : stage_options;
-    ks_status status = text_of(reference) ? check_required(table, NULL, "option", err)
-                                          : options_check(table, shared, reference, "option", err);
-    return blame(*module, status, err);
-}
-
-static ks_value *convert(const ks_value *value, ks_kind kind)
-{
+    ks_kind kind = fitting_kind(value, kinds);
     if (kind == ks_value_kind(value))
         return ks_value_retain(value);
     if (kind == KS_KIND_I64)
@@ -165,58 +138,4 @@ static ks_value *convert(const ks_value *value, ks_kind kind)
     if (kind == KS_KIND_U64)
         return ks_value_new_u64(ks_value_get_u64(value, "", 0));
     return ks_value_new_f64(ks_value_get_f64(value, "", 0));
-}
-
-static ks_status prepare(ks_context *context, const struct scope *scope, const ks_option *option,
-                         const ks_value *written, ks_value **ready, ks_error **err)
-{
-    const char *text = text_of(written);
-    if (!text) {
-        *ready = convert(written, fitting_kind(written, option->kinds));
-        return KS_OK;
-    }
-    if (!(option->flags & KS_OPTION_JSON_FILE))
-        return (option->flags & KS_OPTION_PATH ? scope_path : scope_text)(scope, text, ready, err);
-
-    ks_value *path;
-    TRY(scope_path(scope, text, &path, err));
-    ks_status status = registry_file(&context->registry, text_of(path), ready, err);
-    if (status == KS_OK && !(ks_value_kind(*ready) & option->kinds)) {
-        status = ks_error_prefix(err, fail_kind(option->name, option->kinds & ~KS_KIND_TEXT, err),
-                                 "%s", text_of(path));
-        value_assign(ready, NULL);
-    }
-    ks_value_release(path);
-    return status;
-}
-
-static ks_status prepare_all(ks_context *context, const struct scope *scope, const ks_option *table,
-                             const ks_value *reference, ks_value **options, ks_error **err)
-{
-    for (; table && table->name; table++) {
-        const ks_value *written = ks_object_get(reference, table->name);
-        ks_value *ready = NULL;
-        if (!written)
-            continue;
-        TRY(ks_error_prefix(err, prepare(context, scope, table, written, &ready, err), "in \"%s\"",
-                            table->name));
-        TRY(ks_object_put(options, table->name, ready));
-    }
-    return KS_OK;
-}
-
-ks_status reference_open(ks_call *call, const struct scope *scope, ks_plugin_kind kind,
-                         const ks_value *reference, struct instance *instance, ks_error **err)
-{
-    const struct module *module;
-    TRY(reference_check(call->context, kind, reference, &module, err));
-    ks_value *options = ks_value_new_object();
-    if (!options)
-        return KS_NO_MEMORY;
-    ks_status status =
-        prepare_all(call->context, scope, module->plugin.options, reference, &options, err);
-    if (status == KS_OK)
-        status = instance_open(instance, module, call, options, err);
-    ks_value_release(options);
-    return blame(module, status, err);
 }

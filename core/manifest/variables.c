@@ -1,7 +1,6 @@
-#include "variables.h"
+/* ${name} in the manifest's text. */
+#include "manifest.h"
 
-#include "base/base.h"
-#include "names.h"
 #include "platform/platform.h"
 
 #include <stdio.h>
@@ -33,7 +32,7 @@ static const char *plain_value(const struct scope *scope, const char *name)
     if (strcmp(name, "slot") == 0)
         return scope->slot;
     if (strcmp(name, "match") == 0)
-        return scope->match;
+        return scope->key && is_family(scope->key) ? scope->slot + strlen(scope->key) - 1 : NULL;
     const char *provided = text_of(ks_object_get(scope->provided, name));
     if (!provided && strcmp(name, "game") == 0)
         return text_of(ks_object_get(scope->manifest->root, "game"));

@@ -12,6 +12,7 @@ extern const struct platform {
     char list_separator;       /* The one between the folders of a search path. */
     const char *user_data;     /* What these two variables expand to. */
     const char *user_config;
+    bool suspends; /* A call may wait while others run on its thread, and only one may at a time. */
 } platform;
 
 /* Time. A deadline is a reading of clock_now(), which counts milliseconds and never steps. */

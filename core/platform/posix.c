@@ -21,6 +21,7 @@ const struct platform platform = {
     .name = "web",
     .user_data = "/",
     .user_config = "/",
+    .suspends = true,
 #elif defined(__APPLE__)
     .name = "macos",
     .file_backend = "posix",

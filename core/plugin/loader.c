@@ -1,7 +1,6 @@
-#include "loader.h"
+/* Finding plugins by kind and name. */
+#include "plugin.h"
 
-#include "base/base.h"
-#include "builtin.h"
 #include "platform/platform.h"
 
 #include <stdio.h>
@@ -9,6 +8,12 @@
 #include <string.h>
 
 enum { LONGEST_SYMBOL = 96 };
+
+/* The plugins inside a static library, which configure lists in config.h. */
+#define DECLARE(plugin) plugin_entry_fn keepsake_##plugin;
+#define LIST(plugin) keepsake_##plugin,
+BUILTIN_PLUGINS(DECLARE)
+static plugin_entry_fn *const builtin_plugins[] = {BUILTIN_PLUGINS(LIST) NULL};
 
 static void module_free(struct module *module)
 {
@@ -33,30 +38,21 @@ static ks_status add_linked(struct loader *loader, const ks_plugin *plugin, ks_e
     return KS_OK;
 }
 
-ks_status loader_init(struct loader *loader, const ks_plugin *const *linked, ks_error **err)
+static ks_status add_manifest_folders(struct loader *loader, const struct manifest *manifest,
+                                      const ks_value *folders, ks_error **err)
 {
-    loader->lock = monitor_new();
-    if (!loader->lock)
-        return KS_NO_MEMORY;
-    for (plugin_entry_fn *const *entry = builtin_plugins; *entry; entry++)
-        TRY(add_linked(loader, (*entry)(), err));
-    for (; linked && *linked; linked++)
-        TRY(add_linked(loader, *linked, err));
+    if (text_of(folders)) {
+        ks_value *path;
+        TRY(scope_path(&(struct scope){manifest}, text_of(folders), &path, err));
+        return list_append(&loader->folders, path);
+    }
+    for (size_t i = 0; i < ks_value_count(folders); i++)
+        TRY(add_manifest_folders(loader, manifest, ks_value_at(folders, i), err));
     return KS_OK;
 }
 
-void loader_free(struct loader *loader)
-{
-    while (loader->modules) {
-        struct module *module = loader->modules;
-        loader->modules = module->next;
-        module_free(module);
-    }
-    ks_value_release(loader->folders);
-    monitor_free(loader->lock);
-}
-
-ks_status loader_add_standard_folders(struct loader *loader)
+/* Those of the environment, and then of the installation. */
+static ks_status add_standard_folders(struct loader *loader)
 {
     ks_buffer list = {0};
     if (!process_is_privileged() && process_variable("KEEPSAKE_PLUGIN_PATH", &list))
@@ -73,6 +69,38 @@ ks_status loader_add_standard_folders(struct loader *loader)
     }
     ks_buffer_free(&list);
     return status;
+}
+
+ks_status loader_init(struct loader *loader, const struct manifest *manifest,
+                      const ks_context_options *options, ks_error **err)
+{
+    loader->lock = monitor_new();
+    if (!loader->lock)
+        return KS_NO_MEMORY;
+    for (plugin_entry_fn *const *entry = builtin_plugins; *entry; entry++)
+        TRY(add_linked(loader, (*entry)(), err));
+    for (const ks_plugin *const *linked = options->plugins; linked && *linked; linked++)
+        TRY(add_linked(loader, *linked, err));
+    if (!libraries_can_load)
+        return KS_OK;
+
+    const ks_value *folders = ks_object_get(manifest->root, "plugin_path");
+    loader->ignores_plugin_path = folders && options->flags & KS_CONTEXT_UNTRUSTED;
+    if (!loader->ignores_plugin_path)
+        TRY(ks_error_prefix(err, add_manifest_folders(loader, manifest, folders, err),
+                            "%s: /plugin_path", text_of(manifest->label)));
+    return add_standard_folders(loader);
+}
+
+void loader_free(struct loader *loader)
+{
+    while (loader->modules) {
+        struct module *module = loader->modules;
+        loader->modules = module->next;
+        module_free(module);
+    }
+    ks_value_release(loader->folders);
+    monitor_free(loader->lock);
 }
 
 static ks_status module_load(struct module *module, ks_plugin_kind kind, const char *name,
@@ -137,21 +165,21 @@ static ks_status find_or_load(struct loader *loader, ks_plugin_kind kind, const 
     return status;
 }
 
-struct census {
+struct search {
     const char *kind;
     ks_value **names;
 };
 
-static ks_status count_file(void *user, const char *file)
+static ks_status add_module_name(void *user, const char *file)
 {
-    const struct census *census = user;
-    size_t length = strlen(file), kind = strlen(census->kind);
+    const struct search *search = user;
+    size_t length = strlen(file), kind = strlen(search->kind);
     size_t suffix = strlen(platform.module_suffix);
-    if (length <= kind + 1 + suffix || memcmp(file, census->kind, kind) != 0 || file[kind] != '-' ||
+    if (length <= kind + 1 + suffix || memcmp(file, search->kind, kind) != 0 || file[kind] != '-' ||
         strcmp(file + length - suffix, platform.module_suffix) != 0)
         return KS_OK;
     ks_span name = {file + kind + 1, length - kind - 1 - suffix};
-    return ks_object_put_span(census->names, name, ks_value_new_null());
+    return ks_object_put_span(search->names, name, ks_value_new_null());
 }
 
 ks_status loader_names(struct loader *loader, ks_plugin_kind kind, ks_value **names)
@@ -165,9 +193,9 @@ ks_status loader_names(struct loader *loader, ks_plugin_kind kind, ks_value **na
             status = ks_object_put(names, module->plugin.name, ks_value_new_null());
     monitor_leave(loader->lock);
 
-    struct census census = {plugin_kind_name(kind), names};
+    struct search search = {plugin_kind_name(kind), names};
     for (size_t i = 0; status == KS_OK && i < ks_value_count(loader->folders); i++)
-        status = folder_list(text_of(ks_value_at(loader->folders, i)), count_file, &census);
+        status = folder_list(text_of(ks_value_at(loader->folders, i)), add_module_name, &search);
     return status;
 }
 
@@ -241,4 +269,23 @@ ks_status loader_find(struct loader *loader, ks_plugin_kind kind, const char *na
     ks_status status = find_or_load(loader, kind, name, module, err);
     monitor_leave(loader->lock);
     return status == KS_MISSING ? fail_missing(loader, kind, name, err) : status;
+}
+
+/* A module that does not load recognises nothing. */
+ks_status loader_recognise(struct loader *loader, ks_plugin_kind kind, ks_span bytes,
+                           const struct module **module, ks_match *match)
+{
+    ks_value *names;
+    ks_status status = loader_names(loader, kind, &names);
+    for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(names); i++) {
+        const struct module *asked;
+        status = loader_find(loader, kind, key_at(names, i), &asked, NULL);
+        ks_match answer = status == KS_OK ? module_recognise(asked, bytes) : KS_MATCH_NO;
+        if (answer > *match) {
+            *module = asked;
+            *match = answer;
+        }
+    }
+    ks_value_release(names);
+    return status == KS_NO_MEMORY ? status : KS_OK;
 }

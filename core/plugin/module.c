@@ -1,10 +1,7 @@
-#include "module.h"
-
-#include "base/base.h"
+/* A plugin's descriptor, and its instances. */
+#include "plugin.h"
 
 #include <string.h>
-
-enum { LONGEST_NAME = 64 };
 
 static const struct {
     const char *name;
@@ -19,12 +16,6 @@ static const struct {
 const char *plugin_kind_name(ks_plugin_kind kind)
 {
     return kinds[kind].name;
-}
-
-bool is_plain_name(const char *name)
-{
-    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
-    return length >= 1 && length <= LONGEST_NAME && name[length] == '\0';
 }
 
 static const char *backend_flaw(const ks_backend *backend)
@@ -89,7 +80,7 @@ ks_status module_adopt(struct module *module, const ks_plugin *offered, ks_error
     return flaw ? ks_error_set(err, KS_CONFIG, NULL, flaw) : KS_OK;
 }
 
-const char *module_extension(const struct module *module)
+const char *module_file_extension(const struct module *module)
 {
     return module->codec.extension ? module->codec.extension : ".sav";
 }
@@ -123,4 +114,17 @@ ks_status instance_check(const struct instance *instance, ks_call *call, ks_erro
     if (!instance->module || !instance->module->plugin.check)
         return KS_OK;
     return error_ensure(err, instance->module->plugin.check(instance->self, call, err));
+}
+
+const void *instance_extension(const struct instance *instance, const char *name)
+{
+    const struct module *module = instance->module;
+    if (!module)
+        return NULL;
+    ks_extension_fn *find =
+        module->plugin.kind == KS_PLUGIN_BACKEND  ? module->backend.find_extension
+        : module->plugin.kind == KS_PLUGIN_FILTER ? module->filter.find_extension
+        : module->plugin.kind == KS_PLUGIN_CODEC  ? module->codec.find_extension
+                                                  : module->schema.find_extension;
+    return find ? find(name) : NULL;
 }

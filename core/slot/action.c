@@ -1,41 +1,16 @@
-/* A schema's actions and view. */
-#include "base/base.h"
-#include "guard.h"
-#include "replace.h"
+/* action.h: a schema's actions and its view. */
 #include "slot.h"
 
 #include <keepsake/action.h>
 
 #include <string.h>
 
-/* A call on the game's thread. It leaves the storage side alone, so it need not wait for it. */
-struct visit {
-    ks_slot *slot;
-    ks_call call;
-    enum activity before;
-    ks_error *error;
-};
-
-static void visit_begin(struct visit *visit, ks_slot *slot)
+/* These calls leave the storage side alone, so they need not wait for the writer. */
+static void begin(ks_slot *slot, ks_call *call)
 {
-    *visit = (struct visit){slot, .before = guard_switch(ACTIVITY_WORKING)};
-    call_begin(&visit->call, slot->context, KS_PURPOSE_STORAGE);
-    visit->call.route = slot->wiring.routes;
-    visit->call.meta = ks_value_retain(ks_slot_meta(slot));
-}
-
-static ks_status visit_end(struct visit *visit, ks_status status, ks_error **err)
-{
-    slot_warn(visit->slot, visit->call.warnings);
-    call_end(&visit->call);
-    guard_switch(visit->before);
-    return error_return(err, status, visit->error);
-}
-
-/* A wrong call says nothing about the save, so it does not take the format's reason for one. */
-static ks_status blame_call(const struct wiring *wiring, ks_status status, ks_error **err)
-{
-    return ks_error_prefix(err, status, "slot \"%s\"", wiring->slot);
+    call_begin(call, slot->host);
+    format_use(slot->wiring.formats, call);
+    call->meta = ks_value_retain(ks_slot_meta(slot));
 }
 
 static ks_status check_args(const struct wiring *wiring, const ks_value **args, ks_error **err)
@@ -44,8 +19,7 @@ static ks_status check_args(const struct wiring *wiring, const ks_value **args, 
         *args = wiring->no_meta;
     if (ks_value_kind(*args) == KS_KIND_OBJECT)
         return KS_OK;
-    return blame_call(wiring,
-                      ks_error_set(err, KS_INVALID, NULL, "the arguments must be an object"), err);
+    return ks_error_set(err, KS_INVALID, NULL, "the arguments must be an object");
 }
 
 static ks_status fail_action(const struct wiring *wiring, const char *name, ks_error **err)
@@ -58,25 +32,25 @@ static ks_status fail_action(const struct wiring *wiring, const char *name, ks_e
     if (status == KS_OK)
         status = fail_unknown(err, KS_MISUSE, "action", name, names);
     ks_value_release(names);
-    return blame_call(wiring, status, err);
+    return status;
 }
 
-static ks_status find_and_vet(struct visit *visit, const char *name, const ks_value **args,
-                              const ks_action **found)
+/* Find the action and have it check its arguments. NULL after a failure, which the call holds. */
+static const ks_action *find_action(const struct wiring *wiring, ks_call *call, const char *name,
+                                    const ks_value **args)
 {
-    const struct wiring *wiring = &visit->slot->wiring;
+    ks_error **err = &call->error;
     const ks_action *action = wiring_schema(wiring)->actions;
     while (action && action->name && strcmp(action->name, name) != 0)
         action++;
-    *found = action && action->name ? action : NULL;
-    if (!*found)
-        return fail_action(wiring, name, &visit->error);
-
-    TRY(check_args(wiring, args, &visit->error));
-    if (!action->vet)
-        return KS_OK;
-    return blame_call(wiring, action->vet(wiring->schema.self, &visit->call, *args, &visit->error),
-                      &visit->error);
+    if (!action || !action->name) {
+        wiring_error(wiring, fail_action(wiring, name, err), err);
+        return NULL;
+    }
+    ks_status status = check_args(wiring, args, err);
+    if (status == KS_OK && action->vet)
+        status = action->vet(wiring->schema.self, call, *args, err);
+    return wiring_error(wiring, status, err) == KS_OK ? action : NULL;
 }
 
 /* Make a new `*result` from `start`. */
@@ -84,28 +58,29 @@ static ks_status run(const struct wiring *wiring, const ks_action *action, ks_ca
                      const ks_value *args, const ks_value *start, ks_value **result, ks_error **err)
 {
     *result = ks_value_retain(action->flags & KS_ACTION_RESETS ? wiring->initial : start);
-    call->route = wiring->routes;
+    format_use(wiring->formats, call);
     ks_status status =
         action->run ? action->run(wiring->schema.self, call, args, result, err) : KS_OK;
     if (status == KS_OK && !*result)
         status = KS_NO_MEMORY;
     if (status != KS_OK)
         value_assign(result, NULL);
-    return route_blame(wiring->routes, KS_STEP_VALIDATE, status, err);
+    return format_error(wiring->formats, KS_STEP_VALIDATE, status, err);
 }
 
-static ks_status draft_action(struct request *request, struct write *write, ks_error **err)
+static ks_status propose_action(struct request *request, struct write *write, ks_error **err)
 {
     const ks_action *action = request->action;
-    struct draft *draft = write->drafts;
+    const struct draft *draft = write->drafts;
+    ks_call *call = write->call;
     ks_value *value;
-    value_assign(&draft->call.meta,
-                 draft->stored.meta ? draft->stored.meta : draft->wiring->no_meta);
-    TRY(run(draft->wiring, action, &draft->call, request->args, draft_value(draft), &value, err));
-    if (request->kind == REQUEST_UPDATE)
-        return request_propose_update(request->parts, draft, value,
-                                      action->flags & KS_ACTION_ALWAYS_WRITES, err);
-    ks_status status = replace_by_reset(request->parts, draft, value, err);
+    value_assign(&call->meta,
+                 draft->previous->meta ? draft->previous->meta : draft->wiring->no_meta);
+    TRY(run(draft->wiring, action, call, request->args, draft_value(draft), &value, err));
+    if (request->kind == CHANGE_UPDATE)
+        return request_propose(request->parts, call, value, action->flags & KS_ACTION_ALWAYS_WRITES,
+                               err);
+    ks_status status = request_reset(request->parts, call, value, err);
     ks_value_release(value);
     return status;
 }
@@ -113,20 +88,18 @@ static ks_status draft_action(struct request *request, struct write *write, ks_e
 static ks_status action_request(ks_slot *slot, const char *name, const ks_value *args,
                                 struct request **request, ks_error **err)
 {
-    struct visit visit;
-    const ks_action *action;
-    *request = NULL;
-    visit_begin(&visit, slot);
-    ks_status status = find_and_vet(&visit, name, &args, &action);
-    if (status == KS_OK && action) {
-        bool resets = action->flags & KS_ACTION_RESETS;
-        *request = request_new(resets ? REQUEST_REPLACE : REQUEST_UPDATE, draft_action, &slot, 1);
-    }
+    ks_call call;
+    begin(slot, &call);
+    const ks_action *action = find_action(&slot->wiring, &call, name, &args);
+    bool resets = action && action->flags & KS_ACTION_RESETS;
+    *request = action
+                   ? request_new(resets ? CHANGE_REPLACE : CHANGE_UPDATE, propose_action, &slot, 1)
+                   : NULL;
     if (*request) {
         (*request)->action = action;
         (*request)->args = ks_value_retain(args);
     }
-    return visit_end(&visit, status, err);
+    return slot_leave(slot, &call, ks_error_status(call.error), err);
 }
 
 ks_status ks_slot_act(ks_slot *slot, const char *action, const ks_value *args, ks_error **err)
@@ -147,30 +120,23 @@ ks_status ks_slot_act_async(ks_slot *slot, const char *action, const ks_value *a
 ks_status ks_slot_apply(ks_slot *slot, const char *action, const ks_value *args, ks_value **value,
                         ks_error **err)
 {
-    struct visit visit;
-    const ks_action *found;
+    ks_call call;
     ks_value *result = NULL;
-    visit_begin(&visit, slot);
-    ks_status status = find_and_vet(&visit, action, &args, &found);
-    if (status == KS_OK && found)
-        status = run(&slot->wiring, found, &visit.call, args, *value, &result, &visit.error);
-    if (result)
+    begin(slot, &call);
+    const ks_action *found = find_action(&slot->wiring, &call, action, &args);
+    if (found && run(&slot->wiring, found, &call, args, *value, &result, &call.error) == KS_OK)
         value_assign(value, result);
     ks_value_release(result);
-    return visit_end(&visit, status, err);
+    return slot_leave(slot, &call, ks_error_status(call.error), err);
 }
 
-static ks_status make_view(struct visit *visit, const ks_value *args, ks_value **view)
+static ks_status make_view(const struct wiring *wiring, ks_call *call, const ks_value *args,
+                           const ks_value *value, ks_value **view, ks_error **err)
 {
-    const struct wiring *wiring = &visit->slot->wiring;
-    const ks_value *value = ks_slot_value(visit->slot);
-    TRY(check_args(wiring, &args, &visit->error));
+    TRY(check_args(wiring, &args, err));
     ks_value *made = NULL;
     if (wiring_schema(wiring)->view)
-        TRY(blame_call(wiring,
-                       wiring_schema(wiring)->view(wiring->schema.self, &visit->call, args, value,
-                                                   &made, &visit->error),
-                       &visit->error));
+        TRY(wiring_schema(wiring)->view(wiring->schema.self, call, args, value, &made, err));
     else
         made = ks_value_retain(value);
     *view = made;
@@ -179,9 +145,10 @@ static ks_status make_view(struct visit *visit, const ks_value *args, ks_value *
 
 ks_status ks_slot_view(ks_slot *slot, const ks_value *args, ks_value **view, ks_error **err)
 {
-    struct visit visit;
+    ks_call call;
     *view = NULL;
-    visit_begin(&visit, slot);
-    ks_status status = make_view(&visit, args, view);
-    return visit_end(&visit, status, err);
+    begin(slot, &call);
+    ks_status status =
+        make_view(&slot->wiring, &call, args, ks_slot_value(slot), view, &call.error);
+    return slot_leave(slot, &call, wiring_error(&slot->wiring, status, &call.error), err);
 }

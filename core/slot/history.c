@@ -1,182 +1,119 @@
-/* Reading a history. retention.c adds to one. */
-#include "history.h"
+/* history.h: looking into a slot's history, and the deliberate ways to replace a save. */
+#include "slot.h"
 
-#include "base/base.h"
-#include "convert.h"
+#include <keepsake/history.h>
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { MOST_DIGITS = 18 };
-
-static size_t count_digits(const char *text)
+ks_status ks_history_list(ks_slot *slot, ks_value **entries, ks_error **err)
 {
-    size_t digits = strspn(text, "0123456789");
-    return digits <= MOST_DIGITS ? digits : 0;
+    ks_call call;
+    *entries = NULL;
+    TRY(slot_enter(slot, &call, err));
+    return slot_leave(slot, &call, backups_describe(&slot->wiring, &call, entries, &call.error),
+                      err);
 }
 
-static int newest_first(const void *a, const void *b)
+ks_status ks_history_load(ks_slot *slot, const char *entry, ks_value **document, ks_error **err)
 {
-    const struct entry *left = a, *right = b;
-    if (left->sequence != right->sequence)
-        return left->sequence < right->sequence ? 1 : -1;
-    return strcmp(left->name, right->name);
-}
-
-ks_status history_read(struct history *history, struct txn *txn, const char *name, ks_error **err)
-{
-    *history = (struct history){0};
-    TRY(txn_list(txn, name, &history->listing, err));
-    size_t listed = ks_value_count(history->listing);
-    history->entries = calloc(listed + 1, sizeof *history->entries);
-    if (!history->entries)
-        return KS_NO_MEMORY;
-
-    for (size_t i = 0; i < listed; i++) {
-        const char *entry = key_at(history->listing, i);
-        size_t digits = count_digits(entry);
-        uint64_t size = ks_value_get_u64(ks_value_at(history->listing, i), "", 0);
-        if (digits > 0 && entry[digits] == '-')
-            history->entries[history->count++] =
-                (struct entry){entry, entry + digits + 1, strtoull(entry, NULL, 10), size};
-    }
-    qsort(history->entries, history->count, sizeof *history->entries, newest_first);
-    return KS_OK;
-}
-
-ks_status history_find(struct history *history, const struct wiring *wiring, struct txn *txn,
-                       ks_error **err)
-{
-    *history = (struct history){0};
-    for (size_t i = 0; i < wiring->route_count && history->count == 0; i++) {
-        if (!wiring_is_new_place(wiring, i))
-            continue;
-        const struct route *place = &wiring->routes[i];
-        struct txn spare, *reach;
-        history_free(history);
-        ks_status status = route_reach(place, txn, &spare, &reach, err);
-        if (status == KS_OK)
-            status = history_read(history, reach, route_name(place), err);
-        txn_end(&spare);
-        history->place = place;
-        TRY(route_blame(place, KS_STEP_READ, status, err));
-    }
-    return KS_OK;
-}
-
-void history_free(struct history *history)
-{
-    free(history->entries);
-    ks_value_release(history->listing);
-    *history = (struct history){0};
-}
-
-bool is_fresh_start(const char *cause)
-{
-    return strcmp(cause, CAUSE_RESET) == 0 || strcmp(cause, CAUSE_REMOVE) == 0;
-}
-
-void recalled_clear(struct recalled *recalled)
-{
-    value_assign(&recalled->name, NULL);
-    value_assign(&recalled->value, NULL);
-    content_assign(&recalled->content, (struct content){0});
-}
-
-static ks_status load(const struct wiring *wiring, struct txn *txn, const struct route *place,
-                      const char *entry, struct recalled *recalled, ks_error **err)
-{
-    ks_buffer bytes = {0};
-    struct txn spare, *reach;
-    ks_status status = route_reach(place, txn, &spare, &reach, err);
+    ks_call call;
+    struct backup backup = {0};
+    *document = NULL;
+    TRY(slot_enter(slot, &call, err));
+    ks_status status =
+        backup_load(&slot->wiring, &(struct txn){&call}, entry ? entry : "", &backup, &call.error);
     if (status == KS_OK)
-        status =
-            txn_get(reach, &(ks_fetch){route_name(place), entry, wiring->max_stored}, &bytes, err);
-    txn_end(&spare);
-
-    recalled_clear(recalled);
-    recalled->name = ks_value_new_text(entry);
-    recalled->content = (struct content){true, blob_take(&bytes)};
-    TRY(route_blame(place, KS_STEP_READ, status, err));
-    if (!recalled->name || !recalled->content.bytes)
-        return KS_NO_MEMORY;
-    return convert_load_file(wiring, txn->call, blob_span(recalled->content.bytes),
-                             &recalled->value, NULL, err);
+        status = call_take_document(&call, ks_value_retain(backup.value), document);
+    backup_clear(&backup);
+    return slot_leave(slot, &call, status, err);
 }
 
-static ks_status load_named(const struct wiring *wiring, struct txn *txn,
-                            const struct history *history, const char *name,
-                            struct recalled *recalled, ks_error **err)
+ks_status ks_history_purge(ks_slot *slot, ks_error **err)
 {
-    bool is_number = *name && name[count_digits(name)] == '\0';
-    for (size_t i = 0; i < history->count; i++) {
-        const struct entry *entry = &history->entries[i];
-        if (is_number ? entry->sequence == strtoull(name, NULL, 10) : !strcmp(entry->name, name))
-            return load(wiring, txn, history->place, entry->name, recalled, err);
-    }
-    return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": its history has no entry \"%s\"",
-                           wiring->slot, name);
+    ks_call call;
+    TRY(slot_enter(slot, &call, err));
+    content_assign(&slot->current.lost, (struct content){0}); /* Or closing would pin it. */
+    ks_status status = backups_purge(&slot->wiring, &call, &call.error);
+    status = format_error(slot->wiring.formats, KS_STEP_WRITE, status, &call.error);
+    return slot_leave(slot, &call, status, err);
 }
 
-static ks_status load_newest(const struct wiring *wiring, struct txn *txn,
-                             const struct history *history, struct recalled *recalled,
-                             ks_error **err)
+ks_status request_replace(ks_slot *slot, request_fn *change, const void *user, ks_error **err)
 {
-    for (size_t i = 0; i < history->count; i++) {
-        ks_status status =
-            load(wiring, txn, history->place, history->entries[i].name, recalled, err);
-        /* An entry that merely cannot be reached may be the best: do not settle for an older. */
-        if (status == KS_OK || status == KS_UNAVAILABLE || status == KS_BUSY ||
-            status == KS_NO_MEMORY)
-            return status;
-        error_clear(err);
-    }
-    return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": nothing in its history loads",
-                           wiring->slot);
+    struct request *request = request_new(CHANGE_REPLACE, change, &slot, 1);
+    if (request)
+        request->user = (void *)user;
+    return request_run(request, err);
 }
 
-ks_status history_recall(const struct wiring *wiring, struct txn *txn, const char *name,
-                         struct recalled *recalled, ks_error **err)
+/* It brings its own meta, since the game's describes another state. The generation counts on. */
+ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *value, ks_error **err)
 {
-    struct history history;
-    ks_status status = history_find(&history, wiring, txn, err);
-    if (status == KS_OK)
-        status = name ? load_named(wiring, txn, &history, name, recalled, err)
-                      : load_newest(wiring, txn, &history, recalled, err);
-    history_free(&history);
+    ks_value *meta = ks_value_retain(call->meta);
+    struct proposal proposal = draft_proposal(draft, value, NULL);
+    proposal.meta = meta;
+    if (draft->stored.state == KS_STATE_REFUSED)
+        proposal.generation = generation_of(meta);
+    ks_status status = draft_propose(draft, call, &proposal, err);
+    ks_value_release(meta);
     return status;
 }
 
-ks_status history_recover(const struct wiring *wiring, struct txn *txn, struct recalled *recalled,
-                          ks_error **err)
+/* A player who tries one backup after another pins only the save that they started from. */
+static ks_status propose_restore(struct request *request, struct write *write, ks_error **err)
 {
-    struct history history;
-    ks_status status = history_find(&history, wiring, txn, err);
-    for (size_t i = 0; i < history.count; i++)
-        if (is_fresh_start(history.entries[i].cause))
-            history.count = i;
+    const char *entry = request->user;
+    struct draft *draft = write->drafts;
+    const struct wiring *wiring = draft->wiring;
+    TRY(backups_restored(wiring, &write->txn, &draft->stored, &draft->needs_no_backup, err));
+    draft->pin = draft->needs_no_backup ? CAUSE_NONE : CAUSE_RESTORE;
+
+    struct backup backup = {0};
+    ks_status status =
+        entry ? backup_load(wiring, &write->txn, entry, &backup, err)
+              : backup_load_newest(wiring, &write->txn, &draft->stored, FOR_RESTORE, &backup, err);
     if (status == KS_OK)
-        status = load_newest(wiring, txn, &history, recalled, err);
-    history_free(&history);
+        status = propose_loaded(draft, write->call, backup.value, err);
+    backup_clear(&backup);
     return status;
 }
 
-ks_status history_unpinned(const struct wiring *wiring, struct txn *txn, struct content *content,
-                           ks_error **err)
+ks_status ks_slot_restore(ks_slot *slot, const char *entry, ks_error **err)
 {
-    struct history history;
-    ks_buffer bytes = {0};
-    ks_fetch newest = {route_name(wiring->routes), .limit = wiring->max_stored};
-    ks_status status = history_read(&history, txn, newest.name, err);
-    if (status == KS_OK && history.count && strcmp(history.entries->cause, CAUSE_SAVE) == 0) {
-        newest.entry = history.entries->name;
-        status = txn_get(txn, &newest, &bytes, err);
-        if (status == KS_OK)
-            *content = (struct content){true, blob_take(&bytes)};
-    }
-    ks_buffer_free(&bytes);
-    history_free(&history);
-    if (status == KS_MISSING || status == KS_DAMAGED || status == KS_TOO_LARGE)
-        return error_clear(err);
-    return content->exists && !content->bytes ? KS_NO_MEMORY : status;
+    return request_replace(slot, propose_restore, entry, err);
+}
+
+ks_status request_reset(struct part *part, ks_call *call, const ks_value *value, ks_error **err)
+{
+    struct draft *draft = part->in_job->draft;
+    draft->pin = CAUSE_RESET;
+    return draft_propose(draft, call, &(struct proposal){value, part->edits}, err);
+}
+
+static ks_status propose_reset(struct request *request, struct write *write, ks_error **err)
+{
+    return request_reset(request->parts, write->call, request->user, err);
+}
+
+ks_status ks_slot_reset(ks_slot *slot, const ks_value *value, ks_error **err)
+{
+    return request_replace(slot, propose_reset, value ? value : slot->wiring.initial, err);
+}
+
+static ks_status propose_removal(struct request *request, struct write *write, ks_error **err)
+{
+    struct draft *draft = write->drafts;
+    const struct wiring *wiring = draft->wiring;
+    if (!draft->previous->content.exists)
+        return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": there is no save to remove",
+                               wiring->slot.text);
+    ks_status status = formers_exist(wiring, &write->txn, &draft->needs_tombstone, err);
+    TRY(format_error(wiring->formats, KS_STEP_WRITE, status, err));
+    save_set_default(&draft->next, wiring, KS_STATE_MISSING, NULL);
+    draft->pin = CAUSE_REMOVE;
+    draft->intent = DRAFT_REMOVES;
+    return KS_OK;
+}
+
+ks_status ks_slot_remove(ks_slot *slot, ks_error **err)
+{
+    return request_replace(slot, propose_removal, NULL, err);
 }

@@ -1,105 +1,243 @@
-#include "queue.h"
-
-#include "base/base.h"
-#include "execute.h"
-#include "platform/platform.h"
+/*
+ * The writer's thread and its queue.
+ *
+ * However fast a game commits, the queue stays small. A commit joins the job that is waiting for
+ * its slot, where only a few commits keep their values. A slot has one result to show, the newest.
+ * And requests that are alike, with nothing left to tell them apart, are folded into one.
+ */
 #include "slot.h"
 
-static void list_reset(struct request_list *list)
+#include "platform/platform.h"
+
+#include <string.h>
+
+/* Each update of a job is encoded, so this bounds the time to the next durable save. */
+enum { MOST_UPDATES = 256 };
+
+static struct request *first_request(const struct job *job)
 {
-    *list = (struct request_list){.end = &list->first};
+    return OWNER_OF(job->requests.next, struct request, link);
 }
 
-/* Append a whole chain. */
-static void list_extend(struct request_list *list, struct request *requests)
+static bool are_alike(const struct request *a, const struct request *b)
 {
-    *list->end = requests;
-    while (*list->end)
-        list->end = &(*list->end)->next;
+    bool alike = a->count == b->count && a->done == b->done && (!a->done || a->user == b->user) &&
+                 ks_error_status(a->error) == ks_error_status(b->error) &&
+                 strcmp(ks_error_message(a->error), ks_error_message(b->error)) == 0;
+    for (size_t i = 0; alike && i < a->count; i++)
+        alike = a->parts[i].slot == b->parts[i].slot;
+    return alike;
 }
 
-static struct request *list_unlink(struct request_list *list, struct request **link)
+/* Joining a job */
+
+static bool is_plain_commit(const struct request *request)
 {
-    struct request *request = *link;
-    *link = request->next;
-    if (!*link)
-        list->end = link;
-    request->next = NULL;
-    return request;
+    return request->kind == CHANGE_COMMIT && !request->change;
 }
 
-static void free_all(struct request *requests)
+/* A commit after an update has not seen its result, so it must meet it in storage, as a conflict.
+ */
+static bool can_join(const struct job *job, const struct job *later)
 {
-    while (requests) {
-        struct request *next = requests->next;
-        request_free(requests);
-        requests = next;
+    const struct request *first = first_request(job), *request = first_request(later);
+    if (job->provided != later->provided)
+        return false;
+    if (is_plain_commit(request))
+        return is_plain_commit(first) && job->updates == 0;
+    return request->kind == CHANGE_UPDATE && job->slot_count == 1 && job->updates < MOST_UPDATES &&
+           (is_plain_commit(first) || first->kind == CHANGE_UPDATE);
+}
+
+static bool is_in(const struct job *job, const ks_slot *slot)
+{
+    return slot->waiting && slot->waiting->job == job;
+}
+
+/* The newest job that any of its slots waits for keeps the order of them all. */
+static struct job *job_to_join(const struct job *later)
+{
+    struct job *job = NULL;
+    for (const struct job_slot *slot = later->slots; slot; slot = slot->next)
+        if (slot->slot->waiting && (!job || slot->slot->waiting->job->number > job->number))
+            job = slot->slot->waiting->job;
+    if (!job || !can_join(job, later))
+        return NULL;
+
+    for (const struct job_slot *slot = later->slots; slot; slot = slot->next) {
+        if (is_in(job, slot->slot))
+            continue;
+        if (job->slot_count == 1 && !job->names && job_add_name(job, job->slots->slot) != KS_OK)
+            value_assign(&job->names, NULL);
+        if (!job->names || job_add_name(job, slot->slot) != KS_OK)
+            return NULL;
     }
+    return job;
 }
 
-static bool involves(const struct request *request, const ks_slot *slot)
+/* Fold into a commit that has given up its values the one before it, if that has too. */
+static void fold_superseded(struct request *request)
 {
+    struct request *before = request->parts->earlier ? request->parts->earlier->request : NULL;
+    bool folds = before && are_alike(before, request);
+    for (size_t i = 0; folds && i < request->count; i++) {
+        const struct part *part = &request->parts[i], *earlier = &before->parts[i];
+        folds = part->earlier == earlier && !part->value && !earlier->value &&
+                part->base.epoch == earlier->base.epoch &&
+                part->base.problem == earlier->base.problem;
+    }
+    if (!folds)
+        return;
     for (size_t i = 0; i < request->count; i++)
-        if (!slot || request->parts[i].slot == slot)
-            return true;
-    return false;
+        request->parts[i].earlier = before->parts[i].earlier;
+    request->repeats += before->repeats;
+    list_remove(&before->link);
+    request_free(before);
 }
 
-/* The oldest request, and those after it on the same slot that can share its write. */
-static struct request *take_group(struct request_list *waiting)
+/* The value that a commit gives up goes to `spare`, to be freed once the lock is let go. */
+static void keep_commit(struct job_slot *slot, struct part *part, struct job_slot *spare)
 {
-    struct request *group = list_unlink(waiting, &waiting->first), *last = group;
-    const ks_slot *slot = group->parts->slot;
-    size_t others = slot->queued - 1;
-    for (struct request **link = &waiting->first; others > 0 && *link;) {
-        if (!involves(*link, slot)) {
-            link = &(*link)->next;
-        } else if (execute_together(last, *link)) {
-            last = last->next = list_unlink(waiting, link);
-            others--;
+    if (slot->kept_count == KEPT_COMMITS) {
+        struct part *superseded = slot->kept[1];
+        memmove(slot->kept + 1, slot->kept + 2, (--slot->kept_count - 1) * sizeof *slot->kept);
+        spare->state.unsaved = (struct unsaved){NULL, superseded->value, superseded->edits};
+        superseded->value = superseded->edits = NULL;
+        fold_superseded(superseded->request);
+    }
+    slot->kept[slot->kept_count++] = part;
+}
+
+static void add_slot(struct job *job, struct job_slot *slot)
+{
+    slot->job = job;
+    slot->slot->waiting = slot;
+    slot->slot->jobs++;
+}
+
+/* Move the request of `later` to `job`, leaving `later` what there is to free. */
+static void join(struct job *job, struct job *later)
+{
+    struct request *request = first_request(later);
+    list_remove(&request->link);
+    list_add(&job->requests, &request->link);
+    job->updates += later->updates;
+    for (struct job_slot **link = &later->slots, *slot; (slot = *link);) {
+        if (is_in(job, slot->slot)) {
+            struct part *part = slot->newest;
+            part->in_job = slot->slot->waiting;
+            part->earlier = part->in_job->newest;
+            part->in_job->newest = part;
+            if (request->kind == CHANGE_COMMIT)
+                keep_commit(part->in_job, part, slot);
+            link = &slot->next;
         } else {
-            break;
+            *link = slot->next;
+            slot->next = job->slots;
+            job->slots = slot;
+            job->slot_count++;
+            add_slot(job, slot);
         }
     }
-    return group;
+}
+
+/* Finishing one */
+
+/* Fold a finished request into the one before it, if the game could not tell their results apart.
+ */
+static bool fold_finished(const struct request *request)
+{
+    struct link *list = &request->parts->slot->finished;
+    if (list->previous == list)
+        return false;
+    struct request *before = OWNER_OF(list->previous, struct part, in_finished)->request;
+    bool folds = are_alike(before, request);
+    for (size_t i = 0; folds && i < request->count; i++)
+        folds = request->parts[i].slot->finished.previous == &before->parts[i].in_finished &&
+                (!request->done || before->parts[i].epoch == request->parts[i].epoch);
+    for (size_t i = 0; folds && i < request->count; i++) {
+        before->parts[i].number = request->parts[i].number;
+        before->parts[i].epoch = request->parts[i].epoch;
+    }
+    before->repeats += folds ? request->repeats : 0;
+    return folds;
+}
+
+static void spend(struct queue *queue, struct job_slot *slot)
+{
+    slot->next = queue->spent;
+    queue->spent = slot;
+}
+
+static void finish(struct queue *queue, struct job *job)
+{
+    for (struct link *link = job->requests.next, *next; link != &job->requests; link = next) {
+        struct request *request = OWNER_OF(link, struct request, link);
+        next = link->next;
+        if (fold_finished(request))
+            continue;
+        list_remove(link);
+        list_add(&queue->finished, link);
+        for (size_t i = 0; i < request->count; i++)
+            list_add(&request->parts[i].slot->finished, &request->parts[i].in_finished);
+    }
+    for (struct job_slot *result; (result = job->slots);) {
+        struct job_slot *unseen = result->slot->ready;
+        job->slots = result->next;
+        if (unseen) {
+            warnings_add(&unseen->warnings, result->warnings);
+            value_assign(&result->warnings, unseen->warnings);
+            spend(queue, unseen);
+        }
+        result->slot->ready = result;
+        result->slot->jobs--;
+    }
 }
 
 /* These two are called with the lock held, and let go of it while they work. */
 
-static void work_once(struct queue *queue)
-{
-    struct request *group = take_group(&queue->waiting);
-    queue->is_working = true;
-    monitor_leave(queue->lock);
-    execute(group);
-    monitor_enter(queue->lock);
-    queue->is_working = false;
-
-    for (const struct request *request = group; request; request = request->next)
-        for (size_t i = 0; i < request->count; i++)
-            request->parts[i].slot->queued--;
-    list_extend(&queue->finished, group);
-    monitor_wake_all(queue->lock);
-}
-
 static void free_spent(struct queue *queue)
 {
-    struct request *spent = queue->spent.first;
-    list_reset(&queue->spent);
+    struct job_slot *spent = queue->spent;
+    queue->spent = NULL;
     monitor_leave(queue->lock);
-    free_all(spent);
+    job_slots_free(spent);
     monitor_enter(queue->lock);
+}
+
+static void run_next(struct queue *queue)
+{
+    struct job *job = OWNER_OF(queue->waiting.next, struct job, link);
+    list_remove(&job->link);
+    for (struct job_slot *slot = job->slots; slot; slot = slot->next)
+        if (slot->slot->waiting == slot)
+            slot->slot->waiting = NULL;
+    queue->is_working = true;
+    monitor_leave(queue->lock);
+    job_run(job);
+    monitor_enter(queue->lock);
+    queue->is_working = false;
+    finish(queue, job);
+    job_free(job);
+    monitor_wake_all(queue->lock);
+    if (queue->spent)
+        free_spent(queue);
+}
+
+static bool has_jobs(const struct queue *queue)
+{
+    return queue->waiting.next != &queue->waiting;
 }
 
 static void writer_main(void *argument)
 {
     struct queue *queue = argument;
     monitor_enter(queue->lock);
-    while (!queue->is_stopping || queue->spent.first) {
-        if (queue->spent.first)
+    while (!queue->is_stopping) {
+        if (queue->spent)
             free_spent(queue);
-        else if (queue->waiting.first)
-            work_once(queue);
+        else if (has_jobs(queue))
+            run_next(queue);
         else
             monitor_wait(queue->lock, NO_DEADLINE);
     }
@@ -108,9 +246,9 @@ static void writer_main(void *argument)
 
 ks_status queue_init(struct queue *queue)
 {
-    list_reset(&queue->waiting);
-    list_reset(&queue->finished);
-    list_reset(&queue->spent);
+    list_init(&queue->slots);
+    list_init(&queue->waiting);
+    list_init(&queue->finished);
     queue->lock = monitor_new();
     return queue->lock ? KS_OK : KS_NO_MEMORY;
 }
@@ -124,29 +262,39 @@ void queue_free(struct queue *queue)
         monitor_leave(queue->lock);
         thread_join(queue->writer);
     }
+    job_slots_free(queue->spent);
     monitor_free(queue->lock);
 }
 
-ks_status queue_push(struct queue *queue, struct request *request, ks_error **err)
+ks_status queue_push(struct queue *queue, struct job *job, ks_error **err)
 {
     monitor_enter(queue->lock);
     ks_status status = queue->writer ? KS_OK : thread_start(writer_main, queue, &queue->writer);
     bool is_taken = status == KS_OK || status == KS_UNSUPPORTED;
-    if (is_taken) {
-        for (size_t i = 0; i < request->count; i++) {
-            request->parts[i].slot->queued++;
-            request->parts[i].slot->pending++;
-        }
-        list_extend(&queue->waiting, request);
+    for (struct job_slot *slot = job->slots; is_taken && slot; slot = slot->next)
+        slot->slot->pending++;
+
+    struct job *joined = is_taken ? job_to_join(job) : NULL;
+    if (joined) {
+        join(joined, job);
+    } else if (is_taken) {
+        job->number = ++queue->last_job;
+        for (struct job_slot *slot = job->slots; slot; slot = slot->next)
+            add_slot(job, slot);
+        list_add(&queue->waiting, &job->link);
     }
     monitor_leave(queue->lock);
-    monitor_wake_all(queue->lock);
+
+    if (joined || !is_taken)
+        job_free(job);
+    else
+        monitor_wake_all(queue->lock);
     return is_taken ? KS_OK : ks_error_set(err, status, NULL, "cannot start the writer's thread");
 }
 
 static bool has_work(const struct queue *queue, const ks_slot *slot)
 {
-    return slot ? slot->queued > 0 : queue->waiting.first || queue->is_working;
+    return slot ? slot->jobs > 0 : has_jobs(queue) || queue->is_working;
 }
 
 bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
@@ -156,7 +304,7 @@ bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
         if (queue->writer) {
             in_time = monitor_wait(queue->lock, deadline);
         } else {
-            work_once(queue);
+            run_next(queue);
             in_time = clock_now() < deadline;
         }
     }
@@ -165,72 +313,71 @@ bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
     return is_done;
 }
 
-void queue_lend_a_hand(struct queue *queue)
+void queue_step(struct queue *queue)
 {
     monitor_enter(queue->lock);
-    if (!queue->writer && queue->waiting.first)
-        work_once(queue);
+    if (!queue->writer && has_jobs(queue))
+        run_next(queue);
     monitor_leave(queue->lock);
 }
 
-struct request *queue_take_finished(struct queue *queue, const ks_slot *slot)
+/* Showing the results */
+
+/* With the lock held. The two states change places, so nothing is freed. */
+static void show(ks_slot *slot)
 {
-    struct request_list taken;
-    list_reset(&taken);
+    struct job_slot *result = slot->ready;
+    if (!result)
+        return;
+    struct state before = slot->shown;
+    slot->shown = result->state;
+    result->state = before;
+    warnings_add(&slot->warnings, result->warnings);
+    result->next = slot->replaced;
+    slot->replaced = result;
+    slot->ready = NULL;
+}
+
+void queue_take_finished(struct queue *queue, ks_slot *slot, struct link *taken)
+{
+    list_init(taken);
     monitor_enter(queue->lock);
-    size_t wanted = slot ? slot->pending - slot->queued : SIZE_MAX;
-    for (struct request **link = &queue->finished.first; wanted > 0 && *link;) {
-        if (involves(*link, slot)) {
-            list_extend(&taken, list_unlink(&queue->finished, link));
-            wanted--;
-        } else {
-            link = &(*link)->next;
+    struct link *list = slot ? &slot->finished : &queue->finished;
+    while (list->next != list) {
+        struct request *request = slot ? OWNER_OF(list->next, struct part, in_finished)->request
+                                       : OWNER_OF(list->next, struct request, link);
+        list_remove(&request->link);
+        list_add(taken, &request->link);
+        for (size_t i = 0; i < request->count; i++) {
+            list_remove(&request->parts[i].in_finished);
+            show(request->parts[i].slot);
         }
     }
     monitor_leave(queue->lock);
-    return taken.first;
 }
 
-void queue_discard(struct queue *queue, struct request *requests)
+void queue_catch_up(ks_slot *slot)
 {
-    if (!requests)
+    queue_wait(slot->queue, slot, NO_DEADLINE);
+    monitor_enter(slot->queue->lock);
+    show(slot);
+    monitor_leave(slot->queue->lock);
+    slot->last_delivered = slot->last_asked;
+    slot->base_epoch = slot->shown.epoch;
+}
+
+void queue_release_replaced(ks_slot *slot)
+{
+    struct queue *queue = slot->queue;
+    if (!slot->replaced)
         return;
     monitor_enter(queue->lock);
-    list_extend(&queue->spent, requests);
+    for (struct job_slot *old; (old = slot->replaced);) {
+        slot->replaced = old->next;
+        spend(queue, old);
+    }
     if (!queue->writer)
         free_spent(queue);
     monitor_leave(queue->lock);
     monitor_wake_all(queue->lock);
-}
-
-void queue_catch_up(struct queue *queue, const ks_slot *slot)
-{
-    if (slot->pending == 0)
-        return;
-    queue_wait(queue, slot, NO_DEADLINE);
-    monitor_enter(queue->lock);
-    for (struct request *request = queue->finished.first; request; request = request->next)
-        if (involves(request, slot))
-            request_show(request);
-    monitor_leave(queue->lock);
-}
-
-void queue_add_slot(struct queue *queue, ks_slot *slot)
-{
-    monitor_enter(queue->lock);
-    slot->next = queue->slots;
-    slot->link = &queue->slots;
-    if (slot->next)
-        slot->next->link = &slot->next;
-    queue->slots = slot;
-    monitor_leave(queue->lock);
-}
-
-void queue_remove_slot(struct queue *queue, ks_slot *slot)
-{
-    monitor_enter(queue->lock);
-    *slot->link = slot->next;
-    if (slot->next)
-        slot->next->link = slot->link;
-    monitor_leave(queue->lock);
 }

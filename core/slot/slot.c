@@ -1,148 +1,236 @@
-/* A handle's life, and what it shows. */
+/* slot.h: a handle's life, and what it shows. Its reloads and writes are in request.c. */
 #include "slot.h"
 
-#include "base/base.h"
-#include "context.h"
-#include "convert.h"
-#include "deliver.h"
-#include "draft.h"
-#include "guard.h"
-#include "judge.h"
-#include "overlay.h"
+#include "platform/platform.h"
 
 #include <stdlib.h>
 
-/* A game that never takes its warnings must not grow without bound. */
-enum { MOST_WARNINGS = 100 };
-
 static void slot_free(ks_slot *slot)
 {
-    snapshot_clear(&slot->current);
-    snapshot_clear(&slot->shown);
+    job_slots_free(slot->replaced);
+    state_clear(&slot->current);
+    state_clear(&slot->shown);
     wiring_close(&slot->wiring);
-    ks_error_free(slot->unsaved_cause);
-    ks_value_release(slot->unsaved);
     ks_value_release(slot->warnings);
-    ks_value_release(slot->overlay);
+    ks_value_release(slot->edits);
     ks_value_release(slot->info);
     free(slot);
 }
 
-struct opening {
-    const char *name;
-    const ks_value *overrides;
-};
-
-static ks_status wire(ks_slot *slot, ks_call *call, void *argument, ks_error **err)
+static ks_value *name_of(const struct instance *instance)
 {
-    const struct opening *opening = argument;
-    TRY(wiring_open(&slot->wiring, call, opening->name, opening->overrides, err));
-    verdict_default(&slot->current, &slot->wiring, KS_STATE_UNLOADED, NULL);
-    snapshot_assign(&slot->shown, &slot->current);
-    if (slot->context->transient_by_environment)
+    return instance->module ? ks_value_new_text(instance->module->plugin.name)
+                            : ks_value_new_null();
+}
+
+static ks_value *action_names(const ks_action *action)
+{
+    ks_value *names = ks_value_new_array();
+    for (; names && action && action->name; action++)
+        if (ks_array_append(&names, ks_value_new_text(action->name)) != KS_OK)
+            value_assign(&names, NULL);
+    return names;
+}
+
+static ks_value *describe(const struct wiring *wiring)
+{
+    const struct format *format = wiring->formats;
+    const struct store *store = wiring->locations->store;
+    ks_value *filters[MOST_FILTERS] = {0};
+    for (size_t i = 1; i < format->count; i++)
+        filters[i - 1] = name_of(&format->stages[i]);
+
+    ks_member members[] = {
+        {"slot", ks_value_new_text(wiring->slot.text)},
+        {"store", ks_value_new_text(store->name)},
+        {"name", ks_value_retain(wiring->locations->name)},
+        {"backend", name_of(&store->instance)},
+        {"codec", name_of(format->stages)},
+        {"filters", ks_value_new_items(filters, format->count - 1)},
+        {"schema", name_of(&wiring->schema)},
+        {"actions", action_names(wiring_schema(wiring)->actions)},
+        {"equality", ks_value_new_u64(format_codec(format)->equality)},
+        {"max_bytes", ks_value_new_u64(format->limits[0])},
+        {"transient", ks_value_new_bool(store->backend->durability == KS_DURABILITY_NONE)},
+    };
+    return ks_value_new_members(members, COUNT(members));
+}
+
+static ks_status wire(ks_slot *slot, struct stores *stores, ks_call *call, const char *name,
+                      const ks_value *overrides, ks_error **err)
+{
+    TRY(wiring_open(&slot->wiring, stores, call, name ? name : "", overrides, err));
+    save_set_default(&slot->current.save, &slot->wiring, KS_STATE_UNLOADED, NULL);
+    state_assign(&slot->shown, &slot->current);
+    if (stores->is_transient_by_environment)
         TRY(ks_call_warn(call, "KEEPSAKE_TRANSIENT is set, so nothing will be kept"));
-    slot->info = wiring_describe(&slot->wiring);
+    slot->info = describe(&slot->wiring);
     return slot->info ? KS_OK : KS_NO_MEMORY;
 }
 
-static ks_status slot_init(ks_slot *slot, const char *name, const ks_slot_options *given,
-                           ks_error **err)
+static ks_status slot_init(ks_slot *slot, struct stores *stores, const char *name,
+                           const ks_slot_options *given, ks_error **err)
 {
     ks_slot_options options;
+    ks_call call;
     TRY(sized_copy(&options, sizeof options, given, err));
     TRY(flags_check(options.flags, KS_SLOT_DEFERRED, err));
-    struct opening opening = {name ? name : "", options.overrides};
-    TRY(slot_work(slot, KS_PURPOSE_STORAGE, wire, &opening, err));
+    TRY(slot_enter(slot, &call, err));
+    TRY(slot_leave(slot, &call, wire(slot, stores, &call, name, options.overrides, &call.error),
+                   err));
     if (options.flags & KS_SLOT_DEFERRED)
         return KS_OK;
-    return ks_slot_reload(slot, NULL) == KS_NO_MEMORY ? KS_NO_MEMORY : KS_OK;
+    return ks_slot_reload(slot, NULL) == KS_NO_MEMORY ? error_no_memory(err) : KS_OK;
 }
 
-ks_status ks_slot_open(ks_context *context, const char *name, const ks_slot_options *options,
-                       ks_slot **slot, ks_error **err)
+ks_status slot_open(struct stores *stores, struct queue *queue, const char *name,
+                    const ks_slot_options *options, ks_slot **slot, ks_error **err)
 {
-    *slot = calloc(1, sizeof **slot);
-    if (!*slot)
+    ks_slot *opened = calloc(1, sizeof *opened);
+    *slot = NULL;
+    if (!opened)
         return error_no_memory(err);
-    (*slot)->context = context;
+    opened->host = stores->host;
+    opened->queue = queue;
+    list_init(&opened->finished);
 
-    ks_error *error = NULL;
-    ks_status status = slot_init(*slot, name, options, &error);
-    if (status == KS_OK) {
-        queue_add_slot(&context->queue, *slot);
-    } else {
-        slot_free(*slot);
-        *slot = NULL;
+    ks_status status = slot_init(opened, stores, name, options, err);
+    if (status != KS_OK) {
+        slot_free(opened);
+        return status;
     }
-    return error_return(err, status, error);
+    monitor_enter(queue->lock);
+    list_add(&queue->slots, &opened->in_queue);
+    monitor_leave(queue->lock);
+    *slot = opened;
+    return KS_OK;
+}
+
+static bool has_unsaved_value(const struct state *state)
+{
+    /* After KS_UNSYNCED the value is in storage already. */
+    return state->unsaved.value && ks_error_status(state->unsaved.cause) != KS_UNSYNCED;
+}
+
+/* A value that could never be stored must not keep lost bytes from being pinned. */
+static ks_status propose_pins(struct request *request, struct write *write, ks_error **err)
+{
+    struct draft *draft = write->drafts;
+    const struct state *state = draft->state;
+    const ks_value *meta = state->save.meta;
+    struct proposal unsaved = {state->unsaved.value, state->unsaved.edits, meta,
+                               generation_of(meta)};
+    ks_status status =
+        has_unsaved_value(state) ? draft_propose(draft, write->call, &unsaved, err) : KS_OK;
+    if (status != KS_OK && !state->lost.exists)
+        return status;
+    draft->intent = DRAFT_ONLY_PINS;
+    return error_clear(err);
+}
+
+/*
+ * Put in history what only the handle has, and free it. `*failure` keeps the first reason for the
+ * game to worry. `*busy` is a store that has kept us waiting, and must not do so for every slot.
+ */
+static void close_slot(ks_slot *slot, ks_error **failure, const struct store **busy)
+{
+    const struct store *store = slot->wiring.locations->store;
+    if (!*failure)
+        error_share(failure, slot->current.unsaved.cause);
+    if ((has_unsaved_value(&slot->current) || slot->current.lost.exists) && store != *busy &&
+        request_replace(slot, propose_pins, NULL, *failure ? NULL : failure) == KS_BUSY)
+        *busy = store;
+
+    monitor_enter(slot->queue->lock);
+    list_remove(&slot->in_queue);
+    monitor_leave(slot->queue->lock);
+    slot_free(slot);
+}
+
+/* From a close, KS_MISUSE means that nothing was freed. */
+static ks_status end_close(ks_error *failure, ks_error **err)
+{
+    if (ks_error_status(failure) == KS_MISUSE)
+        ks_error_prefix(&failure, KS_INVALID, "a request was wrong");
+    return error_return(err, ks_error_status(failure), failure);
 }
 
 ks_status ks_slot_close(ks_slot *slot, ks_error **err)
 {
     if (!slot)
         return KS_OK;
-    TRY(guard_storage(slot->context, err));
-    ks_status status = deliver_last(slot->context, slot, err);
-    queue_remove_slot(&slot->context->queue, slot);
-    slot_free(slot);
-    return status;
+    TRY(guard_storage(slot->host, err));
+    ks_error *failure = NULL;
+    slot->is_closing = true;
+    results_drain(slot->host, slot->queue, slot, &failure);
+    close_slot(slot, &failure, &(const struct store *){NULL});
+    return end_close(failure, err);
 }
 
-struct errand {
-    ks_slot *slot;
-    slot_work_fn *work;
-    void *argument;
-};
-
-static ks_status run_errand(ks_call *call, void *argument, ks_error **err)
+ks_status slots_close(struct host *host, struct queue *queue, ks_error **err)
 {
-    const struct errand *errand = argument;
-    queue_catch_up(&call->context->queue, errand->slot);
-    ks_status status = errand->work(errand->slot, call, errand->argument, err);
-    slot_warn(errand->slot, call->warnings);
-    return status;
+    ks_error *failure = NULL;
+    const struct store *busy = NULL;
+    for (struct link *link = queue->slots.next; link != &queue->slots; link = link->next)
+        OWNER_OF(link, ks_slot, in_queue)->is_closing = true;
+    results_drain(host, queue, NULL, &failure);
+    for (struct link *link = queue->slots.next, *next; link != &queue->slots; link = next) {
+        next = link->next;
+        close_slot(OWNER_OF(link, ks_slot, in_queue), &failure, &busy);
+    }
+    return end_close(failure, err);
 }
 
-ks_status slot_work(ks_slot *slot, ks_purpose purpose, slot_work_fn *work, void *argument,
-                    ks_error **err)
+ks_status slot_enter(ks_slot *slot, ks_call *call, ks_error **err)
 {
-    struct errand errand = {slot, work, argument};
-    return context_work(slot->context, purpose, run_errand, &errand, err);
+    TRY(guard_storage(slot->host, err));
+    if (slot->pending)
+        queue_catch_up(slot);
+    call_begin(call, slot->host);
+    return KS_OK;
+}
+
+ks_status slot_leave(ks_slot *slot, ks_call *call, ks_status status, ks_error **err)
+{
+    warnings_add(&slot->warnings, call->warnings);
+    if (!call->outer)
+        queue_release_replaced(slot);
+    return call_end(call, status, err);
 }
 
 const ks_value *ks_slot_value(const ks_slot *slot)
 {
-    return slot->shown.value;
+    return slot->shown.save.value;
 }
 
 ks_state ks_slot_state(const ks_slot *slot)
 {
-    return slot->shown.state;
+    return slot->shown.save.state;
 }
 
 const ks_error *ks_slot_problem(const ks_slot *slot)
 {
-    return slot->shown.problem;
+    return slot->shown.save.problem;
 }
 
 const ks_value *ks_slot_meta(const ks_slot *slot)
 {
-    return slot->shown.meta ? slot->shown.meta : slot->wiring.no_meta;
+    return slot->shown.save.meta ? slot->shown.save.meta : slot->wiring.no_meta;
 }
 
 uint64_t ks_slot_generation(const ks_slot *slot)
 {
-    return generation_of(slot->shown.meta);
+    return generation_of(slot->shown.save.meta);
 }
 
 const ks_value *ks_slot_changes(const ks_slot *slot)
 {
-    return slot->shown.changes ? slot->shown.changes : slot->wiring.no_changes;
+    return slot->shown.save.changes ? slot->shown.save.changes : slot->wiring.no_changes;
 }
 
 const ks_value *ks_slot_unsaved(const ks_slot *slot)
 {
-    return slot->unsaved;
+    return state_retryable(&slot->shown);
 }
 
 const ks_value *ks_slot_info(const ks_slot *slot)
@@ -156,27 +244,6 @@ const char *ks_state_name(ks_state state)
     return state < COUNT(names) ? names[state] : "unknown";
 }
 
-static bool has_warning(const ks_slot *slot, const ks_value *warning)
-{
-    for (size_t i = 0; i < ks_value_count(slot->warnings); i++)
-        if (ks_value_equal(ks_value_at(slot->warnings, i), warning, KS_EQUAL_DEFAULT))
-            return true;
-    return false;
-}
-
-void slot_warn(ks_slot *slot, const ks_value *warnings)
-{
-    if (!slot->warnings) {
-        slot->warnings = ks_value_retain(warnings);
-        return;
-    }
-    for (size_t i = 0; i < ks_value_count(warnings); i++) {
-        const ks_value *warning = ks_value_at(warnings, i);
-        if (ks_value_count(slot->warnings) < MOST_WARNINGS && !has_warning(slot, warning))
-            ks_array_append(&slot->warnings, ks_value_retain(warning));
-    }
-}
-
 ks_value *ks_slot_take_warnings(ks_slot *slot)
 {
     ks_value *warnings = slot->warnings;
@@ -184,33 +251,35 @@ ks_value *ks_slot_take_warnings(ks_slot *slot)
     return warnings;
 }
 
+/* It leaves the storage side alone, so it need not wait for the writer. */
 ks_status ks_slot_set_meta(ks_slot *slot, const char *pointer, ks_value *item, ks_error **err)
 {
-    return overlay_add(&slot->overlay, pointer, item, err);
-}
-
-struct check {
-    ks_check_fn *run;
-    void *user;
-};
-
-static ks_status install_check(ks_slot *slot, ks_call *call, void *argument, ks_error **err)
-{
-    const struct check *check = argument;
-    slot->wiring.check = check->run;
-    slot->wiring.check_user = check->user;
-    if (slot->current.state != KS_STATE_LOADED && slot->current.state != KS_STATE_RECOVERED)
-        return KS_OK;
-
-    ks_status status = convert_check(&slot->wiring, slot->current.value, err);
-    if (status != KS_OK) {
-        verdict_default(&slot->current, &slot->wiring, KS_STATE_REFUSED, *err);
-        snapshot_assign(&slot->shown, &slot->current);
-    }
-    return status;
+    ks_call call;
+    call_begin(&call, slot->host);
+    format_use(slot->wiring.formats, &call);
+    bool removes = ks_value_kind(item) == KS_KIND_NULL;
+    ks_status status = meta_add_edit(&slot->edits, pointer, item, &call.error);
+    if (status == KS_OK && !removes && !meta_is_stored(&call, pointer))
+        status = ks_call_warn_at(&call, NULL,
+                                 "slot \"%s\": neither its codec nor a filter has room for \"%s\" "
+                                 "in meta, so that will not be stored",
+                                 slot->wiring.slot.text, pointer);
+    return slot_leave(slot, &call, status, err);
 }
 
 ks_status ks_slot_set_check(ks_slot *slot, ks_check_fn *check, void *user, ks_error **err)
 {
-    return slot_work(slot, KS_PURPOSE_STORAGE, install_check, &(struct check){check, user}, err);
+    ks_call call;
+    TRY(slot_enter(slot, &call, err));
+    slot->wiring.check = check;
+    slot->wiring.check_user = user;
+    struct save *save = &slot->current.save;
+    ks_status status = save_has_value(save)
+                           ? validate(&slot->wiring, NULL, &call, &save->value, &call.error)
+                           : KS_OK;
+    if (status != KS_OK) {
+        save_set_default(save, &slot->wiring, KS_STATE_REFUSED, call.error);
+        state_assign(&slot->shown, &slot->current);
+    }
+    return slot_leave(slot, &call, status, err);
 }

@@ -1,44 +1,240 @@
-/* A handle has two sides, which meet only in requests. */
+/* Handles: the public calls on a slot, and the queue that runs them in the background. */
 #ifndef CORE_SLOT_SLOT_H
 #define CORE_SLOT_SLOT_H
 
-#include "snapshot.h"
-#include "wiring.h"
+#include "save/save.h"
 
-struct ks_slot {
-    ks_context *context;
-    ks_value *info;
+#include <keepsake/batch.h>
 
-    /* The game's side. Only its calls touch these, so reading them takes no lock. */
-    struct snapshot shown;
-    ks_value *overlay;
-    ks_value *warnings;
-    ks_value *unsaved;
-    uint64_t unsaved_epoch; /* That of the save which it grew from. */
-    bool unsaved_is_commit;
-    ks_error *unsaved_cause;
-    uint64_t last_asked; /* Requests are numbered, so that none is shown after a later one. */
-    uint64_t last_shown;
-    size_t pending;
-    bool is_closing;
-
-    /* The storage side. It is the writer's while requests are queued, and otherwise the game's. */
-    struct wiring wiring;
-    struct snapshot current;
-    uint64_t last_epoch;
-
-    /* Under the queue's lock. */
-    size_t queued;
-    ks_slot *next;
-    ks_slot **link;
+/* A node of a circular list, or the list itself. */
+struct link {
+    struct link *previous;
+    struct link *next;
 };
 
-/* Add to the warnings that the game has yet to take. `warnings` is an array, or NULL. */
-void slot_warn(ks_slot *slot, const ks_value *warnings);
+#define OWNER_OF(link, type, member) ((type *)(void *)((char *)(link)-offsetof(type, member)))
 
-/* Work on the calling thread that needs the storage side, but changes nothing that is shown. */
-typedef ks_status slot_work_fn(ks_slot *slot, ks_call *call, void *argument, ks_error **err);
-ks_status slot_work(ks_slot *slot, ks_purpose purpose, slot_work_fn *work, void *argument,
-                    ks_error **err);
+static inline void list_init(struct link *list)
+{
+    *list = (struct link){list, list};
+}
+
+static inline void list_add(struct link *list, struct link *node)
+{
+    *node = (struct link){list->previous, list};
+    list->previous = list->previous->next = node;
+}
+
+static inline void list_remove(struct link *node)
+{
+    node->previous->next = node->next;
+    node->next->previous = node->previous;
+}
+
+/* slot.c */
+
+/* A handle has two sides, which meet only in jobs, so no lock is held while anything is slow. */
+struct ks_slot {
+    struct host *host;
+    struct queue *queue;
+    ks_value *info;
+
+    /* The game's side. Only its calls touch these. */
+    struct state shown;
+    ks_value *edits;
+    ks_value *warnings;
+    uint64_t last_asked;     /* Requests are numbered. */
+    uint64_t last_delivered; /* A commit is based on what this one left, */
+    uint64_t base_epoch;     /* which was this epoch. */
+    size_t pending;
+    struct job_slot *replaced; /* What was shown before. The call in progress may borrow from it. */
+    bool is_closing;
+
+    /* The storage side. It is the writer's while jobs are queued, and otherwise the game's. */
+    struct wiring wiring;
+    struct state current;
+
+    /* Under the queue's lock. */
+    struct link in_queue;
+    size_t jobs;
+    struct job_slot *waiting; /* Its place in the newest of those, until that one starts. */
+    struct job_slot *ready;   /* What the last of them left, until the game is shown it. */
+    struct link finished;     /* Its parts of the requests that wait for delivery. */
+};
+
+ks_status slot_open(struct stores *stores, struct queue *queue, const char *name,
+                    const ks_slot_options *options, ks_slot **slot, ks_error **err);
+
+/* Close every slot of a context. */
+ks_status slots_close(struct host *host, struct queue *queue, ks_error **err);
+
+/* Begin and end a direct call that needs the storage side, but is no request. */
+ks_status slot_enter(ks_slot *slot, ks_call *call, ks_error **err);
+ks_status slot_leave(ks_slot *slot, ks_call *call, ks_status status, ks_error **err);
+
+/* request.c */
+
+/* One slot's share of a request. Only a batch has several. */
+struct part {
+    struct request *request;
+    ks_slot *slot;
+    uint64_t number;
+    struct base base;
+    ks_value *edits;
+    ks_value *value; /* What is to be stored. NULL until an update has run, or once superseded. */
+
+    struct job_slot *in_job;
+    struct part *earlier; /* The slot's previous part in the same job. */
+    bool overwrites;      /* It replaces a save that it has not seen. */
+
+    uint64_t epoch; /* The slot's, afterwards. */
+    struct link in_finished;
+};
+
+/* Fill in the write's drafts, one for each part. */
+typedef ks_status request_fn(struct request *request, struct write *write, ks_error **err);
+
+/* One thing that the game asked of storage. */
+struct request {
+    struct link link; /* In its job, and then in the queue's `finished`. */
+    enum change_kind kind;
+    request_fn *change; /* NULL for a reload or a plain commit. */
+    union {
+        ks_update_fn *update;
+        ks_batch_fn *batch;
+        const ks_action *action;
+    };
+    ks_value *args;
+    void *user;
+    ks_done_fn *done;
+
+    ks_error *error;
+    size_t repeats; /* How many like requests it stands for, itself included. */
+    size_t count;
+    struct part parts[];
+};
+
+/* How many of a slot's commits in one job keep their values: the oldest, and the newest few. */
+enum { KEPT_COMMITS = 5 };
+
+/* One slot's place in a job. */
+struct job_slot {
+    struct job_slot *next;
+    struct job *job;
+    ks_slot *slot;
+    struct part *newest;
+    struct part *kept[KEPT_COMMITS];
+    size_t kept_count;
+
+    /* While the job runs. */
+    struct draft *draft;
+    struct part *encoded;
+
+    /* What the job left. */
+    struct state state;
+    ks_value *warnings;
+};
+
+/* Requests that share one load or one write: any one request, or commits and then updates. */
+struct job {
+    struct link link;
+    uint64_t number;
+    ks_value *provided; /* As it was when the game asked: a key may change before the write. */
+    struct link requests;
+    struct job_slot *slots;
+    size_t slot_count;
+    ks_value *names; /* The stored names, as keys, once there are several. */
+    size_t updates;
+};
+
+/* NULL if memory is short, which every function that takes a new request accepts. */
+struct request *request_new(enum change_kind kind, request_fn *change, ks_slot *const *slots,
+                            size_t count);
+void request_free(struct request *request);
+
+struct request *reload_request(ks_slot *slot);
+struct request *keep_mine_request(ks_slot *slot);
+struct request *update_request(ks_slot *slot, ks_update_fn *update, void *user);
+ks_status commit_request(ks_slot *const *slots, const ks_value *const *values, size_t count,
+                         struct request **request, ks_error **err);
+
+/* Carry out `request`, which is consumed, once the slots' earlier ones are done. */
+ks_status request_run(struct request *request, ks_error **err);
+
+/* Propose the value that an update made for a part. `value` is consumed. */
+ks_status request_propose(struct part *part, ks_call *call, ks_value *value, bool always,
+                          ks_error **err);
+
+/* Make a job of `request` alone, which is consumed. This fixes what a commit is based on. */
+ks_status job_new(struct request *request, struct job **job, ks_error **err);
+
+/* Note that the job writes to `slot`. KS_MISUSE if another handle's save there has the same name.
+ */
+ks_status job_add_name(struct job *job, const ks_slot *slot);
+
+/* Carry it out on this thread. Each request gets its error, and each job_slot its state. */
+void job_run(struct job *job);
+
+void job_free(struct job *job);
+void job_slots_free(struct job_slot *list);
+
+/* history.c */
+
+/* Draft a fresh start with `value`. */
+ks_status request_reset(struct part *part, ks_call *call, const ks_value *value, ks_error **err);
+
+/* Run a request that may replace a protected save. */
+ks_status request_replace(ks_slot *slot, request_fn *change, const void *user, ks_error **err);
+
+/* Propose a save that has just loaded from elsewhere, with the call's meta. */
+ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *value, ks_error **err);
+
+/* queue.c. In these, a NULL slot means every slot. */
+
+/* The background writer: one thread for a context, started by the first request. */
+struct queue {
+    struct monitor *lock;  /* Never held while working, so the game's thread never waits long. */
+    struct thread *writer; /* NULL where there are no threads: whoever waits does the work. */
+    bool is_working;
+    bool is_stopping;
+    uint64_t last_job;
+    struct link slots;
+    struct link waiting;    /* Jobs. */
+    struct link finished;   /* Requests. */
+    struct job_slot *spent; /* The writer frees these, since they may hold whole old saves. */
+};
+
+ks_status queue_init(struct queue *queue);
+void queue_free(struct queue *queue);
+
+/* `job` is consumed. */
+ks_status queue_push(struct queue *queue, struct job *job, ks_error **err);
+
+/* Whether the slot's jobs all finished before the deadline. */
+bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline);
+
+/* Where there is no writer, run its next job. */
+void queue_step(struct queue *queue);
+
+/* Move the slot's finished requests to the list `taken`, and show the game what they left. */
+void queue_take_finished(struct queue *queue, ks_slot *slot, struct link *taken);
+
+/* Wait for the slot's jobs and show what they left. Their callbacks wait for the next poll. */
+void queue_catch_up(ks_slot *slot);
+
+/* Let go of what the slot showed before, at the end of a call. */
+void queue_release_replaced(ks_slot *slot);
+
+/* background.c. Here too a NULL slot means every slot. */
+
+/* request_run(), but by the writer. */
+ks_status request_queue(struct request *request, ks_done_fn *done, void *user, ks_error **err);
+
+ks_status results_poll(struct host *host, struct queue *queue, ks_slot *slot, ks_error **err);
+ks_status results_flush(struct host *host, struct queue *queue, ks_slot *slot, int32_t timeout_ms,
+                        ks_error **err);
+
+/* Wait for all requests and deliver them. Gives the first failure that had no callback. */
+ks_status results_drain(struct host *host, struct queue *queue, ks_slot *slot, ks_error **err);
 
 #endif

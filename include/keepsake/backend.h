@@ -110,6 +110,8 @@ typedef struct ks_backend {
     /**
      * List the history entries of @p name, or every save if it is NULL, in any order. The core
      * lists before it stages. A store that does not exist yet is empty.
+     *
+     * @return KS_DAMAGED, after giving every name that it can, if damage may hide others.
      */
     ks_status (*list)(void *txn, ks_call *call, const char *name, ks_list_fn *each, void *user,
                       ks_error **err);
@@ -131,7 +133,7 @@ typedef struct ks_backend {
     /** Optional. Whether every name means the same save here, so that only one slot fits. */
     bool (*holds_one_save)(void *self);
 
-    ks_extension_fn *find_extension; /**< Optional. See the three tables below. */
+    ks_extension_fn *find_extension; /**< Optional. See the tables below. */
 } ks_backend;
 
 /**
@@ -176,6 +178,12 @@ typedef struct ks_backend_scrub {
     ks_status (*run)(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
                      ks_error **err);
 } ks_backend_scrub;
+
+/** The extension of a backend with little room, where pins must not crowd out the saves. */
+#define KS_EXTENSION_QUOTA "quota"
+typedef struct ks_backend_quota {
+    uint64_t bytes; /**< About how much a store holds in all. */
+} ks_backend_quota;
 
 KS_END_DECLS
 

@@ -178,6 +178,16 @@ KS_API ks_status ks_slot_reload(ks_slot *slot, ks_error **err);
 KS_API ks_status ks_slot_commit(ks_slot *slot, const ks_value *value, ks_error **err);
 
 /**
+ * Answer a conflict with "keep mine": store the unsaved value in place of whatever is there, and pin
+ * that. Later commits carry on from it. With nothing unsaved it does nothing. The other answers are
+ * ks_slot_reload(), which keeps theirs, and an update, which builds on theirs.
+ *
+ * @return KS_OK once it is durable; the first failure again, if that left no value to store.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_slot_keep_mine(ks_slot *slot, ks_error **err);
+
+/**
  * Lock the save, run @p update once on what is stored now, and write the result if it differs.
  * Concurrent updates never lose one another.
  *

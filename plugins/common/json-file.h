@@ -2,8 +2,6 @@
 #ifndef COMMON_JSON_FILE_H
 #define COMMON_JSON_FILE_H
 
-#include "mark.h"
-
 #include <keepsake/call.h>
 #include <keepsake/json.h>
 
@@ -33,10 +31,6 @@ static inline ks_status json_file_read(const ks_call *call, ks_span bytes,
                                        const ks_json_style *style, ks_value **value,
                                        ks_value **repeated, ks_error **err)
 {
-    *value = *repeated = NULL;
-    ks_status status = mark_refuse_others(bytes, err);
-    if (status != KS_OK)
-        return status;
     return ks_json_read_limited(bytes, style, json_file_max_cost(call), value, repeated, err);
 }
 

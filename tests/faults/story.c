@@ -98,8 +98,11 @@ static bool history_holds(ks_slot *slot, int64_t first, int64_t last)
         ks_history_load(slot, ks_value_get_text(ks_value_at(entries, i), "/entry", ""), &document,
                         NULL);
         int64_t number = number_of(ks_object_get(document, "value"));
-        is_sound = number > 0 && number <= last + 1;
-        found |= is_sound ? UINT64_C(1) << number : 0;
+        /* Closing pins the value that a failed commit left. */
+        bool is_unsaved =
+            strcmp(ks_value_get_text(ks_value_at(entries, i), "/cause", ""), "unsaved") == 0;
+        is_sound = is_unsaved ? number == NEW_NUMBER : number > 0 && number <= last + 1;
+        found |= is_sound && !is_unsaved ? UINT64_C(1) << number : 0;
         ks_value_release(document);
     }
     ks_value_release(entries);
@@ -108,7 +111,7 @@ static bool history_holds(ks_slot *slot, int64_t first, int64_t last)
     return is_sound;
 }
 
-static enum ending judge(const struct game *game, const struct story *story)
+static enum ending ending_of(const struct game *game, const struct story *story)
 {
     int64_t number = stored_number(game->slots[0]), old = story->earlier_saves;
     if (story->deed == BATCH && stored_number(game->slots[1]) != number)
@@ -127,7 +130,7 @@ enum ending story_ending(const struct story *story, const char *tree)
 {
     struct game game = {0};
     ASSERT_OK(game_open(&game, story, tree));
-    enum ending ending = judge(&game, story);
+    enum ending ending = ending_of(&game, story);
     ks_context_close(game.context, NULL);
     return ending;
 }

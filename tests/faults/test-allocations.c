@@ -119,13 +119,20 @@ static ks_status list(struct run *run, ks_error **err)
     ks_value *slots;
     ks_status status = ks_context_list(run->context, "s-1", 0, &slots, err);
     run->result = ks_value_retain(ks_value_get(slots, "/0/state"));
+    /* A save that memory is too short for is one row's problem, and the listing goes on. */
+    if (strcmp(ks_value_get_text(slots, "/0/problem/status", ""), "no_memory") == 0)
+        status = ks_error_set(err, KS_NO_MEMORY, NULL, NULL);
     ks_value_release(slots);
     return status;
 }
 
 static ks_status copy_store(struct run *run, ks_error **err)
 {
-    return ks_store_copy(run->context, "disk", "ram", NULL, NULL, &run->result, err);
+    ks_status status = ks_store_copy(run->context, "disk", "ram", NULL, NULL, &run->result, err);
+    /* Likewise it is copied, with a warning that it was not seen to load. */
+    if (strstr(ks_value_get_text(run->result, "/warnings/0", ""), "out of memory"))
+        status = ks_error_set(err, KS_NO_MEMORY, NULL, NULL);
+    return status;
 }
 
 static void run_close(struct run *run)

@@ -137,7 +137,10 @@ static void beside_keeps_one_save_next_to_the_folder(void)
     scratch_mkdir("moon.r3");
     ks_context *context = store_context("'beside': 'moon.r3/'", "'history': 1");
     ASSERT_OK(store_set(fixture_slot(context, "game-1"), 1));
-    ks_slot *other_name = fixture_slot(context, "game-2");
+    ks_slot *other_name = fixture_slot(
+        fixture_context("{'stores': {'disk': {'plugin': 'file', 'beside': 'moon.r3'}}, 'slots':"
+                        " {'other': {'store': 'disk', 'codec': 'json', 'history': 1}}}"),
+        "other");
     ASSERT_OK(ks_slot_update(other_name, store_increment, NULL, &failure));
 
     CU_ASSERT_EQUAL(store_count_in("moon.r3.sav"), 2);

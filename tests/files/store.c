@@ -1,11 +1,14 @@
 #include "store.h"
 
+#include <string.h>
+
 ks_context *store_context(const char *store_options, const char *slot_keys)
 {
     return fixture_context(scratch_format(
         "{'game': 'test', 'stores': {'disk': {'plugin': 'file', %s}},"
-        " 'slots': {'game-*': {'store': 'disk', 'codec': 'json', 'name': '${slot}.sav'%s%s}}}",
-        store_options, *slot_keys ? ", " : "", slot_keys));
+        " 'slots': {'%s': {'store': 'disk', 'codec': 'json', 'name': '${slot}.sav'%s%s}}}",
+        store_options, strstr(store_options, "beside") ? "game-1" : "game-*",
+        *slot_keys ? ", " : "", slot_keys));
 }
 
 ks_slot *store_slot(const char *store_options, const char *slot_keys)

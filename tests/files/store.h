@@ -4,7 +4,7 @@
 
 #include "support/fixture.h"
 
-/* A context whose every slot "game-*" has these keys, in a file store of these options. */
+/* A context with a file store of these options. Its "game-*", or one "game-1", has these keys. */
 ks_context *store_context(const char *store_options, const char *slot_keys);
 
 /* Its slot "game-1", which is stored as game-1.sav. */

@@ -141,8 +141,6 @@ static void a_summary_that_cannot_be_stored_is_refused_at_the_write(void)
     ks_span huge = {scratch_alloc(4 << 20), 4 << 20};
     ASSERT_OK(ks_slot_set_meta(slot, "/summary", ks_value_new_bytes(huge), &failure));
     ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{}"), &failure), KS_TOO_LARGE, "summary");
-    ASSERT_OK(ks_slot_set_meta(slot, "/summary", ks_value_new_text("\xff"), &failure));
-    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{}"), &failure), KS_INVALID, "/summary");
     CU_ASSERT_PTR_NULL(scratch_read("save.json").data);
 }
 

@@ -216,7 +216,7 @@ static void a_callback_that_retries_for_ever_holds_up_nothing(void)
     ASSERT_OK(ks_slot_commit_async(slot, fixture_json("1"), retry, &retried, &failure));
     ASSERT_FAILS(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure), KS_FULL, "");
     CU_ASSERT_EQUAL(retried, KS_OK);
-    ASSERT_OK(ks_slot_close(slot, &failure));
+    ASSERT_FAILS(ks_slot_close(slot, &failure), KS_FULL, "");
     CU_ASSERT_EQUAL(retried, KS_MISUSE);
 }
 

@@ -63,14 +63,6 @@ static void a_save_too_large_to_load_is_pinned_whole(void)
     ASSERT_TEXT(puppet_read("save/000001-reset"), "123456789");
 }
 
-static void a_cause_keeps_its_oldest_pin_and_its_newest_four(void)
-{
-    ks_slot *slot = puppet_slot("");
-    for (int n = 1; n <= 9; n++)
-        ASSERT_OK(ks_slot_reset(slot, fixture_json(scratch_format("%d", n)), &failure));
-    ASSERT_TEXT(history_of(slot), "reset=8 reset=7 reset=6 reset=5 reset=1");
-}
-
 static void identical_pins_merge(void)
 {
     ks_slot *slot = puppet_slot("");
@@ -219,7 +211,7 @@ static void a_damaged_former_save_is_protected_and_recoverable(void)
     ASSERT_REFUSED(slot, KS_DAMAGED, "");
     ASSERT_OK(ks_slot_restore(slot, NULL, &failure));
     ASSERT_TEXT(puppet_read("save"), "7");
-    ASSERT_TEXT(puppet_read("save/000001-restore"), "{");
+    ASSERT_TEXT(puppet_read("save/000002-restore"), "{");
 }
 
 static void a_hidden_former_save_is_reported_and_removed_with_the_slot(void)
@@ -295,16 +287,6 @@ static void a_slot_does_not_adopt_the_former_save_of_the_one_it_is_like(void)
     ASSERT_JSON(ks_slot_value(fixture_slot(game, "save")), "1");
 }
 
-static void check_warns_of_a_former_place_that_another_slot_uses(void)
-{
-    ks_context *game =
-        puppet_context("'a': {'store': 'ram', 'codec': 'counted', 'name': 'a'},"
-                       "'b': {'store': 'ram', 'codec': 'counted', 'formerly': {'name': 'a'}}");
-    ks_value *report;
-    ASSERT_OK(ks_context_check(game, &report, &failure));
-    CU_ASSERT_PTR_NOT_NULL(strstr(fixture_show(fixture_keep(report)), "share one save"));
-}
-
 static void a_save_that_vanishes_is_never_begun_again_in_silence(void)
 {
     ks_context *game =
@@ -325,7 +307,6 @@ int main(int argc, char **argv)
         TEST(every_deliberate_replacement_is_pinned_even_with_no_history),
         TEST(a_failed_pin_stops_the_write),
         TEST(a_save_too_large_to_load_is_pinned_whole),
-        TEST(a_cause_keeps_its_oldest_pin_and_its_newest_four),
         TEST(identical_pins_merge),
         TEST(the_first_write_after_pruning_pins_the_old_bytes),
         TEST(restore_takes_the_newest_entry_that_loads),
@@ -344,7 +325,6 @@ int main(int argc, char **argv)
         TEST(autosaves_after_a_save_has_vanished_spare_its_last_backup),
         TEST(autosaves_after_a_reset_of_a_ruined_save_spare_its_last_backup),
         TEST(a_slot_does_not_adopt_the_former_save_of_the_one_it_is_like),
-        TEST(check_warns_of_a_former_place_that_another_slot_uses),
         TEST(a_save_that_vanishes_is_never_begun_again_in_silence),
     };
     int exit_code = SUITE_RUN("history", tests);

@@ -12,6 +12,8 @@
 #define STORES "'stores': {'ram': 'memory'}"
 #define SLOT(keys) "{" STORES ", 'slots': {'save': {'store': 'ram', " keys "}}}"
 
+#include <string.h>
+
 static ks_status try_manifest(const char *manifest, uint32_t flags)
 {
     scratch_write_text("game.json", fixture_quote(manifest));
@@ -178,10 +180,11 @@ static void check_reports_every_mistake_and_touches_no_save(void)
     ks_value *report;
     ASSERT_OK(ks_context_check(context, &report, &failure));
     fixture_keep(report);
-    CU_ASSERT_EQUAL(ks_value_count(ks_object_get(report, "errors")), 1);
-    CU_ASSERT_EQUAL(ks_value_count(ks_object_get(report, "warnings")), 3);
-    ASSERT_TEXT(ks_value_get_text(report, "/warnings/1", NULL),
-                "slots \"a\" and \"b\" share one save, \"x\" in the store \"ram\"");
+    CU_ASSERT_EQUAL(ks_value_count(ks_object_get(report, "errors")), 3);
+    CU_ASSERT_EQUAL(ks_value_count(ks_object_get(report, "warnings")), 2);
+    CU_ASSERT_PTR_NOT_NULL(
+        strstr(ks_value_get_text(report, "/errors/0", ""),
+               "slots \"a\" and \"b\" share one save, \"x\" in the store \"ram\""));
     CU_ASSERT_EQUAL(puppet.begins, 0);
 }
 

@@ -1,0 +1,89 @@
+/* ks_context_recognise(): decoding an unknown file with whichever plugins say that it is theirs. */
+#include "context.h"
+
+#include <keepsake/inspect.h>
+
+struct unknown_file {
+    ks_span bytes;
+    ks_buffer held;                  /* Where they lie, once a filter has been through them. */
+    ks_value *filters[MOST_FILTERS]; /* Filled from the end, since the outermost is saved last. */
+    size_t filter_count;
+    ks_value *document;
+};
+
+static ks_status unwrap(struct unknown_file *file, const struct instance *filter, ks_call *call,
+                        ks_error **err)
+{
+    if (file->filter_count == MOST_FILTERS)
+        return ks_error_set(err, KS_TOO_LARGE, NULL, "the file is wrapped more than 8 times");
+    file->filters[MOST_FILTERS - ++file->filter_count] =
+        ks_value_new_text(filter->module->plugin.name);
+    return filter_run(filter, false, call, &file->bytes, &file->held, err);
+}
+
+static ks_status decode(struct unknown_file *file, const struct instance *codec, ks_call *call,
+                        ks_error **err)
+{
+    ks_value *value = NULL;
+    TRY(codec->module->codec.decode(codec->self, call, file->bytes, &value, err));
+    TRY(call_take_document(call, value, &file->document));
+    TRY(ks_object_put(&file->document, "codec", ks_value_new_text(codec->module->plugin.name)));
+    size_t count = file->filter_count;
+    file->filter_count = 0;
+    ks_value *filters = ks_value_new_items(file->filters + MOST_FILTERS - count, count);
+    return ks_object_put(&file->document, "filters", filters);
+}
+
+static ks_status run_module(struct unknown_file *file, const struct module *module, ks_call *call,
+                            ks_error **err)
+{
+    bool is_codec = module->plugin.kind == KS_PLUGIN_CODEC;
+    struct instance instance = {0};
+    ks_value *options = ks_value_new_object();
+    ks_status status =
+        options ? instance_open(&instance, module, call, options, err) : KS_NO_MEMORY;
+    if (status == KS_OK)
+        status = (is_codec ? decode : unwrap)(file, &instance, call, err);
+    instance_close(&instance);
+    ks_value_release(options);
+
+    status = ks_error_prefix(err, status, "as %s", module->plugin.name);
+    if (status != KS_OK && is_codec && module->codec.reason)
+        error_default_reason(err, module->codec.reason(KS_STEP_DECODE, status));
+    return status;
+}
+
+static ks_status recognise(struct unknown_file *file, ks_call *call, ks_error **err)
+{
+    call->purpose = KS_PURPOSE_INSPECT;
+    call->memory_limit = memory_limit(DEFAULT_MAX_BYTES, file->bytes.size);
+    call->meta = ks_value_new_object();
+    if (!call->meta)
+        return KS_NO_MEMORY;
+    while (!file->document) {
+        const struct module *module = NULL;
+        ks_match match = KS_MATCH_NO;
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, file->bytes, &module, &match));
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, file->bytes, &module, &match));
+        if (!module)
+            return ks_error_set(err, KS_FOREIGN, NULL, "no installed plugin recognises the file");
+        TRY(run_module(file, module, call, err));
+    }
+    return KS_OK;
+}
+
+ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_value **document,
+                               ks_error **err)
+{
+    ks_call call;
+    struct unknown_file file = {bytes};
+    *document = NULL;
+    TRY(context_enter(context, &call, err));
+    ks_status status = call_end(&call, recognise(&file, &call, &call.error), err);
+    *document = status == KS_OK ? ks_value_retain(file.document) : NULL;
+    ks_value_release(file.document);
+    for (size_t i = MOST_FILTERS - file.filter_count; i < MOST_FILTERS; i++)
+        ks_value_release(file.filters[i]);
+    ks_buffer_free(&file.held);
+    return status;
+}

@@ -1,0 +1,328 @@
+/* The one load path: find the bytes, decode and validate them, and recover if they are damaged. */
+#include "save.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void save_assign(struct save *save, const struct save *from)
+{
+    error_assign(&save->problem, from->problem);
+    value_assign(&save->value, from->value);
+    value_assign(&save->meta, from->meta);
+    value_assign(&save->changes, from->changes);
+    value_assign(&save->provided, from->provided);
+    content_assign(&save->content, from->content);
+    content_assign(&save->backup, from->backup);
+    *save = *from;
+}
+
+void save_clear(struct save *save)
+{
+    save_assign(save, &(struct save){0});
+}
+
+void save_set_default(struct save *save, const struct wiring *wiring, ks_state state,
+                      const ks_error *problem)
+{
+    save->state = state;
+    save->pin = CAUSE_NONE;
+    error_assign(&save->problem, problem);
+    value_assign(&save->value, wiring->initial);
+    value_assign(&save->meta, NULL);
+    value_assign(&save->changes, NULL);
+}
+
+static enum cause pin_for(const ks_value *changes)
+{
+    enum cause cause = CAUSE_NONE;
+    for (size_t i = 0; i < ks_value_count(changes); i++) {
+        const char *change = ks_value_get_text(ks_value_at(changes, i), "/change", "");
+        if (strcmp(change, "prune") == 0)
+            return CAUSE_PRUNED;
+        cause = strcmp(change, "adopt") == 0 ? CAUSE_ADOPTED : CAUSE_MIGRATED;
+    }
+    return cause;
+}
+
+void save_set_value(struct save *save, const ks_call *call, const ks_value *value)
+{
+    save->state = KS_STATE_LOADED;
+    save->pin = pin_for(call->changes);
+    value_assign(&save->value, value);
+    value_assign(&save->meta, call->meta);
+    value_assign(&save->changes, call->changes);
+    value_assign(&save->provided, call->provided);
+}
+
+bool save_has_value(const struct save *save)
+{
+    return save->state == KS_STATE_LOADED || save->state == KS_STATE_RECOVERED;
+}
+
+ks_status validate(const struct wiring *wiring, schema_fn *step, ks_call *call, ks_value **value,
+                   ks_error **err)
+{
+    ks_status status =
+        step ? error_ensure(err, step(wiring->schema.self, call, value, err)) : KS_OK;
+    if (status == KS_OK && !*value)
+        status = KS_NO_MEMORY;
+    if (status == KS_OK && wiring->check)
+        status = wiring->check(wiring->check_user, *value, err);
+    /* A migration that misses a member must not pass for a missing save. */
+    return format_error(wiring->formats, KS_STEP_VALIDATE,
+                        status == KS_MISSING ? KS_INVALID : status, err);
+}
+
+/* A failed attempt leaves no trace, since another format may yet succeed. */
+static ks_status try_format(const struct wiring *wiring, const struct format *format,
+                            struct formats candidates, ks_call *call, ks_span bytes,
+                            ks_value **value, bool *is_anothers, ks_error **err)
+{
+    ks_value *warnings = ks_value_retain(call->warnings);
+    value_assign(&call->meta, wiring->no_meta);
+    value_assign(&call->changes, NULL);
+
+    ks_status status = format_decode(format, candidates, call, bytes, value, is_anothers, err);
+    if (status == KS_OK)
+        status = validate(wiring, wiring_schema(wiring)->load, call, value, err);
+    if (call->lost_a_report)
+        status = error_no_memory(err);
+    if (status != KS_OK) {
+        value_assign(value, NULL);
+        value_assign(&call->warnings, warnings);
+    }
+    ks_value_release(warnings);
+    return status;
+}
+
+/* Whether a format's answer leaves room for the bytes to be another's. */
+static bool is_unrecognised(ks_status status)
+{
+    return status == KS_FOREIGN || status == KS_DAMAGED || status == KS_TOO_LARGE;
+}
+
+/*
+ * The first refusal stands unless a later format knows the bytes. Were any "damaged" to replace
+ * "foreign", recovery would set aside a save that may be sound.
+ */
+ks_status load_bytes(const struct wiring *wiring, struct formats candidates, ks_call *call,
+                     ks_span bytes, ks_value **value, const struct format **used, ks_error **err)
+{
+    *value = NULL;
+    ks_status answer = KS_FOREIGN;
+    bool is_first = true;
+    for (const struct format *format = candidates.first;
+         format < candidates.end && is_unrecognised(answer); format++) {
+        if (candidates.location && format->location != candidates.location)
+            continue;
+        bool is_anothers;
+        ks_error *error = NULL;
+        ks_status status =
+            try_format(wiring, format, candidates, call, bytes, value, &is_anothers, &error);
+        if (is_first || (!is_unrecognised(status) && status != KS_MISSING)) {
+            is_first = is_anothers;
+            answer = status;
+            error_clear(err);
+            error_share(err, error);
+            if (used)
+                *used = format;
+        }
+        ks_error_free(error);
+    }
+    return answer;
+}
+
+ks_status load_file(const struct wiring *wiring, struct formats candidates, ks_call *call,
+                    ks_span bytes, ks_value **value, const struct format **used, ks_error **err)
+{
+    ks_status status = load_bytes(wiring, candidates, call, bytes, value, used, err);
+    if (status != KS_MISSING)
+        return status;
+    status = ks_error_set(err, KS_DAMAGED, NULL, "the file is blank");
+    return format_error(wiring->formats, KS_STEP_DECODE, status, err);
+}
+
+static ks_status read_at(const struct wiring *wiring, struct txn *txn,
+                         const struct location *location, const struct save *known,
+                         struct save *save, ks_error **err)
+{
+    save->location = location;
+    content_assign(&save->content, (struct content){0});
+    return txn_read(txn, location, NULL, wiring->max_stored, known->content.bytes, &save->content,
+                    err);
+}
+
+/* A former location counts only while the present one is empty, and one out of reach is not empty.
+ */
+static ks_status find_bytes(const struct wiring *wiring, struct txn *txn, const struct save *known,
+                            struct save *save, ks_error **err)
+{
+    const struct location *present = wiring->locations;
+    TRY(read_at(wiring, txn, present, known, save, err));
+    if (save->content.exists || wiring->location_count == 1)
+        return KS_OK;
+
+    bool was_removed;
+    TRY(txn_exists(txn, present, TOMBSTONE, &was_removed, err));
+    for (size_t i = 1; i < wiring->location_count && !was_removed; i++) {
+        TRY(read_at(wiring, txn, &wiring->locations[i], known, save, err));
+        if (save->content.exists)
+            return KS_OK;
+    }
+    /* A writer may have moved the save to the present location since we looked there. */
+    return read_at(wiring, txn, present, known, save, err);
+}
+
+/* The cause of the newest entry that was once the save itself; CAUSE_COUNT if there is none. */
+static ks_status last_cause(const struct wiring *wiring, struct txn *txn, enum cause *cause,
+                            ks_error **err)
+{
+    struct history history = {0};
+    ks_status status = backups_read(wiring, txn, &history, err);
+    *cause = CAUSE_COUNT;
+    for (size_t i = history.count; i-- > 0;)
+        if (history.entries[i].cause != CAUSE_UNSAVED)
+            *cause = history.entries[i].cause;
+    free(history.entries);
+    return status;
+}
+
+/* A file cut to nothing looks just like a fresh one. Only history can tell them apart. */
+static ks_status missing_or_damaged(const struct wiring *wiring, struct txn *txn, ks_error **err)
+{
+    enum cause cause;
+    error_clear(err);
+    TRY(last_cause(wiring, txn, &cause, err));
+    if (cause == CAUSE_COUNT)
+        return KS_MISSING;
+    ks_status status =
+        ks_error_set(err, KS_DAMAGED, NULL, "the save is blank, although it has a history");
+    return format_error(wiring->formats, KS_STEP_DECODE, status, err);
+}
+
+static ks_value *describe_format(const struct format *format)
+{
+    ks_member members[] = {
+        {"store", ks_value_new_text(format->location->store->name)},
+        {"name", ks_value_retain(format->location->name)},
+        {"codec", ks_value_new_text(format_codec(format)->plugin.name)},
+    };
+    return ks_value_new_members(members, COUNT(members));
+}
+
+static ks_status note_adoption(const struct wiring *wiring, const struct format *used,
+                               ks_call *call)
+{
+    ks_value *from = describe_format(used), *to = describe_format(wiring->formats);
+    ks_status status = from && to ? ks_call_change(call, "adopt", "", from, to) : KS_NO_MEMORY;
+    ks_value_release(to);
+    ks_value_release(from);
+    return status;
+}
+
+static ks_status load(const struct wiring *wiring, struct txn *txn, const struct save *known,
+                      struct save *save, ks_error **err)
+{
+    ks_call *call = txn->call;
+    TRY(format_error(wiring->formats, KS_STEP_READ, find_bytes(wiring, txn, known, save, err),
+                     err));
+    if (!save->content.exists)
+        return KS_MISSING;
+    if (save_has_value(known) && known->provided == call->provided &&
+        known->location == save->location && content_equal(known->content, save->content)) {
+        save_assign(save, known);
+        return KS_OK;
+    }
+
+    ks_value *value;
+    const struct format *used = wiring->formats;
+    ks_status status = load_bytes(wiring, wiring_formats(wiring, save->location), call,
+                                  blob_span(save->content.bytes), &value, &used, err);
+    if (status == KS_OK && used != wiring->formats)
+        status = note_adoption(wiring, used, call);
+    if (status == KS_OK)
+        save_set_value(save, call, value);
+    ks_value_release(value);
+    return status == KS_MISSING ? missing_or_damaged(wiring, txn, err) : status;
+}
+
+/* The save stays refused if nothing in history loads. */
+static ks_status recover(const struct wiring *wiring, struct txn *txn, struct save *save)
+{
+    struct backup backup = {0};
+    ks_status status = backup_load_newest(wiring, txn, save, FOR_RECOVERY, &backup, NULL);
+    if (status == KS_OK) {
+        save_set_value(save, txn->call, backup.value);
+        save->state = KS_STATE_RECOVERED;
+        save->pin = CAUSE_DAMAGED;
+        content_assign(&save->backup, backup.content);
+        status = ks_call_warn_at(txn->call, NULL, "%s; recovered the earlier save %s",
+                                 ks_error_message(save->problem), backup.entry.text);
+    }
+    backup_clear(&backup);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+ks_status load_save(const struct wiring *wiring, struct txn *txn, const struct save *known,
+                    struct save *save)
+{
+    ks_error *problem = NULL;
+    ks_status status = load(wiring, txn, known, save, &problem);
+    /* A handle that held a save must learn whether it was removed, or has been lost. */
+    enum cause cause = CAUSE_COUNT;
+    if (status == KS_MISSING && known->state != KS_STATE_MISSING &&
+        known->state != KS_STATE_UNLOADED && last_cause(wiring, txn, &cause, NULL) == KS_NO_MEMORY)
+        status = KS_NO_MEMORY;
+    save->was_removed = cause == CAUSE_REMOVE;
+
+    if (status == KS_MISSING)
+        save_set_default(save, wiring, KS_STATE_MISSING, NULL);
+    else if ((status = error_ensure(&problem, status)) != KS_OK)
+        save_set_default(save, wiring, KS_STATE_REFUSED, problem);
+    ks_error_free(problem);
+
+    if (status == KS_DAMAGED && wiring->recover)
+        return recover(wiring, txn, save);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* A player or a sync client may have deleted the save. A new game is allowed, but not in silence.
+ */
+static ks_status warn_if_vanished(const struct wiring *wiring, struct txn *txn)
+{
+    enum cause cause;
+    ks_status status = last_cause(wiring, txn, &cause, NULL);
+    if (cause == CAUSE_COUNT || cause == CAUSE_REMOVE)
+        return status == KS_NO_MEMORY ? status : KS_OK;
+    return ks_call_warn_at(txn->call, NULL,
+                           "slot \"%s\": the save is missing, but an earlier one can be restored",
+                           wiring->slot.text);
+}
+
+/* An older release of the game may have gone on saving there. Only the player can choose. */
+static ks_status warn_if_hidden(const struct wiring *wiring, struct txn *txn,
+                                const struct location *former)
+{
+    bool exists = false;
+    ks_status status =
+        former_is_shared(wiring, former) ? KS_OK : txn_exists(txn, former, NULL, &exists, NULL);
+    if (!exists)
+        return status == KS_NO_MEMORY ? status : KS_OK;
+    return ks_call_warn_at(txn->call, NULL,
+                           "slot \"%s\": another save lies at its former place, \"%s\" in the "
+                           "store \"%s\"; it is kept, but not used",
+                           wiring->slot.text, text_of(former->name), former->store->name);
+}
+
+ks_status load_warnings(const struct wiring *wiring, ks_call *call, const struct save *save)
+{
+    struct txn none = {call};
+    if (save->state == KS_STATE_REFUSED && !save->content.exists)
+        return KS_OK;
+    if (save->state == KS_STATE_MISSING && wiring->history > 0)
+        TRY(warn_if_vanished(wiring, &none));
+    const struct location *end = wiring->locations + wiring->location_count;
+    for (const struct location *former = save->location + 1; former < end; former++)
+        TRY(warn_if_hidden(wiring, &none, former));
+    return KS_OK;
+}

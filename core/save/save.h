@@ -1,0 +1,412 @@
+/* Saves: a slot's wiring, loading, writing, and what a handle knows. Nothing here sees a handle. */
+#ifndef CORE_SAVE_SAVE_H
+#define CORE_SAVE_SAVE_H
+
+#include "store/store.h"
+
+#include <keepsake/slot.h>
+
+/* format.c. Filters run only for KS_PURPOSE_STORAGE. Failures have been through format_error(). */
+
+/* A codec and its filters: one way between a value and bytes. */
+struct format {
+    const char *slot;
+    const struct location *location;          /* Where the slot keeps, or kept, such bytes. */
+    struct instance stages[1 + MOST_FILTERS]; /* The codec, and then the filters as they save. */
+    uint64_t limits[1 + MOST_FILTERS];        /* On the bytes that each stage makes. */
+    size_t count;
+};
+
+/* The formats that some bytes could be in: those from `first` to `end`, at `location` if given. */
+struct formats {
+    const struct format *first;
+    const struct format *end;
+    const struct location *location;
+};
+
+/* Close it even after a failure. */
+ks_status format_open(struct format *format, ks_call *call, const struct scope *scope,
+                      const ks_value *keys, ks_error **err);
+void format_close(struct format *format);
+
+/* Set the limits, from that of the slot, which is 0 if it has none. */
+void format_limit(struct format *format, uint64_t limit);
+
+/* What ks_call_memory_limit() gives for a save of this size. */
+uint64_t memory_limit(uint64_t max_bytes, uint64_t stored_size);
+
+const ks_codec *format_codec(const struct format *format);
+
+/* The index of the filter that keeps a secret; 0 if there is none. */
+size_t format_secret(const struct format *format);
+
+/* Let the call's plugins see this format. */
+void format_use(const struct format *format, ks_call *call);
+
+/* Give a failure the slot's name and the codec's reason. Done once, where it happens. */
+ks_status format_error(const struct format *format, ks_step step, ks_status status, ks_error **err);
+
+/*
+ * Decode `bytes`, unless they bear the mark of another of the `candidates`. That is KS_FOREIGN,
+ * with `*is_anothers` set.
+ */
+ks_status format_decode(const struct format *format, struct formats candidates, ks_call *call,
+                        ks_span bytes, ks_value **value, bool *is_anothers, ks_error **err);
+
+/* Run the codec. */
+ks_status format_encode(const struct format *format, ks_call *call, const ks_value *value,
+                        ks_buffer *bytes, ks_error **err);
+
+/* Run the filters on what the codec made of `value`, and refuse what format_decode() would. */
+ks_status format_wrap(const struct format *format, struct formats candidates, ks_call *call,
+                      const ks_value *value, ks_buffer *bytes, ks_error **err);
+
+/* Run one filter, either way. `*bytes` ends up in `held`, whose earlier bytes are freed. */
+ks_status filter_run(const struct instance *filter, bool wraps, ks_call *call, ks_span *bytes,
+                     ks_buffer *held, ks_error **err);
+
+/* wiring.c */
+
+/* Another slot that was split from one of this slot's former locations. */
+struct heir {
+    struct heir *next;
+    const struct location *former;
+    struct location present; /* With no address if that is not known yet. */
+};
+
+/* A slot's definition brought to life. In each array the present comes first, and then the former.
+ */
+struct wiring {
+    struct name slot;
+    struct format *formats;
+    size_t format_count;
+    struct location *locations; /* No two are the same. */
+    size_t location_count;
+    struct heir *heirs;
+    uint64_t max_stored; /* The most that any of the formats could load. */
+    struct instance schema;
+    const ks_schema_losses *losses; /* The schema's extension, if it has that. */
+    ks_check_fn *check;
+    void *check_user;
+
+    ks_value *initial;
+    ks_value *no_meta;
+    ks_value *no_changes;
+    uint32_t history;
+    bool create;
+    bool recover;
+    bool overwrites;
+};
+
+/* `wiring` must not move afterwards, and is closed even after a failure. */
+ks_status wiring_open(struct wiring *wiring, struct stores *stores, ks_call *call, const char *name,
+                      const ks_value *overrides, ks_error **err);
+void wiring_close(struct wiring *wiring);
+
+/* The schema's descriptor, or one with every member absent. */
+const ks_schema *wiring_schema(const struct wiring *wiring);
+
+/* The formats at `location`, or for NULL all of them. */
+struct formats wiring_formats(const struct wiring *wiring, const struct location *location);
+
+/* Give a failure the slot's name, and no reason: it is the game's own, or a wrong call. */
+ks_status wiring_error(const struct wiring *wiring, ks_status status, ks_error **err);
+
+/* sharing.c */
+
+/*
+ * Refuse, with KS_CONFIG, a wiring that shares a save with another slot, and find its heirs. A
+ * family member that would take this slot's save cannot itself open, and only counts if `strict`.
+ */
+ks_status sharing_check(struct wiring *wiring, struct stores *stores, ks_call *call,
+                        const char *key, bool strict, ks_error **err);
+
+/* Refuse a wiring with two formats, at one location, that cannot tell their saves apart. */
+ks_status formats_check(const struct wiring *wiring, ks_call *call, ks_error **err);
+
+/* load.c */
+
+/* What storage held for a slot at one moment. A copy shares everything, and so cannot fail. */
+struct save {
+    ks_state state;
+    ks_error *problem;
+    ks_value *value;
+    ks_value *meta;
+    ks_value *changes;
+    ks_value *provided; /* What the game had registered when the bytes were loaded. */
+
+    const struct location *location;
+    struct content content;
+    struct content backup; /* The history entry that a recovered value came from. */
+    enum cause pin;        /* Why replacing it must pin it, if it must. */
+    bool was_removed;      /* It is missing on purpose. */
+};
+
+void save_assign(struct save *save, const struct save *from);
+void save_clear(struct save *save);
+
+/* Give it the slot's default, in `state`, with `problem`, which may be NULL. */
+void save_set_default(struct save *save, const struct wiring *wiring, ks_state state,
+                      const ks_error *problem);
+
+/* Give it a value that has just loaded or been encoded, and what the call says of that. */
+void save_set_value(struct save *save, const ks_call *call, const ks_value *value);
+
+/* Whether its value is the player's, and not the default. */
+bool save_has_value(const struct save *save);
+
+/* Run a schema's `load` or `save`, which may be NULL, and then the game's check. */
+typedef ks_status schema_fn(void *self, ks_call *call, ks_value **value, ks_error **err);
+ks_status validate(const struct wiring *wiring, schema_fn *step, ks_call *call, ks_value **value,
+                   ks_error **err);
+
+/*
+ * Decode, migrate and validate `bytes`, leaving their meta and changes in the call. `used` may be
+ * NULL. KS_MISSING means that they are blank.
+ */
+ks_status load_bytes(const struct wiring *wiring, struct formats candidates, ks_call *call,
+                     ks_span bytes, ks_value **value, const struct format **used, ks_error **err);
+
+/* The same for a file or a history entry, where blank bytes are damage. */
+ks_status load_file(const struct wiring *wiring, struct formats candidates, ks_call *call,
+                    ks_span bytes, ks_value **value, const struct format **used, ks_error **err);
+
+/*
+ * Fill an empty `save` with what is stored now. One that does not load is refused, and the only
+ * failure is KS_NO_MEMORY. Bytes that `known` has loaded already are not decoded again.
+ */
+ks_status load_save(const struct wiring *wiring, struct txn *txn, const struct save *known,
+                    struct save *save);
+
+/* Warn of what else storage holds: a backup of a missing save, or a hidden former copy. */
+ks_status load_warnings(const struct wiring *wiring, ks_call *call, const struct save *save);
+
+/* backups.c. A slot's history is that of its present location, and then of its former ones. */
+
+/* Free `history->entries` even after a failure. */
+ks_status backups_read(const struct wiring *wiring, struct txn *txn, struct history *history,
+                       ks_error **err);
+
+/* The array that ks_history_list() gives. */
+ks_status backups_describe(const struct wiring *wiring, ks_call *call, ks_value **entries,
+                           ks_error **err);
+
+/* An entry that has loaded. Its meta and changes are in the call. Clear it even after a failure. */
+struct backup {
+    struct name entry;
+    ks_value *value;
+    struct content content;
+};
+
+void backup_clear(struct backup *backup);
+
+/* The entry of this name or sequence number; KS_MISSING if there is none. */
+ks_status backup_load(const struct wiring *wiring, struct txn *txn, const char *name,
+                      struct backup *backup, ks_error **err);
+
+/* The newest entry that loads, and that can stand in for `stored`; KS_MISSING if there is none. */
+enum backup_use { FOR_RESTORE, FOR_RECOVERY };
+ks_status backup_load_newest(const struct wiring *wiring, struct txn *txn,
+                             const struct save *stored, enum backup_use use, struct backup *backup,
+                             ks_error **err);
+
+/* Whether a restore put `stored` there, from an entry that the history still has. */
+ks_status backups_restored(const struct wiring *wiring, struct txn *txn, const struct save *stored,
+                           bool *is_restored, ks_error **err);
+
+/* These two run outside any transaction. */
+
+/* Wrap in the wiring's secret filter whatever its history holds in the clear. */
+ks_status backups_seal(const struct wiring *wiring, ks_call *call, ks_error **err);
+
+ks_status backups_purge(const struct wiring *wiring, ks_call *call, ks_error **err);
+
+/* formers.c */
+
+/* Whether other slots were split from `former`. */
+bool former_is_shared(const struct wiring *wiring, const struct location *former);
+
+/* Whether one of them has yet to take its copy. */
+ks_status former_is_needed(const struct wiring *wiring, struct txn *txn,
+                           const struct location *former, bool *is_needed, ks_error **err);
+
+/* Whether any former location holds a save. */
+ks_status formers_exist(const struct wiring *wiring, struct txn *txn, bool *exist, ks_error **err);
+
+/* These two run outside any transaction, once `pinned` is safe at the present location. */
+
+/* Remove the former copy that `pinned` was loaded from, unless it has changed since. */
+ks_status former_retire(const struct wiring *wiring, ks_call *call, const struct save *pinned,
+                        ks_error **err);
+
+/* Finish a removal: clear every former location, and then the TOMBSTONE. `pinned` may be NULL. */
+ks_status formers_remove(const struct wiring *wiring, ks_call *call, const struct save *pinned,
+                         ks_error **err);
+
+/* meta.c. A game's edits to the meta of its writes are an object of items by JSON Pointer. */
+
+/* `*edits` may start as NULL. `item` is consumed. A failure changes nothing. */
+ks_status meta_add_edit(ks_value **edits, const char *pointer, ks_value *item, ks_error **err);
+
+/* Whether the call's format stores the member of meta that `pointer` leads into. */
+bool meta_is_stored(const ks_call *call, const char *pointer);
+
+/* `edits` may be NULL. */
+ks_status meta_apply(const ks_value *edits, ks_value **meta);
+
+/* Whether applying them would change what the call's format stores of `meta`. */
+ks_status meta_would_change(const ks_call *call, const ks_value *edits, const ks_value *meta,
+                            bool *changes);
+
+/* state.c, which has the rules for these three. */
+
+struct unsaved {
+    ks_error *cause; /* NULL if everything is saved. */
+    ks_value *value; /* NULL if it could never be stored. */
+    ks_value *edits;
+    uint64_t epoch; /* The epoch of the save that the value was made from. */
+    bool is_commit; /* It holds progress that no update would bring back. */
+};
+
+/* What a handle knows. A copy shares everything, and so passes safely to another thread. */
+struct state {
+    struct save save;
+    uint64_t epoch;
+    uint64_t last_epoch;
+    bool in_doubt;
+    struct content alternative; /* What storage may rightly hold instead, when in doubt. */
+    struct content last_good;   /* The bytes of the last save that loaded. */
+    struct content lost;        /* Such bytes that storage has lost, until they are pinned. */
+    bool is_sealed;             /* backups_seal() has nothing to do. */
+    struct unsaved unsaved;
+};
+
+/* What the game had been shown when it asked for a change. */
+struct base {
+    uint64_t epoch;
+    struct content content;
+    ks_error *problem; /* If the slot was refused. */
+    bool saw_conflict;
+};
+
+/* A replacement is a reset, restore, import or removal, which protection does not stop. */
+enum change_kind { CHANGE_NONE, CHANGE_COMMIT, CHANGE_UPDATE, CHANGE_REPLACE };
+struct draft;
+
+void state_assign(struct state *state, const struct state *from);
+void state_clear(struct state *state);
+void base_set(struct base *base, const struct state *shown, uint64_t epoch);
+void base_clear(struct base *base);
+
+/* Keep the last good bytes, if `found` shows that storage has lost them. */
+void state_note_loss(struct state *state, const struct save *found);
+
+/* Do that, and take in `found`, which has just been read from storage. */
+void state_see(struct state *state, const struct save *found);
+
+/* Whether the save that the handle holds has gone from storage, and nobody removed it. */
+bool state_has_vanished(const struct state *state, const struct save *found);
+
+/* Whether a commit from `base` would replace, in `stored`, a save that it has not seen. */
+bool state_conflicts(const struct state *state, const struct base *base, struct content stored);
+
+/* Move on after a write that ended in `status`, whose last change was of `kind`. */
+void state_after_write(struct state *state, const struct draft *draft, enum change_kind kind,
+                       ks_status status);
+
+/* Then note, for each change in turn, that it was stored or was not. */
+void state_note_stored(struct state *state, const struct draft *draft, enum change_kind kind,
+                       const struct base *base);
+void state_note_failure(struct state *state, enum change_kind kind, const struct base *base,
+                        const ks_value *value, const ks_value *edits, const ks_error *cause);
+
+void state_forget_unsaved(struct state *state);
+
+/* The unsaved value, if committing it could do no harm. */
+const ks_value *state_retryable(const struct state *state);
+
+/* KS_OK if the unsaved value may be stored over whatever is there. */
+ks_status state_check_mine(const struct state *state, ks_error **err);
+
+/* write.c */
+
+/* One slot's part in a write. */
+struct draft {
+    const struct wiring *wiring;
+    struct state *state;
+    ks_value **warnings;
+
+    /* Set by the load. */
+    struct save stored;
+    const struct save *previous; /* What the write carries on from: `stored`, unless it vanished. */
+
+    /* Set by the change. */
+    enum { DRAFT_LEAVES, DRAFT_PUTS, DRAFT_REMOVES, DRAFT_ONLY_PINS } intent;
+    struct save next;
+    ks_buffer bytes; /* What the codec made of `next`, until the filters have run. */
+    size_t proposals;
+    const struct base *base; /* If `next` is a commit. */
+    enum cause pin;          /* Why the stored save must be pinned, if the change says so. */
+    bool needs_no_backup;
+    bool needs_tombstone;
+
+    /* Set when the old save is kept. */
+    struct blob *orphan; /* Staged, and so held until the transaction has ended. */
+    bool has_pinned;
+};
+
+struct write {
+    ks_call *call;
+    struct draft *drafts;
+    size_t count;
+    ks_step step; /* What a codec calls a failure of storage here. */
+    struct txn txn;
+};
+
+/* Say what is to be stored, with the draft_ functions. The saves are locked and loaded. */
+typedef ks_status change_fn(struct write *write, void *user, ks_error **err);
+
+/* The one write path. Afterwards, move each state on and then free its draft. */
+ks_status write_run(struct write *write, change_fn *change, void *user, ks_error **err);
+void draft_free(struct draft *draft);
+
+/* A value to write, and where its meta comes from. Any but the value may be NULL. */
+struct proposal {
+    const ks_value *value;
+    const ks_value *edits;
+    const ks_value *meta; /* What the edits are made to. */
+    uint64_t generation;  /* The one that it follows. */
+    bool only_if_different;
+};
+
+/* The proposal of an ordinary write, which carries on from the previous save. */
+struct proposal draft_proposal(const struct draft *draft, const ks_value *value,
+                               const ks_value *edits);
+
+/* Validate and encode it, in place of any earlier one. A failure changes nothing. */
+ks_status draft_propose(struct draft *draft, ks_call *call, const struct proposal *proposal,
+                        ks_error **err);
+
+/* Run the filters now, and not as a later step of the write. */
+ks_status draft_finish(struct draft *draft, ks_call *call, ks_error **err);
+
+/* The value that the slot would have if the draft were written now. */
+const ks_value *draft_value(const struct draft *draft);
+
+/* Move the call's warnings to the draft's slot. */
+void draft_take_warnings(struct draft *draft, ks_call *call);
+
+/* KS_PROTECTED if `problem`, the reason why a save was refused, is not NULL. */
+ks_status check_unprotected(const struct wiring *wiring, const ks_error *problem, ks_error **err);
+
+/* The same steps with no storage, from the call's meta. */
+ks_status encode_value(const struct wiring *wiring, ks_call *call, ks_value **value,
+                       ks_buffer *bytes, ks_error **err);
+
+/* Start the call's meta from `meta`, which may be NULL, with this generation and the time. */
+ks_status stamp_meta(const struct wiring *wiring, ks_call *call, const ks_value *meta,
+                     uint64_t generation);
+
+uint64_t generation_of(const ks_value *meta);
+
+#endif

@@ -1,0 +1,426 @@
+/* The one write path. take_steps(), near the end, is its table of contents. */
+#include "save.h"
+
+#include "platform/platform.h"
+
+#include <keepsake/compare.h>
+
+#include <stdlib.h>
+
+uint64_t generation_of(const ks_value *meta)
+{
+    return ks_value_get_u64(meta, "/generation", 0);
+}
+
+ks_status stamp_meta(const struct wiring *wiring, ks_call *call, const ks_value *meta,
+                     uint64_t generation)
+{
+    value_assign(&call->meta, meta ? meta : wiring->no_meta);
+    TRY(ks_object_put(&call->meta, "generation", ks_value_new_u64(generation)));
+    return ks_object_put(&call->meta, "time", ks_value_new_i64(clock_unix_ms()));
+}
+
+ks_status check_unprotected(const struct wiring *wiring, const ks_error *problem, ks_error **err)
+{
+    if (!problem || ks_error_status(problem) == KS_NO_MEMORY)
+        return error_share(err, problem);
+    const ks_codec *codec = format_codec(wiring->formats);
+    const char *reason = codec->reason ? codec->reason(KS_STEP_WRITE, KS_PROTECTED) : NULL;
+    ks_status status =
+        ks_error_format(err, KS_PROTECTED, reason ? reason : ks_error_reason(problem),
+                        "%s; it is kept, not overwritten", ks_error_message(problem));
+    if (ks_error_detail(problem))
+        ks_error_attach(err, ks_error_detail(problem));
+    return status;
+}
+
+/* Encoding */
+
+static bool is_exact(const struct wiring *wiring)
+{
+    uint32_t flags = wiring_schema(wiring)->plugin.flags;
+    for (size_t i = 0; i < wiring->formats->count; i++)
+        flags &= wiring->formats->stages[i].module->plugin.flags;
+    return flags & KS_PLUGIN_EXACT;
+}
+
+static ks_status load_back(const struct wiring *wiring, ks_call *call, const ks_value *value,
+                           ks_span bytes, ks_error **err)
+{
+    const struct format *format = wiring->formats;
+    ks_value *loaded, *differences = NULL;
+    ks_status status =
+        load_bytes(wiring, (struct formats){format, format + 1}, call, bytes, &loaded, NULL, err);
+    if (status == KS_OK)
+        status = ks_value_diff(value, loaded, format_codec(format)->equality, &differences, err);
+    else if (status != KS_NO_MEMORY)
+        status = ks_error_prefix(err, KS_INVALID, "the new save would not load");
+    if (ks_value_count(differences) > 0) {
+        status = ks_error_format(err, KS_INVALID, NULL, "\"%s\" would not load back as it is",
+                                 ks_value_get_text(differences, "/0/at", ""));
+        status = format_error(format, KS_STEP_ENCODE, status, err);
+    }
+    ks_value_release(differences);
+    ks_value_release(loaded);
+    return status;
+}
+
+/* Run the filters. Unless every plugin refuses what it could not load, see that the bytes do. */
+static ks_status wrap(const struct wiring *wiring, ks_call *call, const ks_value *value,
+                      ks_buffer *bytes, ks_error **err)
+{
+    struct formats rivals = wiring_formats(wiring, wiring->locations);
+    TRY(format_wrap(wiring->formats, rivals, call, value, bytes, err));
+    if (is_exact(wiring))
+        return KS_OK;
+    ks_call trial;
+    call_begin(&trial, call->host);
+    trial.purpose = call->purpose;
+    value_assign(&trial.provided, call->provided);
+    ks_status status = load_back(wiring, &trial, value, ks_buffer_span(bytes), &trial.error);
+    return call_end(&trial, status, err);
+}
+
+ks_status encode_value(const struct wiring *wiring, ks_call *call, ks_value **value,
+                       ks_buffer *bytes, ks_error **err)
+{
+    format_use(wiring->formats, call);
+    TRY(validate(wiring, wiring_schema(wiring)->save, call, value, err));
+    TRY(format_encode(wiring->formats, call, *value, bytes, err));
+    return wrap(wiring, call, *value, bytes, err);
+}
+
+/* Drafts */
+
+const ks_value *draft_value(const struct draft *draft)
+{
+    return draft->intent == DRAFT_PUTS ? draft->next.value : draft->previous->value;
+}
+
+struct proposal draft_proposal(const struct draft *draft, const ks_value *value,
+                               const ks_value *edits)
+{
+    const ks_value *meta = draft->previous->meta;
+    return (struct proposal){value, edits, meta, generation_of(meta)};
+}
+
+void draft_take_warnings(struct draft *draft, ks_call *call)
+{
+    warnings_add(draft->warnings, call->warnings);
+    value_assign(&call->warnings, NULL);
+}
+
+void draft_free(struct draft *draft)
+{
+    blob_assign(&draft->orphan, NULL);
+    ks_buffer_free(&draft->bytes);
+    save_clear(&draft->next);
+    save_clear(&draft->stored);
+}
+
+/* Whether an update must be written even if its value is the one that the draft has. */
+static ks_status must_write(const struct draft *draft, const ks_call *call, const ks_value *edits,
+                            bool *must)
+{
+    bool is_put = draft->intent == DRAFT_PUTS;
+    bool in_doubt = draft->state->in_doubt && draft->stored.state != KS_STATE_MISSING;
+    *must = !is_put && (in_doubt || draft->previous != &draft->stored);
+    if (*must || !edits)
+        return KS_OK;
+    return meta_would_change(call, edits, is_put ? draft->next.meta : draft->stored.meta, must);
+}
+
+/* The filters wait, so that they run once for many updates, unless only loading back can refuse. */
+static ks_status encode(struct draft *draft, ks_call *call, const ks_value *value, ks_error **err)
+{
+    const struct wiring *wiring = draft->wiring;
+    ks_buffer bytes = {0};
+    struct blob *wrapped = NULL;
+    ks_status status = format_encode(wiring->formats, call, value, &bytes, err);
+    if (status == KS_OK && !is_exact(wiring)) {
+        status = wrap(wiring, call, value, &bytes, err);
+        if (status == KS_OK && !(wrapped = blob_take(&bytes)))
+            status = KS_NO_MEMORY;
+    }
+    if (status != KS_OK) {
+        ks_buffer_free(&bytes);
+        return status;
+    }
+    value_assign(&call->changes, NULL);
+    save_clear(&draft->next);
+    save_set_value(&draft->next, call, value);
+    draft->next.content = (struct content){true, wrapped};
+    ks_buffer_free(&draft->bytes);
+    draft->bytes = bytes;
+    draft->intent = DRAFT_PUTS;
+    draft->base = NULL;
+    draft->proposals++;
+    return KS_OK;
+}
+
+ks_status draft_propose(struct draft *draft, ks_call *call, const struct proposal *proposal,
+                        ks_error **err)
+{
+    const struct wiring *wiring = draft->wiring;
+    ks_equality equality = format_codec(wiring->formats)->equality;
+    bool must = !proposal->only_if_different;
+    format_use(wiring->formats, call);
+    if (!must)
+        TRY(must_write(draft, call, proposal->edits, &must));
+    if (!must && ks_value_equal(draft_value(draft), proposal->value, equality))
+        return KS_OK;
+
+    if (proposal->generation == UINT64_MAX) {
+        ks_status status = ks_error_set(err, KS_TOO_LARGE, "generation_exhausted",
+                                        "its generation can go no higher; only a reset helps");
+        return format_error(wiring->formats, KS_STEP_ENCODE, status, err);
+    }
+    call->previous_meta = draft->previous->meta;
+    TRY(stamp_meta(wiring, call, proposal->meta, proposal->generation + 1));
+    if (proposal->edits)
+        TRY(meta_apply(proposal->edits, &call->meta));
+
+    /* The schema may put the value back in the form that is stored. */
+    ks_value *value = ks_value_retain(proposal->value);
+    ks_status status = validate(wiring, wiring_schema(wiring)->save, call, &value, err);
+    if (status == KS_OK &&
+        (must || value == proposal->value || !ks_value_equal(draft_value(draft), value, equality)))
+        status = encode(draft, call, value, err);
+    call->previous_meta = NULL;
+    ks_value_release(value);
+    return status;
+}
+
+ks_status draft_finish(struct draft *draft, ks_call *call, ks_error **err)
+{
+    struct save *next = &draft->next;
+    next->location = draft->wiring->locations;
+    if (!next->content.exists || next->content.bytes || draft->intent == DRAFT_LEAVES)
+        return KS_OK;
+    value_assign(&call->meta, next->meta);
+    call->previous_meta = draft->previous->meta;
+    ks_status status = wrap(draft->wiring, call, next->value, &draft->bytes, err);
+    call->previous_meta = NULL;
+    TRY(status);
+    value_assign(&next->meta, call->meta);
+    next->content.bytes = blob_take(&draft->bytes);
+    return next->content.bytes ? KS_OK : KS_NO_MEMORY;
+}
+
+/* The steps */
+
+/* Everyone locks in sorted order, so two batches cannot wait for each other. */
+static ks_status lock(struct write *write, const char **names, ks_error **err)
+{
+    const struct wiring *first = write->drafts->wiring;
+    for (size_t i = 0; i < write->count; i++)
+        names[i] = text_of(write->drafts[i].wiring->locations->name);
+    qsort(names, write->count, sizeof *names, by_text);
+    ks_status status = txn_begin(&write->txn, first->locations->store, names, write->count, err);
+    return format_error(first->formats, write->step, status, err);
+}
+
+/* A save that does not load can still be replaced. One that may or may not be there cannot. */
+static ks_status load(struct write *write, struct draft *draft, ks_error **err)
+{
+    struct state *state = draft->state;
+    struct save *stored = &draft->stored;
+    ks_status status = load_save(draft->wiring, &write->txn, &state->save, stored);
+    if (status == KS_NO_MEMORY) {
+        error_no_memory(&stored->problem);
+        save_set_default(stored, draft->wiring, KS_STATE_REFUSED, stored->problem);
+        write->call->lost_a_report = false;
+    }
+    if (stored->state == KS_STATE_REFUSED && !stored->content.exists)
+        return error_share(err, stored->problem);
+
+    bool has_vanished = state_has_vanished(state, stored);
+    draft->previous = has_vanished ? &state->save : stored;
+    state_note_loss(state, stored);
+    if (save_has_value(&state->save) && stored->state == KS_STATE_MISSING)
+        return ks_call_warn_at(write->call, NULL,
+                               "slot \"%s\": the save has gone since it was loaded",
+                               draft->wiring->slot.text);
+    return KS_OK;
+}
+
+static ks_status finish(struct write *write, struct draft *draft, ks_error **err)
+{
+    return draft_finish(draft, write->call, err);
+}
+
+/* Ask the schema whether the new value drops parts that the game may not know it had. */
+static ks_status pin_losses(struct draft *draft, ks_call *call, ks_error **err)
+{
+    const struct wiring *wiring = draft->wiring;
+    if (!wiring->losses || draft->intent != DRAFT_PUTS || !save_has_value(draft->previous))
+        return KS_OK;
+    value_assign(&call->changes, NULL);
+    TRY(wiring->losses->report(wiring->schema.self, call, draft->previous->value, draft->next.value,
+                               err));
+    if (call->changes && !draft->pin && !draft->stored.pin && !draft->needs_no_backup)
+        draft->pin = CAUSE_PRUNED;
+    return call->lost_a_report ? KS_NO_MEMORY : KS_OK;
+}
+
+/* What the write is about to replace, and why that is to be kept. With no cause, it is not. */
+static struct addition replaced_save(const struct draft *draft)
+{
+    const struct save *stored = &draft->stored;
+    if (draft->intent == DRAFT_ONLY_PINS)
+        return (struct addition){CAUSE_UNSAVED, draft->next.content};
+    struct addition old = {
+        .cause = draft->pin ? draft->pin : stored->pin,
+        .is_the_save = stored->location == draft->wiring->locations,
+    };
+    if (!old.cause && draft->wiring->history > 0 && !draft->needs_no_backup)
+        old.cause = CAUSE_SAVE;
+    /* A blank file holds nothing to keep, and bytes elsewhere that cannot be read stay there. */
+    if (old.cause && stored->state != KS_STATE_MISSING &&
+        (old.is_the_save || stored->content.bytes))
+        old.content = stored->content;
+    return old;
+}
+
+/* The last backup of a save that has vanished or does not load must outlast the next autosaves. */
+static ks_status read_orphan(struct txn *txn, const struct draft *draft,
+                             const struct history *history, struct content *orphan, ks_error **err)
+{
+    const struct entry *newest = history->entries, *end = newest + history->count;
+    if (save_has_value(&draft->stored) || draft->intent == DRAFT_ONLY_PINS || history->count == 0)
+        return KS_OK;
+    while (newest < end && (newest->cause == CAUSE_UNSAVED || newest->cause == CAUSE_HELD))
+        newest++;
+    if (newest == end || newest->cause != CAUSE_SAVE || newest->is_sealed ||
+        newest->location != draft->wiring->locations)
+        return KS_OK;
+    ks_status status = txn_read(txn, newest->location, newest->name.text, draft->wiring->max_stored,
+                                NULL, orphan, err);
+    orphan->exists = orphan->bytes;
+    return status == KS_DAMAGED || status == KS_TOO_LARGE ? error_clear(err) : status;
+}
+
+static ks_status keep_old(struct write *write, struct draft *draft, ks_error **err)
+{
+    const struct wiring *wiring = draft->wiring;
+    TRY(format_error(wiring->formats, KS_STEP_VALIDATE, pin_losses(draft, write->call, err), err));
+    bool replaces = draft->intent != DRAFT_ONLY_PINS;
+    struct addition additions[] = {
+        {CAUSE_ORPHANED},
+        {CAUSE_RECOVERED, replaces ? draft->stored.backup : (struct content){0}},
+        {CAUSE_HELD, draft->state->lost},
+        replaced_save(draft),
+    };
+    if (!additions[3].cause && !draft->state->lost.exists)
+        return KS_OK;
+    draft->has_pinned = additions[3].cause != CAUSE_SAVE || draft->state->lost.exists;
+
+    /* Where the slot has just moved, its entries are numbered on from those that it had before. */
+    struct history history = {0};
+    ks_status status = history_read(&history, &write->txn, wiring->locations, err);
+    for (size_t i = 1; status == KS_OK && history.count == 0 && i < wiring->location_count; i++)
+        if (history_read(&history, &write->txn, &wiring->locations[i], NULL) == KS_NO_MEMORY)
+            status = KS_NO_MEMORY;
+    if (status == KS_OK)
+        status = read_orphan(&write->txn, draft, &history, &additions->content, err);
+    if (status == KS_OK)
+        status = history_keep(&write->txn, wiring->locations, &history, additions, COUNT(additions),
+                              wiring->history, err);
+    free(history.entries);
+    draft->orphan = additions->content.bytes;
+    return format_error(wiring->formats, write->step, status, err);
+}
+
+static ks_status stage(struct write *write, struct draft *draft, ks_error **err)
+{
+    const struct location *present = draft->wiring->locations;
+    ks_status status = KS_OK;
+    if (draft->needs_tombstone)
+        status = txn_put(&write->txn, present, TOMBSTONE, ks_span_of(""), err);
+    if (status == KS_OK && draft->intent == DRAFT_REMOVES)
+        status = txn_remove(&write->txn, present, NULL, err);
+    if (status == KS_OK && draft->intent == DRAFT_PUTS)
+        status = txn_put(&write->txn, present, NULL, blob_span(draft->next.content.bytes), err);
+    return format_error(draft->wiring->formats, write->step, status, err);
+}
+
+static ks_status publish(struct write *write, ks_error **err)
+{
+    for (size_t i = 0; i < write->count; i++) {
+        if (write->drafts[i].intent == DRAFT_LEAVES)
+            continue;
+        ks_status status = txn_commit(&write->txn, err);
+        format_error(write->drafts[i].wiring->formats, write->step, status, err);
+        return status;
+    }
+    return KS_OK;
+}
+
+static void warn_if_untidy(const struct draft *draft, ks_call *call, const char *what,
+                           ks_status status, ks_error **error)
+{
+    if (error_ensure(error, status) != KS_OK)
+        ks_call_warn_at(call, NULL, "slot \"%s\": %s: %s", draft->wiring->slot.text, what,
+                        ks_error_message(*error));
+    error_clear(error);
+}
+
+/* The write has succeeded, so what fails here is only a warning. */
+static ks_status tidy(struct write *write, struct draft *draft, ks_error **err)
+{
+    const struct wiring *wiring = draft->wiring;
+    ks_call *call = write->call;
+    ks_status status = KS_OK;
+    if (draft->needs_tombstone)
+        status = formers_remove(wiring, call, &draft->stored, err);
+    else if (draft->intent == DRAFT_PUTS && draft->stored.location != wiring->locations)
+        status = former_retire(wiring, call, &draft->stored, err);
+    warn_if_untidy(draft, call, "its former copy could not be removed", status, err);
+
+    if (format_secret(wiring->formats) && (draft->has_pinned || !draft->state->is_sealed)) {
+        status = backups_seal(wiring, call, err);
+        draft->state->is_sealed = status == KS_OK;
+        warn_if_untidy(draft, call, "some of its history could not be sealed", status, err);
+    }
+    return KS_OK;
+}
+
+/* Take one step with every draft. Once they are loaded, those with nothing to write drop out. */
+static ks_status each(struct write *write,
+                      ks_status (*step)(struct write *, struct draft *, ks_error **),
+                      ks_error **err)
+{
+    for (struct draft *draft = write->drafts; draft < write->drafts + write->count; draft++) {
+        if (draft->previous && draft->intent == DRAFT_LEAVES)
+            continue;
+        ks_status status = step(write, draft, err);
+        draft_take_warnings(draft, write->call);
+        TRY(status);
+    }
+    return KS_OK;
+}
+
+static ks_status take_steps(struct write *write, const char **names, change_fn *change, void *user,
+                            ks_error **err)
+{
+    TRY(lock(write, names, err));    /* Keep other writers out. */
+    TRY(each(write, load, err));     /* See what is stored now. */
+    TRY(change(write, user, err));   /* Let the caller say what takes its place. */
+    TRY(each(write, finish, err));   /* Encode that to the end. */
+    TRY(each(write, keep_old, err)); /* Put the old bytes in history. */
+    TRY(each(write, stage, err));    /* Hand over the new ones, and read them back. */
+    TRY(publish(write, err));        /* Make it all durable, and unlock. */
+    return each(write, tidy, err);   /* Clear away former copies and plain text. */
+}
+
+ks_status write_run(struct write *write, change_fn *change, void *user, ks_error **err)
+{
+    write->txn = (struct txn){write->call};
+    const char **names = calloc(write->count, sizeof *names);
+    ks_status status = names ? take_steps(write, names, change, user, err) : KS_NO_MEMORY;
+    txn_end(&write->txn);
+    draft_take_warnings(write->drafts, write->call);
+    free(names);
+    error_ensure(err, status);
+    return status;
+}

@@ -1,0 +1,218 @@
+/* Storage as bytes: stores, the locations in them, transactions and history. */
+#ifndef CORE_STORE_STORE_H
+#define CORE_STORE_STORE_H
+
+#include "plugin/plugin.h"
+
+/* store.c */
+
+/* One of the manifest's stores, opened with one set of values for its variables. */
+struct store {
+    struct store *next;
+    const char *name;
+    ks_value *settings; /* As in the manifest, with the variables expanded. */
+    struct instance instance;
+    const ks_backend *backend;
+    ks_value *address; /* Text that is equal for any two stores that reach the same saves. */
+    bool ignores_case;
+    bool holds_one_save;
+    uint32_t timeout_ms;
+    struct monitor *gate; /* For a backend that takes one transaction at a time. */
+    bool gate_is_taken;
+};
+
+/* A context's stores. Each is opened at first use, and then shared until the context closes. */
+struct stores {
+    struct host *host;
+    bool is_transient;
+    bool is_transient_by_environment;
+    struct monitor *lock;
+    struct store *open;
+    ks_value *users;          /* The index that users.c keeps, */
+    ks_value *users_provided; /* and what the game had provided when that was made. */
+};
+
+void stores_free(struct stores *stores);
+
+/* The store `name`, as the call's variables define it. KS_MISUSE if the manifest has none. */
+ks_status store_find(struct stores *stores, ks_call *call, const char *name, struct store **store,
+                     ks_error **err);
+
+/* Whether two stores reach the same saves, however they are spelt. */
+bool store_is_same(const struct store *a, const struct store *b);
+
+/* Where one save lies, with its history. */
+struct location {
+    struct store *store;
+    ks_value *name;
+    ks_value *address; /* Text that is equal for any two locations that are the same. */
+};
+
+/*
+ * Where the wiring of these `keys` keeps the scope's slot. KS_UNSUPPORTED if this platform has no
+ * such store. Close it even after a failure.
+ */
+ks_status location_open(struct location *location, struct stores *stores, ks_call *call,
+                        const struct scope *scope, const ks_value *keys, ks_error **err);
+void location_close(struct location *location);
+
+/* The name alone, with no store opened. */
+ks_status stored_name(ks_call *call, const struct scope *scope, const ks_value *keys,
+                      ks_value **name, ks_error **err);
+
+/* A scope in which a family's stored name comes out as a pattern. It borrows `slot`. */
+struct scope pattern_scope(const ks_call *call, const char *key, struct name *slot);
+
+/* users.c */
+
+/*
+ * A new array, or NULL, of the slots that the manifest wires to `location`. Each is {"slot", "key",
+ * "former"}, where `former` is true if that is one of its former locations.
+ */
+ks_status location_users(struct stores *stores, ks_call *call, const struct location *location,
+                         ks_value **users);
+
+/* txn.c */
+
+/* What storage holds under a name. */
+struct content {
+    bool exists;
+    struct blob *bytes; /* NULL if they cannot be read: too many, or failing a checksum. */
+};
+
+void content_assign(struct content *content, struct content from);
+bool content_equal(struct content a, struct content b);
+
+/* A backend's transaction. One that has only its `call` has not begun, or has ended. */
+struct txn {
+    ks_call *call;
+    struct store *store;
+    void *self;
+    const char *name; /* The one that txn_lock() took. */
+    ks_value *copies; /* Bytes that txn_copy() staged by hand, kept until the end. */
+};
+
+/* Begin a transaction that may change the saves in `names`, which are sorted. */
+ks_status txn_begin(struct txn *txn, struct store *store, const char *const *names, size_t count,
+                    ks_error **err);
+ks_status txn_lock(struct txn *txn, const struct location *location, ks_error **err);
+ks_status txn_commit(struct txn *txn, ks_error **err);
+void txn_end(struct txn *txn); /* Abort it, unless it has ended. */
+
+/*
+ * Reading. An `entry` is one of the location's history entries, or NULL for the save. If `txn` is
+ * not open on the location's store, each of these uses a transaction of its own.
+ */
+
+/* The backend's `get`, which is given the location's name. KS_MISSING leaves no error. */
+ks_status txn_get(struct txn *txn, const struct location *location, ks_fetch *fetch,
+                  ks_buffer *into, ks_error **err);
+
+/*
+ * Fill an empty `content`, sharing `expected`, which may be NULL, if the bytes are those. Finding
+ * nothing is no failure. If something is there, even a failure sets `exists`.
+ */
+ks_status txn_read(struct txn *txn, const struct location *location, const char *entry,
+                   uint64_t limit, struct blob *expected, struct content *content, ks_error **err);
+
+ks_status txn_holds(struct txn *txn, const struct location *location, const char *entry,
+                    ks_span bytes, bool *holds, ks_error **err);
+ks_status txn_exists(struct txn *txn, const struct location *location, const char *entry,
+                     bool *exists, ks_error **err);
+ks_status txn_list(struct txn *txn, const struct location *location, ks_list_fn *each, void *user,
+                   ks_error **err);
+
+/* Staging, at a location that `txn` has locked. */
+
+/* Stage `bytes`, which must outlive the transaction, and check that they read back. */
+ks_status txn_put(struct txn *txn, const struct location *location, const char *entry,
+                  ks_span bytes, ks_error **err);
+ks_status txn_copy(struct txn *txn, const struct location *location, const char *entry,
+                   ks_error **err);
+ks_status txn_remove(struct txn *txn, const struct location *location, const char *entry,
+                     ks_error **err);
+
+/* Outside any transaction. */
+
+/*
+ * Add the name of every save, or of every history, to the keys of the object *names. KS_DAMAGED
+ * if damage may hide some; KS_UNSUPPORTED if the backend cannot list histories.
+ */
+ks_status store_list(struct store *store, ks_call *call, bool of_histories, ks_value **names,
+                     ks_error **err);
+
+/* Have the backend destroy what is left there of bytes that were removed. */
+ks_status location_scrub(const struct location *location, ks_call *call, ks_error **err);
+
+/* history.c. An entry is named "<sequence>-<cause>", and then "-sealed" if backups.c sealed it. */
+
+enum cause {
+    CAUSE_NONE, /* Of an entry, one that a later release knows. */
+    CAUSE_SAVE, /* Every other cause is a pin, which ordinary saves never rotate out. */
+    CAUSE_ADOPTED,
+    CAUSE_CONFLICT,
+    CAUSE_DAMAGED,
+    CAUSE_HELD,
+    CAUSE_IMPORT,
+    CAUSE_MIGRATED,
+    CAUSE_ORPHANED,
+    CAUSE_PRUNED,
+    CAUSE_RECOVERED,
+    CAUSE_REMOVE,
+    CAUSE_RESET,
+    CAUSE_RESTORE,
+    CAUSE_UNSAVED,
+    CAUSE_COUNT,
+};
+
+#define SEALED_SUFFIX "-sealed"
+
+/* An empty entry with no sequence: the slot was removed, so its former copies no longer count. */
+#define TOMBSTONE "formers-removed"
+
+struct entry {
+    const struct location *location;
+    struct name name;
+    enum cause cause;
+    bool is_sealed;
+    bool is_surplus; /* history_keep() is removing it. */
+    uint64_t sequence;
+    uint64_t size;
+};
+
+/* Start from all zeros, and free `entries` even after a failure. */
+struct history {
+    struct entry *entries;
+    size_t count;
+};
+
+/* Append the entries at `location`, newest first. */
+ks_status history_read(struct history *history, struct txn *txn, const struct location *location,
+                       ks_error **err);
+
+/* The cause as an entry's name spells it. */
+ks_span entry_cause(const struct entry *entry);
+
+/* Whether recovery must not reach back past an entry of this cause. */
+bool is_fresh_start(enum cause cause);
+
+/* Bytes to add to a history. If they do not exist, only a fresh start leaves an entry. */
+struct addition {
+    enum cause cause;
+    struct content content;
+    bool is_the_save; /* They lie at the location itself, so the backend can copy them. */
+};
+
+/*
+ * Stage `count` additions at `location`, and the removal of the entries that they make surplus.
+ * `history` is what lies there, which may be followed by older entries from elsewhere.
+ */
+ks_status history_keep(struct txn *txn, const struct location *location, struct history *history,
+                       const struct addition *additions, size_t count, uint32_t saves_kept,
+                       ks_error **err);
+
+/* Stage a pin of the save that lies at `location`, whatever it holds. */
+ks_status history_pin(struct txn *txn, const struct location *location, enum cause cause,
+                      ks_error **err);
+
+#endif
