@@ -32,6 +32,11 @@ tests_rules_test_sections_SOURCES = tests/rules/sections.c
 tests_rules_test_sections_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_rules_test_sections_LDADD = $(RULES_TEST_LIBS)
 
+test_programs += tests/rules/test-losses
+tests_rules_test_losses_SOURCES = tests/rules/losses.c
+tests_rules_test_losses_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_rules_test_losses_LDADD = $(RULES_TEST_LIBS)
+
 test_programs += tests/rules/test-mistakes
 tests_rules_test_mistakes_SOURCES = tests/rules/mistakes.c
 tests_rules_test_mistakes_CPPFLAGS = $(TEST_CPPFLAGS)
