@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { SAVE_SIZE = 10 * 1000, ROUNDS = 401, SQLITE_WARM_UP = 400, BATCH = 1000 };
+enum { SMALL_SAVE = 200, LISTINGS = 5 };
 
 /* Every commit gets bytes of its own. */
 static ks_span next_save(void)
@@ -71,7 +72,7 @@ static void race_sqlite(struct contestant ours)
     /* Its log is slow while it grows. */
     for (int i = 0; i < SQLITE_WARM_UP; i++)
         sqlite_put(put);
-    bench_at_most("LMDB commit against SQLite, 10 KB", 2, ours,
+    bench_at_most("LMDB commit against SQLite, 10 KB", 1.7, ours,
                   (struct contestant){sqlite_put, put}, ROUNDS);
     sqlite3_finalize(put);
     sqlite3_close(database);
@@ -95,7 +96,8 @@ static ks_slot *member(const struct crowd *crowd, size_t number)
 static struct crowd crowd_of(size_t count)
 {
     struct crowd crowd = {store_in(scratch_format("%zu.lmdb", count)), count};
-    const ks_value *save = fixture_keep(ks_value_new_bytes((ks_span){next_save().data, 200}));
+    const ks_value *save =
+        fixture_keep(ks_value_new_bytes((ks_span){next_save().data, SMALL_SAVE}));
     ks_slot *slots[BATCH];
     const ks_value *saves[BATCH];
     for (size_t first = 0; first < count; first += BATCH) {
@@ -118,6 +120,37 @@ static void load_one(void *user)
     ASSERT_OK(ks_slot_close(slot, &failure));
 }
 
+static void list(void *user)
+{
+    const struct crowd *crowd = user;
+    ks_value *slots;
+    ASSERT_OK(ks_context_list(crowd->context, NULL, 0, &slots, &failure));
+    CU_ASSERT_EQUAL(ks_value_count(slots), crowd->count);
+    ks_value_release(slots);
+}
+
+/* The raw codec stores bytes as they are, so the files need not be written one sync at a time. */
+static struct crowd crowd_in_files(size_t count)
+{
+    scratch_mkdir("files");
+    for (size_t i = 0; i < count; i++)
+        scratch_write(scratch_format("files/save-%zu.bin", i),
+                      (ks_span){next_save().data, SMALL_SAVE});
+    return (struct crowd){
+        fixture_context("{'stores': {'disk': {'plugin': 'file', 'root': 'files'}},"
+                        " 'slots': {'save-*': {'store': 'disk', 'codec': 'raw'}}}"),
+        count};
+}
+
+static void erase_one(void *user)
+{
+    struct crowd *crowd = user;
+    ks_slot *slot = member(crowd, --crowd->count);
+    ASSERT_OK(ks_slot_remove(slot, &failure));
+    ASSERT_OK(ks_history_purge(slot, &failure));
+    ASSERT_OK(ks_slot_close(slot, &failure));
+}
+
 static void benchmark(void)
 {
     struct contestant ours = {commit, fixture_slot(store_in("ours.lmdb"), "save-1")};
@@ -127,6 +160,13 @@ static void benchmark(void)
     struct crowd many = crowd_of(100 * BATCH), few = crowd_of(BATCH);
     bench_at_most("LMDB load of one slot among 100,000, against 1,000", 2,
                   (struct contestant){load_one, &many}, (struct contestant){load_one, &few},
+                  ROUNDS);
+
+    struct crowd files = crowd_in_files(many.count);
+    bench_at_most("Listing 100,000 slots in LMDB, against the same in files", 1,
+                  (struct contestant){list, &many}, (struct contestant){list, &files}, LISTINGS);
+    bench_at_most("LMDB erasure of one slot among 100,000, against 1,000", 2,
+                  (struct contestant){erase_one, &many}, (struct contestant){erase_one, &few},
                   ROUNDS);
 }
 

@@ -9,6 +9,27 @@ endif
 tests_lmdb_libworld_la_SOURCES = tests/lmdb/world.c tests/lmdb/world.h
 tests_lmdb_libworld_la_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
 
+test_programs += tests/lmdb/test-damage
+tests_lmdb_test_damage_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
+tests_lmdb_test_damage_LDADD = $(LMDB_TEST_LIBS)
+tests_lmdb_test_damage_SOURCES = tests/lmdb/test-damage.c
+
+test_programs += tests/lmdb/test-releases
+tests_lmdb_test_releases_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
+tests_lmdb_test_releases_LDADD = $(LMDB_TEST_LIBS)
+tests_lmdb_test_releases_SOURCES = tests/lmdb/test-releases.c
+
+test_programs += tests/lmdb/test-scrub
+tests_lmdb_test_scrub_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
+tests_lmdb_test_scrub_LDADD = $(LMDB_TEST_LIBS)
+tests_lmdb_test_scrub_SOURCES = tests/lmdb/test-scrub.c
+
+test_programs += tests/lmdb/test-sharing
+threaded_tests += tests/lmdb/test-sharing
+tests_lmdb_test_sharing_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
+tests_lmdb_test_sharing_LDADD = $(LMDB_TEST_LIBS)
+tests_lmdb_test_sharing_SOURCES = tests/lmdb/test-sharing.c
+
 test_programs += tests/lmdb/test-sweep
 tests_lmdb_test_sweep_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
 tests_lmdb_test_sweep_LDADD = $(LMDB_TEST_LIBS)

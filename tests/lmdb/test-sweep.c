@@ -1,6 +1,6 @@
 /*
- * Damages a store in many seeded ways, and after each loads every save, lists them, writes, and
- * loads them all again. KEEPSAKE_SWEEP=N makes each sweep N times as long.
+ * Damages a store in many seeded ways, and after each loads every save, lists them, sometimes
+ * purges, writes, and loads them all again. KEEPSAKE_SWEEP=N makes each sweep N times as long.
  */
 #include "world.h"
 
@@ -49,8 +49,8 @@ static void build(struct sweep *sweep)
     ks_context *context = world_open();
     if (sweep->origin == RELEASE_1_0)
         world_save_as_1_0(&sweep->world, 0, WORLD_SLOTS);
-    for (size_t slot = 0; sweep->origin == TODAY && slot < WORLD_SLOTS; slot++)
-        CU_ASSERT_FATAL(world_save(&sweep->world, context, slot) == KS_OK);
+    else
+        world_fill(&sweep->world, context);
     play(sweep, context, 40);
     world_read_file(&sweep->earlier);
     play(sweep, context, 8);
@@ -135,16 +135,24 @@ static const char *check_loads(struct sweep *sweep, const struct world *world, k
     return sweep->origin == TODAY && refused > allowed ? "sound saves were refused" : NULL;
 }
 
+static bool is_done_or_refused(ks_status status)
+{
+    return status == KS_OK || status == KS_UNAVAILABLE || status == KS_DAMAGED;
+}
+
 static const char *check_writes(struct sweep *sweep, struct world *world, ks_context *context,
                                 bool loads[WORLD_SLOTS])
 {
+    /* A purge goes first, or the writes would have mended the file for it. */
+    if (sample_below(&sweep->seed, 3) == 0 && !is_done_or_refused(world_purge(context, 1)))
+        return "a purge failed for the wrong reason";
     for (size_t i = 0; i < WRITES; i++) {
         size_t slot = sample_below(&sweep->seed, WORLD_SLOTS);
         if (i == 0)
             slot -= slot % 20;
         bool removes = i == 2 && world->versions[slot];
         ks_status status = (removes ? world_remove : world_save)(world, context, slot);
-        if (status != KS_OK && status != KS_UNAVAILABLE && status != KS_DAMAGED)
+        if (!is_done_or_refused(status))
             return "a write failed for the wrong reason";
         loads[slot] |= status == KS_OK;
         sweep->writes += status == KS_OK;

@@ -22,6 +22,11 @@ ks_context *world_open(void)
     return context;
 }
 
+ks_context *world_game(void)
+{
+    return fixture_context(MANIFEST);
+}
+
 ks_span world_bytes(size_t slot, unsigned version)
 {
     static uint64_t words[LARGEST_SAVE / sizeof(uint64_t)];
@@ -63,6 +68,20 @@ ks_status world_remove(struct world *world, ks_context *context, size_t slot)
         world->versions[slot] = 0;
     ks_slot_close(handle, NULL);
     return status;
+}
+
+ks_status world_purge(ks_context *context, size_t slot)
+{
+    ks_slot *handle = open_slot(context, slot);
+    ks_status status = ks_history_purge(handle, NULL);
+    ks_slot_close(handle, NULL);
+    return status;
+}
+
+void world_fill(struct world *world, ks_context *context)
+{
+    for (size_t slot = 0; slot < WORLD_SLOTS; slot++)
+        CU_ASSERT_FATAL(world_save(world, context, slot) == KS_OK);
 }
 
 static size_t file_size(void)

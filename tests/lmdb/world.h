@@ -24,12 +24,21 @@ enum sight {
 /* A context whose slots "save-*" hold raw bytes. The caller closes it. */
 ks_context *world_open(void);
 
+/* The same, but it closes when the test ends. */
+ks_context *world_game(void);
+
 /* A save's bytes, until the next call. Some fill several pages, and some of those are alike. */
 ks_span world_bytes(size_t slot, unsigned version);
 
 /* The model changes only if these succeed. */
 ks_status world_save(struct world *world, ks_context *context, size_t slot);
 ks_status world_remove(struct world *world, ks_context *context, size_t slot);
+
+/* Purge a slot's history, which scrubs the whole file. */
+ks_status world_purge(ks_context *context, size_t slot);
+
+/* Save every slot. */
+void world_fill(struct world *world, ks_context *context);
 
 /* One commit, as Keepsake 1.0 makes it: the records and nothing else. */
 void world_save_as_1_0(struct world *world, size_t first_slot, size_t count);
