@@ -117,6 +117,15 @@ class LocalStorage(Both, BrowserTest):
         tab = self.game(manifest(LOCAL), "delete globalThis.localStorage")
         self.expect(tab.ask("load"), "unavailable")
 
+    def test_pins_do_not_fill_the_quota(self):
+        tab = self.game(manifest(LOCAL))
+        for _ in range(30):
+            self.expect(tab.ask("commit", value=os.urandom(100_000).hex()), "ok")
+            self.expect(tab.ask("reset"), "ok")
+        pins = [row for row in tab.ask("history")["results"] if row["pinned"]]
+        self.assertEqual(len(pins), 3)
+        self.assertEqual(pins[-1]["entry"], "000001-reset")
+
     def test_the_keys_of_other_programs_are_left_alone(self):
         tab = self.game(manifest({"plugin": "localstorage"}))
         tab.run(r"localStorage['\ud800'] = localStorage['__theirs'] = '\udc00'; null")

@@ -153,6 +153,7 @@ static const ks_backend backend = {
     .exclusion = KS_EXCLUSION_PROCESSES,
     .abilities = KS_BACKEND_ATOMIC,
     BROWSER_TRANSACTIONS,
+    .find_extension = ks_browser_find_extension,
 };
 
 KS_PLUGIN_ENTRY(backend, indexeddb, backend)

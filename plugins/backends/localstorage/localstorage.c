@@ -6,6 +6,8 @@
  */
 #include "common/browser/transaction.h"
 
+#include <string.h>
+
 #define STORAGE "localStorage"
 
 // clang-format off
@@ -181,6 +183,12 @@ static ks_status open_store(ks_call *call, const ks_value *options, void **self,
     return ks_browser_open(&storage, options, self);
 }
 
+static const void *find_extension(const char *name)
+{
+    static const ks_backend_quota quota = {.bytes = UINT64_C(5) << 20};
+    return strcmp(name, KS_EXTENSION_QUOTA) == 0 ? &quota : ks_browser_find_extension(name);
+}
+
 static const ks_option options[] = {
     {"prefix", KS_KIND_TEXT, 0, "what comes before a save's name in its key; by default nothing"},
     {0},
@@ -198,6 +206,7 @@ static const ks_backend backend = {
     .durability = KS_DURABILITY_EXIT,
     .exclusion = KS_EXCLUSION_CONTEXT,
     BROWSER_TRANSACTIONS,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(backend, localstorage, backend)

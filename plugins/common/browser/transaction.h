@@ -63,7 +63,6 @@ const void *ks_browser_find_extension(const char *name);
 #define BROWSER_TRANSACTIONS                                                                       \
     .begin = ks_browser_begin, .get = ks_browser_get, .put = ks_browser_put,                       \
     .copy = ks_browser_copy, .remove = ks_browser_remove, .list = ks_browser_list,                 \
-    .commit = ks_browser_commit, .abort = ks_browser_abort,                                        \
-    .find_extension = ks_browser_find_extension
+    .commit = ks_browser_commit, .abort = ks_browser_abort
 
 #endif
