@@ -123,7 +123,7 @@ static void both_directions_count_values_and_keys_alike(void)
         fixture_slot(fixture_context_for("'codec': {'plugin': 'cbor', 'max_values': 5}"), "save");
     const ks_value *five = fixture_json("{'a': [1, 2]}"), *six = fixture_json("{'a': [1, 2, 3]}");
     ASSERT_VALUE(decoded(slot, encoded(slot, five)), five);
-    ASSERT_FAILS(ks_slot_commit(slot, six, &failure), KS_TOO_LARGE, "max_values allows, at /a/2");
+    ASSERT_FAILS(ks_slot_commit(slot, six, &failure), KS_TOO_LARGE, "/a/2: there are more values");
     ASSERT_FAILS(decode(slot, encoded(cbor_slot(), six)), KS_TOO_LARGE, "max_values");
 
     ASSERT_FAILS(ks_slot_open(fixture_context_for("'codec': {'plugin': 'cbor', 'max_values': 0}"),
@@ -136,9 +136,9 @@ static void a_refused_write_names_the_place_and_keeps_the_save(void)
     ks_slot *slot = fixture_slot(fixture_context_for("'codec': 'cbor', 'max_bytes': 13"), "save");
     ASSERT_OK(ks_slot_commit(slot, fixture_json("{'a': 'just 6'}"), &failure));
     ASSERT_FAILS(ks_slot_set(slot, "/a", ks_value_new_text("seven 7"), &failure), KS_TOO_LARGE,
-                 "max_bytes, at /a");
+                 "/a: the save outgrows max_bytes");
     ASSERT_FAILS(ks_slot_set(slot, "/a", ks_value_new_text("\xff"), &failure), KS_INVALID,
-                 "UTF-8, at /a");
+                 "/a: text is not UTF-8");
     ASSERT_JSON(ks_slot_value(cbor_slot()), "{'a': 'just 6'}");
 }
 

@@ -25,14 +25,7 @@ static ks_status write_value(struct writer *writer, const ks_trail *trail, const
 static ks_status refuse(const struct writer *writer, const ks_trail *trail, ks_status status,
                         const char *what)
 {
-    ks_buffer pointer = {0};
-    ks_pointer_append_trail(&pointer, trail);
-    pointer.size = ks_utf8_check(ks_buffer_span(&pointer)); /* A key may be the bad text. */
-    const char *text = trail ? ks_buffer_text(&pointer) : "the top";
-    status =
-        text ? ks_error_format(writer->err, status, NULL, "%s, at %s", what, text) : KS_NO_MEMORY;
-    ks_buffer_free(&pointer);
-    return status;
+    return ks_error_at(writer->err, status, NULL, trail, "%s", what);
 }
 
 static size_t encode_integer(const ks_value *value, unsigned char *head)
