@@ -13,5 +13,5 @@ $(cmake_DATA): $(cmake_templates) Makefile
 		-e 's|@version[@]|$(VERSION)|' -e 's|@needs[@]|$(JANSSON_LIBS) $(PLUGIN_LIBS) $(LIBS)|' \
 		$(srcdir)/build-aux/$@.in >$@
 
-EXTRA_DIST += $(cmake_templates) build-aux/build-web build-aux/common.sh \
-	build-aux/cross-libraries build-aux/need-packages build-aux/record-abi
+EXTRA_DIST += $(cmake_templates) build-aux/build-web build-aux/check-layers \
+	build-aux/common.sh build-aux/cross-libraries build-aux/need-packages build-aux/record-abi
