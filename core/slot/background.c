@@ -60,6 +60,7 @@ size_t ks_slot_pending(const ks_slot *slot)
 struct failures {
     ks_error *unheard; /* It had no callback. */
     ks_error *heard;
+    bool awaits_answer; /* A callback may yet answer a conflict, so that is no failure so far. */
 };
 
 static void deliver_one(const struct request *request, struct failures *failures)
@@ -74,7 +75,9 @@ static void deliver_one(const struct request *request, struct failures *failures
     ks_slot *slot = request->parts->slot;
     if (request->done) {
         request->done(request->user, slot, request->error);
-        if (!failures->heard)
+        bool may_be_answered =
+            failures->awaits_answer && ks_error_status(request->error) == KS_CONFLICT;
+        if (!failures->heard && !may_be_answered)
             error_share(&failures->heard, request->error);
     } else if (!failures->unheard) {
         error_share(&failures->unheard, request->error);
@@ -147,12 +150,13 @@ ks_status results_flush(struct host *host, struct queue *queue, ks_slot *slot, i
     uint64_t deadline = timeout_ms < 0 ? NO_DEADLINE : clock_now() + (uint64_t)timeout_ms;
 
     /* A callback may ask for more, but one that retries for ever must not hold us for ever. */
-    struct failures failures = {0};
-    bool is_done;
-    do
+    struct failures failures = {.awaits_answer = true};
+    bool is_done, has_delivered;
+    do {
         is_done = queue_wait(queue, slot, deadline);
-    while (deliver(host, queue, slot, &failures) && is_done && !failures.unheard &&
-           !failures.heard);
+        has_delivered = deliver(host, queue, slot, &failures);
+        failures.awaits_answer = false;
+    } while (has_delivered && is_done && !failures.unheard && !failures.heard);
 
     const ks_error *failure = failures.unheard ? failures.unheard : failures.heard;
     if (!failure && !is_done)

@@ -15,11 +15,16 @@ enum { FRAMES_PER_SECOND = 60, FRAMES_PER_AUTOSAVE = 15, QUIT_TIMEOUT_MS = 5000 
 /* Runs inside ks_slot_poll(), on this thread, so it may touch the game freely. */
 static void on_saved(void *user, ks_slot *slot, const ks_error *error)
 {
-    if (error)
-        printf("Could not save: %s\n",
-               ks_error_message(error)); /* The next autosave tries again. */
-    else
+    if (!error) {
         printf("Saved at step %" PRId64 "\n", ks_value_get_i64(ks_slot_value(slot), "/steps", 0));
+    } else if (ks_error_status(error) == KS_CONFLICT) {
+        /* Unanswered, a conflict fails every later autosave. The other save goes to history. */
+        printf("Something else changed the save; keeping this game\n");
+        ks_slot_keep_mine_async(slot, on_saved, NULL, NULL);
+    } else {
+        /* The next autosave tries again. */
+        printf("Could not save: %s\n", ks_error_message(error));
+    }
 }
 
 static ks_status play_frame(ks_value **state, ks_error **err)
@@ -50,6 +55,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: autosave MANIFEST FRAMES\n");
         return 2;
     }
+    setvbuf(stdout, NULL, _IOLBF, 0);
     ks_context *context;
     ks_slot *slot;
     ks_error *err = NULL;
@@ -64,7 +70,6 @@ int main(int argc, char **argv)
     }
     if (status != KS_OK)
         fprintf(stderr, "%s\n", ks_error_message(err));
-    ks_context_close(context, NULL);
     ks_error_free(err);
-    return status != KS_OK;
+    return ks_context_close(context, NULL) != KS_OK || status != KS_OK;
 }

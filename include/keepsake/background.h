@@ -3,9 +3,10 @@
  * Saving and loading without stalling a frame.
  *
  * A request returns at once and runs on the context's writer thread. A slot's requests run in
- * order. Its queued changes are validated one by one, a failing one is dropped alone, and the rest
- * share one write. Slots take turns in the order of their oldest requests; what must change
- * together belongs in a batch.
+ * order, and its queued changes share one write. Of queued commits only the newest is encoded, and
+ * the earlier ones succeed with it; if it fails, an earlier one is stored. An update that fails is
+ * dropped alone. Slots take turns in the order of their oldest requests; what must change together
+ * belongs in a batch.
  *
  * No callback runs until the game polls, flushes or closes. The slot shows nothing new until then,
  * or until a direct call waits its turn. Where there are no threads, those calls do the work.
@@ -22,7 +23,7 @@ enum { KS_WAIT_FOREVER = -1 };
 
 /**
  * Receives a request's result, exactly once. It may read the slot and make background requests;
- * direct calls, polling and closing are KS_MISUSE.
+ * direct calls, polling and closing are KS_MISUSE in that slot's context.
  *
  * @param error NULL on success. Borrowed until the callback returns.
  * @threads The thread that polls, flushes or closes.
@@ -64,11 +65,11 @@ KS_API size_t ks_slot_pending(const ks_slot *slot);
 KS_API ks_status ks_slot_poll(ks_slot *slot, ks_error **err);
 
 /**
- * Wait for the slot's requests, and deliver their results.
+ * Wait for the slot's requests, and deliver their results. If a callback answers a conflict with
+ * another request, that is waited for too.
  *
  * @return KS_OK only if everything is saved. Otherwise as ks_slot_poll(); or KS_BUSY if time ran
- *         out, and the work goes on; or the last failure to store a value, if no write or reload
- *         has succeeded since.
+ *         out, and the work goes on; or, while a value is unsaved, why it was not stored.
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_flush(ks_slot *slot, int32_t timeout_ms, ks_error **err);

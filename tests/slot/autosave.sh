@@ -22,4 +22,26 @@ test_the_loop_recovers_from_a_damaged_autosave() {
     holds "$out" "Saved at step 3"
 }
 
+await() {
+    local line
+    while read -r line; do
+        [[ $line != *"$1"* ]] || return 0
+    done
+    fail "the game never said <$1>"
+}
+
+test_the_loop_keeps_its_game_when_something_else_saves() {
+    play 0 1
+    mkfifo lines
+    "$top_builddir/examples/autosave/autosave" keepsake.json 6000 >lines &
+    trap 'kill $!' EXIT
+    exec <lines
+    await "Saved at"
+    keepsake set autosave /steps -5
+    await "keeping this game"
+    await "Saved at"
+    [ "$(keepsake get autosave /steps)" -gt 0 ] || fail "the other save is still there"
+    holds "$(keepsake history autosave)" conflict
+}
+
 run_tests autosave
