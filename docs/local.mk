@@ -1,7 +1,7 @@
 # The manual is installed as it is. Its reference pages also become manual pages.
 
 topicsdir = $(docdir)/docs
-dist_doc_DATA = README.md
+dist_doc_DATA = NEWS README.md
 dist_topics_DATA = docs/architecture.md docs/background.md docs/browser.md docs/building.md \
 	docs/command-line.md docs/formats.md docs/history.md docs/manifest.md docs/promises.md \
 	docs/speed.md docs/tutorial.md docs/writing-a-plugin.md

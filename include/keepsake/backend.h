@@ -8,8 +8,8 @@
  * manifest says, and one that the storage cannot hold safely is KS_CONFIG.
  *
  * Only KS_MISSING means "there is none". Storage that cannot be reached is KS_UNAVAILABLE, and
- * storage that is itself corrupt is too, since no save in it can be judged. KS_DAMAGED is for one
- * record that fails the backend's own checksum; `copy` must still be able to keep it.
+ * storage that is itself corrupt is too, since nothing can be said of any save. KS_DAMAGED is for
+ * one record that fails the backend's own checksum; `copy` must still be able to keep it.
  */
 #ifndef KEEPSAKE_BACKEND_H
 #define KEEPSAKE_BACKEND_H

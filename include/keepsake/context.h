@@ -57,7 +57,8 @@ KS_API ks_status ks_context_close(ks_context *context, ks_error **err);
 /**
  * Register what only the running game knows, such as a key or its enabled mods, for the plugins
  * that ask for it by @p name. Text is also the manifest's variable `${name}`. It counts from the
- * next load or write that is asked for, and not for requests already queued.
+ * next load or write that is asked for, and not for requests already queued. As a variable it
+ * counts for slots opened from now on: an open handle keeps its store and its name.
  *
  * @param value Retained; NULL withdraws the name.
  * @return KS_OK or KS_NO_MEMORY.

@@ -14,7 +14,7 @@
 KS_BEGIN_DECLS
 
 /**
- * List the slot's history, newest first.
+ * List the slot's history, newest first, with what it left at its former locations.
  *
  * @param entries Receives an array of `{"entry", "sequence", "cause", "pinned", "size"}`.
  * @return KS_UNAVAILABLE or KS_BUSY if storage cannot be read.
@@ -34,7 +34,8 @@ KS_API ks_status ks_history_load(ks_slot *slot, const char *entry, ks_value **do
                                  ks_error **err);
 
 /**
- * Erase the slot's history, pins included. Nothing else ever does.
+ * Erase the slot's history, pins included, at its former locations too. Where the backend can, it
+ * also destroys what storage still holds of removed bytes.
  *
  * @return KS_UNAVAILABLE or KS_BUSY if any of it remains.
  * @threads One call at a time per slot.

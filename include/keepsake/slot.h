@@ -12,7 +12,7 @@
  * - KS_FULL, KS_UNAVAILABLE or KS_BUSY: storage refused, and holds what it held.
  * - KS_UNSYNCED (the slot takes the value) or KS_UNCERTAIN (it does not). Write again to be sure.
  *
- * Reaching storage from inside a callback, or through a context inherited by fork(), is KS_MISUSE.
+ * Reaching a context's storage from inside one of its own callbacks, or after fork(), is KS_MISUSE.
  */
 #ifndef KEEPSAKE_SLOT_H
 #define KEEPSAKE_SLOT_H
@@ -58,11 +58,13 @@ typedef ks_status ks_check_fn(void *user, const ks_value *value, ks_error **err)
 
 /**
  * Open the slot @p name and load its save. A save that does not load is no failure of this call:
- * the slot then holds its default, and ks_slot_problem() says why.
+ * the slot then holds its default, and ks_slot_problem() says why. The manifest's variables count
+ * as they are now, for as long as the handle is open.
  *
  * @param name    1 to 64 of `a-z 0-9 _ -`, and no Windows device name such as "con".
  * @param options May be NULL.
- * @return KS_MISUSE for a bad or unknown name; KS_CONFIG for wiring or a default that is wrong.
+ * @return KS_MISUSE for a bad or unknown name; KS_CONFIG for wiring or a default that is wrong, or
+ *         if another slot is wired to the same save.
  * @threads Any.
  */
 KS_API ks_status ks_slot_open(ks_context *context, const char *name, const ks_slot_options *options,
@@ -70,9 +72,11 @@ KS_API ks_status ks_slot_open(ks_context *context, const char *name, const ks_sl
 
 /**
  * Finish the slot's background requests, deliver their results, and free @p slot, which may be
- * NULL.
+ * NULL. A value that is still unsaved is pinned in history, if storage allows.
  *
- * @return The first failure that no callback received. The slot is freed unless it is KS_MISUSE.
+ * @return KS_OK only if everything is saved. Otherwise the first failure that no callback received,
+ *         or why a value is unsaved. The slot is freed unless it is KS_MISUSE, which is only ever
+ *         about this call: a request's KS_MISUSE comes back as KS_INVALID.
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_close(ks_slot *slot, ks_error **err);
@@ -108,9 +112,9 @@ KS_API uint64_t ks_slot_generation(const ks_slot *slot);
 KS_API const ks_value *ks_slot_changes(const ks_slot *slot);
 
 /**
- * The newest valid value that could not be stored, or NULL. Commit it to try again. A failed update
- * does not displace that of a failed commit. It is forgotten when a later value is stored, by a
- * reload, and once the slot shows a save that it would erase. Closing drops it without a word.
+ * The newest valid value that could not be stored, or NULL. Commit it to try again. A later commit
+ * or a reload forgets it. An update does not, unless it answers a conflict. It is NULL while the
+ * slot shows a save that it would erase: ks_slot_keep_mine() stores it even then.
  */
 KS_API const ks_value *ks_slot_unsaved(const ks_slot *slot);
 
@@ -140,10 +144,13 @@ KS_API ks_value *ks_slot_take_warnings(ks_slot *slot);
 
 /**
  * Set a place in the meta of every later write by this handle, such as "/summary/title". The rest
- * is kept as stored. Places are set in the order of these calls, and null removes one.
+ * is kept as stored. Places are set in the order of these calls, and null removes one. New meta is
+ * a change, so even an update that leaves the value alone writes it. If neither the codec nor a
+ * filter stores that member of meta, the slot gets a warning at once.
  *
- * @param item Consumed.
- * @return As ks_value_set(); KS_INVALID for "" and "/generation".
+ * @param item Consumed. For text that a player typed, see ks_value_new_text_mended().
+ * @return As ks_value_set(). KS_INVALID for "", a pointer with a "-" step, one into `generation`,
+ *         `id` or `ancestors`, a `time` that is no number, text that is not UTF-8, or a NaN.
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_set_meta(ks_slot *slot, const char *pointer, ks_value *item,
@@ -178,9 +185,9 @@ KS_API ks_status ks_slot_reload(ks_slot *slot, ks_error **err);
 KS_API ks_status ks_slot_commit(ks_slot *slot, const ks_value *value, ks_error **err);
 
 /**
- * Answer a conflict with "keep mine": store the unsaved value in place of whatever is there, and pin
- * that. Later commits carry on from it. With nothing unsaved it does nothing. The other answers are
- * ks_slot_reload(), which keeps theirs, and an update, which builds on theirs.
+ * Answer a conflict with "keep mine": store the unsaved value in place of whatever is there, and
+ * pin that. Later commits carry on from it. With nothing unsaved it does nothing. The other answers
+ * are ks_slot_reload(), which keeps theirs, and an update, which builds on theirs.
  *
  * @return KS_OK once it is durable; the first failure again, if that left no value to store.
  * @threads One call at a time per slot.

@@ -103,15 +103,16 @@ typedef void ks_progress_fn(void *user, const char *name, uint64_t done, uint64_
 /**
  * Copy every save that a slot of the manifest names from one store to another, byte for byte, and
  * read each back. Its history comes too, if its new place is unused. A different save already there
- * is pinned. The source is left as it is, and the copy can be run again. The history of a removed
- * save stays behind.
+ * is pinned. The history of a save that was removed or has vanished comes too. The source is left
+ * as it is, and the copy can be run again.
  *
  * @param progress May be NULL.
  * @param report   Receives `{"copied": count, "warnings": [text]}`, which after a failure is the
  *                 error's detail. The warnings name each save that does not load, each that no slot
  *                 claims, and each history that was left behind.
- * @return KS_MISUSE for an unknown store; KS_DAMAGED or KS_TOO_LARGE, once the rest are copied, for
- *         a save that the source cannot give; otherwise the first failure of either store.
+ * @return KS_MISUSE for an unknown store, or one store under two names. KS_DAMAGED, KS_TOO_LARGE or
+ *         KS_UNAVAILABLE, once the rest are copied, if the source cannot give every save. Otherwise
+ *         the first failure of either store.
  * @threads Any.
  */
 KS_API ks_status ks_store_copy(ks_context *context, const char *from, const char *to,

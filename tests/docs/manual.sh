@@ -7,7 +7,7 @@ follow() {
     command -v python3 >/dev/null || skip "there is no python3"
     # Compile as the library was compiled, which may be with a sanitizer.
     # shellcheck disable=SC2086,SC2317 # One word per flag; called by the page.
-    cc() { $CC $CFLAGS -Wall -Wextra -Werror "$@"; }
+    cc() { $CC $CFLAGS -Wall -Wextra -Wno-unused-parameter -Werror "$@"; }
     export -f cc
     PKG_CONFIG_PATH=$top_builddir python3 "$top_srcdir/tests/docs/follow.py" "$top_srcdir/$1"
 }
