@@ -48,6 +48,7 @@ AS_IF([test $platform = posix], [
   AC_CHECK_FUNCS([getauxval pthread_condattr_setclock])
 ])
 AC_SEARCH_LIBS([floor], [m])
+KS_ATOMICS
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wvla -Wwrite-strings"
@@ -59,8 +60,11 @@ AC_SUBST([WARNING_CFLAGS])
 AM_CONDITIONAL([HAVE_VERSION_SCRIPT], [test $platform = posix && test "$with_gnu_ld" = yes])
 
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.14])
-KS_DEPENDENCY([lmdb], [LMDB], [lmdb], [the lmdb backend])
-KS_DEPENDENCY([libpq], [LIBPQ], [libpq], [the postgres backend])
+# LMDB 1.0, whose previews are numbered from 0.9.90, cannot open the files that players have.
+# On macOS, a commit is not durable before 0.9.36.
+AS_CASE([$host_os], [darwin*], [oldest_lmdb=0.9.36], [oldest_lmdb=0.9])
+KS_DEPENDENCY([lmdb], [LMDB], [lmdb >= $oldest_lmdb, lmdb < 0.9.90], [the lmdb backend])
+KS_DEPENDENCY([libpq], [LIBPQ], [libpq >= 10], [the postgres backend])
 KS_DEPENDENCY([libsodium], [SODIUM], [libsodium], [the adventure codec and the seal filter])
 KS_DEPENDENCY([libcbor], [CBOR], [libcbor], [the cbor codec])
 KS_DEPENDENCY([zstd], [ZSTD], [libzstd], [the zstd filter])

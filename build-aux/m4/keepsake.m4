@@ -4,12 +4,38 @@
 AC_DEFUN([KS_DEPENDENCY], [
   AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=check])
   have_$1=no
-  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+  found=
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [
+    module="$3"
+    found=`$PKG_CONFIG --modversion "${module%% *}" 2>/dev/null`])])
   AS_IF([test "$have_$1" = no], [
-    AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs $3, which was not found])])
+    AS_IF([test "$with_$1" = yes],
+      [AC_MSG_ERROR([--with-$1 needs $3, which was not found${found:+; the version here is $found}])])
     left_out="$left_out
-  $4 (needs $3)"])
+  $4 (needs $3${found:+; the version here is $found})"])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
+])
+
+# KS_ATOMICS
+# Adds libatomic to LIBS where the processor has no 64-bit atomics, as on 32-bit PowerPC, MIPS and
+# RISC-V. AC_SEARCH_LIBS cannot tell, since only the compiler knows whether it will call out.
+AC_DEFUN([KS_ATOMICS], [
+  AC_CACHE_CHECK([for the library that 64-bit atomics need], [ks_cv_atomics], [
+    ks_cv_atomics=missing
+    libs_before=$LIBS
+    for library in "" -latomic; do
+      LIBS="$library $libs_before"
+      AC_LINK_IFELSE([AC_LANG_PROGRAM([[
+        #include <stdatomic.h>
+        #include <stdint.h>
+        _Atomic uint64_t shared;
+      ]], [[return atomic_fetch_add(&shared, 1) == atomic_load(&shared);]])],
+        [ks_cv_atomics=${library:-none}; break])
+    done
+    LIBS=$libs_before])
+  AS_CASE([$ks_cv_atomics],
+    [missing], [AC_MSG_ERROR([C11's 64-bit atomics do not link, even with -latomic])],
+    [-l*], [LIBS="$ks_cv_atomics $LIBS"])
 ])
 
 # KS_PLUGIN(KIND, NAME, [SHELL CONDITION], [LIBRARIES])

@@ -14,6 +14,15 @@ tests_lmdb_test_damage_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
 tests_lmdb_test_damage_LDADD = $(LMDB_TEST_LIBS)
 tests_lmdb_test_damage_SOURCES = tests/lmdb/test-damage.c
 
+# It stands in for one of LMDB's functions, which takes ELF's way of finding symbols.
+if HAVE_VERSION_SCRIPT
+test_programs += tests/lmdb/test-library
+tests_lmdb_test_library_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
+tests_lmdb_test_library_LDADD = $(LMDB_TEST_LIBS)
+tests_lmdb_test_library_LDFLAGS = -export-dynamic
+tests_lmdb_test_library_SOURCES = tests/lmdb/test-library.c
+endif
+
 test_programs += tests/lmdb/test-releases
 tests_lmdb_test_releases_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
 tests_lmdb_test_releases_LDADD = $(LMDB_TEST_LIBS)
@@ -34,5 +43,12 @@ test_programs += tests/lmdb/test-sweep
 tests_lmdb_test_sweep_CPPFLAGS = $(LMDB_TEST_CPPFLAGS)
 tests_lmdb_test_sweep_LDADD = $(LMDB_TEST_LIBS)
 tests_lmdb_test_sweep_SOURCES = tests/lmdb/test-sweep.c
+endif
+endif
+
+if PLATFORM_POSIX
+test_scripts += tests/lmdb/test-configure.sh
+if PLUGIN_LMDB
+test_scripts += tests/lmdb/test-rescue.sh
 endif
 endif

@@ -1,5 +1,4 @@
-/* Particular kinds of damage, and what can be done after each. test-sweep.c tries them at random.
- */
+/* Particular kinds of damage, and what can be done after each. test-sweep.c is the random one. */
 #include "world.h"
 
 #include <string.h>

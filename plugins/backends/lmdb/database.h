@@ -65,8 +65,7 @@ ks_status database_get(struct database *database, ks_span key, struct request re
 ks_status database_list(struct database *database, ks_span prefix, database_visit_fn *visit,
                         void *user, ks_error **err);
 
-/* Apply an object of `changes`, all or none: a record to store under a key, or null to remove it.
- */
+/* Apply an object of `changes`, all or none: for each key a record, or null to remove it. */
 ks_status database_commit(struct database *database, const ks_value *changes, ks_error **err);
 
 /* Destroy all that the file holds of removed records, and shrink it if it is mostly free. */

@@ -355,8 +355,7 @@ int writer_finish(struct database *database);
 /* Every page that LMDB will touch must have been checked. */
 ks_status writer_commit(struct database *database, const struct commit *commit, ks_error **err);
 
-/* Replace the file with a new one that holds the entries of a complete survey, or make the first.
- */
+/* Make the first file, or replace it with one that holds the entries of a complete survey. */
 ks_status writer_rebuild(struct database *database, ks_error **err);
 
 /* commit.c */

@@ -124,8 +124,7 @@ static void note_free_pages(struct scrubbing *self)
     }
 }
 
-/* Zeros are left alone, so that a part of the file that takes no room on the disk still takes none.
- */
+/* Zeros are left alone, so that a hole in the file still takes no room on the disk. */
 static files_code erase(struct database *database, struct extent extent, char *chunk)
 {
     size_t step = database->pager.page_size;
@@ -232,8 +231,7 @@ ks_status database_scrub(struct database *database, ks_error **err)
     /* Only a receipt shows that the free pages really are, and an empty commit makes one. */
     if (!database->head.has_receipt)
         status = database_commit(database, NULL, err);
-    /* Even a file that is about to be replaced is scrubbed, since other programs may have it open.
-     */
+    /* Even a file that is about to be replaced is scrubbed, since others may have it open. */
     if (status == KS_OK)
         status = scrub_in_place(database, err);
     if (status == KS_DAMAGED)

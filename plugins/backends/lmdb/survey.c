@@ -268,8 +268,7 @@ static size_t end_of_pages(const struct search *search)
     return last < count ? last + 1 : count;
 }
 
-/* With no receipt, a conflict may mean that the list of free pages is wrong, and a leaf is stale.
- */
+/* With no receipt, a conflict may mean that the free list is wrong, and a leaf is stale. */
 static void find_cut_off_leaves(struct search *search)
 {
     bool may_be_stale = search->has_conflict && !search->head->has_receipt;

@@ -14,8 +14,7 @@ struct file_stamp {
     uint64_t changed;
 };
 
-/* Whether a file can be replaced while we have it open. If not, we close it between transactions.
- */
+/* Whether an open file can be replaced. If not, we close ours between transactions. */
 extern const bool system_replaces_open_files;
 
 /* Links are followed. */

@@ -368,8 +368,7 @@ static void take_page(struct free_walk *self, struct page_set *set, size_t numbe
     list->checksum = xxh64((ks_span){(const char *)terms, sizeof terms});
 }
 
-/* A value is a count, and that many page numbers from the highest down. It may have room to spare.
- */
+/* A value is a count, that many page numbers from the highest down, and perhaps spare room. */
 static void take_numbers(struct free_walk *self, const char *value, size_t size)
 {
     size_t count = size < WORD ? SIZE_MAX : word_at(value);
@@ -382,8 +381,7 @@ static void take_numbers(struct free_walk *self, const char *value, size_t size)
     }
 }
 
-/* LMDB may shorten one of these values and keep its pages, so the run can be longer than it needs.
- */
+/* LMDB may shorten such a value and keep its pages, so the run can be longer than it needs. */
 static void take_overflow(struct free_walk *self, const struct node *node)
 {
     struct pager *pager = self->pager;

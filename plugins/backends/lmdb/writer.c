@@ -1,19 +1,28 @@
-/* All that LMDB itself is asked to do. It happens under the lock, on pages that have been checked.
- */
+/* All that LMDB itself is asked to do. It happens under the lock, on checked pages. */
 #include "internal.h"
 
 #include "common/endian.h"
 #include "common/files/path.h"
 #include "common/files/place.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* 0.9.90 and later are the previews of 1.0, and write its files. */
-#define HAS_OUR_LAYOUT(major, minor, patch) ((major) == 0 && (minor) == 9 && (patch) < 90)
-#if !HAS_OUR_LAYOUT(MDB_VERSION_MAJOR, MDB_VERSION_MINOR, MDB_VERSION_PATCH)
-#error "The lmdb backend needs LMDB 0.9: other versions cannot open the files that players have."
+/* On macOS, an earlier release leaves a commit in the drive's cache. */
+#ifdef __APPLE__
+#define OLDEST_PATCH 36
+#define NEEDED_LMDB "LMDB 0.9, from 0.9.36 on"
+#else
+#define OLDEST_PATCH 0
+#define NEEDED_LMDB "LMDB 0.9"
 #endif
+
+/* 0.9.90 and later are the previews of 1.0, and write its files. */
+#define IS_NEEDED_LMDB(major, minor, patch)                                                        \
+    ((major) == 0 && (minor) == 9 && (patch) >= OLDEST_PATCH && (patch) < 90)
+static_assert(IS_NEEDED_LMDB(MDB_VERSION_MAJOR, MDB_VERSION_MINOR, MDB_VERSION_PATCH),
+              "the lmdb backend needs " NEEDED_LMDB);
 
 /* The file grows in whole steps, which are a multiple of every system's page. */
 enum { SIZE_STEP = 64 * 1024, FIRST_SIZE = 4 * SIZE_STEP, REBUILD_BATCH = 8 * 1024 * 1024 };
@@ -196,11 +205,11 @@ static ks_status check_version(const struct database *database, ks_error **err)
 {
     int major, minor, patch;
     mdb_version(&major, &minor, &patch);
-    if (HAS_OUR_LAYOUT(major, minor, patch))
+    if (IS_NEEDED_LMDB(major, minor, patch))
         return KS_OK;
     return ks_error_format(err, KS_UNAVAILABLE, NULL,
-                           "cannot write %s: it needs LMDB 0.9, and the library here is %d.%d.%d",
-                           database->path, major, minor, patch);
+                           "cannot write %s: it needs %s, and the library here is %d.%d.%d",
+                           database->path, NEEDED_LMDB, major, minor, patch);
 }
 
 static struct output output_of(const struct database *database)
