@@ -92,6 +92,19 @@ static ks_status force(ks_value **meta, const char *pointer, const ks_value *ite
     return status;
 }
 
+/* An item of an array becomes null if the next would move up, for the next write to remove. */
+static ks_status drop(ks_value **meta, const char *pointer)
+{
+    ks_value *without = ks_value_retain(*meta);
+    ks_status status = ks_value_unset(&without, pointer, NULL);
+    if (status == KS_OK && ks_value_get(without, pointer))
+        status = ks_value_set(meta, pointer, ks_value_new_null(), NULL);
+    else if (status == KS_OK)
+        value_assign(meta, without);
+    ks_value_release(without);
+    return status;
+}
+
 ks_status meta_apply(const ks_value *edits, ks_value **meta)
 {
     for (size_t i = 0; i < ks_value_count(edits); i++) {
@@ -100,7 +113,7 @@ ks_status meta_apply(const ks_value *edits, ks_value **meta)
         if (ks_value_kind(item) != KS_KIND_NULL)
             TRY(force(meta, pointer, item));
         else if (ks_value_get(*meta, pointer))
-            TRY(ks_value_unset(meta, pointer, NULL));
+            TRY(drop(meta, pointer));
     }
     return KS_OK;
 }
