@@ -3,6 +3,8 @@
 
 #include "platform/platform.h"
 
+#include <keepsake/compare.h>
+
 /* What the core itself reads in a reference. */
 static const ks_option stage_options[] = {{"plugin", KS_KIND_TEXT}, {0}};
 static const ks_option store_options[] = {
@@ -88,12 +90,22 @@ void host_free(struct host *host)
     manifest_free(&host->manifest);
 }
 
+/* Containers are not compared, since that could be slow, and would overlook their order. */
+static bool is_same(const ks_value *a, const ks_value *b)
+{
+    return a == b || (ks_value_count(a) == 0 && ks_value_equal(a, b, KS_EQUAL_KINDS));
+}
+
+/* The same value again leaves the table's pointer alone, so that queued commits still merge. */
 ks_status host_register(struct host *host, ks_value **table, const char *name,
                         const ks_value *value)
 {
     monitor_enter(host->lock);
-    ks_status status =
-        value ? ks_object_put(table, name, ks_value_retain(value)) : ks_object_remove(table, name);
+    ks_status status = KS_OK;
+    if (!value)
+        status = ks_object_remove(table, name);
+    else if (!is_same(value, ks_object_get(*table, name)))
+        status = ks_object_put(table, name, ks_value_retain(value));
     monitor_leave(host->lock);
     return status == KS_MISSING ? KS_OK : status;
 }

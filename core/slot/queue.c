@@ -14,6 +14,9 @@
 /* Each update of a job is encoded, so this bounds the time to the next durable save. */
 enum { MOST_UPDATES = 256 };
 
+/* How far back to look for a finished request to fold into. */
+enum { MOST_PASSED = 16 };
+
 static struct request *first_request(const struct job *job)
 {
     return OWNER_OF(job->requests.next, struct request, link);
@@ -31,22 +34,16 @@ static bool are_alike(const struct request *a, const struct request *b)
 
 /* Joining a job */
 
-static bool is_plain_commit(const struct request *request)
-{
-    return request->kind == CHANGE_COMMIT && !request->change;
-}
-
-/* A commit after an update has not seen its result, so it must meet it in storage, as a conflict.
- */
+/* A commit after an update has not seen its result, so must meet it in storage, as a conflict. */
 static bool can_join(const struct job *job, const struct job *later)
 {
     const struct request *first = first_request(job), *request = first_request(later);
     if (job->provided != later->provided)
         return false;
-    if (is_plain_commit(request))
-        return is_plain_commit(first) && job->updates == 0;
+    if (request->kind == CHANGE_COMMIT)
+        return first->kind == CHANGE_COMMIT && job->updates == 0;
     return request->kind == CHANGE_UPDATE && job->slot_count == 1 && job->updates < MOST_UPDATES &&
-           (is_plain_commit(first) || first->kind == CHANGE_UPDATE);
+           (first->kind == CHANGE_COMMIT || first->kind == CHANGE_UPDATE);
 }
 
 static bool is_in(const struct job *job, const ks_slot *slot)
@@ -54,7 +51,7 @@ static bool is_in(const struct job *job, const ks_slot *slot)
     return slot->waiting && slot->waiting->job == job;
 }
 
-/* The newest job that any of its slots waits for keeps the order of them all. */
+/* Only the newest job that any of its slots waits for can take it, and keep each slot's order. */
 static struct job *job_to_join(const struct job *later)
 {
     struct job *job = NULL;
@@ -75,7 +72,7 @@ static struct job *job_to_join(const struct job *later)
     return job;
 }
 
-/* Fold into a commit that has given up its values the one before it, if that has too. */
+/* Once a commit and the one before it have both given up their values, one can stand for both. */
 static void fold_superseded(struct request *request)
 {
     struct request *before = request->parts->earlier ? request->parts->earlier->request : NULL;
@@ -143,24 +140,40 @@ static void join(struct job *job, struct job *later)
 
 /* Finishing one */
 
-/* Fold a finished request into the one before it, if the game could not tell their results apart.
+/*
+ * The slot's latest finished request that is like `request`, as `known` is. Results with no
+ * callback have no order that a game could see, so the search goes past a few of those.
  */
+static struct request *last_alike(const ks_slot *slot, const struct request *request,
+                                  const struct request *known)
+{
+    struct link *link = slot->finished.previous;
+    for (size_t i = 0; i < MOST_PASSED && link != &slot->finished; i++, link = link->previous) {
+        struct request *before = OWNER_OF(link, struct part, in_finished)->request;
+        if (before == known || are_alike(before, request))
+            return before;
+        if (before->done || request->done)
+            break;
+    }
+    return NULL;
+}
+
+/* Fold a finished request into an earlier one, if the game could not tell their results apart. */
 static bool fold_finished(const struct request *request)
 {
-    struct link *list = &request->parts->slot->finished;
-    if (list->previous == list)
-        return false;
-    struct request *before = OWNER_OF(list->previous, struct part, in_finished)->request;
-    bool folds = are_alike(before, request);
+    struct request *before = last_alike(request->parts->slot, request, NULL);
+    bool folds = before;
     for (size_t i = 0; folds && i < request->count; i++)
-        folds = request->parts[i].slot->finished.previous == &before->parts[i].in_finished &&
+        folds = last_alike(request->parts[i].slot, request, before) == before &&
                 (!request->done || before->parts[i].epoch == request->parts[i].epoch);
-    for (size_t i = 0; folds && i < request->count; i++) {
+    if (!folds)
+        return false;
+    for (size_t i = 0; i < request->count; i++) {
         before->parts[i].number = request->parts[i].number;
         before->parts[i].epoch = request->parts[i].epoch;
     }
-    before->repeats += folds ? request->repeats : 0;
-    return folds;
+    before->repeats += request->repeats;
+    return true;
 }
 
 static void spend(struct queue *queue, struct job_slot *slot)
