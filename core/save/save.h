@@ -290,7 +290,7 @@ struct base {
 };
 
 /* A replacement is a reset, restore, import or removal, which protection does not stop. */
-enum change_kind { CHANGE_NONE, CHANGE_COMMIT, CHANGE_UPDATE, CHANGE_REPLACE };
+enum change_kind { CHANGE_NONE, CHANGE_COMMIT, CHANGE_KEEP_MINE, CHANGE_UPDATE, CHANGE_REPLACE };
 struct draft;
 
 void state_assign(struct state *state, const struct state *from);
@@ -314,7 +314,7 @@ bool state_conflicts(const struct state *state, const struct base *base, struct 
 void state_after_write(struct state *state, const struct draft *draft, enum change_kind kind,
                        ks_status status);
 
-/* Then note, for each change in turn, that it was stored or was not. */
+/* Then note, for each change in turn, that it was stored (or needed no write) or was not. */
 void state_note_stored(struct state *state, const struct draft *draft, enum change_kind kind,
                        const struct base *base);
 void state_note_failure(struct state *state, enum change_kind kind, const struct base *base,

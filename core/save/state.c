@@ -13,11 +13,14 @@
  *   reload: the same bytes      as found      kept          kept    forgotten, unless refused
  *   reload: other bytes         as found      new           ends    forgotten, unless refused
  *   commit stored               the new       its base's    ends    forgotten
- *   update stored               the new       new           ends    see state_note_stored()
+ *   "keep mine" stored          the new       its base's    ends    forgotten
+ *   update stored               the new       new           ends    see is_settled_by_update()
+ *   update changes nothing      as found      as a reload   kept    see is_settled_by_update()
  *   reset, restore... stored    the new       new           ends    forgotten
  *   any of those, unsynced      the new       as above      begins  the new value
  *   any of those, uncertain     as found      as a reload   begins  the new value
  *   commit not stored           kept          kept          kept    the new value
+ *   "keep mine" not stored      kept          kept          kept    kept
  *   update not stored           as found (*)  as a reload   kept    its own, but for a commit's
  *
  * (*) Unless the save is refused or has vanished: the handle then keeps what it holds.
@@ -159,16 +162,22 @@ void state_forget_unsaved(struct state *state)
 
 /*
  * An update starts from storage, so it lacks whatever a failed commit held. It still answers a
- * conflict that the game had been shown, by building on the other side.
+ * conflict that the game had been shown, by building on the other side. And if it writes, it may be
+ * the retry of a failed update.
  */
+static bool is_settled_by_update(const struct unsaved *unsaved, const struct draft *draft,
+                                 const struct base *base)
+{
+    return (base->saw_conflict && ks_error_status(unsaved->cause) == KS_CONFLICT) ||
+           (!unsaved->is_commit && draft->intent == DRAFT_PUTS) ||
+           ks_value_equal(unsaved->value, draft->stored.value, KS_EQUAL_DEFAULT) ||
+           ks_value_equal(unsaved->value, draft_value(draft), KS_EQUAL_DEFAULT);
+}
+
 void state_note_stored(struct state *state, const struct draft *draft, enum change_kind kind,
                        const struct base *base)
 {
-    const struct unsaved *unsaved = &state->unsaved;
-    bool is_answer = base->saw_conflict && ks_error_status(unsaved->cause) == KS_CONFLICT;
-    if (kind != CHANGE_UPDATE || !unsaved->is_commit || is_answer ||
-        ks_value_equal(unsaved->value, draft->stored.value, KS_EQUAL_DEFAULT) ||
-        ks_value_equal(unsaved->value, draft->next.value, KS_EQUAL_DEFAULT))
+    if (kind != CHANGE_UPDATE || is_settled_by_update(&state->unsaved, draft, base))
         state_forget_unsaved(state);
 }
 
@@ -176,8 +185,9 @@ void state_note_failure(struct state *state, enum change_kind kind, const struct
                         const ks_value *value, const ks_value *edits, const ks_error *cause)
 {
     ks_status status = ks_error_status(cause);
-    bool is_commit = kind == CHANGE_COMMIT;
-    if (kind == CHANGE_REPLACE || (!is_commit && !value))
+    bool is_commit = kind != CHANGE_UPDATE;
+    if (kind == CHANGE_REPLACE || (kind == CHANGE_KEEP_MINE && status != KS_UNSYNCED) ||
+        (!is_commit && !value))
         return;
     if (status == KS_INVALID || status == KS_TOO_LARGE)
         value = NULL;

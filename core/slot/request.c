@@ -234,7 +234,7 @@ static void note_result(struct request *request, const ks_error *shared)
         if (request->error)
             state_note_failure(state, request->kind, &part->base, part->value, part->edits,
                                request->error);
-        else if (request->kind != CHANGE_UPDATE || part->value)
+        else
             state_note_stored(state, part->in_job->draft, request->kind, &part->base);
     }
 }
@@ -313,17 +313,20 @@ static void run_load(struct job *job, struct request *request, ks_call *call)
     save_clear(&found);
 }
 
-/* A commit of the unsaved value, as it is by now: later commits may have failed in their turn. */
+/*
+ * A commit of the unsaved value, as it is by now: later commits may have failed in their turn. It
+ * keeps its own base, which the commits queued behind it share, so that they carry on from it.
+ */
 static ks_status propose_mine(struct request *request, struct write *write, ks_error **err)
 {
     struct part *part = request->parts;
     const struct draft *draft = write->drafts;
     const struct unsaved *unsaved = &draft->state->unsaved;
     TRY(state_check_mine(draft->state, err));
-    base_set(&part->base, draft->state, unsaved->epoch);
     value_assign(&part->value, unsaved->value);
     value_assign(&part->edits, unsaved->edits);
-    part->overwrites = state_conflicts(draft->state, &part->base, draft->stored.content);
+    part->overwrites =
+        state_conflicts(draft->state, &(struct base){unsaved->epoch}, draft->stored.content);
     return propose_commit(part, write->call, err);
 }
 
@@ -335,7 +338,7 @@ void job_run(struct job *job)
     value_assign(&call.provided, job->provided);
     if (first->kind == CHANGE_NONE)
         run_load(job, first, &call);
-    else if (first->change != propose_mine || job->slots->slot->current.unsaved.cause)
+    else if (first->kind != CHANGE_KEEP_MINE || job->slots->slot->current.unsaved.cause)
         run_write(job, &call, KS_STEP_WRITE);
     call_end(&call, KS_OK, NULL);
 
@@ -414,7 +417,7 @@ ks_status ks_slot_commit(ks_slot *slot, const ks_value *value, ks_error **err)
 
 struct request *keep_mine_request(ks_slot *slot)
 {
-    return request_new(CHANGE_COMMIT, propose_mine, &slot, 1);
+    return request_new(CHANGE_KEEP_MINE, propose_mine, &slot, 1);
 }
 
 ks_status ks_slot_keep_mine(ks_slot *slot, ks_error **err)

@@ -128,18 +128,13 @@ static ks_status propose_pins(struct request *request, struct write *write, ks_e
     return error_clear(err);
 }
 
-/*
- * Put in history what only the handle has, and free it. `*failure` keeps the first reason for the
- * game to worry. `*busy` is a store that has kept us waiting, and must not do so for every slot.
- */
-static void close_slot(ks_slot *slot, ks_error **failure, const struct store **busy)
+/* Pin what only the handle has, and free it. `*failure` keeps the first thing that went wrong. */
+static void close_slot(ks_slot *slot, ks_error **failure)
 {
-    const struct store *store = slot->wiring.locations->store;
     if (!*failure)
         error_share(failure, slot->current.unsaved.cause);
-    if ((has_unsaved_value(&slot->current) || slot->current.lost.exists) && store != *busy &&
-        request_replace(slot, propose_pins, NULL, *failure ? NULL : failure) == KS_BUSY)
-        *busy = store;
+    if (has_unsaved_value(&slot->current) || slot->current.lost.exists)
+        request_replace(slot, propose_pins, NULL, *failure ? NULL : failure);
 
     monitor_enter(slot->queue->lock);
     list_remove(&slot->in_queue);
@@ -163,20 +158,19 @@ ks_status ks_slot_close(ks_slot *slot, ks_error **err)
     ks_error *failure = NULL;
     slot->is_closing = true;
     results_drain(slot->host, slot->queue, slot, &failure);
-    close_slot(slot, &failure, &(const struct store *){NULL});
+    close_slot(slot, &failure);
     return end_close(failure, err);
 }
 
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err)
 {
     ks_error *failure = NULL;
-    const struct store *busy = NULL;
     for (struct link *link = queue->slots.next; link != &queue->slots; link = link->next)
         OWNER_OF(link, ks_slot, in_queue)->is_closing = true;
     results_drain(host, queue, NULL, &failure);
     for (struct link *link = queue->slots.next, *next; link != &queue->slots; link = next) {
         next = link->next;
-        close_slot(OWNER_OF(link, ks_slot, in_queue), &failure, &busy);
+        close_slot(OWNER_OF(link, ks_slot, in_queue), &failure);
     }
     return end_close(failure, err);
 }

@@ -98,7 +98,7 @@ typedef ks_status request_fn(struct request *request, struct write *write, ks_er
 struct request {
     struct link link; /* In its job, and then in the queue's `finished`. */
     enum change_kind kind;
-    request_fn *change; /* NULL for a reload or a plain commit. */
+    request_fn *change; /* NULL for a reload or a commit. */
     union {
         ks_update_fn *update;
         ks_batch_fn *batch;
@@ -168,8 +168,7 @@ ks_status request_propose(struct part *part, ks_call *call, ks_value *value, boo
 /* Make a job of `request` alone, which is consumed. This fixes what a commit is based on. */
 ks_status job_new(struct request *request, struct job **job, ks_error **err);
 
-/* Note that the job writes to `slot`. KS_MISUSE if another handle's save there has the same name.
- */
+/* Note that the job writes to `slot`. KS_MISUSE if it has another handle on the same save. */
 ks_status job_add_name(struct job *job, const ks_slot *slot);
 
 /* Carry it out on this thread. Each request gets its error, and each job_slot its state. */

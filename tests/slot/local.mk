@@ -8,6 +8,22 @@ tests_slot_misfits_la_SOURCES = tests/slot/misfits.c
 tests_slot_misfits_la_LDFLAGS = $(MODULE_FLAGS) -rpath $(plugindir)
 
 threaded_tests += tests/slot/test-background tests/slot/test-model
+threaded_tests += tests/slot/test-meta tests/slot/test-queue tests/slot/test-unsaved
+
+test_programs += tests/slot/test-meta
+tests_slot_test_meta_SOURCES = tests/slot/test-meta.c
+tests_slot_test_meta_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_meta_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-queue
+tests_slot_test_queue_SOURCES = tests/slot/test-queue.c
+tests_slot_test_queue_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_queue_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-unsaved
+tests_slot_test_unsaved_SOURCES = tests/slot/test-unsaved.c
+tests_slot_test_unsaved_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_unsaved_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
 
 test_programs += tests/slot/test-background
 tests_slot_test_background_SOURCES = tests/slot/test-background.c

@@ -11,6 +11,7 @@
 struct puppet puppet;
 
 static ks_context *context;
+static const char *manifest;
 static ks_value *shelves[2]; /* Each store's bytes, under "<name>" or "<name>/<entry>". */
 
 struct staging {
@@ -48,6 +49,9 @@ static ks_status begin(void *self, ks_call *call, const char *const *names, size
     }
     if (puppet.begin_fails)
         return puppet.begin_fails;
+    for (size_t i = 0; i < count && puppet.taken; i++)
+        if (strcmp(names[i], puppet.taken) == 0)
+            return KS_BUSY;
     struct staging *staging = *txn = malloc(sizeof *staging);
     if (!staging)
         return KS_NO_MEMORY;
@@ -153,6 +157,7 @@ static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **val
 static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,
                         ks_error **err)
 {
+    puppet.encodes++;
     return ks_json_write(value, NULL, into, err);
 }
 
@@ -175,23 +180,37 @@ void puppet_close(void)
     }
 }
 
+static ks_context *open_context(void)
+{
+    ks_context_options options = {
+        .size = sizeof options,
+        .manifest_text = manifest,
+        .plugins = (const ks_plugin *const[]){&backend.plugin, &codec.plugin, NULL},
+    };
+    ASSERT_OK(ks_context_open(NULL, &options, &context, &failure));
+    return context;
+}
+
 ks_context *puppet_context(const char *slots)
 {
     puppet_close();
     memset(&puppet, 0, sizeof puppet);
     for (size_t i = 0; i < 2; i++)
         shelves[i] = ks_value_new_object();
+    manifest = fixture_quote(
+        scratch_format("{'stores': {'ram': 'puppet', 'old': {'plugin': 'puppet', 'shelf': 1},"
+                       " 'absent': {'plugin': 'puppet', 'shelf': 2}}, 'slots': {%s}}",
+                       slots));
+    return open_context();
+}
 
-    ks_context_options options = {
-        .size = sizeof options,
-        .manifest_text = fixture_quote(
-            scratch_format("{'stores': {'ram': 'puppet', 'old': {'plugin': 'puppet', 'shelf': 1},"
-                           " 'absent': {'plugin': 'puppet', 'shelf': 2}}, 'slots': {%s}}",
-                           slots)),
-        .plugins = (const ks_plugin *const[]){&backend.plugin, &codec.plugin, NULL},
-    };
-    ASSERT_OK(ks_context_open(NULL, &options, &context, &failure));
-    return context;
+ks_status puppet_restart(ks_context **reopened)
+{
+    ks_error *error = NULL;
+    ks_status status = ks_context_close(context, &error);
+    *reopened = open_context();
+    failure = error;
+    return status;
 }
 
 ks_slot *puppet_again(void)
@@ -238,7 +257,7 @@ void puppet_jam(ks_slot *slot, const char *json)
 {
     puppet.is_waiting = false;
     puppet.is_held = true;
-    ASSERT_OK(ks_slot_commit_async(slot, fixture_json(json), NULL, NULL, &failure));
+    commit_json_async(slot, json);
     while (!puppet.is_waiting)
         usleep(200);
 }
@@ -264,6 +283,16 @@ const char *history_of(ks_slot *slot)
 void commit_json(ks_slot *slot, const char *json)
 {
     ASSERT_OK(ks_slot_commit(slot, fixture_json(json), &failure));
+}
+
+void commit_json_async(ks_slot *slot, const char *json)
+{
+    ASSERT_OK(ks_slot_commit_async(slot, fixture_json(json), NULL, NULL, &failure));
+}
+
+ks_status leave_alone(void *user, ks_value **value, ks_error **err)
+{
+    return KS_OK;
 }
 
 ks_status add_one(void *user, ks_value **value, ks_error **err)

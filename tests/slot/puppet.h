@@ -16,7 +16,8 @@ extern struct puppet {
     atomic_bool garbles;      /* What is put is not what is got. */
     atomic_bool is_held;      /* A write waits in `begin` until this is cleared. */
     atomic_bool is_waiting;
-    atomic_uint begins, commits, decodes;
+    atomic_uint begins, commits, decodes, encodes;
+    _Atomic(const char *) taken; /* The name of a save whose lock someone else holds. */
 } puppet;
 
 /*
@@ -25,6 +26,9 @@ extern struct puppet {
  */
 ks_context *puppet_context(const char *slots);
 void puppet_close(void);
+
+/* Close it and open it again, on the same stores. The result, and `failure`, are the close's. */
+ks_status puppet_restart(ks_context **reopened);
 
 /* The slot "save" of such a context, in "ram" with the codec "counted", and with these keys too. */
 ks_slot *puppet_slot(const char *keys);
@@ -44,6 +48,11 @@ void puppet_jam(ks_slot *slot, const char *json);
 const char *history_of(ks_slot *slot);
 
 void commit_json(ks_slot *slot, const char *json);
+
+void commit_json_async(ks_slot *slot, const char *json);
+
+/* Changes nothing. */
+ks_status leave_alone(void *user, ks_value **value, ks_error **err);
 
 /* Adds 1 to "/n". */
 ks_status add_one(void *user, ks_value **value, ks_error **err);

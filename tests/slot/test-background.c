@@ -248,18 +248,13 @@ static void a_retry_cannot_erase_a_save_that_loaded_meanwhile(void)
     ASSERT_JSON(ks_slot_value(slot), "5000");
 }
 
-static ks_status change_nothing(void *user, ks_value **value, ks_error **err)
-{
-    return KS_OK;
-}
-
 static void a_retry_cannot_erase_the_other_side_of_a_conflict(void)
 {
     ks_slot *slot = fresh_slot("");
     puppet_write("save", "2");
     ASSERT_FAILS(ks_slot_commit(slot, fixture_json("1"), &failure), KS_CONFLICT, "");
     ASSERT_FAILS(ks_slot_commit(slot, ks_slot_unsaved(slot), &failure), KS_CONFLICT, "");
-    ASSERT_OK(ks_slot_update(slot, change_nothing, NULL, &failure));
+    ASSERT_OK(ks_slot_update(slot, leave_alone, NULL, &failure));
     CU_ASSERT_PTR_NULL(ks_slot_unsaved(slot));
 }
 

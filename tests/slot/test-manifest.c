@@ -188,6 +188,26 @@ static void check_reports_every_mistake_and_touches_no_save(void)
     CU_ASSERT_EQUAL(puppet.begins, 0);
 }
 
+static void like_in_overrides_takes_the_other_slots_wiring(void)
+{
+    ks_context *context =
+        puppet_context("'plain': {'store': 'ram', 'codec': 'counted', 'default': 1},"
+                       "'framed': {'like': 'plain', 'filters': ['frame'], 'default': 2},"
+                       "'save': {'like': 'plain'}");
+    ks_slot *slot;
+    ks_slot_options options = {sizeof options, .overrides = fixture_json("{'like': 'framed'}")};
+    ASSERT_OK(ks_slot_open(context, "save", &options, &slot, &failure));
+    ASSERT_JSON(ks_slot_value(slot), "2");
+    ASSERT_JSON(ks_object_get(ks_slot_info(slot), "filters"), "['frame']");
+    ASSERT_JSON(ks_object_get(ks_slot_info(slot), "name"), "'save'");
+
+    options.overrides = fixture_json("{'like': 'framed', 'default': 3}");
+    ASSERT_OK(ks_slot_open(context, "save", &options, &slot, &failure));
+    ASSERT_JSON(ks_slot_value(slot), "3");
+    options.overrides = fixture_json("{'like': 'framde'}");
+    ASSERT_FAILS(ks_slot_open(context, "save", &options, &slot, &failure), KS_CONFIG, "framde");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -201,6 +221,7 @@ int main(int argc, char **argv)
         TEST(a_game_can_override_options_as_it_opens_a_slot),
         TEST(a_transient_context_touches_no_store),
         TEST(check_reports_every_mistake_and_touches_no_save),
+        TEST(like_in_overrides_takes_the_other_slots_wiring),
     };
     int exit_code = SUITE_RUN("manifest", tests);
     puppet_close();
