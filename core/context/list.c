@@ -12,7 +12,7 @@ struct listing {
     struct stores *stores;
     const char *pattern;
     uint32_t flags;
-    ks_value *names; /* A set, as the keys of an object. */
+    ks_value *names; /* For each slot, whether it is listed only if it has a save. */
     ks_value *slots;
 };
 
@@ -28,10 +28,11 @@ static bool may_hold_wanted(const struct listing *listing, const char *family)
     return strncmp(family, listing->pattern, ours < theirs ? ours : theirs) == 0;
 }
 
-static ks_status add_name(struct listing *listing, const char *name)
+static ks_status add_name(struct listing *listing, const char *name, bool is_member)
 {
-    return is_wanted(listing, name) ? ks_object_put(&listing->names, name, ks_value_new_null())
-                                    : KS_OK;
+    if (!is_wanted(listing, name))
+        return KS_OK;
+    return ks_object_put(&listing->names, name, ks_value_new_bool(is_member));
 }
 
 ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
@@ -92,17 +93,18 @@ static ks_status add_members(struct listing *listing, ks_call *call, const char 
         if (number > 0)
             status = is_anothers(listing, call, &scope, keys, &anothers, err);
         if (status == KS_OK && !anothers)
-            status = add_name(listing, scope.slot);
+            status = add_name(listing, scope.slot, true);
     }
     ks_value_release(members);
     ks_value_release(stored);
     return status;
 }
 
+/* The present wiring comes last, since that is where a save may move meanwhile. */
 static ks_status add_family(struct listing *listing, ks_call *call, const char *family,
                             const ks_value *definition, ks_error **err)
 {
-    for (size_t i = 0; i < definition_count(definition); i++) {
+    for (size_t i = definition_count(definition); i-- > 0;) {
         ks_value *keys;
         ks_status status = definition_keys(definition, i, &keys);
         if (status == KS_OK)
@@ -116,12 +118,12 @@ static ks_status add_family(struct listing *listing, ks_call *call, const char *
 static ks_status find_names(struct listing *listing, ks_call *call, ks_error **err)
 {
     if (!is_family(listing->pattern))
-        return add_name(listing, listing->pattern);
+        return add_name(listing, listing->pattern, false);
     const ks_value *slots = manifest_slots(&call->host->manifest);
     for (size_t i = 0; i < ks_value_count(slots); i++) {
         const char *key = key_at(slots, i);
         if (!is_family(key))
-            TRY(add_name(listing, key));
+            TRY(add_name(listing, key, false));
         else if (may_hold_wanted(listing, key))
             TRY(add_family(listing, call, key, ks_value_at(slots, i), err));
     }
@@ -225,7 +227,10 @@ static ks_status add_slot(struct listing *listing, ks_call *call, const char *na
     ks_status status = wiring_open(&wiring, listing->stores, call, name, NULL, err);
     if (status == KS_OK)
         status = examine(&wiring, call, listing->flags, &save, &size);
-    if (status == KS_OK)
+    /* A removed member's former copy may still be there, for the slots that were split from it. */
+    bool is_gone = save.state == KS_STATE_MISSING && !save.content.exists &&
+                   ks_value_get_bool(ks_object_get(listing->names, name), "", false);
+    if (status == KS_OK && !is_gone)
         status = ks_array_append(&listing->slots, describe(&wiring, &save, size));
     save_clear(&save);
     wiring_close(&wiring);

@@ -209,7 +209,7 @@ static ks_status find_all_slots(struct store_copy *copy, const ks_value *names, 
     return KS_OK;
 }
 
-static ks_status survey(struct store_copy *copy, const char *from, const char *to, ks_error **err)
+static ks_status plan(struct store_copy *copy, const char *from, const char *to, ks_error **err)
 {
     TRY(store_find(copy->stores, copy->call, from, &copy->from, err));
     TRY(store_find(copy->stores, copy->call, to, &copy->to, err));
@@ -232,6 +232,10 @@ static ks_status survey(struct store_copy *copy, const char *from, const char *t
 static ks_status copy_all(struct store_copy *copy, ks_progress_fn *progress, void *user,
                           ks_error **err)
 {
+    if (copy->to->holds_one_save && ks_value_count(copy->slots) > 1)
+        return ks_error_format(err, KS_MISUSE, NULL,
+                               "the store \"%s\" holds one save, and \"%s\" has several",
+                               copy->to->name, copy->from->name);
     uint64_t done = 0, total = 0;
     for (size_t i = 0; i < ks_value_count(copy->slots); i++)
         total += ks_object_get(copy->saves, key_at(copy->slots, i)) != NULL;
@@ -258,7 +262,7 @@ ks_status ks_store_copy(ks_context *context, const char *from, const char *to,
     TRY(context_enter(context, &call, err));
     struct store_copy copy = {&context->stores, &call, .saves = ks_value_new_object(),
                               .slots = ks_value_new_object()};
-    ks_status status = survey(&copy, from, to, &call.error);
+    ks_status status = plan(&copy, from, to, &call.error);
     if (status == KS_OK)
         status = copy_all(&copy, progress, user, &call.error);
     warnings_add(&copy.warnings, call.warnings);

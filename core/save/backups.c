@@ -137,8 +137,7 @@ static ks_status load_entry(const struct wiring *wiring, struct txn *txn, const 
     status = load_file(wiring, formats, txn->call, bytes, &backup->value, NULL, err);
     if (status == KS_OK || status == KS_NO_MEMORY)
         return status;
-    /* The manifest may have changed again since, and what was the present wiring be a former one.
-     */
+    /* The manifest may have changed since, making the wiring of that time a former one. */
     formats = wiring_formats(wiring, NULL);
     bool loads = wiring->format_count > 1 &&
                  load_file(wiring, formats, txn->call, bytes, &backup->value, NULL, NULL) == KS_OK;
@@ -259,6 +258,7 @@ static ks_status replace_entry(struct txn *txn, const struct entry *entry, ks_sp
     TRY(txn_exists(txn, entry->location, entry->name.text, &exists, err));
     if (!exists)
         return KS_OK;
+    TRY(txn_put(txn, entry->location, UNSCRUBBED, ks_span_of(""), err));
     TRY(txn_put(txn, entry->location, name, sealed, err));
     TRY(txn_remove(txn, entry->location, entry->name.text, err));
     return txn_commit(txn, err);
@@ -302,6 +302,29 @@ static ks_status seal_location(const struct wiring *wiring, ks_call *call,
     return status;
 }
 
+/* A write that was killed while it adopted a save has left the plain copy, as well as its pin. */
+static ks_status retire_pinned(const struct wiring *wiring, ks_call *call,
+                               const struct location *former, bool *sealed, ks_error **err)
+{
+    struct txn txn = {call};
+    struct history history = {0};
+    bool exists;
+    TRY(txn_exists(&txn, former, NULL, &exists, err));
+    ks_status status = exists ? history_read(&history, &txn, wiring->locations, err) : KS_OK;
+    for (size_t i = 0; status == KS_OK && exists && i < history.count; i++) {
+        struct save pinned = {.location = former};
+        if (history.entries[i].cause != CAUSE_SAVE &&
+            read_entry(wiring, &txn, &history.entries[i], &pinned.content, NULL) == KS_OK)
+            status = former_retire(wiring, call, &pinned, err);
+        if (status == KS_OK)
+            status = txn_exists(&txn, former, NULL, &exists, err);
+        *sealed |= !exists;
+        save_clear(&pinned);
+    }
+    free(history.entries);
+    return status;
+}
+
 ks_status backups_seal(const struct wiring *wiring, ks_call *call, ks_error **err)
 {
     bool was_ever_plain = false, sealed = false;
@@ -311,11 +334,17 @@ ks_status backups_seal(const struct wiring *wiring, ks_call *call, ks_error **er
         const struct location *location = &wiring->locations[i];
         bool is_needed;
         TRY(former_is_needed(wiring, &(struct txn){call}, location, &is_needed, err));
+        if (!is_needed && i > 0)
+            TRY(retire_pinned(wiring, call, location, &sealed, err));
         if (!is_needed)
             TRY(seal_location(wiring, call, location, was_ever_plain, &sealed, err));
-        if (sealed)
-            TRY(location_scrub(location, call, err));
+        if (!sealed)
+            TRY(txn_exists(&(struct txn){call}, location, UNSCRUBBED, &sealed, err));
     }
+    for (size_t i = 0; sealed && i < wiring->location_count; i++)
+        TRY(location_scrub(&wiring->locations[i], call, err));
+    for (size_t i = 0; sealed && i < wiring->location_count; i++)
+        TRY(history_unmark(&wiring->locations[i], call, UNSCRUBBED, err));
     return KS_OK;
 }
 
@@ -357,7 +386,8 @@ static ks_status purge_location(const struct wiring *wiring, ks_call *call,
     }
     if (count > 0)
         return ks_error_set(err, KS_UNAVAILABLE, NULL, "some of its history remains");
-    return location_scrub(location, call, err);
+    TRY(location_scrub(location, call, err));
+    return history_unmark(location, call, UNSCRUBBED, err);
 }
 
 ks_status backups_purge(const struct wiring *wiring, ks_call *call, ks_error **err)

@@ -112,28 +112,6 @@ static ks_match rival_match(const struct format *format, size_t index, struct fo
     return KS_MATCH_NO;
 }
 
-/*
- * A stage has called `bytes` damaged. But a later release of the game may have added a filter or
- * changed the codec, and recovery would undo its save. So ask the installed plugins.
- */
-static ks_status damaged_or_foreign(const struct module *stage, ks_call *call, ks_span bytes,
-                                    ks_error **err)
-{
-    const struct module *writer = NULL;
-    ks_match match = module_recognise(stage, bytes);
-    bool is_unlike = match == KS_MATCH_NO;
-    if (match != KS_MATCH_YES)
-        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, bytes, &writer, &match));
-    /* Codecs build on one another's syntax, so only one that is sure counts. */
-    if (!writer && is_unlike)
-        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, bytes, &writer,
-                             &(ks_match){KS_MATCH_MAYBE}));
-    if (!writer)
-        return KS_DAMAGED;
-    return ks_error_format(err, KS_FOREIGN, NULL, "this is not %s: the plugin %s wrote it",
-                           stage->plugin.name, writer->plugin.name);
-}
-
 static ks_status check_size(size_t size, uint64_t limit, ks_error **err)
 {
     if (size > limit)
@@ -179,6 +157,46 @@ static ks_status run_decoder(const struct format *format, ks_call *call, ks_span
     return decoded ? KS_OK : KS_NO_MEMORY;
 }
 
+/* Whether the codec knows `bytes` as they are, with no filter run. */
+static ks_status is_unfiltered(const struct format *format, ks_call *call, ks_span bytes,
+                               bool *unfiltered)
+{
+    ks_value *value = NULL;
+    call->limit = format->limits[0];
+    bool may_be =
+        bytes.size <= call->limit && module_recognise(format->stages->module, bytes) != KS_MATCH_NO;
+    ks_status status = may_be ? run_decoder(format, call, bytes, &value, NULL) : KS_FOREIGN;
+    *unfiltered = status == KS_OK;
+    ks_value_release(value);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/*
+ * Stage `index` has called `bytes` damaged. But a later release of the game may have changed the
+ * filters or the codec, and recovery would undo its save. So ask the installed plugins.
+ */
+static ks_status damaged_or_foreign(const struct format *format, size_t index, ks_call *call,
+                                    ks_span bytes, ks_error **err)
+{
+    const struct module *stage = format->stages[index].module, *writer = NULL;
+    ks_match match = module_recognise(stage, bytes);
+    bool is_unlike = match == KS_MATCH_NO, unfiltered = false;
+    if (match != KS_MATCH_YES)
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, bytes, &writer, &match));
+    /* Codecs build on one another's syntax, so only one that is sure counts. */
+    if (!writer && is_unlike)
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, bytes, &writer,
+                             &(ks_match){KS_MATCH_MAYBE}));
+    if (!writer && is_unlike && index > 0)
+        TRY(is_unfiltered(format, call, bytes, &unfiltered));
+    if (unfiltered)
+        writer = format->stages->module;
+    if (!writer)
+        return KS_DAMAGED;
+    return ks_error_format(err, KS_FOREIGN, NULL, "this is not %s: the plugin %s wrote it",
+                           stage->plugin.name, writer->plugin.name);
+}
+
 ks_status format_decode(const struct format *format, struct formats candidates, ks_call *call,
                         ks_span bytes, ks_value **value, bool *is_anothers, ks_error **err)
 {
@@ -201,7 +219,7 @@ ks_status format_decode(const struct format *format, struct formats candidates, 
                  : index      ? filter_run(stage, false, call, &bytes, &held, err)
                               : run_decoder(format, call, bytes, value, err);
         if (status == KS_DAMAGED && rival == KS_MATCH_NO)
-            status = damaged_or_foreign(stage->module, call, bytes, err);
+            status = damaged_or_foreign(format, index, call, bytes, err);
     }
     ks_buffer_free(&held);
     return format_error(format, step, status, err);

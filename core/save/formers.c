@@ -79,16 +79,7 @@ ks_status formers_remove(const struct wiring *wiring, ks_call *call, const struc
     for (size_t i = wiring->location_count - 1; i > 0; i--)
         TRY(clear(wiring, call, &wiring->locations[i], pinned, true, err));
 
-    struct txn txn = {call};
     bool exist;
-    ks_status status = formers_exist(wiring, &txn, &exist, err);
-    if (status != KS_OK || exist)
-        return status;
-    status = txn_lock(&txn, wiring->locations, err);
-    if (status == KS_OK)
-        status = txn_remove(&txn, wiring->locations, TOMBSTONE, err);
-    if (status == KS_OK)
-        status = txn_commit(&txn, err);
-    txn_end(&txn);
-    return status;
+    TRY(formers_exist(wiring, &(struct txn){call}, &exist, err));
+    return exist ? KS_OK : history_unmark(wiring->locations, call, TOMBSTONE, err);
 }

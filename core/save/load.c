@@ -152,8 +152,7 @@ static ks_status read_at(const struct wiring *wiring, struct txn *txn,
                     err);
 }
 
-/* A former location counts only while the present one is empty, and one out of reach is not empty.
- */
+/* A former location counts only while the present one is known to be empty. */
 static ks_status find_bytes(const struct wiring *wiring, struct txn *txn, const struct save *known,
                             struct save *save, ks_error **err)
 {
@@ -173,16 +172,16 @@ static ks_status find_bytes(const struct wiring *wiring, struct txn *txn, const 
     return read_at(wiring, txn, present, known, save, err);
 }
 
-/* The cause of the newest entry that was once the save itself; CAUSE_COUNT if there is none. */
-static ks_status last_cause(const struct wiring *wiring, struct txn *txn, enum cause *cause,
+/* The newest entry that was once the save itself. Its cause is CAUSE_COUNT if there is none. */
+static ks_status last_entry(const struct wiring *wiring, struct txn *txn, struct entry *last,
                             ks_error **err)
 {
     struct history history = {0};
     ks_status status = backups_read(wiring, txn, &history, err);
-    *cause = CAUSE_COUNT;
+    last->cause = CAUSE_COUNT;
     for (size_t i = history.count; i-- > 0;)
         if (history.entries[i].cause != CAUSE_UNSAVED)
-            *cause = history.entries[i].cause;
+            *last = history.entries[i];
     free(history.entries);
     return status;
 }
@@ -190,10 +189,10 @@ static ks_status last_cause(const struct wiring *wiring, struct txn *txn, enum c
 /* A file cut to nothing looks just like a fresh one. Only history can tell them apart. */
 static ks_status missing_or_damaged(const struct wiring *wiring, struct txn *txn, ks_error **err)
 {
-    enum cause cause;
+    struct entry last;
     error_clear(err);
-    TRY(last_cause(wiring, txn, &cause, err));
-    if (cause == CAUSE_COUNT)
+    TRY(last_entry(wiring, txn, &last, err));
+    if (last.cause == CAUSE_COUNT)
         return KS_MISSING;
     ks_status status =
         ks_error_set(err, KS_DAMAGED, NULL, "the save is blank, although it has a history");
@@ -263,17 +262,30 @@ static ks_status recover(const struct wiring *wiring, struct txn *txn, struct sa
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
+/*
+ * A handle that held a save must learn whether it was removed, or has been lost. A removal that
+ * pinned other bytes may be older than the handle's save, which is then nowhere else.
+ */
+static ks_status explain_absence(const struct wiring *wiring, struct txn *txn,
+                                 const struct save *known, struct save *save)
+{
+    struct entry last;
+    ks_status status = last_entry(wiring, txn, &last, NULL);
+    save->was_removed = last.cause == CAUSE_REMOVE;
+    if (save->was_removed && known->content.bytes)
+        status = txn_holds(txn, last.location, last.name.text, blob_span(known->content.bytes),
+                           &save->was_pinned, NULL);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
 ks_status load_save(const struct wiring *wiring, struct txn *txn, const struct save *known,
                     struct save *save)
 {
     ks_error *problem = NULL;
     ks_status status = load(wiring, txn, known, save, &problem);
-    /* A handle that held a save must learn whether it was removed, or has been lost. */
-    enum cause cause = CAUSE_COUNT;
-    if (status == KS_MISSING && known->state != KS_STATE_MISSING &&
-        known->state != KS_STATE_UNLOADED && last_cause(wiring, txn, &cause, NULL) == KS_NO_MEMORY)
+    bool held_a_save = known->state != KS_STATE_MISSING && known->state != KS_STATE_UNLOADED;
+    if (status == KS_MISSING && held_a_save && explain_absence(wiring, txn, known, save) != KS_OK)
         status = KS_NO_MEMORY;
-    save->was_removed = cause == CAUSE_REMOVE;
 
     if (status == KS_MISSING)
         save_set_default(save, wiring, KS_STATE_MISSING, NULL);
@@ -286,13 +298,12 @@ ks_status load_save(const struct wiring *wiring, struct txn *txn, const struct s
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
-/* A player or a sync client may have deleted the save. A new game is allowed, but not in silence.
- */
+/* A sync client may have deleted the save. A new game is allowed, but not in silence. */
 static ks_status warn_if_vanished(const struct wiring *wiring, struct txn *txn)
 {
-    enum cause cause;
-    ks_status status = last_cause(wiring, txn, &cause, NULL);
-    if (cause == CAUSE_COUNT || cause == CAUSE_REMOVE)
+    struct entry last;
+    ks_status status = last_entry(wiring, txn, &last, NULL);
+    if (last.cause == CAUSE_COUNT || last.cause == CAUSE_REMOVE)
         return status == KS_NO_MEMORY ? status : KS_OK;
     return ks_call_warn_at(txn->call, NULL,
                            "slot \"%s\": the save is missing, but an earlier one can be restored",
@@ -319,7 +330,7 @@ ks_status load_warnings(const struct wiring *wiring, ks_call *call, const struct
     struct txn none = {call};
     if (save->state == KS_STATE_REFUSED && !save->content.exists)
         return KS_OK;
-    if (save->state == KS_STATE_MISSING && wiring->history > 0)
+    if (save->state == KS_STATE_MISSING)
         TRY(warn_if_vanished(wiring, &none));
     const struct location *end = wiring->locations + wiring->location_count;
     for (const struct location *former = save->location + 1; former < end; former++)

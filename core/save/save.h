@@ -95,7 +95,7 @@ struct wiring {
     uint32_t history;
     bool create;
     bool recover;
-    bool overwrites;
+    bool overwrites_conflicts;
 };
 
 /* `wiring` must not move afterwards, and is closed even after a failure. */
@@ -139,7 +139,8 @@ struct save {
     struct content content;
     struct content backup; /* The history entry that a recovered value came from. */
     enum cause pin;        /* Why replacing it must pin it, if it must. */
-    bool was_removed;      /* It is missing on purpose. */
+    bool was_removed;      /* It is missing on purpose, */
+    bool was_pinned;       /* and the removal pinned the very bytes that the handle held. */
 };
 
 void save_assign(struct save *save, const struct save *from);
@@ -290,7 +291,7 @@ struct base {
 };
 
 /* A replacement is a reset, restore, import or removal, which protection does not stop. */
-enum change_kind { CHANGE_NONE, CHANGE_COMMIT, CHANGE_KEEP_MINE, CHANGE_UPDATE, CHANGE_REPLACE };
+enum change_kind { CHANGE_RELOAD, CHANGE_COMMIT, CHANGE_KEEP_MINE, CHANGE_UPDATE, CHANGE_REPLACE };
 struct draft;
 
 void state_assign(struct state *state, const struct state *from);
@@ -341,7 +342,7 @@ struct draft {
     const struct save *previous; /* What the write carries on from: `stored`, unless it vanished. */
 
     /* Set by the change. */
-    enum { DRAFT_LEAVES, DRAFT_PUTS, DRAFT_REMOVES, DRAFT_ONLY_PINS } intent;
+    enum { DRAFT_NO_WRITE, DRAFT_PUTS, DRAFT_REMOVES, DRAFT_ONLY_PINS } intent;
     struct save next;
     ks_buffer bytes; /* What the codec made of `next`, until the filters have run. */
     size_t proposals;

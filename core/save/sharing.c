@@ -33,7 +33,7 @@ static ks_status check_user(struct wiring *wiring, struct stores *stores, ks_cal
     if (is_former && location != wiring->locations)
         return add_heir(wiring, stores, call, location, slot, key);
     /* If "s-*" was formerly "${match}.sav", then "s-s-1" is at fault for s-1.sav, and not "s-1". */
-    if (is_former && is_family(key) && (!strict || strcmp(key, own_key) == 0))
+    if (is_former && is_family(key) && (!strict || strncmp(key, own_key, strlen(key) - 1) == 0))
         return KS_OK;
 
     const struct store *store = location->store;

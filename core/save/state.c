@@ -17,13 +17,15 @@
  *   update stored               the new       new           ends    see is_settled_by_update()
  *   update changes nothing      as found      as a reload   kept    see is_settled_by_update()
  *   reset, restore... stored    the new       new           ends    forgotten
- *   any of those, unsynced      the new       as above      begins  the new value
- *   any of those, uncertain     as found      as a reload   begins  the new value
- *   commit not stored           kept          kept          kept    the new value
+ *   any of those, unsynced      the new       as above      begins  the new value (**)
+ *   any of those, uncertain     as found      as a reload   begins  the new value (**)
+ *   commit not stored           kept          kept          kept    the new value (**)
  *   "keep mine" not stored      kept          kept          kept    kept
+ *   reset, restore not stored   kept          kept          kept    kept
  *   update not stored           as found (*)  as a reload   kept    its own, but for a commit's
  *
  * (*) Unless the save is refused or has vanished: the handle then keeps what it holds.
+ * (**) Only the failure is noted, if the value is invalid or a reset's, restore's or import's.
  *
  * Whenever the handle finds that storage has lost or damaged its last good save, it keeps those
  * bytes until a write, or closing, has pinned them.
@@ -102,14 +104,14 @@ static void set_doubt(struct state *state, bool in_doubt, struct content alterna
 
 void state_note_loss(struct state *state, const struct save *found)
 {
-    bool is_lost = found->state == KS_STATE_MISSING ? !found->was_removed
+    bool is_lost = found->state == KS_STATE_MISSING ? !found->was_pinned
                                                     : ks_error_status(found->problem) == KS_DAMAGED;
     if (is_lost && state->last_good.exists)
         content_assign(&state->lost, state->last_good);
-    if (is_lost || found->was_removed)
+    if (is_lost || found->was_pinned)
         content_assign(&state->last_good, nothing);
     /* A drive may have been away, and come back. */
-    if (found->was_removed || content_equal(state->lost, found->content))
+    if (found->was_pinned || content_equal(state->lost, found->content))
         content_assign(&state->lost, nothing);
 }
 
@@ -185,11 +187,14 @@ void state_note_failure(struct state *state, enum change_kind kind, const struct
                         const ks_value *value, const ks_value *edits, const ks_error *cause)
 {
     ks_status status = ks_error_status(cause);
-    bool is_commit = kind != CHANGE_UPDATE;
-    if (kind == CHANGE_REPLACE || (kind == CHANGE_KEEP_MINE && status != KS_UNSYNCED) ||
-        (!is_commit && !value))
+    bool is_commit = kind == CHANGE_COMMIT || kind == CHANGE_KEEP_MINE;
+    if ((kind == CHANGE_REPLACE && status != KS_UNSYNCED && status != KS_UNCERTAIN) ||
+        (kind == CHANGE_KEEP_MINE && status != KS_UNSYNCED) || (kind == CHANGE_UPDATE && !value))
         return;
-    if (status == KS_INVALID || status == KS_TOO_LARGE)
+    if (kind == CHANGE_REPLACE && status == KS_UNSYNCED)
+        state_forget_unsaved(state);
+    /* Tried again as a commit, a replacement would not pin what it replaces. */
+    if (kind == CHANGE_REPLACE || status == KS_INVALID || status == KS_TOO_LARGE)
         value = NULL;
     if (state->unsaved.value && (!value || (state->unsaved.is_commit && !is_commit)))
         return;

@@ -138,7 +138,8 @@ static ks_status assemble(struct wiring *wiring, struct stores *stores, ks_call 
     wiring->history = (uint32_t)ks_value_get_u64(definition, "/history", 0);
     wiring->create = ks_value_get_bool(definition, "/create", false);
     wiring->recover = ks_value_get_bool(definition, "/recover", false);
-    wiring->overwrites = !strcmp(ks_value_get_text(definition, "/on_conflict", ""), "overwrite");
+    wiring->overwrites_conflicts =
+        !strcmp(ks_value_get_text(definition, "/on_conflict", ""), "overwrite");
     wiring->no_meta = ks_value_new_object();
     wiring->no_changes = ks_value_new_array();
     if (!wiring->no_meta || !wiring->no_changes)

@@ -130,14 +130,25 @@ static ks_status must_write(const struct draft *draft, const ks_call *call, cons
     return meta_would_change(call, edits, is_put ? draft->next.meta : draft->stored.meta, must);
 }
 
-/* The filters wait, so that they run once for many updates, unless only loading back can refuse. */
+/*
+ * The filters are put off, so that many updates share one run. But a refusal then fails them all,
+ * so they run at once if this value could be refused, or would replace one that has passed them.
+ */
+static bool filters_can_wait(const struct draft *draft, const ks_value *value)
+{
+    const struct wiring *wiring = draft->wiring;
+    return is_exact(wiring) && wiring->format_count == wiring->location_count &&
+           ks_value_cost(value) <= memory_limit(wiring->formats->limits[0], 0) &&
+           !draft->next.content.bytes;
+}
+
 static ks_status encode(struct draft *draft, ks_call *call, const ks_value *value, ks_error **err)
 {
     const struct wiring *wiring = draft->wiring;
     ks_buffer bytes = {0};
     struct blob *wrapped = NULL;
     ks_status status = format_encode(wiring->formats, call, value, &bytes, err);
-    if (status == KS_OK && !is_exact(wiring)) {
+    if (status == KS_OK && !filters_can_wait(draft, value)) {
         status = wrap(wiring, call, value, &bytes, err);
         if (status == KS_OK && !(wrapped = blob_take(&bytes)))
             status = KS_NO_MEMORY;
@@ -195,7 +206,7 @@ ks_status draft_finish(struct draft *draft, ks_call *call, ks_error **err)
 {
     struct save *next = &draft->next;
     next->location = draft->wiring->locations;
-    if (!next->content.exists || next->content.bytes || draft->intent == DRAFT_LEAVES)
+    if (!next->content.exists || next->content.bytes || draft->intent == DRAFT_NO_WRITE)
         return KS_OK;
     value_assign(&call->meta, next->meta);
     call->previous_meta = draft->previous->meta;
@@ -305,15 +316,16 @@ static ks_status keep_old(struct write *write, struct draft *draft, ks_error **e
     const struct wiring *wiring = draft->wiring;
     TRY(format_error(wiring->formats, KS_STEP_VALIDATE, pin_losses(draft, write->call, err), err));
     bool replaces = draft->intent != DRAFT_ONLY_PINS;
+    enum { ORPHAN, RECOVERED, HELD, REPLACED };
     struct addition additions[] = {
-        {CAUSE_ORPHANED},
-        {CAUSE_RECOVERED, replaces ? draft->stored.backup : (struct content){0}},
-        {CAUSE_HELD, draft->state->lost},
-        replaced_save(draft),
+        [ORPHAN] = {CAUSE_ORPHANED},
+        [RECOVERED] = {CAUSE_RECOVERED, replaces ? draft->stored.backup : (struct content){0}},
+        [HELD] = {CAUSE_HELD, draft->state->lost},
+        [REPLACED] = replaced_save(draft),
     };
-    if (!additions[3].cause && !draft->state->lost.exists)
+    if (!additions[REPLACED].cause && !draft->state->lost.exists)
         return KS_OK;
-    draft->has_pinned = additions[3].cause != CAUSE_SAVE || draft->state->lost.exists;
+    draft->has_pinned = additions[REPLACED].cause != CAUSE_SAVE || draft->state->lost.exists;
 
     /* Where the slot has just moved, its entries are numbered on from those that it had before. */
     struct history history = {0};
@@ -322,12 +334,12 @@ static ks_status keep_old(struct write *write, struct draft *draft, ks_error **e
         if (history_read(&history, &write->txn, &wiring->locations[i], NULL) == KS_NO_MEMORY)
             status = KS_NO_MEMORY;
     if (status == KS_OK)
-        status = read_orphan(&write->txn, draft, &history, &additions->content, err);
+        status = read_orphan(&write->txn, draft, &history, &additions[ORPHAN].content, err);
     if (status == KS_OK)
         status = history_keep(&write->txn, wiring->locations, &history, additions, COUNT(additions),
                               wiring->history, err);
     free(history.entries);
-    draft->orphan = additions->content.bytes;
+    draft->orphan = additions[ORPHAN].content.bytes;
     return format_error(wiring->formats, write->step, status, err);
 }
 
@@ -347,7 +359,7 @@ static ks_status stage(struct write *write, struct draft *draft, ks_error **err)
 static ks_status publish(struct write *write, ks_error **err)
 {
     for (size_t i = 0; i < write->count; i++) {
-        if (write->drafts[i].intent == DRAFT_LEAVES)
+        if (write->drafts[i].intent == DRAFT_NO_WRITE)
             continue;
         ks_status status = txn_commit(&write->txn, err);
         format_error(write->drafts[i].wiring->formats, write->step, status, err);
@@ -391,7 +403,8 @@ static ks_status each(struct write *write,
                       ks_error **err)
 {
     for (struct draft *draft = write->drafts; draft < write->drafts + write->count; draft++) {
-        if (draft->previous && draft->intent == DRAFT_LEAVES)
+        bool is_loaded = draft->previous;
+        if (is_loaded && draft->intent == DRAFT_NO_WRITE)
             continue;
         ks_status status = step(write, draft, err);
         draft_take_warnings(draft, write->call);
@@ -406,7 +419,7 @@ static ks_status take_steps(struct write *write, const char **names, change_fn *
     TRY(lock(write, names, err));    /* Keep other writers out. */
     TRY(each(write, load, err));     /* See what is stored now. */
     TRY(change(write, user, err));   /* Let the caller say what takes its place. */
-    TRY(each(write, finish, err));   /* Encode that to the end. */
+    TRY(each(write, finish, err));   /* Run any filters that were put off. */
     TRY(each(write, keep_old, err)); /* Put the old bytes in history. */
     TRY(each(write, stage, err));    /* Hand over the new ones, and read them back. */
     TRY(publish(write, err));        /* Make it all durable, and unlock. */

@@ -12,14 +12,14 @@
     for (struct part * (part) = (request)->parts; (part) < (request)->parts + (request)->count;    \
          (part)++)
 
-struct request *request_new(enum change_kind kind, request_fn *change, ks_slot *const *slots,
+struct request *request_new(enum change_kind kind, request_fn *propose, ks_slot *const *slots,
                             size_t count)
 {
     struct request *request = calloc(1, sizeof *request + count * sizeof *request->parts);
     if (!request)
         return NULL;
     request->kind = kind;
-    request->change = change;
+    request->propose = propose;
     request->repeats = 1;
     request->count = count;
     for (size_t i = 0; i < count; i++)
@@ -85,7 +85,12 @@ static ks_status add_part(struct job *job, struct part *part, ks_error **err)
                                text_of(slot->wiring.locations->name));
     if (status != KS_OK || !(part->in_job = malloc(sizeof *part->in_job)))
         return error_no_memory(err);
-    *part->in_job = (struct job_slot){job->slots, job, slot, part, {part}, 1};
+    *part->in_job = (struct job_slot){.next = job->slots,
+                                      .job = job,
+                                      .slot = slot,
+                                      .newest = part,
+                                      .kept = {part},
+                                      .kept_count = 1};
     job->slots = part->in_job;
     job->slot_count++;
 
@@ -131,13 +136,13 @@ static ks_status check_part(struct part *part, ks_error **err)
 {
     const struct draft *draft = part->in_job->draft;
     TRY(check_save(part, &draft->stored, err));
-    if (part->request->change)
+    if (part->request->kind != CHANGE_COMMIT)
         return KS_OK;
 
     /* A reload may have succeeded since, but this value was made from the default. */
     TRY(check_unprotected(draft->wiring, part->base.problem, err));
-    part->overwrites = state_conflicts(draft->state, &part->base, draft->stored.content);
-    if (!part->overwrites || draft->wiring->overwrites)
+    part->conflicts = state_conflicts(draft->state, &part->base, draft->stored.content);
+    if (!part->conflicts || draft->wiring->overwrites_conflicts)
         return KS_OK;
     ks_status status = ks_error_set(
         err, KS_CONFLICT, NULL, "the save has changed since it was loaded; reload, or keep yours");
@@ -151,7 +156,7 @@ static ks_status propose_commit(const struct part *part, ks_call *call, ks_error
     TRY(draft_propose(draft, call, &proposal, err));
     TRY(draft_finish(draft, call, err));
     draft->base = &part->base;
-    draft->pin = part->overwrites && !draft->stored.pin ? CAUSE_CONFLICT : CAUSE_NONE;
+    draft->pin = part->conflicts && !draft->stored.pin ? CAUSE_CONFLICT : CAUSE_NONE;
     return KS_OK;
 }
 
@@ -163,10 +168,10 @@ static bool propose_newest(struct job_slot *slot, ks_call *call)
     for (struct part *part = slot->encoded ? slot->encoded : slot->newest; part;
          part = part->earlier) {
         struct request *request = part->request;
-        if (request->change)
+        if (request->kind != CHANGE_COMMIT)
             continue;
         if (!request->error && part != slot->encoded) {
-            /* One that gave up its value for a later one's stands or falls with that. */
+            /* If the queue dropped its value for a newer one, it shares that one's result. */
             if (part->value)
                 error_ensure(&request->error, propose_commit(part, call, &request->error));
             else
@@ -180,7 +185,7 @@ static bool propose_newest(struct job_slot *slot, ks_call *call)
         }
         later = request->error;
     }
-    slot->draft->intent = DRAFT_LEAVES;
+    slot->draft->intent = DRAFT_NO_WRITE;
     slot->draft->pin = CAUSE_NONE;
     return any_failed;
 }
@@ -204,15 +209,15 @@ static ks_status propose_all(struct write *write, void *user, ks_error **err)
     const ks_error *failure = NULL;
     bool any_stands = false;
     EACH_REQUEST (request, job) {
-        if (request->change && !request->error)
-            error_ensure(&request->error, request->change(request, write, &request->error));
+        if (request->propose && !request->error)
+            error_ensure(&request->error, request->propose(request, write, &request->error));
         any_stands |= !request->error;
         failure = request->error;
     }
     return any_stands ? KS_OK : error_share(err, failure);
 }
 
-/* What a handle knows to be protected needs no lock to refuse. */
+/* Fail, with no lock, the requests on a save that is already known to be refused. */
 static bool is_worth_locking(struct job *job)
 {
     bool any_stands = false;
@@ -239,12 +244,13 @@ static void note_result(struct request *request, const ks_error *shared)
     }
 }
 
-static void run_write(struct job *job, ks_call *call, ks_step step)
+static void job_write(struct job *job, ks_call *call, ks_step step)
 {
     struct write write = {call, calloc(job->slot_count, sizeof *write.drafts), 0, step};
-    for (struct job_slot *slot = job->slots; slot && write.drafts; slot = slot->next) {
-        slot->draft = &write.drafts[write.count++];
-        *slot->draft = (struct draft){&slot->slot->wiring, &slot->slot->current, &slot->warnings};
+    for (struct job_slot *in_job = job->slots; in_job && write.drafts; in_job = in_job->next) {
+        ks_slot *slot = in_job->slot;
+        in_job->draft = &write.drafts[write.count++];
+        *in_job->draft = (struct draft){&slot->wiring, &slot->current, &in_job->warnings};
     }
     ks_error *error = NULL;
     ks_status status = !write.drafts           ? error_no_memory(&error)
@@ -275,8 +281,8 @@ static void create(struct job *job, struct request *request, ks_call *call)
 {
     ks_slot *slot = job->slots->slot;
     request->kind = CHANGE_UPDATE;
-    request->change = propose_default;
-    run_write(job, call, KS_STEP_CREATE);
+    request->propose = propose_default;
+    job_write(job, call, KS_STEP_CREATE);
     state_forget_unsaved(&slot->current);
 
     if (ks_error_status(request->error) == KS_UNSYNCED) {
@@ -287,13 +293,13 @@ static void create(struct job *job, struct request *request, ks_call *call)
     }
 }
 
-static void run_load(struct job *job, struct request *request, ks_call *call)
+static void job_load(struct job *job, struct request *request, ks_call *call)
 {
     ks_slot *slot = job->slots->slot;
     struct state *state = &slot->current;
     bool is_first = state->save.state == KS_STATE_UNLOADED;
     /* The bytes are decoded afresh, since the game may have a new function or check for them. */
-    struct save found = {0}, known = {.state = state->save.state};
+    struct save found = {0}, known = {state->save.state, .content = state->save.content};
     ks_status status = load_save(&slot->wiring, &(struct txn){call}, &known, &found);
     if (status == KS_OK)
         status = load_warnings(&slot->wiring, call, &found);
@@ -325,7 +331,7 @@ static ks_status propose_mine(struct request *request, struct write *write, ks_e
     TRY(state_check_mine(draft->state, err));
     value_assign(&part->value, unsaved->value);
     value_assign(&part->edits, unsaved->edits);
-    part->overwrites =
+    part->conflicts =
         state_conflicts(draft->state, &(struct base){unsaved->epoch}, draft->stored.content);
     return propose_commit(part, write->call, err);
 }
@@ -336,14 +342,14 @@ void job_run(struct job *job)
     ks_call call;
     call_begin(&call, job->slots->slot->host);
     value_assign(&call.provided, job->provided);
-    if (first->kind == CHANGE_NONE)
-        run_load(job, first, &call);
+    if (first->kind == CHANGE_RELOAD)
+        job_load(job, first, &call);
     else if (first->kind != CHANGE_KEEP_MINE || job->slots->slot->current.unsaved.cause)
-        run_write(job, &call, KS_STEP_WRITE);
+        job_write(job, &call, KS_STEP_WRITE);
     call_end(&call, KS_OK, NULL);
 
-    for (struct job_slot *slot = job->slots; slot; slot = slot->next)
-        state_assign(&slot->state, &slot->slot->current);
+    for (struct job_slot *in_job = job->slots; in_job; in_job = in_job->next)
+        state_assign(&in_job->state, &in_job->slot->current);
     EACH_REQUEST (request, job) {
         request_clear(request);
         EACH_PART (part, request)
@@ -386,7 +392,7 @@ ks_status request_run(struct request *request, ks_error **err)
 
 struct request *reload_request(ks_slot *slot)
 {
-    return request_new(CHANGE_NONE, NULL, &slot, 1);
+    return request_new(CHANGE_RELOAD, NULL, &slot, 1);
 }
 
 ks_status ks_slot_reload(ks_slot *slot, ks_error **err)

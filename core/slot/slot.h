@@ -33,7 +33,7 @@ static inline void list_remove(struct link *node)
 
 /* slot.c */
 
-/* A handle has two sides, which meet only in jobs, so no lock is held while anything is slow. */
+/* A handle has two sides, which meet only in jobs, so the game never waits for the writer. */
 struct ks_slot {
     struct host *host;
     struct queue *queue;
@@ -85,7 +85,7 @@ struct part {
 
     struct job_slot *in_job;
     struct part *earlier; /* The slot's previous part in the same job. */
-    bool overwrites;      /* It replaces a save that it has not seen. */
+    bool conflicts;       /* It replaces a save that it has not seen. */
 
     uint64_t epoch; /* The slot's, afterwards. */
     struct link in_finished;
@@ -98,7 +98,7 @@ typedef ks_status request_fn(struct request *request, struct write *write, ks_er
 struct request {
     struct link link; /* In its job, and then in the queue's `finished`. */
     enum change_kind kind;
-    request_fn *change; /* NULL for a reload or a commit. */
+    request_fn *propose; /* NULL for a reload or a commit. */
     union {
         ks_update_fn *update;
         ks_batch_fn *batch;
@@ -148,7 +148,7 @@ struct job {
 };
 
 /* NULL if memory is short, which every function that takes a new request accepts. */
-struct request *request_new(enum change_kind kind, request_fn *change, ks_slot *const *slots,
+struct request *request_new(enum change_kind kind, request_fn *propose, ks_slot *const *slots,
                             size_t count);
 void request_free(struct request *request);
 

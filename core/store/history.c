@@ -182,6 +182,15 @@ static ks_status trim_pins(struct keeper *keeper, ks_error **err)
     return KS_OK;
 }
 
+/* Whether the last entry so far, `newest` unless one has been added, has some other cause. */
+static bool has_other_last(const struct keeper *keeper, const struct entry *newest,
+                           const struct addition *addition)
+{
+    if (keeper->last_sequence > (newest ? newest->sequence : 0))
+        return true;
+    return newest && newest->cause != addition->cause;
+}
+
 ks_status history_keep(struct txn *txn, const struct location *location, struct history *history,
                        const struct addition *additions, size_t count, uint32_t saves_kept,
                        ks_error **err)
@@ -195,7 +204,7 @@ ks_status history_keep(struct txn *txn, const struct location *location, struct 
         if (addition->content.exists)
             TRY(add(&keeper, addition, err));
         /* With nothing to keep, an empty entry still tells recovery where to stop. */
-        else if (is_fresh_start(addition->cause) && newest && newest->cause != addition->cause)
+        else if (is_fresh_start(addition->cause) && has_other_last(&keeper, newest, addition))
             TRY(add_entry(&keeper, addition, err));
     }
     TRY(trim_saves(&keeper, saves_kept, err));
@@ -211,5 +220,22 @@ ks_status history_pin(struct txn *txn, const struct location *location, enum cau
     if (status == KS_OK)
         status = history_keep(txn, location, &history, &pin, 1, 0, err);
     free(history.entries);
+    return status;
+}
+
+ks_status history_unmark(const struct location *location, ks_call *call, const char *mark,
+                         ks_error **err)
+{
+    struct txn txn = {call};
+    bool exists;
+    TRY(txn_exists(&txn, location, mark, &exists, err));
+    if (!exists)
+        return KS_OK;
+    ks_status status = txn_lock(&txn, location, err);
+    if (status == KS_OK)
+        status = txn_remove(&txn, location, mark, err);
+    if (status == KS_OK)
+        status = txn_commit(&txn, err);
+    txn_end(&txn);
     return status;
 }

@@ -147,7 +147,7 @@ ks_status location_scrub(const struct location *location, ks_call *call, ks_erro
 /* history.c. An entry is named "<sequence>-<cause>", and then "-sealed" if backups.c sealed it. */
 
 enum cause {
-    CAUSE_NONE, /* Of an entry, one that a later release knows. */
+    CAUSE_NONE, /* Or, on an entry, a cause that this release does not know. */
     CAUSE_SAVE, /* Every other cause is a pin, which ordinary saves never rotate out. */
     CAUSE_ADOPTED,
     CAUSE_CONFLICT,
@@ -169,6 +169,9 @@ enum cause {
 
 /* An empty entry with no sequence: the slot was removed, so its former copies no longer count. */
 #define TOMBSTONE "formers-removed"
+
+/* Another: entries were sealed, and the backend has yet to erase their plain bytes. */
+#define UNSCRUBBED "unscrubbed"
 
 struct entry {
     const struct location *location;
@@ -214,5 +217,9 @@ ks_status history_keep(struct txn *txn, const struct location *location, struct 
 /* Stage a pin of the save that lies at `location`, whatever it holds. */
 ks_status history_pin(struct txn *txn, const struct location *location, enum cause cause,
                       ks_error **err);
+
+/* Remove an entry with no sequence, such as the TOMBSTONE, in a transaction of its own. */
+ks_status history_unmark(const struct location *location, ks_call *call, const char *mark,
+                         ks_error **err);
 
 #endif

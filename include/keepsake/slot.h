@@ -144,9 +144,10 @@ KS_API ks_value *ks_slot_take_warnings(ks_slot *slot);
 
 /**
  * Set a place in the meta of every later write by this handle, such as "/summary/title". The rest
- * is kept as stored. Places are set in the order of these calls, and null removes one. New meta is
- * a change, so even an update that leaves the value alone writes it. If neither the codec nor a
- * filter stores that member of meta, the slot gets a warning at once.
+ * is kept as stored. Places are set in the order of these calls. Null removes a member of an
+ * object, and stays as null in an array. New meta is a change, so even an update that leaves the
+ * value alone writes it. If neither the codec nor a filter stores that member of meta, the slot
+ * gets a warning at once.
  *
  * @param item Consumed. For text that a player typed, see ks_value_new_text_mended().
  * @return As ks_value_set(). KS_INVALID for "", a pointer with a "-" step, one into `generation`,

@@ -24,12 +24,17 @@ tests_json_test_names_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_json_test_names_LDADD = $(TEST_LIBS)
 endif
 
-# This needs every codec and zstd, and Linux's count of the address space in use.
+# These need every codec and zstd, and Linux's count of the address space in use.
 if CAN_SWEEP_FAULTS
 test_programs += tests/json/test-address-space
 tests_json_test_address_space_SOURCES = tests/json/test-address-space.c
 tests_json_test_address_space_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_json_test_address_space_LDADD = $(TEST_LIBS)
+
+test_programs += tests/json/test-memory-limit
+tests_json_test_memory_limit_SOURCES = tests/json/test-memory-limit.c
+tests_json_test_memory_limit_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_memory_limit_LDADD = $(TEST_LIBS)
 endif
 
 if PLUGIN_RAW

@@ -143,6 +143,115 @@ static void a_large_compressed_tile_map_loads_in_little_more_than_its_cost(void)
     ASSERT_TEXT(load_within(SIDE * sizeof row + COST / 4 * 5, map.codec, bytes, COST), "ok");
 }
 
+/* A "bomb" is a save of a few kilobytes that would take far more than the limit to load. */
+
+static ks_context *family(void)
+{
+    return fixture_context(
+        "{'stores': {'disk': {'plugin': 'file', 'root': '.'}}, 'slots': {'s-*': {'store': 'disk',"
+        " 'name': '${slot}', 'codec': 'json', 'filters': ['zstd'], 'history': 2}}}");
+}
+
+/* What a load menu does with the slots "s-bomb" and "s-sound". True if all was as it should be. */
+typedef bool menu_fn(ks_context *context, ks_slot *bomb, const char *problem);
+
+static bool list_both(ks_context *context, ks_slot *bomb, const char *problem)
+{
+    ks_value *rows;
+    return ks_context_list(context, "s-*", 0, &rows, NULL) == KS_OK &&
+           strcmp(ks_value_get_text(rows, "/0/problem/status", ""), problem) == 0 &&
+           strcmp(ks_value_get_text(rows, "/1/state", ""), "loaded") == 0;
+}
+
+static bool remove_it(ks_context *context, ks_slot *bomb, const char *problem)
+{
+    return ks_slot_remove(bomb, NULL) == KS_OK && !scratch_read("s-bomb").data;
+}
+
+static bool holds(ks_slot *slot, int64_t number)
+{
+    return ks_slot_reload(slot, NULL) == KS_OK &&
+           ks_value_get_i64(ks_slot_value(slot), "", 0) == number;
+}
+
+static bool reset_it(ks_context *context, ks_slot *bomb, const char *problem)
+{
+    return ks_slot_reset(bomb, fixture_json("7"), NULL) == KS_OK && holds(bomb, 7);
+}
+
+static bool restore_it(ks_context *context, ks_slot *bomb, const char *problem)
+{
+    return ks_slot_restore(bomb, NULL, NULL) == KS_OK && holds(bomb, 1);
+}
+
+/* The bomb is now the newest entry in history. */
+static bool reset_and_restore_it(ks_context *context, ks_slot *bomb, const char *problem)
+{
+    ks_value *entries;
+    return reset_it(context, bomb, problem) && ks_history_list(bomb, &entries, NULL) == KS_OK &&
+           ks_slot_restore(bomb, ks_value_get_text(entries, "/1/entry", ""), NULL) == KS_OK &&
+           holds(bomb, 1);
+}
+
+static bool works_within(size_t spare, menu_fn *menu, const char *problem)
+{
+    static const struct pattern objects = {"'json'", "[", "{},", "0]", 16000000};
+    ks_context *context = family();
+    ks_slot *slot = fixture_slot(context, "s-bomb");
+    ASSERT_OK(ks_slot_reset(slot, fixture_json("1"), &failure));
+    ASSERT_OK(ks_slot_commit(slot, fixture_json("2"), &failure));
+    ASSERT_OK(ks_slot_commit(fixture_slot(context, "s-sound"), fixture_json("3"), &failure));
+    fixture_close(context);
+    scratch_write("s-bomb", stored(&objects));
+
+    pid_t child = fork();
+    if (child == 0) {
+        context = family();
+        ks_slot_options unread = {sizeof unread, KS_SLOT_DEFERRED};
+        cap_address_space(spare);
+        _exit(ks_slot_open(context, "s-bomb", &unread, &slot, NULL) != KS_OK ||
+              !menu(context, slot, problem));
+    }
+    int ending;
+    return child > 0 && waitpid(child, &ending, 0) == child && ending == 0;
+}
+
+/* Once with room to reach the memory limit, and once with less. */
+static void assert_works_beside_a_bomb(menu_fn *menu)
+{
+    if (!can_cap())
+        return;
+    CU_ASSERT(works_within(2 * (size_t)DEFAULT_MEMORY_LIMIT, menu, "too_large"));
+    fixture_end();
+    fixture_begin();
+    CU_ASSERT(works_within(DEFAULT_MEMORY_LIMIT / 2, menu, "no_memory"));
+}
+
+static void a_bomb_is_one_rows_problem_in_a_list(void)
+{
+    assert_works_beside_a_bomb(list_both);
+}
+
+static void a_bomb_can_be_removed(void)
+{
+    assert_works_beside_a_bomb(remove_it);
+}
+
+static void a_bomb_can_be_reset(void)
+{
+    assert_works_beside_a_bomb(reset_it);
+}
+
+static void a_bomb_can_be_replaced_by_a_backup(void)
+{
+    assert_works_beside_a_bomb(restore_it);
+}
+
+static void a_pinned_bomb_hides_no_other_backup(void)
+{
+    assert_works_beside_a_bomb(reset_and_restore_it);
+}
+
 int main(int argc, char **argv)
 {
     /* Large blocks go back to the system when freed, so that none is left for a child to reuse. */
@@ -151,6 +260,11 @@ int main(int argc, char **argv)
         TEST(a_long_string_loads_whole_or_is_no_memory_under_any_cap),
         TEST(a_small_file_of_millions_of_values_is_refused_near_the_memory_limit),
         TEST(a_large_compressed_tile_map_loads_in_little_more_than_its_cost),
+        TEST(a_bomb_is_one_rows_problem_in_a_list),
+        TEST(a_bomb_can_be_removed),
+        TEST(a_bomb_can_be_reset),
+        TEST(a_bomb_can_be_replaced_by_a_backup),
+        TEST(a_pinned_bomb_hides_no_other_backup),
     };
     return SUITE_RUN("loads in a capped address space", tests);
 }

@@ -54,5 +54,27 @@ test_programs += tests/slot/test-write
 tests_slot_test_write_SOURCES = tests/slot/test-write.c
 tests_slot_test_write_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_slot_test_write_LDADD = tests/slot/libpuppet.la $(TEST_LIBS)
+
+if PLUGIN_JSON
+check_LTLIBRARIES += tests/slot/libstores.la
+tests_slot_libstores_la_SOURCES = tests/slot/stores.c tests/slot/stores.h
+tests_slot_libstores_la_CPPFLAGS = $(TEST_CPPFLAGS)
+STORES_TEST_LIBS = tests/slot/libstores.la tests/slot/libpuppet.la $(TEST_LIBS)
+
+test_programs += tests/slot/test-formers
+tests_slot_test_formers_SOURCES = tests/slot/test-formers.c
+tests_slot_test_formers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_formers_LDADD = $(STORES_TEST_LIBS)
+
+test_programs += tests/slot/test-locations
+tests_slot_test_locations_SOURCES = tests/slot/test-locations.c
+tests_slot_test_locations_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_locations_LDADD = $(STORES_TEST_LIBS)
+
+test_programs += tests/slot/test-pins
+tests_slot_test_pins_SOURCES = tests/slot/test-pins.c
+tests_slot_test_pins_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_pins_LDADD = $(STORES_TEST_LIBS)
+endif
 endif
 endif

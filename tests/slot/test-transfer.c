@@ -41,7 +41,7 @@ static void a_listing_has_every_plain_slot_and_each_stored_member_in_order(void)
 
     ks_value *slots;
     puppet.begin_fails = KS_UNAVAILABLE;
-    ASSERT_FAILS(ks_context_list(context, NULL, 0, &slots, &failure), KS_UNAVAILABLE, "\"ram\"");
+    ASSERT_FAILS(ks_context_list(context, NULL, 0, &slots, &failure), KS_UNAVAILABLE, "\"old\"");
 }
 
 static void a_file_is_the_codecs_own_with_no_filters(void)

@@ -332,6 +332,20 @@ static void keep_mine_that_is_unsynced_is_settled_by_the_next_write(void)
     ASSERT_TEXT(history_of(slot), "conflict={'n':20}");
 }
 
+static void a_reset_that_is_unsynced_is_unsaved_until_the_next_write(void)
+{
+    ks_slot *slot = slot_in_conflict();
+    puppet.commit_fails = KS_UNSYNCED;
+    puppet.commit_lands = true;
+    ASSERT_FAILS(ks_slot_reset(slot, fixture_json("{'n': 5}"), &failure), KS_UNSYNCED, "");
+    ASSERT_FAILS(flush(slot), KS_UNSYNCED, "");
+    CU_ASSERT_PTR_NULL(ks_slot_unsaved(slot));
+    puppet.commit_fails = KS_OK;
+    ASSERT_OK(ks_slot_update(slot, add_one, NULL, &failure));
+    ASSERT_OK(flush(slot));
+    ASSERT_TEXT(puppet_read("save"), "{'n':6}");
+}
+
 static void keep_mine_never_replaces_a_save_that_does_not_load(void)
 {
     ks_slot *slot = slot_in_conflict();
@@ -391,6 +405,7 @@ int main(int argc, char **argv)
         TEST(keep_mine_still_pins_theirs_on_a_second_try),
         TEST(keep_mine_that_fails_leaves_the_conflict_open_to_an_update),
         TEST(keep_mine_that_is_unsynced_is_settled_by_the_next_write),
+        TEST(a_reset_that_is_unsynced_is_unsaved_until_the_next_write),
         TEST(keep_mine_never_replaces_a_save_that_does_not_load),
         TEST(keep_mine_never_stores_what_grew_from_a_refusal),
         TEST(keep_mine_repeats_the_failure_of_an_invalid_value),
