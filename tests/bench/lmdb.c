@@ -134,7 +134,7 @@ static struct crowd crowd_in_files(size_t count)
 {
     scratch_mkdir("files");
     for (size_t i = 0; i < count; i++)
-        scratch_write(scratch_format("files/save-%zu.bin", i),
+        scratch_write(scratch_format("files/save-%zu.sav", i),
                       (ks_span){next_save().data, SMALL_SAVE});
     return (struct crowd){
         fixture_context("{'stores': {'disk': {'plugin': 'file', 'root': 'files'}},"
