@@ -278,9 +278,9 @@ ks_status loader_recognise(struct loader *loader, ks_plugin_kind kind, ks_span b
     ks_value *names;
     ks_status status = loader_names(loader, kind, &names);
     for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(names); i++) {
-        const struct module *asked;
+        const struct module *asked = NULL;
         status = loader_find(loader, kind, key_at(names, i), &asked, NULL);
-        ks_match answer = status == KS_OK ? module_recognise(asked, bytes) : KS_MATCH_NO;
+        ks_match answer = status == KS_OK && asked ? module_recognise(asked, bytes) : KS_MATCH_NO;
         if (answer > *match) {
             *module = asked;
             *match = answer;

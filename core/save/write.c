@@ -403,8 +403,7 @@ static ks_status each(struct write *write,
                       ks_error **err)
 {
     for (struct draft *draft = write->drafts; draft < write->drafts + write->count; draft++) {
-        bool is_loaded = draft->previous;
-        if (is_loaded && draft->intent == DRAFT_NO_WRITE)
+        if (step != load && draft->intent == DRAFT_NO_WRITE)
             continue;
         ks_status status = step(write, draft, err);
         draft_take_warnings(draft, write->call);

@@ -196,7 +196,8 @@ ks_status history_keep(struct txn *txn, const struct location *location, struct 
                        ks_error **err)
 {
     const struct entry *newest = history->count ? history->entries : NULL;
-    struct keeper keeper = {txn, location, history->entries, 0, newest ? newest->sequence : 0};
+    struct keeper keeper = {txn, location, history->entries};
+    keeper.last_sequence = history->count ? history->entries->sequence : 0;
     while (keeper.count < history->count && history->entries[keeper.count].location == location)
         keeper.count++;
 

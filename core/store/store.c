@@ -190,6 +190,7 @@ ks_status location_open(struct location *location, struct stores *stores, ks_cal
 
     const struct store *store = location->store;
     ks_buffer address = {0};
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): store_find() has succeeded.
     ks_buffer_format(&address, "%s:%s%s", store->backend->plugin.name, text_of(store->address),
                      store->holds_one_save ? "" : text_of(location->name));
     for (size_t i = 0; store->ignores_case && i < address.size; i++)

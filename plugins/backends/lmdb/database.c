@@ -130,7 +130,9 @@ static ks_status look(struct database *database, bool *is_same, ks_error **err)
     database->pager.size = stamp.size;
     head_read(&database->pager, pages);
     status = database_check_pager(database, err);
-    if (status != KS_OK || (*is_same && memcmp(pages, database->header_pages, sizeof pages) == 0))
+    ks_span now = {(const char *)pages, sizeof pages};
+    ks_span before = {(const char *)database->header_pages, sizeof pages};
+    if (status != KS_OK || (*is_same && ks_span_compare(now, before) == 0))
         return status;
     if (*is_same) {
         database_forget(database);

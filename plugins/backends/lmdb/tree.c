@@ -364,8 +364,9 @@ static void take_page(struct free_walk *self, struct page_set *set, size_t numbe
         page_set_has(&list->pages, number) || page_set_has(&list->own_pages, number))
         list->is_sound = false;
     page_set_put(set, number, true);
-    uint64_t terms[] = {list->checksum, number};
-    list->checksum = xxh64((ks_span){(const char *)terms, sizeof terms});
+    char terms[2 * sizeof(uint64_t)];
+    memcpy(terms, (uint64_t[]){list->checksum, number}, sizeof terms);
+    list->checksum = xxh64((ks_span){terms, sizeof terms});
 }
 
 /* A value is a count, that many page numbers from the highest down, and perhaps spare room. */
