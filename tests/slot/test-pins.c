@@ -74,7 +74,7 @@ static void pins_fill_at_most_an_eighth_of_a_quota(void)
     for (int n = 0; n < 10; n++) {
         const char *text = scratch_format("'%0*d'", SIZE - 10, n);
         ASSERT_OK(ks_slot_reset(slot, fixture_json(text), &failure));
-        CU_ASSERT_EQUAL(count_entries(slot), n < 4 ? n : 4);
+        CU_ASSERT_EQUAL(count_entries(slot), (size_t)(n < 4 ? n : 4));
         CU_ASSERT_EQUAL(strstr(warnings_of(slot), "is let go") != NULL, n > 4);
     }
     ASSERT_OK(ks_slot_restore(slot, "000001-reset", &failure));
