@@ -1,0 +1,2 @@
+# The members that structs have gained at their end since this release.
+/^    ks_extension_fn \*find_extension;/d
