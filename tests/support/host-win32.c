@@ -3,6 +3,11 @@
 #include "portable/wide.h"
 #include "scratch.h"
 
+/* Windows has no such place. */
+void scratch_in_memory(void)
+{
+}
+
 const char *host_temporary_folder(void)
 {
     static unsigned made;
