@@ -78,3 +78,12 @@ REPLACEMENT void *realloc(void *ptr, size_t size)
 {
     return must_fail(CALLER) ? NULL : real_realloc(ptr, size);
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* LeakSanitizer excuses what the dynamic linker keeps, but our malloc() hides who the caller is. */
+REPLACEMENT const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:ld-linux";
+}
+#endif
