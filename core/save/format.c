@@ -157,16 +157,17 @@ static ks_status run_decoder(const struct format *format, ks_call *call, ks_span
     return decoded ? KS_OK : KS_NO_MEMORY;
 }
 
-/* Whether the codec knows `bytes` as they are, with no filter run. */
-static ks_status is_unfiltered(const struct format *format, ks_call *call, ks_span bytes,
-                               bool *unfiltered)
+/* Make the codec the `*writer` if it knows `bytes` as they are, with no filter run. */
+static ks_status try_unfiltered(const struct format *format, ks_call *call, ks_span bytes,
+                                const struct module **writer)
 {
     ks_value *value = NULL;
     call->limit = format->limits[0];
     bool may_be =
         bytes.size <= call->limit && module_recognise(format->stages->module, bytes) != KS_MATCH_NO;
     ks_status status = may_be ? run_decoder(format, call, bytes, &value, NULL) : KS_FOREIGN;
-    *unfiltered = status == KS_OK;
+    if (status == KS_OK)
+        *writer = format->stages->module;
     ks_value_release(value);
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
@@ -180,7 +181,7 @@ static ks_status damaged_or_foreign(const struct format *format, size_t index, k
 {
     const struct module *stage = format->stages[index].module, *writer = NULL;
     ks_match match = module_recognise(stage, bytes);
-    bool is_unlike = match == KS_MATCH_NO, unfiltered = false;
+    bool is_unlike = match == KS_MATCH_NO;
     if (match != KS_MATCH_YES)
         TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, bytes, &writer, &match));
     /* Codecs build on one another's syntax, so only one that is sure counts. */
@@ -188,9 +189,7 @@ static ks_status damaged_or_foreign(const struct format *format, size_t index, k
         TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, bytes, &writer,
                              &(ks_match){KS_MATCH_MAYBE}));
     if (!writer && is_unlike && index > 0)
-        TRY(is_unfiltered(format, call, bytes, &unfiltered));
-    if (unfiltered)
-        writer = format->stages->module;
+        TRY(try_unfiltered(format, call, bytes, &writer));
     if (!writer)
         return KS_DAMAGED;
     return ks_error_format(err, KS_FOREIGN, NULL, "this is not %s: the plugin %s wrote it",

@@ -79,6 +79,7 @@ struct keeper {
     struct entry *entries; /* Those at the location, newest first. */
     size_t count;
     uint64_t last_sequence;
+    enum cause last_cause; /* CAUSE_COUNT while there is no entry. */
     size_t added[CAUSE_COUNT];
     uint64_t added_pin_bytes;
 };
@@ -89,6 +90,7 @@ static ks_status add_entry(struct keeper *keeper, const struct addition *additio
     snprintf(entry.text, sizeof entry.text, "%06" PRIu64 "-%s", ++keeper->last_sequence,
              cause_names[addition->cause]);
     ks_span bytes = blob_span(addition->content.bytes);
+    keeper->last_cause = addition->cause;
     keeper->added[addition->cause]++;
     keeper->added_pin_bytes += addition->cause == CAUSE_SAVE ? 0 : bytes.size;
     if (addition->content.exists && addition->is_the_save)
@@ -182,22 +184,15 @@ static ks_status trim_pins(struct keeper *keeper, ks_error **err)
     return KS_OK;
 }
 
-/* Whether the last entry so far, `newest` unless one has been added, has some other cause. */
-static bool has_other_last(const struct keeper *keeper, const struct entry *newest,
-                           const struct addition *addition)
-{
-    if (keeper->last_sequence > (newest ? newest->sequence : 0))
-        return true;
-    return newest && newest->cause != addition->cause;
-}
-
 ks_status history_keep(struct txn *txn, const struct location *location, struct history *history,
                        const struct addition *additions, size_t count, uint32_t saves_kept,
                        ks_error **err)
 {
-    const struct entry *newest = history->count ? history->entries : NULL;
-    struct keeper keeper = {txn, location, history->entries};
-    keeper.last_sequence = history->count ? history->entries->sequence : 0;
+    struct keeper keeper = {txn, location, history->entries, .last_cause = CAUSE_COUNT};
+    if (history->count > 0) {
+        keeper.last_sequence = history->entries->sequence;
+        keeper.last_cause = history->entries->cause;
+    }
     while (keeper.count < history->count && history->entries[keeper.count].location == location)
         keeper.count++;
 
@@ -205,7 +200,8 @@ ks_status history_keep(struct txn *txn, const struct location *location, struct 
         if (addition->content.exists)
             TRY(add(&keeper, addition, err));
         /* With nothing to keep, an empty entry still tells recovery where to stop. */
-        else if (is_fresh_start(addition->cause) && has_other_last(&keeper, newest, addition))
+        else if (is_fresh_start(addition->cause) && keeper.last_cause != CAUSE_COUNT &&
+                 keeper.last_cause != addition->cause)
             TRY(add_entry(&keeper, addition, err));
     }
     TRY(trim_saves(&keeper, saves_kept, err));

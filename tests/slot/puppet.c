@@ -59,13 +59,9 @@ static ks_status begin(void *self, ks_call *call, const char *const *names, size
     return KS_OK;
 }
 
-static ks_status get(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer *into, ks_error **err)
+ks_status fetch_from(const ks_value *stored, ks_fetch *fetch, ks_buffer *into)
 {
-    const struct staging *staging = txn;
-    if (puppet.get_fails)
-        return puppet.get_fails;
-    ks_span bytes =
-        ks_value_span(ks_object_get(staging->staged, key_of(fetch->name, fetch->entry).text));
+    ks_span bytes = ks_value_span(stored);
     if (!bytes.data)
         return KS_MISSING;
     fetch->size = bytes.size;
@@ -73,6 +69,15 @@ static ks_status get(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer *into,
         return KS_TOO_LARGE;
     return ks_buffer_append(into, bytes.data,
                             bytes.size < fetch->limit ? bytes.size : fetch->limit);
+}
+
+static ks_status get(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer *into, ks_error **err)
+{
+    const struct staging *staging = txn;
+    if (puppet.get_fails)
+        return puppet.get_fails;
+    return fetch_from(ks_object_get(staging->staged, key_of(fetch->name, fetch->entry).text), fetch,
+                      into);
 }
 
 static ks_status put(void *txn, ks_call *call, const char *name, const char *entry, ks_span bytes,

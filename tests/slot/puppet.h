@@ -7,6 +7,8 @@
 
 #include "support/fixture.h"
 
+#include <keepsake/backend.h>
+
 #include <stdatomic.h>
 
 extern struct puppet {
@@ -56,5 +58,8 @@ ks_status leave_alone(void *user, ks_value **value, ks_error **err);
 
 /* Adds 1 to "/n". */
 ks_status add_one(void *user, ks_value **value, ks_error **err);
+
+/* A backend's `get`, from the value of the stored bytes, or NULL. */
+ks_status fetch_from(const ks_value *stored, ks_fetch *fetch, ks_buffer *into);
 
 #endif

@@ -44,15 +44,8 @@ static const char *pointer_to(const char *name, const char *entry)
 
 static ks_status get(void *txn, ks_call *call, ks_fetch *fetch, ks_buffer *into, ks_error **err)
 {
-    const ks_value *found = ks_value_get(*(ks_value **)txn, pointer_to(fetch->name, fetch->entry));
-    ks_span bytes = ks_value_span(found);
-    fetch->size = bytes.size;
-    if (!found)
-        return KS_MISSING;
-    if (bytes.size > fetch->limit && !fetch->prefix)
-        return KS_TOO_LARGE;
-    return ks_buffer_append(into, bytes.data,
-                            bytes.size < fetch->limit ? bytes.size : fetch->limit);
+    return fetch_from(ks_value_get(*(ks_value **)txn, pointer_to(fetch->name, fetch->entry)), fetch,
+                      into);
 }
 
 static ks_status put(void *txn, ks_call *call, const char *name, const char *entry, ks_span bytes,
