@@ -1,7 +1,5 @@
 core_libcore_la_SOURCES += core/base/abi.c
 core_libcore_la_SOURCES += \
-	core/json/decimal.c \
-	core/json/decimal.h \
 	core/json/diagnose.c \
 	core/json/diagnose.h \
 	core/json/emit.h \

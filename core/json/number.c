@@ -1,6 +1,6 @@
 #include "number.h"
 
-#include "decimal.h"
+#include "value/decimal.h"
 #include "value/value.h"
 
 #include <math.h>

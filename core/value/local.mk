@@ -4,6 +4,8 @@ core_libcore_la_SOURCES += \
 	core/value/compare.c \
 	core/value/container.c \
 	core/value/container.h \
+	core/value/decimal.c \
+	core/value/decimal.h \
 	core/value/key.c \
 	core/value/key.h \
 	core/value/lineage.c \

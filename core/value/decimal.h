@@ -2,8 +2,8 @@
  * Exact conversion between doubles and decimal digits. It uses integers alone, so the result does
  * not depend on the locale, the rounding mode or the C library, some of which misround.
  */
-#ifndef CORE_JSON_DECIMAL_H
-#define CORE_JSON_DECIMAL_H
+#ifndef CORE_VALUE_DECIMAL_H
+#define CORE_VALUE_DECIMAL_H
 
 #include <keepsake/buffer.h>
 
