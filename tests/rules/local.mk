@@ -1,3 +1,4 @@
+EXTRA_DIST += tests/rules/vocabulary.json
 if PLUGIN_RULES
 if PLUGIN_JSON
 if HAVE_CUNIT
@@ -11,6 +12,11 @@ test_programs += tests/rules/test-shape
 tests_rules_test_shape_SOURCES = tests/rules/shape.c
 tests_rules_test_shape_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_rules_test_shape_LDADD = $(RULES_TEST_LIBS)
+
+test_programs += tests/rules/test-branches
+tests_rules_test_branches_SOURCES = tests/rules/branches.c
+tests_rules_test_branches_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_rules_test_branches_LDADD = $(RULES_TEST_LIBS)
 
 test_programs += tests/rules/test-migrations
 tests_rules_test_migrations_SOURCES = tests/rules/migrations.c
@@ -50,6 +56,9 @@ tests_rules_test_framed_LDADD = $(RULES_TEST_LIBS)
 endif
 
 test_scripts += tests/rules/tool.sh
+if PLATFORM_POSIX
+test_scripts += tests/rules/editor.sh
+endif
 
 benchmarks += tests/bench/rules
 tests_bench_rules_SOURCES = tests/bench/rules.c

@@ -158,7 +158,7 @@ static void a_game_may_drop_a_section_that_it_knows(void)
 static void a_refused_write_reports_no_loss(void)
 {
     ks_slot *slot = open_save(SAVE);
-    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'mods': []}"), &failure), KS_INVALID,
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'mods': [1]}"), &failure), KS_INVALID,
                  "must be an object of sections");
     ASSERT_JSON(stored(), SAVE);
     CU_ASSERT_PTR_NULL(take_warnings(slot));

@@ -261,6 +261,20 @@ static void changes_past_ten_thousand_are_counted(void)
     ASSERT_JSON(ks_value_at(changes, 10001), "{'change': 'drop', 'at': '', 'more': 1}");
 }
 
+static void an_empty_array_serves_as_an_empty_object(void)
+{
+    ASSERT_MIGRATES("{'rename_keys': '/i/*', 'ids': {'a': 'b'}}", "{'i': [[], {'a': 1}]}",
+                    "{'i': [{}, {'b': 1}]}");
+    ASSERT_MIGRATES("{'add': '/p/q/r', 'value': 1}", "{'p': []}", "{'p': {'q': {'r': 1}}}");
+    ASSERT_MIGRATES("{'move': '/a', 'to': '/p/0/a'}", "{'a': 1, 'p': [[]]}", "{'p': [{'a': 1}]}");
+    ASSERT_STOPS("{'add': '/p/q', 'value': 1}", "{'p': [1]}", "no room for /p/q");
+    ASSERT_STOPS("{'move': '/a', 'to': '/p/3'}", "{'a': 1, 'p': []}", "no room for /p/3");
+
+    ks_slot *slot = load_with(one_step("{'add': '/p/q', 'value': 1}"), "{'p': []}");
+    ASSERT_JSON(ks_value_at(ks_slot_changes(slot), 1),
+                "{'change': 'convert', 'at': '/p', 'from': [], 'to': {}}");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -281,6 +295,7 @@ int main(int argc, char **argv)
         TEST(after_a_failing_step_the_file_is_unchanged_and_the_next_load_works),
         TEST(a_product_may_pass_64_bits_on_its_way),
         TEST(changes_past_ten_thousand_are_counted),
+        TEST(an_empty_array_serves_as_an_empty_object),
     };
     return SUITE_RUN("rules: migrations", tests);
 }

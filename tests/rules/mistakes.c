@@ -47,7 +47,11 @@ static void a_shape_that_would_not_do_what_it_says_is_refused(void)
 {
     static const struct mistake mistakes[] = {
         {"'shape': {'items': {'pattern': 'a'}}", "keyword 'pattern' is not supported"},
-        {"'shape': {'oneOf': []}", "keyword 'oneOf' is not supported"},
+        {"'shape': {'oneOf': []}", "/shape/oneOf: must have at least one shape"},
+        {"'shape': {'multipleOf': 0}", "must be a finite number above 0"},
+        {"'shape': {'multipleOf': -9007199254740993}", "must be a finite number above 0"},
+        {"'shape': {'type': 'object', 'uniqueItems': true}", "/shape/uniqueItems: does not apply"},
+        {"'shape': {'items': {'definitions': {}}}", "belongs at the top"},
         {"'shape': {'type': 'string', 'maximum': 3}", "/shape/maximum: does not apply"},
         {"'shape': {'exclusiveMinimum': true}", "must be a number, not a boolean"},
         {"'shape': {'minimum': 2, 'maximum': 1}", "is below the minimum"},
@@ -56,9 +60,15 @@ static void a_shape_that_would_not_do_what_it_says_is_refused(void)
         {"'shape': {'required': true}", "must be an array of names"},
         {"'shape': {'properties': {'a': {'minimum': 1, 'default': 0}}}",
          "/shape/properties/a/default: must be at least 1"},
-        {"'shape': {'$ref': 'other.json'}", "only '#/$defs/NAME'"},
-        {"'shape': {'$defs': {'a': {}}, '$ref': '#/$defs/a', 'minimum': 1}", "beside '$ref'"},
-        {"'shape': {'$defs': {'a': {'items': {'$ref': '#/$defs/a'}}}}", "contains itself"},
+        {"'shape': {'$ref': 'other.json'}", "must be a place in this shape"},
+        {"'shape': {'title': 'a', '$ref': '#/title'}",
+         "/shape/$ref: there is no shape at '#/title'"},
+        {"'shape': {'$ref': '#'}", "/shape: leads back to itself"},
+        {"'shape': {'$defs': {'a': {'anyOf': [true, {'$ref': '#/$defs/b'}]},"
+         " 'b': {'allOf': [{'$ref': '#/$defs/a'}]}}}",
+         "leads back to itself"},
+        {"'shape': {'default': {}, 'properties': {'next': {'$ref': '#'}}}",
+         "/shape/properties/next: has a default that would contain itself"},
     };
     assert_none_opens(mistakes, COUNT(mistakes));
 }
@@ -157,6 +167,10 @@ static void check_passes_a_sound_chain(void)
         CLOSED STEP("{'move': '/a', 'to': '/b'}, {'move': '/b', 'to': '/gold'}"),
         CLOSED STEP("{'add': '/gold', 'value': 0.5}, {'convert': '/gold', 'round': 'up'}"),
         STEP("{'move': '/a', 'to': '/t'}, {'move': '/b', 'to': '/a'}, {'remove': '/a/x'}"),
+        "'shape': {'properties': {'a': {}}, 'anyOf': [{'properties': {'b': {}}}]}, " STEP(
+            "{'add': '/b', 'value': 1}"),
+        "'shape': {'properties': {'a': {'prefixItems': [{}], 'items': false}}}, " STEP(
+            "{'convert': '/a/0', 'offset': 1}, {'convert': '/a/*', 'offset': 1}"),
         STEP("{'remove': '/a/0'}, {'remove': '/a/0'}"),
         STEP("{'move': '/a', 'to': '/a/n'}, {'convert': '/a/n', 'offset': 1}"),
         STEP("{'rename_keys': '/a', 'ids': {'x': 'y'}}, {'rename_keys': '/a', 'ids': {'y': "

@@ -143,6 +143,13 @@ static void a_vast_id_is_quoted_in_part_and_the_cause_still_follows(void)
     CU_ASSERT(ks_span_of(ks_error_message(ks_slot_problem(slot))).size < 1000);
 }
 
+static void an_empty_array_has_no_stale_keys(void)
+{
+    const char *rules = referring("{'keys': '/bag', 'in': 'items', 'if_stale': 'refuse'}");
+    ASSERT_JSON(loaded(load_with(rules, "{'bag': []}")), "{'bag': []}");
+    ASSERT_REFUSED(load_with(rules, "{'bag': [1]}"), KS_INVALID, "must be an object with ids");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -156,6 +163,7 @@ int main(int argc, char **argv)
         TEST(the_game_provides_a_list_in_any_form),
         TEST(a_large_save_is_checked_against_a_large_list),
         TEST(a_vast_id_is_quoted_in_part_and_the_cause_still_follows),
+        TEST(an_empty_array_has_no_stale_keys),
     };
     return SUITE_RUN("rules: references", tests);
 }

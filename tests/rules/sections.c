@@ -160,6 +160,15 @@ static void a_migration_that_renames_an_unknown_section_does_not_warn(void)
     ASSERT_TEXT(warnings_of(slot), "[]");
 }
 
+static void an_empty_array_serves_as_no_sections_or_an_empty_one(void)
+{
+    const char *rules = "'sections': {'at': '/mods', 'rules': {'a': {'version': 1,"
+                        " 'unversioned': 1, 'shape': {'default': {}}}}}";
+    ASSERT_JSON(loaded(load_with(rules, "{'mods': []}")), "{'mods': {'a': {'$version': 1}}}");
+    ASSERT_JSON(loaded(load_with(rules, "{'mods': {'a': []}}")),
+                "{'mods': {'a': {'$version': 1}}}");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -174,6 +183,7 @@ int main(int argc, char **argv)
         TEST(a_doubtful_purge_removes_nothing),
         TEST(a_migration_that_drops_an_unknown_section_warns),
         TEST(a_migration_that_renames_an_unknown_section_does_not_warn),
+        TEST(an_empty_array_serves_as_no_sections_or_an_empty_one),
     };
     return SUITE_RUN("rules: sections", tests);
 }

@@ -85,6 +85,32 @@ static const struct rule {
     {"{'required': ['a'], 'additionalProperties': {'type': 'null'}}", "{'a': null}", "{'a': 1}",
      "/x/a: must be"},
     {"{'$ref': '#/$defs/counts'}", "[1]", "[0]", "/x/0: must be at least 1"},
+    {"{'$ref': '#/$defs/count', 'maximum': 2}", "2", "0", "/x: must be at least 1"},
+    {"{'$ref': '#/$defs/count', 'maximum': 2}", "1", "3", "/x: must be at most 2"},
+    {"{'$ref': '#/$defs/counts/items'}", "1", "0", "at least 1"},
+    {"{'$ref': '#/$defs/a~1b~0c%25%20d'}", "null", "0", "of type"},
+    {"{'$ref': '#/$defs/a/b~c% d'}", "null", "0", "of type"},
+    {"{'format': 'date', 'deprecated': true, 'type': 'string'}", "'soon'", "0", "of type"},
+    {"{'multipleOf': 0.01}", "0.07", "0.075", "must be a multiple of 0.01, not 0.075"},
+    {"{'multipleOf': 0.1}", "-1e300", "0.30000000000000004", "a multiple"},
+    {"{'multipleOf': 2.5}", "10", "11", "a multiple"},
+    {"{'multipleOf': 100}", "0", "50.0", "a multiple"},
+    {"{'multipleOf': 3}", "18446744073709551615", "18446744073709551614", "a multiple"},
+    {"{'multipleOf': 1e-323}", "2e-323", "5e-324", "a multiple"},
+    {"{'uniqueItems': true}", "[1, '1', true, [1], {'1': 1}, null, 0, false]", "[1, 2, 1.0]",
+     "/x/2: must be unique, but is the same as item 0"},
+    {"{'uniqueItems': true}", "[9007199254740993, 9007199254740992.0]", "[0, -0.0]", "unique"},
+    {"{'uniqueItems': true}", "[[1, 2], [2, 1]]", "[{'a': 1, 'b': -2}, {'b': -2.0, 'a': 1}]",
+     "unique"},
+    {"{'uniqueItems': false, 'maxItems': 2}", "[1, 1]", "[1, 1, 1]", "too many"},
+    {"{'prefixItems': [{'type': 'string'}], 'items': {'minimum': 1}}", "['a', 1]", "['a', 0]",
+     "/x/1: must be at least 1"},
+    {"{'prefixItems': [true, {'type': 'null'}], 'items': false}", "[1]", "[1, null, 2]",
+     "/x/2: is not allowed"},
+    {"{'allOf': [{'minimum': 1}, {'maximum': 2}]}", "2", "3", "/x: must be at most 2"},
+    {"{'anyOf': [{'type': 'null'}, {'type': 'integer', 'minimum': 1}]}", "null", "0",
+     "/x: must be at least 1"},
+    {"{'oneOf': [{'minimum': 1}, {'maximum': 2}]}", "3", "2", "but fits [0] and [1]"},
 };
 
 static void each_keyword_holds_at_a_load_and_at_a_write(void)
@@ -92,7 +118,7 @@ static void each_keyword_holds_at_a_load_and_at_a_write(void)
     for (const struct rule *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++) {
         const char *shape = scratch_format(
             "'shape': {'properties': {'x': %s}, '$defs': {'counts': {'items': {'$ref':"
-            " '#/$defs/count'}}, 'count': {'minimum': 1}}}",
+            " '#/$defs/count'}}, 'count': {'minimum': 1}, 'a/b~c%% d': {'type': 'null'}}}",
             rule->shape);
         const char *good = scratch_format("{'x': %s}", rule->good);
         const char *bad = scratch_format("{'x': %s}", rule->bad);
@@ -144,6 +170,31 @@ static void the_shape_can_be_a_file(void)
     ASSERT_JSON(loaded(load_with("'shape': 'shape.json'", "{}")), "{'a': 1}");
 }
 
+static void the_whole_shape_can_be_true(void)
+{
+    ASSERT_JSON(loaded(load_with("'shape': true", "[1]")), "[1]");
+}
+
+static void each_leading_item_has_its_own_defaults(void)
+{
+    ASSERT_JSON(loaded(load_with("'shape': {'prefixItems': [{'properties': {'a': {'default': 1}}}],"
+                                 " 'items': {'properties': {'b': {'default': 2}}}}",
+                                 "[{}, {}]")),
+                "[{'a': 1}, {'b': 2}]");
+}
+
+static void one_repeat_is_found_among_many_items(void)
+{
+    ks_slot *slot = fixture_slot(game_with("'shape': {'uniqueItems': true}"), "save");
+    ks_value *items = ks_value_new_array();
+    for (int i = 0; i < 200000; i++)
+        ks_array_append(&items,
+                        ks_value_new_members((ks_member[]){{"id", ks_value_new_i64(i)}}, 1));
+    ASSERT_OK(ks_slot_commit(slot, fixture_keep(items), &failure));
+    ASSERT_FAILS(ks_slot_set(slot, "/199999/id", ks_value_new_f64(70), &failure), KS_INVALID,
+                 "/199999: must be unique, but is the same as item 70");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -156,6 +207,9 @@ int main(int argc, char **argv)
         TEST(a_closed_shape_leaves_room_for_the_version_and_the_sections),
         TEST(a_write_shares_all_that_it_does_not_change),
         TEST(the_shape_can_be_a_file),
+        TEST(the_whole_shape_can_be_true),
+        TEST(each_leading_item_has_its_own_defaults),
+        TEST(one_repeat_is_found_among_many_items),
     };
     return SUITE_RUN("rules: shape", tests);
 }

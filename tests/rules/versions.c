@@ -72,7 +72,7 @@ static void a_value_of_another_version_is_not_written(void)
     ks_slot *slot = fixture_slot(game_with(STEPS ", 'version_at': '/v'"), "save");
     ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'v': 1, 'n': 1}"), &failure), KS_INVALID,
                  "only version 3 can be written, but /v");
-    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("[]"), &failure), KS_INVALID, "no room for /v");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("[1]"), &failure), KS_INVALID, "no room for /v");
     ASSERT_OK(ks_slot_import(slot, ks_span_of("{\"v\": 1, \"n\": 1}"), 0, &failure));
     ASSERT_JSON(stored(), "{'v': 3, 'n': 11}");
 }

@@ -96,8 +96,10 @@ static bool is_altered_later(const struct chain *chain, size_t step, size_t inde
 
 static const struct shape *shape_below(const struct shape *shape, const struct token *token)
 {
-    if (shape->items && (token->any || token->index != NOT_AN_INDEX))
-        return shape->items;
+    if (token->any && shape->prefix.count)
+        return NULL;
+    if ((token->any || token->index != NOT_AN_INDEX) && shape_of_item(shape, token->index))
+        return shape_of_item(shape, token->index);
     if (token->any)
         return shape->listed ? NULL : shape->others;
     for (size_t i = 0; shape->listed && i < shape->property_count; i++)
@@ -123,6 +125,8 @@ static const struct shape *check_pointer(struct checker *checker, const ks_trail
                    pattern->text);
             return NULL;
         }
+        if (!below && shape->has_branches)
+            return NULL; /* A branch may list it. */
         if (!token->any && ks_value_count(shape->listed) && (!below || !below->kinds)) {
             const char **names = rules_key_list(&checker->reader, shape->listed, 0);
             REPORT(checker, below ? ks_call_fault_at : ks_call_warn_at, trail,
@@ -154,7 +158,7 @@ static void check_added_value(struct checker *checker, const ks_trail *trail,
     ks_status status = rules_fill(&run, shape, &value);
     if (status == KS_OK)
         status = rules_validate(&run, shape, run.base, value);
-    if (status == KS_INVALID)
+    if (status == KS_INVALID || status == KS_TOO_LARGE)
         REPORT(checker, ks_call_fault_at, NULL, "%s", ks_error_message(cause));
     else if (status != KS_OK)
         checker->reader.status = status;

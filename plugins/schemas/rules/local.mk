@@ -1,13 +1,17 @@
 if PLUGIN_RULES
 modules += modules/schema-rules.la
 modules_schema_rules_la_SOURCES = \
+	plugins/common/endian.h \
 	plugins/common/trail.h \
 	plugins/common/walk.c \
 	plugins/common/walk.h \
+	plugins/common/xxh64.h \
 	portable/key-order.h \
 	plugins/schemas/rules/check.c \
 	plugins/schemas/rules/ids.c \
 	plugins/schemas/rules/ids.h \
+	plugins/schemas/rules/memo.c \
+	plugins/schemas/rules/memo.h \
 	plugins/schemas/rules/number.c \
 	plugins/schemas/rules/number.h \
 	plugins/schemas/rules/reader.c \
@@ -15,6 +19,8 @@ modules_schema_rules_la_SOURCES = \
 	plugins/schemas/rules/references.c \
 	plugins/schemas/rules/references.h \
 	plugins/schemas/rules/references_read.c \
+	plugins/schemas/rules/repeats.c \
+	plugins/schemas/rules/repeats.h \
 	plugins/schemas/rules/rules.c \
 	plugins/schemas/rules/ruleset.c \
 	plugins/schemas/rules/ruleset.h \
@@ -23,6 +29,10 @@ modules_schema_rules_la_SOURCES = \
 	plugins/schemas/rules/sections.c \
 	plugins/schemas/rules/shape.c \
 	plugins/schemas/rules/shape.h \
+	plugins/schemas/rules/shape_fill.c \
+	plugins/schemas/rules/shape_link.c \
+	plugins/schemas/rules/shape_link.h \
+	plugins/schemas/rules/shape_pass.h \
 	plugins/schemas/rules/shape_read.c \
 	plugins/schemas/rules/steps.c \
 	plugins/schemas/rules/steps.h \

@@ -1,6 +1,9 @@
 #include "number.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* Any i64 or u64. Zero is never negative. */
 struct integer {
@@ -91,6 +94,59 @@ static uint64_t scale(uint64_t part, uint64_t factor, uint64_t divisor, uint64_t
             quotient += add_modulo(left, part, divisor);
     }
     return quotient;
+}
+
+/* The size of a number as digits * 10^exponent, where `digits` does not end in 0 unless it is 0. */
+struct decimal {
+    uint64_t digits;
+    long exponent;
+};
+
+/* The fewest digits that read back as `real`. The locale's decimal point is passed over. */
+static struct decimal shortest_decimal(double real)
+{
+    char text[40];
+    int places = real < DBL_MIN ? 0 : DBL_DIG - 1;
+    for (;; places++) {
+        snprintf(text, sizeof text, "%.*e", places, real);
+        if (places == DBL_DECIMAL_DIG - 1 || strtod(text, NULL) == real)
+            break;
+    }
+    uint64_t digits = 0;
+    const char *at = text;
+    for (; *at != 'e'; at++)
+        if (*at >= '0' && *at <= '9')
+            digits = 10 * digits + (uint64_t)(*at - '0');
+    return (struct decimal){digits, strtol(at + 1, NULL, 10) - places};
+}
+
+static struct decimal to_decimal(const ks_value *number)
+{
+    struct integer integer;
+    struct decimal decimal = to_integer(number, &integer)
+                                 ? (struct decimal){integer.size}
+                                 : shortest_decimal(fabs(nearest_double(number)));
+    for (; decimal.digits && decimal.digits % 10 == 0; decimal.digits /= 10)
+        decimal.exponent++;
+    return decimal;
+}
+
+bool rules_is_multiple(const ks_value *number, const ks_value *step)
+{
+    if (!isfinite(nearest_double(number)))
+        return false;
+    struct decimal x = to_decimal(number), unit = to_decimal(step);
+    if (x.digits == 0 || unit.digits == 0 || x.exponent < unit.exponent)
+        return x.digits == 0;
+
+    /* Each further power of ten supplies one 2 and one 5 of those that the unit needs. */
+    for (long i = unit.exponent; i < x.exponent; i++) {
+        if (unit.digits % 2 == 0)
+            unit.digits /= 2;
+        if (unit.digits % 5 == 0)
+            unit.digits /= 5;
+    }
+    return x.digits % unit.digits == 0;
 }
 
 /* Whether a result that was cut towards zero, leaving `left` of `divisor`, goes one further out. */

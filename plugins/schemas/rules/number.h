@@ -12,6 +12,9 @@ enum order rules_order(const ks_value *a, const ks_value *b);
 /* Whether a value is a number with no fraction, as 12 and 12.0 are. */
 bool rules_is_whole(const ks_value *value);
 
+/* In decimal, as the two are written, so 0.07 is a multiple of 0.01. `step` is finite, above 0. */
+bool rules_is_multiple(const ks_value *number, const ks_value *step);
+
 enum rounding { ROUND_NONE, ROUND_NEAREST, ROUND_DOWN, ROUND_UP };
 
 /* number * multiply / divide + offset. A term may be NULL, and `divide` is not zero. */

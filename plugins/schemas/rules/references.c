@@ -75,7 +75,8 @@ static ks_status visit_ids(const struct visitor *visitor, const ks_trail *trail,
     struct search *search = visitor->job;
     if (ks_value_kind(value) == KS_KIND_NULL)
         return KS_OK;
-    if (search->reference->keys && ks_value_kind(value) == KS_KIND_OBJECT) {
+    if (search->reference->keys &&
+        (ks_value_kind(value) == KS_KIND_OBJECT || rules_is_empty_array(value))) {
         struct visitor keys = rules_visitor(run, visit_key, search);
         return walk_children(&keys, trail, value, edit);
     }

@@ -147,7 +147,7 @@ static const ks_action actions[] = {
 };
 
 static const ks_option options[] = {
-    {"shape", KS_KIND_OBJECT, KS_OPTION_JSON_FILE,
+    {"shape", KS_KIND_OBJECT | KS_KIND_BOOL, KS_OPTION_JSON_FILE,
      "Types, ranges and defaults, as JSON Schema; by default anything goes"},
     {"version", KS_KINDS_INTEGER, 0,
      "The version that this game writes; by default saves have none"},

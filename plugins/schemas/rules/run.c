@@ -27,6 +27,21 @@ bool rules_reserved(const struct run *run, const ks_trail *trail)
            leads_to(run->sections_at, run->base, trail->parent);
 }
 
+static bool leads_through(const struct pattern *pattern, const ks_trail *base,
+                          const ks_trail *trail)
+{
+    for (size_t count = 0; pattern && count <= pattern->count; count++)
+        if (leads_to(&(struct pattern){NULL, pattern->tokens, count}, base, trail))
+            return true;
+    return false;
+}
+
+unsigned rules_reserved_below(const struct run *run, const ks_trail *trail)
+{
+    return (leads_through(run->version_at, run->base, trail) ? 1U : 0U) |
+           (leads_through(run->sections_at, run->base, trail) ? 2U : 0U);
+}
+
 static bool skips_reserved(const void *run, const ks_trail *trail)
 {
     return rules_reserved(run, trail);
@@ -56,10 +71,48 @@ ks_status rules_record(const struct run *run, const char *change, const ks_trail
     return status;
 }
 
+bool rules_is_empty_array(const ks_value *value)
+{
+    return ks_value_kind(value) == KS_KIND_ARRAY && ks_value_count(value) == 0;
+}
+
+/* KS_INVALID unless the part of `pointer` before `slash` leads to an empty array. */
+static ks_status make_object(const struct run *run, const ks_trail *trail, ks_value **value,
+                             const char *pointer, const char *slash)
+{
+    ks_value *text = ks_value_new_text_span((ks_span){pointer, (size_t)(slash - pointer)});
+    ks_value *object = ks_value_new_object();
+    const char *at = ks_value_span(text).data;
+    ks_status status = text && object ? KS_INVALID : KS_NO_MEMORY;
+    if (status == KS_INVALID && rules_is_empty_array(ks_value_get(*value, at)))
+        status = rules_record(run, "convert", trail, at, ks_value_get(*value, at), object);
+    if (status == KS_OK)
+        status = ks_value_set(value, at, ks_value_retain(object), NULL);
+    ks_value_release(object);
+    ks_value_release(text);
+    return status;
+}
+
+/* KS_INVALID unless an empty array stands where `pointer` goes on with a key that is no index. */
+static ks_status make_room(const struct run *run, const ks_trail *trail, ks_value **value,
+                           const char *pointer)
+{
+    ks_status status = KS_INVALID;
+    for (const char *slash = pointer; *slash && status == KS_INVALID;) {
+        ks_span key = {slash + 1, strcspn(slash + 1, "/")};
+        if (key_as_index(key) == NOT_AN_INDEX)
+            status = make_object(run, trail, value, pointer, slash);
+        slash = key.data + key.size;
+    }
+    return status;
+}
+
 ks_status rules_set(const struct run *run, const ks_trail *trail, ks_value **value,
                     const char *pointer, const ks_value *item)
 {
     ks_status status = ks_value_set(value, pointer, ks_value_retain(item), NULL);
+    if (status == KS_INVALID && (status = make_room(run, trail, value, pointer)) == KS_OK)
+        status = ks_value_set(value, pointer, ks_value_retain(item), NULL);
     if (status != KS_INVALID)
         return status;
     return ks_error_at(run->err, KS_INVALID, NULL, trail,

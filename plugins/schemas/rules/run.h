@@ -24,6 +24,7 @@ struct run {
     const struct pattern *version_at;  /* NULL if the value holds no version. */
     const struct pattern *sections_at; /* NULL if it has no sections. */
     ks_value **stale;                  /* The array that TASK_LIST_STALE fills. */
+    const struct shape **awaited;      /* See rules_fill(). */
 };
 
 /* A visitor whose context is `run`, and whose `*` passes over whatever is reserved. */
@@ -36,6 +37,9 @@ ks_status rules_walk(const struct run *run, const struct pattern *pattern, size_
 /* Whether `trail` leads to the version or to sections, which no `*` or catch-all rule covers. */
 bool rules_reserved(const struct run *run, const ks_trail *trail);
 
+/* One bit if the version is at or below `trail`, and another if the sections are. */
+unsigned rules_reserved_below(const struct run *run, const ks_trail *trail);
+
 /* Whether `trail` leads to the version. */
 bool rules_is_version(const struct run *run, const ks_trail *trail);
 
@@ -43,7 +47,13 @@ bool rules_is_version(const struct run *run, const ks_trail *trail);
 ks_status rules_record(const struct run *run, const char *change, const ks_trail *trail,
                        const char *rest, const ks_value *from, const ks_value *to);
 
-/* ks_value_set() on the value at `trail`, for a pointer that the rules gave. */
+/* Whether a value is `[]`, which is also how Lua and PHP write an empty object. */
+bool rules_is_empty_array(const ks_value *value);
+
+/*
+ * ks_value_set() on the value at `trail`, for a pointer that the rules gave. An empty array that
+ * must take a member becomes an object.
+ */
 ks_status rules_set(const struct run *run, const ks_trail *trail, ks_value **value,
                     const char *pointer, const ks_value *item);
 

@@ -132,6 +132,8 @@ static ks_status apply_below(const struct run *run, const struct ruleset *rules,
         return apply_below(run, rules, depth + 1, &(ks_trail){trail, at->tokens[depth].key}, value);
 
     const ks_value *before = ks_value_get(*value, at->text);
+    if (rules_is_empty_array(before))
+        before = NULL;
     if (before && ks_value_kind(before) != KS_KIND_OBJECT)
         return ks_error_at(run->err, KS_INVALID, NULL, trail,
                            "must be an object of sections, not %s", rules_kind_phrase(before));

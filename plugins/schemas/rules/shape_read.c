@@ -1,20 +1,24 @@
 #include "ids.h"
-#include "shape.h"
+#include "shape_link.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { DEEPEST_SHAPE = 2 * KS_SAVE_MAX_DEPTH };
-
-/* The keywords from "type" on constrain a value, so they cannot stand beside "$ref". */
+/* The keywords from "type" on constrain a value. */
 static const char *const keywords[] = {
     "$schema",
     "$id",
     "$comment",
     "$defs",
+    "definitions",
     "$ref",
     "title",
     "description",
     "examples",
+    "format",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
     "default",
     "type",
     "enum",
@@ -23,33 +27,32 @@ static const char *const keywords[] = {
     "maximum",
     "exclusiveMinimum",
     "exclusiveMaximum",
+    "multipleOf",
     "minLength",
     "maxLength",
     "items",
+    "prefixItems",
     "minItems",
     "maxItems",
+    "uniqueItems",
     "properties",
     "required",
     "additionalProperties",
     "minProperties",
     "maxProperties",
-    NULL,
-};
-enum { FIRST_CONSTRAINT = 9 };
-
-static const char *const unsupported[] = {
     "allOf",
     "anyOf",
     "oneOf",
+    NULL,
+};
+enum { FIRST_CONSTRAINT = 14 };
+
+static const char *const unsupported[] = {
     "not",
     "if",
     "then",
     "else",
     "pattern",
-    "format",
-    "multipleOf",
-    "uniqueItems",
-    "prefixItems",
     "additionalItems",
     "contains",
     "minContains",
@@ -61,38 +64,40 @@ static const char *const unsupported[] = {
     "dependencies",
     "unevaluatedItems",
     "unevaluatedProperties",
-    "definitions",
     NULL,
 };
 
 struct shape_reader {
     struct reader *reader;
-    const struct source *root;
-    struct source definitions;
-    const char **names;
-    struct definition {
-        const struct shape *shape;
-        bool begun;
-    } * defined;
+    struct node **end; /* Of the list of those read, in which each follows those inside it. */
     size_t depth;
 };
 
-static const struct shape *read_shape(struct shape_reader *shapes, const struct source *source);
+/* A branch describes its value together with other shapes. */
+enum role { ROLE_ALONE, ROLE_BRANCH };
 
-static void read_keywords(struct shape_reader *shapes, const struct source *source)
+static const struct shape *read_shape(struct shape_reader *shapes, const struct source *source,
+                                      enum role role);
+
+/* A copy that outlives the caller, for the trails of the shapes inside it. NULL after a mistake. */
+static const struct source *keep_source(struct reader *reader, const struct source *source)
 {
-    struct reader *reader = shapes->reader;
-    for (size_t i = 0; i < ks_value_count(source->value); i++) {
-        struct source member = rules_nth(source, i);
+    struct source *kept = rules_allocate(reader, 1, sizeof *kept);
+    if (kept)
+        *kept = *source;
+    return kept;
+}
+
+static void read_keywords(struct reader *reader, struct node *node)
+{
+    for (size_t i = 0; i < ks_value_count(node->source.value); i++) {
+        struct source member = rules_nth(&node->source, i);
         const char *word = member.trail.key.data;
         for (const char *const *refused = unsupported; *refused; refused++)
             if (strcmp(word, *refused) == 0)
                 MISTAKE(reader, &member, "the JSON Schema keyword \"%s\" is not supported", word);
         size_t keyword = rules_choose(reader, &member, "keyword", member.trail.key, keywords);
-        if (keyword >= FIRST_CONSTRAINT && ks_object_get(source->value, "$ref"))
-            MISTAKE(reader, &member, "only \"default\" and remarks can stand beside \"$ref\"");
-        if (strcmp(word, "$defs") == 0 && source != shapes->root)
-            MISTAKE(reader, &member, "belongs at the top of the shape");
+        node->constrains |= keyword >= FIRST_CONSTRAINT;
     }
 }
 
@@ -191,7 +196,62 @@ static struct range read_range(struct reader *reader, const struct source *sourc
     return range;
 }
 
-static void read_required(struct reader *reader, const struct source *required, struct shape *shape)
+static void read_multiple(struct reader *reader, const struct source *source, struct shape *shape)
+{
+    struct source step = keyword_for(reader, source, shape, KS_KINDS_NUMBER, "multipleOf");
+    if (!rules_given(reader, &step, KS_KINDS_NUMBER, "a number"))
+        return;
+    double real;
+    if (ks_value_to_f64(step.value, &real) ? real <= 0 || !isfinite(real)
+                                           : ks_value_get_i64(step.value, "", 1) < 0)
+        MISTAKE(reader, &step, "must be a finite number above 0");
+    shape->multiple_of = step.value;
+}
+
+static struct shapes read_list(struct shape_reader *shapes, struct source keyword, enum role role)
+{
+    struct reader *reader = shapes->reader;
+    struct shapes list = {0};
+    if (!rules_given(reader, &keyword, KS_KIND_ARRAY, "an array of shapes"))
+        return list;
+    size_t count = ks_value_count(keyword.value);
+    if (count == 0)
+        MISTAKE(reader, &keyword, "must have at least one shape");
+    const struct source *source = keep_source(reader, &keyword);
+    list.each = rules_allocate(reader, count, sizeof(struct shape *));
+    while (list.count < count && reader->status == KS_OK) {
+        struct source one = rules_nth(source, list.count);
+        list.each[list.count++] = read_shape(shapes, &one, role);
+    }
+    return list;
+}
+
+static void read_branches(struct shape_reader *shapes, const struct source *source,
+                          struct shape *shape)
+{
+    shape->all_of = read_list(shapes, rules_member(source, "allOf"), ROLE_BRANCH);
+    shape->any_of = read_list(shapes, rules_member(source, "anyOf"), ROLE_BRANCH);
+    shape->one_of = read_list(shapes, rules_member(source, "oneOf"), ROLE_BRANCH);
+    shape->has_branches = shape->all_of.count || shape->any_of.count || shape->one_of.count;
+}
+
+static void read_items(struct shape_reader *shapes, const struct source *source,
+                       struct shape *shape)
+{
+    struct reader *reader = shapes->reader;
+    struct source items = keyword_for(reader, source, shape, KS_KIND_ARRAY, "items");
+    struct source prefix = keyword_for(reader, source, shape, KS_KIND_ARRAY, "prefixItems");
+    struct source unique = keyword_for(reader, source, shape, KS_KIND_ARRAY, "uniqueItems");
+    shape->items_count = read_range(reader, source, shape, KS_KIND_ARRAY, "minItems", "maxItems");
+    shape->items = read_shape(shapes, &items, ROLE_ALONE);
+    shape->prefix = read_list(shapes, prefix, ROLE_ALONE);
+    if (rules_given(reader, &unique, KS_KIND_BOOL, "true or false"))
+        ks_value_to_bool(unique.value, &shape->unique);
+}
+
+/* A name that `properties` lacks is taken for a misspelling, unless another shape may list it. */
+static void read_required(struct reader *reader, const struct source *required, struct shape *shape,
+                          bool listed_elsewhere)
 {
     const char **names = rules_key_list(reader, shape->listed, 0);
     for (size_t i = 0; i < ks_value_count(required->value); i++) {
@@ -199,144 +259,115 @@ static void read_required(struct reader *reader, const struct source *required, 
         if (!rules_given(reader, &entry, KS_KIND_TEXT, "a member's name"))
             return;
         ks_span name = ks_value_span(entry.value);
-        size_t index = shape->listed ? rules_choose(reader, &entry, "property", name, names)
-                                     : shape->property_count++;
+        bool unlisted =
+            !shape->listed || (listed_elsewhere && !ks_object_get_span(shape->listed, name));
+        size_t index = unlisted ? shape->property_count++
+                                : rules_choose(reader, &entry, "property", name, names);
         shape->properties[index].name = name;
         shape->properties[index].required = true;
     }
 }
 
+static void read_properties(struct shape_reader *shapes, const struct source *keyword,
+                            struct shape *shape)
+{
+    if (!rules_given(shapes->reader, keyword, KS_KIND_OBJECT, "an object"))
+        return;
+    const struct source *source = keep_source(shapes->reader, keyword);
+    shape->listed = keyword->value;
+    for (size_t i = 0; source && i < ks_value_count(shape->listed); i++) {
+        struct source member = rules_nth(source, i);
+        shape->properties[shape->property_count++] =
+            (struct property){member.trail.key, read_shape(shapes, &member, ROLE_ALONE)};
+    }
+}
+
 static void read_members(struct shape_reader *shapes, const struct source *source,
-                         struct shape *shape)
+                         struct shape *shape, enum role role)
 {
     struct reader *reader = shapes->reader;
     struct source listed = keyword_for(reader, source, shape, KS_KIND_OBJECT, "properties");
     struct source required = keyword_for(reader, source, shape, KS_KIND_OBJECT, "required");
-    size_t room = ks_value_count(listed.value) + ks_value_count(required.value);
+    struct source others =
+        keyword_for(reader, source, shape, KS_KIND_OBJECT, "additionalProperties");
+    shape->members_count =
+        read_range(reader, source, shape, KS_KIND_OBJECT, "minProperties", "maxProperties");
+    shape->others = read_shape(shapes, &others, ROLE_ALONE);
     if (!listed.value && !required.value)
         return;
+
+    size_t room = ks_value_count(listed.value) + ks_value_count(required.value);
     shape->properties = rules_allocate(reader, room, sizeof *shape->properties);
-
-    if (rules_given(reader, &listed, KS_KIND_OBJECT, "an object"))
-        shape->listed = listed.value;
-    for (size_t i = 0; i < ks_value_count(shape->listed); i++) {
-        struct source member = rules_nth(&listed, i);
-        const struct shape *below = read_shape(shapes, &member);
-        shape->properties[shape->property_count++] = (struct property){member.trail.key, below};
-        shape->fills |= below && (below->fresh || below->fills);
-    }
+    read_properties(shapes, &listed, shape);
     if (rules_given(reader, &required, KS_KIND_ARRAY, "an array of names"))
-        read_required(reader, &required, shape);
-}
-
-static const struct shape *read_contents(struct shape_reader *shapes, const struct source *source,
-                                         struct shape *shape, ks_kind kind, const char *word)
-{
-    struct source keyword = keyword_for(shapes->reader, source, shape, kind, word);
-    const struct shape *contents = read_shape(shapes, &keyword);
-    shape->fills |= contents && contents->fills;
-    return contents;
+        read_required(reader, &required, shape,
+                      role == ROLE_BRANCH || shape->has_branches ||
+                          ks_object_get(source->value, "$ref"));
 }
 
 static void read_constraints(struct shape_reader *shapes, const struct source *source,
-                             struct shape *shape)
+                             struct shape *shape, enum role role)
 {
     struct reader *reader = shapes->reader;
     read_type(reader, source, shape);
     read_choices(reader, source, shape);
     read_bounds(reader, source, shape);
+    read_multiple(reader, source, shape);
     shape->length =
         read_range(reader, source, shape, KS_KIND_TEXT | KS_KIND_BYTES, "minLength", "maxLength");
-    shape->items_count = read_range(reader, source, shape, KS_KIND_ARRAY, "minItems", "maxItems");
-    shape->members_count =
-        read_range(reader, source, shape, KS_KIND_OBJECT, "minProperties", "maxProperties");
-    shape->items = read_contents(shapes, source, shape, KS_KIND_ARRAY, "items");
-    shape->others = read_contents(shapes, source, shape, KS_KIND_OBJECT, "additionalProperties");
-    read_members(shapes, source, shape);
+    read_branches(shapes, source, shape);
+    read_items(shapes, source, shape);
+    read_members(shapes, source, shape, role);
 }
 
-static const struct shape *read_definition(struct shape_reader *shapes, size_t index)
+static void read_definitions(struct shape_reader *shapes, struct source keyword)
 {
-    struct definition *definition = &shapes->defined[index];
-    struct source source = rules_nth(&shapes->definitions, index);
-    if (definition->begun && !definition->shape)
-        MISTAKE(shapes->reader, &source, "a shape that contains itself is not supported");
-    if (!definition->begun) {
-        definition->begun = true;
-        definition->shape = read_shape(shapes, &source);
-    }
-    return definition->shape;
-}
-
-static void read_reference(struct shape_reader *shapes, const struct source *reference,
-                           struct shape *shape)
-{
-    static const char prefix[] = "#/$defs/";
     struct reader *reader = shapes->reader;
-    if (!rules_given(reader, reference, KS_KIND_TEXT, "a string"))
+    if (!rules_given(reader, &keyword, KS_KIND_OBJECT, "an object"))
         return;
-    const char *text = ks_value_span(reference->value).data;
-    if (strncmp(text, prefix, strlen(prefix)) != 0) {
-        MISTAKE(reader, reference, "only \"%sNAME\" is supported", prefix);
-        return;
+    if (shapes->depth > 1)
+        MISTAKE(reader, &keyword, "belongs at the top of the shape");
+    const struct source *source = keep_source(reader, &keyword);
+    for (size_t i = 0; source && i < ks_value_count(keyword.value); i++) {
+        struct source definition = rules_nth(source, i);
+        read_shape(shapes, &definition, ROLE_ALONE);
     }
-    ks_span name = ks_span_of(text + strlen(prefix));
-    size_t index = rules_choose(reader, reference, "definition", name, shapes->names);
-    const struct shape *defined = reader->status == KS_OK ? read_definition(shapes, index) : NULL;
-    if (defined)
-        *shape = *defined;
 }
 
-static void read_default(struct reader *reader, const struct source *source, struct shape *shape)
-{
-    if (!rules_given(reader, source, KS_KINDS_ALL, "a value"))
-        return;
-    struct run run = {TASK_START, .err = reader->err, .base = rules_trail(source)};
-    ks_value *fresh = ks_value_retain(source->value);
-    reader->status = rules_fill(&run, shape, &fresh);
-    if (reader->status == KS_OK)
-        reader->status = rules_validate(&run, shape, run.base, fresh);
-    if (reader->status == KS_INVALID)
-        reader->status = ks_error_set(reader->err, KS_CONFIG, NULL,
-                                      ks_error_message(reader->err ? *reader->err : NULL));
-    shape->fresh = rules_keep(reader, fresh);
-}
-
-static const struct shape *read_shape(struct shape_reader *shapes, const struct source *source)
+static const struct shape *read_shape(struct shape_reader *shapes, const struct source *source,
+                                      enum role role)
 {
     struct reader *reader = shapes->reader;
     if (shapes->depth == DEEPEST_SHAPE)
         MISTAKE(reader, source, "is nested too deep");
     if (!rules_given(reader, source, KS_KIND_OBJECT | KS_KIND_BOOL, "an object, true or false"))
         return NULL;
-    struct shape *shape = rules_allocate(reader, 1, sizeof *shape);
-    if (!shape)
+    struct node *node = rules_allocate(reader, 1, sizeof *node);
+    if (!node)
         return NULL;
 
     bool allowed = true;
     ks_value_to_bool(source->value, &allowed);
-    shape->kinds = allowed ? KS_KINDS_ALL : 0;
-    struct source reference = rules_member(source, "$ref"), fresh = rules_member(source, "default");
+    node->source = *source;
+    node->shape.kinds = allowed ? KS_KINDS_ALL : 0;
+    node->shape.given_default = ks_object_get(source->value, "default");
     shapes->depth++;
-    read_keywords(shapes, source);
-    if (reference.value)
-        read_reference(shapes, &reference, shape);
-    else
-        read_constraints(shapes, source, shape);
+    read_keywords(reader, node);
+    read_definitions(shapes, rules_member(&node->source, "$defs"));
+    read_definitions(shapes, rules_member(&node->source, "definitions"));
+    read_constraints(shapes, &node->source, &node->shape, role);
     shapes->depth--;
-    read_default(reader, &fresh, shape);
-    return shape;
+
+    *shapes->end = node;
+    shapes->end = &node->next;
+    return &node->shape;
 }
 
 const struct shape *rules_read_shape(struct reader *reader, const struct source *source)
 {
-    struct shape_reader shapes = {reader, source, rules_member(source, "$defs")};
-    size_t count = ks_value_count(shapes.definitions.value);
-    rules_given(reader, &shapes.definitions, KS_KIND_OBJECT, "an object");
-    shapes.names = rules_key_list(reader, shapes.definitions.value, 0);
-    shapes.defined = rules_allocate(reader, count, sizeof *shapes.defined);
-
-    for (size_t i = 0; i < count && reader->status == KS_OK; i++)
-        read_definition(&shapes, i);
-    return read_shape(&shapes, source);
+    struct node *first = NULL;
+    const struct shape *shape =
+        read_shape(&(struct shape_reader){reader, &first}, source, ROLE_ALONE);
+    rules_link_shapes(reader, source, first);
+    return shape;
 }

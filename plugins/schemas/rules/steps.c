@@ -162,6 +162,11 @@ static ks_status rename_keys(const struct visitor *visitor, const ks_trail *trai
 {
     const struct run *run = visitor->context;
     const struct change *change = visitor->job;
+    if (rules_is_empty_array(value)) {
+        edit->value = ks_value_new_object();
+        return edit->value ? rules_record(run, "convert", trail, "", value, edit->value)
+                           : KS_NO_MEMORY;
+    }
     if (!(ks_value_kind(value) & (KS_KIND_OBJECT | KS_KIND_NULL)))
         return ks_error_at(run->err, KS_INVALID, NULL, trail, "is %s, which has no keys to rename",
                            rules_kind_phrase(value));
