@@ -27,6 +27,13 @@ core_libcore_la_SOURCES = \
 	core/base/error.c \
 	core/base/trail.c \
 	core/base/util.c \
+	core/layout/layout.h \
+	core/layout/carry.c \
+	core/layout/check.c \
+	core/layout/field.c \
+	core/layout/load.c \
+	core/layout/save.c \
+	core/layout/stage.c \
 	core/manifest/manifest.h \
 	core/manifest/manifest.c \
 	core/manifest/merge.c \
@@ -62,6 +69,7 @@ core_libcore_la_SOURCES = \
 	core/slot/queue.c \
 	core/slot/request.c \
 	core/slot/slot.c \
+	core/slot/structs.c \
 	core/slot/transfer.c \
 	core/context/context.h \
 	core/context/check.c \
@@ -70,7 +78,8 @@ core_libcore_la_SOURCES = \
 	core/context/plugins.c \
 	core/context/recognise.c \
 	core/context/store-copy.c \
-	core/platform/platform.h
+	core/platform/platform.h \
+	portable/try.h
 
 if STATIC
 core_libcore_la_SOURCES += core/platform/no_modules.c
@@ -116,15 +125,20 @@ pkginclude_HEADERS = \
 	include/keepsake/compare.h \
 	include/keepsake/context.h \
 	include/keepsake/error.h \
+	include/keepsake/fields.hpp \
 	include/keepsake/filter.h \
 	include/keepsake/history.h \
 	include/keepsake/inspect.h \
 	include/keepsake/json.h \
 	include/keepsake/keepsake.h \
+	include/keepsake/keepsake.hpp \
+	include/keepsake/layout.h \
+	include/keepsake/packed.h \
 	include/keepsake/plugin.h \
 	include/keepsake/pointer.h \
 	include/keepsake/schema.h \
 	include/keepsake/slot.h \
 	include/keepsake/text.h \
 	include/keepsake/transfer.h \
-	include/keepsake/value.h
+	include/keepsake/value.h \
+	include/keepsake/value.hpp

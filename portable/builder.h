@@ -116,6 +116,14 @@ static inline ks_value *builder_close(struct builder *builder, struct builder_ma
     return is_object ? ks_value_new_pairs(items, count / 2) : ks_value_new_items(items, count);
 }
 
+/* Pop and release all that was pushed since `mark`. */
+static inline void builder_discard(struct builder *builder, struct builder_mark mark)
+{
+    for (; builder->stack.size > mark.size; builder->stack.size -= sizeof(ks_value *))
+        ks_value_release(builder_top(builder));
+    builder->cost = mark.cost;
+}
+
 /* KS_TOO_LARGE once the stack costs more than it may. Ask before each element or member. */
 static inline ks_status builder_check_cost(const struct builder *builder, ks_error **err)
 {
@@ -134,8 +142,7 @@ static inline ks_status builder_finish(struct builder *builder, ks_status status
     if (status == KS_OK)
         status = builder_check_cost(builder, err);
     *value = status == KS_OK && builder->stack.size ? ks_value_retain(builder_top(builder)) : NULL;
-    for (; builder->stack.size; builder->stack.size -= sizeof(ks_value *))
-        ks_value_release(builder_top(builder));
+    builder_discard(builder, (struct builder_mark){0});
     for (size_t i = 0; i < BUILDER_CACHED_TEXTS; i++)
         if (builder->texts[i].value)
             ks_value_release(builder->texts[i].value);

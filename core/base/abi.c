@@ -174,3 +174,40 @@ SIZE(ks_schema, 128, 72, 72);
 
 OFFSET(ks_schema_losses, report, 0, 0, 0);
 SIZE(ks_schema_losses, 8, 4, 4);
+
+OFFSET(ks_packed, type, 0, 0, 0);
+OFFSET(ks_packed, count, 8, 4, 4);
+OFFSET(ks_packed, size, 16, 8, 8);
+OFFSET(ks_packed, data, 24, 12, 12);
+OFFSET(ks_packed, stride, 32, 16, 16);
+OFFSET(ks_packed, inner, 40, 20, 20);
+SIZE(ks_packed, 48, 24, 24);
+
+OFFSET(ks_name, name, 0, 0, 0);
+OFFSET(ks_name, number, 8, 8, 4);
+SIZE(ks_name, 16, 16, 12);
+
+OFFSET(ks_custom, save, 0, 0, 0);
+OFFSET(ks_custom, load, 8, 4, 4);
+OFFSET(ks_custom, release, 16, 8, 8);
+SIZE(ks_custom, 24, 12, 12);
+
+OFFSET(ks_field, name, 0, 0, 0);
+OFFSET(ks_field, offset, 8, 4, 4);
+OFFSET(ks_field, type, 16, 8, 8);
+OFFSET(ks_field, size, 24, 12, 12);
+OFFSET(ks_field, lengths, 32, 16, 16);
+OFFSET(ks_field, flags, 56, 28, 28);
+OFFSET(ks_field, count_type, 60, 32, 32);
+OFFSET(ks_field, count_offset, 64, 36, 36);
+OFFSET(ks_field, count_size, 72, 40, 40);
+OFFSET(ks_field, layout, 80, 44, 44);
+OFFSET(ks_field, names, 88, 48, 48);
+OFFSET(ks_field, custom, 96, 52, 52);
+OFFSET(ks_field, stored_as, 104, 56, 56);
+OFFSET(ks_field, initial, 112, 60, 60);
+SIZE(ks_field, 120, 64, 64);
+
+OFFSET(ks_layout, struct_size, 0, 0, 0);
+OFFSET(ks_layout, fields, 8, 4, 4);
+SIZE(ks_layout, 16, 8, 8);

@@ -2,19 +2,13 @@
 #ifndef CORE_BASE_BASE_H
 #define CORE_BASE_BASE_H
 
+#include "portable/try.h"
+
 #include <keepsake/pointer.h>
 
 #include <stdarg.h>
 
 /* error.c. Inside the core, `err` is NULL or `*err` is empty when a function is called. */
-
-/* Return at once if a step fails. Only for functions with nothing to clean up. */
-#define TRY(step)                                                                                  \
-    do {                                                                                           \
-        ks_status tried_ = (step);                                                                 \
-        if (tried_ != KS_OK)                                                                       \
-            return tried_;                                                                         \
-    } while (0)
 
 /* Leave the one error that needs no memory, and return KS_NO_MEMORY. */
 ks_status error_no_memory(ks_error **err);

@@ -38,3 +38,7 @@ ks_status thread_start(void (*run)(void *argument), void *argument, struct threa
 void thread_join(struct thread *thread)
 {
 }
+
+void thread_yield(void)
+{
+}

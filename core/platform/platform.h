@@ -38,6 +38,7 @@ bool monitor_wait(struct monitor *monitor, uint64_t deadline);
 struct thread;
 ks_status thread_start(void (*run)(void *argument), void *argument, struct thread **thread);
 void thread_join(struct thread *thread);
+void thread_yield(void);
 
 /* The process. Those that return a buffer's worth append it, and leave failure in the buffer. */
 

@@ -1,6 +1,7 @@
 #include "platform.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -127,4 +128,9 @@ void thread_join(struct thread *thread)
 {
     pthread_join(thread->handle, NULL);
     free(thread);
+}
+
+void thread_yield(void)
+{
+    sched_yield();
 }

@@ -84,3 +84,8 @@ void thread_join(struct thread *thread)
     CloseHandle(thread->handle);
     free(thread);
 }
+
+void thread_yield(void)
+{
+    SwitchToThread();
+}

@@ -1,11 +1,14 @@
 /* A codec and its filters, run in order and within their limits. */
 #include "save.h"
 
+#include "value/value.h"
+
 #include <keepsake/text.h>
 
 #include <inttypes.h>
 
-/* Uncompressed bytes never load to more than this many times their size. */
+/* Bytes that are neither compressed nor packed never load to more than this many times their size.
+ */
 enum { MOST_EXPANSION = 256 };
 
 ks_status format_open(struct format *format, ks_call *call, const struct scope *scope,
@@ -278,7 +281,8 @@ static ks_status wrap(const struct format *format, struct formats candidates, ks
                                 "slot another \"name\"");
     }
     uint64_t limit = memory_limit(format->limits[0], bytes.size);
-    if (most_memory > limit && ks_value_cost(value) > limit)
+    bool may_expand = most_memory > limit || value_has_flag(value, NODE_HOLDS_PACKED);
+    if (may_expand && ks_value_cost(value) > limit)
         return ks_error_format(err, KS_TOO_LARGE, NULL,
                                "the save would take more than %" PRIu64
                                " bytes of memory to load; raise \"max_bytes\"",

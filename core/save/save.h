@@ -348,6 +348,7 @@ struct draft {
     size_t proposals;
     const struct base *base; /* If `next` is a commit. */
     enum cause pin;          /* Why the stored save must be pinned, if the change says so. */
+    bool drops_members;      /* A struct could not take over all that its layout does not list. */
     bool needs_no_backup;
     bool needs_tombstone;
 
@@ -375,8 +376,9 @@ void draft_free(struct draft *draft);
 struct proposal {
     const ks_value *value;
     const ks_value *edits;
-    const ks_value *meta; /* What the edits are made to. */
-    uint64_t generation;  /* The one that it follows. */
+    const ks_value *meta;  /* What the edits are made to. */
+    uint64_t generation;   /* The one that it follows. */
+    const ks_value *older; /* What its structs take their unlisted members from. */
     bool only_if_different;
 };
 

@@ -1,6 +1,7 @@
 /* The one write path. take_steps(), near the end, is its table of contents. */
 #include "save.h"
 
+#include "layout/layout.h"
 #include "platform/platform.h"
 
 #include <keepsake/compare.h>
@@ -101,7 +102,7 @@ struct proposal draft_proposal(const struct draft *draft, const ks_value *value,
                                const ks_value *edits)
 {
     const ks_value *meta = draft->previous->meta;
-    return (struct proposal){value, edits, meta, generation_of(meta)};
+    return (struct proposal){value, edits, meta, generation_of(meta), draft_value(draft)};
 }
 
 void draft_take_warnings(struct draft *draft, ks_call *call)
@@ -169,8 +170,8 @@ static ks_status encode(struct draft *draft, ks_call *call, const ks_value *valu
     return KS_OK;
 }
 
-ks_status draft_propose(struct draft *draft, ks_call *call, const struct proposal *proposal,
-                        ks_error **err)
+static ks_status propose(struct draft *draft, ks_call *call, const struct proposal *proposal,
+                         ks_error **err)
 {
     const struct wiring *wiring = draft->wiring;
     ks_equality equality = format_codec(wiring->formats)->equality;
@@ -198,6 +199,27 @@ ks_status draft_propose(struct draft *draft, ks_call *call, const struct proposa
         (must || value == proposal->value || !ks_value_equal(draft_value(draft), value, equality)))
         status = encode(draft, call, value, err);
     call->previous_meta = NULL;
+    ks_value_release(value);
+    return status;
+}
+
+ks_status draft_propose(struct draft *draft, ks_call *call, const struct proposal *proposal,
+                        ks_error **err)
+{
+    ks_value *value = ks_value_retain(proposal->value), *dropped;
+    ks_status status = carry_members(&value, proposal->older, &dropped);
+    struct proposal whole = *proposal;
+    whole.value = value;
+    if (status == KS_OK)
+        status = propose(draft, call, &whole, err);
+    if (status == KS_OK && dropped) {
+        draft->drops_members = true;
+        ks_call_warn_at(call, NULL,
+                        "slot \"%s\": items of \"%s\" had members that the game does not know, and "
+                        "no \"id\" to follow them by; the old save is pinned",
+                        draft->wiring->slot.text, text_of(dropped));
+    }
+    ks_value_release(dropped);
     ks_value_release(value);
     return status;
 }
@@ -260,16 +282,18 @@ static ks_status finish(struct write *write, struct draft *draft, ks_error **err
     return draft_finish(draft, write->call, err);
 }
 
-/* Ask the schema whether the new value drops parts that the game may not know it had. */
+/* Pin the old save if the new value drops parts that the game may not know it had. */
 static ks_status pin_losses(struct draft *draft, ks_call *call, ks_error **err)
 {
     const struct wiring *wiring = draft->wiring;
-    if (!wiring->losses || draft->intent != DRAFT_PUTS || !save_has_value(draft->previous))
+    if (draft->intent != DRAFT_PUTS || !save_has_value(draft->previous))
         return KS_OK;
     value_assign(&call->changes, NULL);
-    TRY(wiring->losses->report(wiring->schema.self, call, draft->previous->value, draft->next.value,
-                               err));
-    if (call->changes && !draft->pin && !draft->stored.pin && !draft->needs_no_backup)
+    if (wiring->losses)
+        TRY(wiring->losses->report(wiring->schema.self, call, draft->previous->value,
+                                   draft->next.value, err));
+    bool has_losses = call->changes || draft->drops_members;
+    if (has_losses && !draft->pin && !draft->stored.pin && !draft->needs_no_backup)
         draft->pin = CAUSE_PRUNED;
     return call->lost_a_report ? KS_NO_MEMORY : KS_OK;
 }

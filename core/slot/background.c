@@ -25,8 +25,12 @@ ks_status request_queue(struct request *request, ks_done_fn *done, void *user, k
     request->done = done;
     request->user = user;
     struct job *job;
+    ks_slot *slot = request->parts->slot;
+    bool is_load = request_is_load(request);
     TRY(job_new(request, &job, err));
-    return queue_push(job->slots->slot->queue, job, err);
+    TRY(queue_push(slot->queue, job, err));
+    slot->pending_loads += is_load;
+    return KS_OK;
 }
 
 ks_status ks_slot_commit_async(ks_slot *slot, const ks_value *value, ks_done_fn *done, void *user,
@@ -104,6 +108,8 @@ static bool deliver(struct host *host, struct queue *queue, ks_slot *slot,
     for (struct link *link = taken.next, *next; link != &taken; link = next) {
         struct request *request = OWNER_OF(link, struct request, link);
         next = link->next;
+        request->parts->slot->pending_loads -= request_is_load(request);
+        load_finish(request);
         for (size_t i = 0; i < (request->done ? request->repeats : 1); i++)
             deliver_one(request, failures);
         for (size_t i = 0; i < request->count; i++)

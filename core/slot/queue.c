@@ -24,7 +24,8 @@ static struct request *first_request(const struct job *job)
 
 static bool are_alike(const struct request *a, const struct request *b)
 {
-    bool alike = a->count == b->count && a->done == b->done && (!a->done || a->user == b->user) &&
+    bool alike = !request_is_load(a) && !request_is_load(b) && a->count == b->count &&
+                 a->done == b->done && (!a->done || a->user == b->user) &&
                  ks_error_status(a->error) == ks_error_status(b->error) &&
                  strcmp(ks_error_message(a->error), ks_error_message(b->error)) == 0;
     for (size_t i = 0; alike && i < a->count; i++)

@@ -153,6 +153,7 @@ static ks_status propose_commit(const struct part *part, ks_call *call, ks_error
 {
     struct draft *draft = part->in_job->draft;
     struct proposal proposal = draft_proposal(draft, part->value, part->edits);
+    proposal.older = draft->state->save.value;
     TRY(draft_propose(draft, call, &proposal, err));
     TRY(draft_finish(draft, call, err));
     draft->base = &part->base;
@@ -293,14 +294,26 @@ static void create(struct job *job, struct request *request, ks_call *call)
     }
 }
 
+/* A save that the game cannot use is protected like one that does not decode. */
+static void convert(struct request *request, struct save *save)
+{
+    const struct wiring *wiring = &request->parts->slot->wiring;
+    ks_status status = load_convert(request, save->value, &request->error);
+    status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &request->error);
+    if (status != KS_OK && save_has_value(save))
+        save_set_default(save, wiring, KS_STATE_REFUSED, request->error);
+}
+
 static void job_load(struct job *job, struct request *request, ks_call *call)
 {
     ks_slot *slot = job->slots->slot;
     struct state *state = &slot->current;
     bool is_first = state->save.state == KS_STATE_UNLOADED;
-    /* The bytes are decoded afresh, since the game may have a new function or check for them. */
+    /* A reload decodes afresh, since the game may have a new function or check for the bytes. */
     struct save found = {0}, known = {state->save.state, .content = state->save.content};
-    ks_status status = load_save(&slot->wiring, &(struct txn){call}, &known, &found);
+    bool is_load = request_is_load(request);
+    ks_status status =
+        load_save(&slot->wiring, &(struct txn){call}, is_load ? &state->save : &known, &found);
     if (status == KS_OK)
         status = load_warnings(&slot->wiring, call, &found);
     if (status == KS_OK) {
@@ -314,6 +327,8 @@ static void job_load(struct job *job, struct request *request, ks_call *call)
     } else {
         error_no_memory(&request->error);
     }
+    if (!request->error && is_load)
+        convert(request, &state->save);
     if (!request->error)
         state_forget_unsaved(state);
     save_clear(&found);
@@ -383,6 +398,7 @@ ks_status request_run(struct request *request, ks_error **err)
         if (slot->replaced)
             queue_release_replaced(slot);
     }
+    load_finish(request);
     status = error_share(err, request->error);
     job_free(job);
     return status;
@@ -404,10 +420,18 @@ ks_status commit_request(ks_slot *const *slots, const ks_value *const *values, s
                          struct request **request, ks_error **err)
 {
     *request = NULL;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const char *name = slots[i]->wiring.slot.text;
         if (!values[i])
             return ks_error_format(err, KS_MISUSE, NULL, "slot \"%s\": there is no value to commit",
-                                   slots[i]->wiring.slot.text);
+                                   name);
+        /* The value was made without the save that is on its way to the game, and would erase it.
+         */
+        if (slots[i]->pending_loads)
+            return ks_error_format(
+                err, KS_BUSY, NULL,
+                "slot \"%s\": a load has yet to be delivered; poll or flush first", name);
+    }
     *request = request_new(CHANGE_COMMIT, NULL, slots, count);
     for (size_t i = 0; *request && i < count; i++)
         (*request)->parts[i].value = ks_value_retain(values[i]);

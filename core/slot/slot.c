@@ -119,7 +119,7 @@ static ks_status propose_pins(struct request *request, struct write *write, ks_e
     const struct state *state = draft->state;
     const ks_value *meta = state->save.meta;
     struct proposal unsaved = {state->unsaved.value, state->unsaved.edits, meta,
-                               generation_of(meta)};
+                               generation_of(meta), state->save.value};
     ks_status status =
         has_unsaved_value(state) ? draft_propose(draft, write->call, &unsaved, err) : KS_OK;
     if (status != KS_OK && !state->lost.exists)

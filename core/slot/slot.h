@@ -5,6 +5,7 @@
 #include "save/save.h"
 
 #include <keepsake/batch.h>
+#include <keepsake/layout.h>
 
 /* A node of a circular list, or the list itself. */
 struct link {
@@ -47,6 +48,7 @@ struct ks_slot {
     uint64_t last_delivered; /* A commit is based on what this one left, */
     uint64_t base_epoch;     /* which was this epoch. */
     size_t pending;
+    size_t pending_loads;
     struct job_slot *replaced; /* What was shown before. The call in progress may borrow from it. */
     bool is_closing;
 
@@ -94,6 +96,14 @@ struct part {
 /* Fill in the write's drafts, one for each part. */
 typedef ks_status request_fn(struct request *request, struct write *write, ks_error **err);
 
+/* A reload that goes on to make the game's own data, by its function or by a layout. */
+struct load {
+    ks_check_fn *read;
+    const ks_layout *layout;
+    void *into;
+    void *staged; /* The struct, from when it is made until the game is given it. */
+};
+
 /* One thing that the game asked of storage. */
 struct request {
     struct link link; /* In its job, and then in the queue's `finished`. */
@@ -104,6 +114,7 @@ struct request {
         ks_batch_fn *batch;
         const ks_action *action;
     };
+    struct load load;
     ks_value *args;
     void *user;
     ks_done_fn *done;
@@ -113,6 +124,11 @@ struct request {
     size_t count;
     struct part parts[];
 };
+
+static inline bool request_is_load(const struct request *request)
+{
+    return request->load.read || request->load.layout;
+}
 
 /* How many of a slot's commits in one job keep their values: the oldest, and the newest few. */
 enum { KEPT_COMMITS = 5 };
@@ -176,6 +192,14 @@ void job_run(struct job *job);
 
 void job_free(struct job *job);
 void job_slots_free(struct job_slot *list);
+
+/* structs.c */
+
+/* Make the game's data from the value that a load has found. */
+ks_status load_convert(struct request *request, const ks_value *value, ks_error **err);
+
+/* Hand it over on the game's thread, unless the request failed. Other requests have none. */
+void load_finish(struct request *request);
 
 /* history.c */
 

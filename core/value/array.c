@@ -45,6 +45,21 @@ ks_status ks_array_append(ks_value **array, ks_value *item)
     return array_add(array, item);
 }
 
+ks_status ks_array_insert(ks_value **array, size_t index, ks_value *item)
+{
+    TRY(container_admit(*array, KS_KIND_ARRAY, item));
+    size_t count = value_count(*array);
+    if (index > count) {
+        ks_value_release(item);
+        return KS_MISSING;
+    }
+    TRY(array_add(array, item));
+    ks_value **cell = container_cell(value_container(*array), index);
+    memmove(cell + 1, cell, (count - index) * sizeof *cell);
+    *cell = item;
+    return KS_OK;
+}
+
 ks_status ks_array_replace(ks_value **array, size_t index, ks_value *item)
 {
     TRY(container_admit(*array, KS_KIND_ARRAY, item));

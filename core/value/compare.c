@@ -1,7 +1,7 @@
 #include <keepsake/compare.h>
 #include <keepsake/pointer.h>
 
-#include "container.h"
+#include "packed.h"
 
 #include "base/base.h"
 
@@ -46,6 +46,8 @@ static bool same_children(const ks_value *a, const ks_value *b, ks_equality equa
 {
     if (value_count(a) != value_count(b))
         return false;
+    if (value_has_flag(a, NODE_PACKED) && packed_identical(a, b))
+        return true;
     bool is_array = value_kind(a) == KS_KIND_ARRAY;
     for (size_t i = 0; i < value_count(a); i++) {
         const ks_value *ours = is_array ? value_element(a, i) : value_member(a, i);
@@ -101,7 +103,7 @@ static ks_status diff_values(struct diff *diff, const ks_trail *trail, const ks_
         return ks_value_equal(a, b, diff->equality) ? KS_OK : record(diff, trail, a, b);
 
     for (size_t i = 0; a != b && i < value_count(a); i++) {
-        const ks_value *ours = *container_cell(value_container(a), i);
+        const ks_value *ours = value_child(a, i);
         const ks_value *theirs = kind == KS_KIND_ARRAY ? ks_value_at(b, i) : counterpart(a, i, b);
         if (ours == theirs)
             continue;

@@ -24,7 +24,7 @@ const ks_value *ks_value_at(const ks_value *container, size_t index)
 {
     if (!value_is_container(container) || index >= value_count(container))
         return NULL;
-    return *container_cell(value_container(container), index);
+    return value_child(container, index);
 }
 
 void cells_release(ks_value *const *cells, size_t count)
@@ -80,7 +80,7 @@ static bool is_possible(size_t capacity)
     return capacity <= INT32_MAX && capacity < SIZE_MAX / 2 / MOST_BYTES_PER_MEMBER;
 }
 
-static size_t size_for(ks_kind kind, size_t capacity)
+size_t container_size(ks_kind kind, size_t capacity)
 {
     size_t cells = capacity * sizeof(ks_value *);
     return sizeof(struct value_container) +
@@ -94,31 +94,52 @@ static void set_capacity(struct value_container *container, size_t capacity)
         object_reindex(container);
 }
 
-struct value_container *container_new(ks_kind kind, size_t capacity)
+void container_init(struct value_container *container, size_t capacity)
 {
-    if (!is_possible(capacity))
-        return NULL;
-    struct value_container *container = value_allocate(kind, size_for(kind, capacity));
-    if (!container)
-        return NULL;
     container->node.height = 1;
     container->count = 0;
     container->cost = CELL_COST + NODE_COST;
     set_capacity(container, capacity);
+}
+
+struct value_container *container_new(ks_kind kind, size_t capacity)
+{
+    if (!is_possible(capacity))
+        return NULL;
+    struct value_container *container = value_allocate(kind, container_size(kind, capacity));
+    if (container)
+        container_init(container, capacity);
     return container;
+}
+
+static struct value_container *unpack(const struct value_container *packed, size_t capacity)
+{
+    struct value_container *array = container_new(KS_KIND_ARRAY, capacity);
+    if (!array)
+        return NULL;
+    array->node.flags = packed->node.flags & NODE_FIXED;
+    for (; array->count < packed->count; array->count++) {
+        const ks_value *element = packed_element((const ks_value *)packed, array->count);
+        container_include(array, element);
+        array->cells[array->count] = value_retain(element);
+    }
+    return array;
 }
 
 struct value_container *container_copy(const struct value_container *original, size_t capacity)
 {
+    if (original->node.flags & NODE_PACKED)
+        return unpack(original, capacity);
     ks_kind kind = original->node.kind;
-    struct value_container *copy = value_allocate(kind, size_for(kind, capacity));
+    struct value_container *copy = value_allocate(kind, container_size(kind, capacity));
     if (!copy)
         return NULL;
     copy->node.height = original->node.height;
+    copy->node.flags = original->node.flags & ~NODE_EMBEDDED;
     copy->count = original->count;
     copy->cost = original->cost;
     copy->capacity = original->capacity;
-    memcpy(copy->cells, original->cells, size_for(kind, original->capacity) - sizeof *copy);
+    memcpy(copy->cells, original->cells, container_size(kind, original->capacity) - sizeof *copy);
     cells_retain(copy->cells, copy->count * container_width(copy));
     if (capacity != copy->capacity)
         set_capacity(copy, capacity);
@@ -127,7 +148,8 @@ struct value_container *container_copy(const struct value_container *original, s
 
 static struct value_container *grow(struct value_container *container, size_t capacity)
 {
-    struct value_container *grown = realloc(container, size_for(container->node.kind, capacity));
+    struct value_container *grown =
+        realloc(container, container_size(container->node.kind, capacity));
     if (grown)
         set_capacity(grown, capacity);
     return grown;

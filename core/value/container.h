@@ -7,9 +7,11 @@
 
 #define NO_POSITION SIZE_MAX
 
+/* Whether a change must be made to a copy. Packed arrays and their elements never change. */
 static inline bool node_is_shared(const struct value_node *node)
 {
-    return atomic_load_explicit(&node->references, memory_order_acquire) != 1;
+    return node->flags & (NODE_PACKED | NODE_EMBEDDED) ||
+           atomic_load_explicit(&node->references, memory_order_acquire) != 1;
 }
 
 /* Cells per element or member. */
@@ -18,18 +20,21 @@ static inline size_t container_width(const struct value_container *container)
     return container->node.kind == KS_KIND_OBJECT ? 2 : 1;
 }
 
-/* Where the value of an element or member is kept. */
+/* Where the value of an element or member is kept, in a container that is not packed. */
 static inline ks_value **container_cell(struct value_container *container, size_t position)
 {
     return &container->cells[(position + 1) * container_width(container) - 1];
 }
 
-/* Add `item`, which is known to fit, to the cost and the height of `container`. */
+/* Add `item`, which is known to fit, to the cost, the height and the flags of `container`. */
 static inline void container_include(struct value_container *container, const ks_value *item)
 {
     container->cost += value_cost(item);
     const struct value_node *node = value_node(item);
-    if (node && node->height >= container->node.height)
+    if (!node || !node->height)
+        return;
+    container->node.flags |= node->flags & (NODE_HOLDS_PACKED | NODE_HOLDS_STRUCT);
+    if (node->height >= container->node.height)
         container->node.height = node->height + (node->height < KS_VALUE_MAX_DEPTH);
 }
 
@@ -60,10 +65,14 @@ void container_avoid_cycle(const ks_value *container, const ks_value *item);
 /* Check that `item` may go into `container`, which should be a `kind`. Releases it if not. */
 ks_status container_admit(const ks_value *container, ks_kind kind, ks_value *item);
 
+/* The bytes of an array or object with room for `capacity`, and how such a node is emptied. */
+size_t container_size(ks_kind kind, size_t capacity);
+void container_init(struct value_container *container, size_t capacity);
+
 /* An empty array or object; NULL if memory is short. */
 struct value_container *container_new(ks_kind kind, size_t capacity);
 
-/* A copy that shares its children, with at least as much room; NULL if memory is short. */
+/* An ordinary copy that shares its children, with as much room or more; NULL if memory is short. */
 struct value_container *container_copy(const struct value_container *original, size_t capacity);
 
 /* Make *container the caller's alone, with room for `more`; NULL, and no change, on failure. */

@@ -11,6 +11,8 @@
 enum {
     FRACTION_BITS = 52,
     LEAST_EXPONENT = -1074, /* of a double's lowest bit */
+    FLOAT_FRACTION_BITS = 23,
+    FLOAT_LEAST_EXPONENT = -149,
     INFINITE_EXPONENT = 0x7FF,
     DECIDING_DIGITS = 768, /* no tie between two doubles has more */
     LIMBS = 96,            /* room for those digits, scaled up from below the least double */
@@ -174,15 +176,16 @@ static uint64_t roundest_within(struct interval in)
     return below + up;
 }
 
-/* Raffaello Giulietti's Schubfach: scale the interval to hold from one to ten whole numbers. */
-struct decimal decimal_shortest(double magnitude)
+/*
+ * Raffaello Giulietti's Schubfach: scale the interval to hold from one to ten whole numbers. `bits`
+ * are a float's or a double's, and `least` is the exponent of that format's lowest bit.
+ */
+static inline struct decimal shortest(uint64_t bits, int fraction_bits, int least)
 {
-    uint64_t bits;
-    memcpy(&bits, &magnitude, sizeof bits);
-    int biased = (int)(bits >> FRACTION_BITS);
-    uint64_t fraction = bits - ((uint64_t)biased << FRACTION_BITS);
-    uint64_t quarters = 4 * (fraction | (uint64_t)(biased != 0) << FRACTION_BITS);
-    int twos = LEAST_EXPONENT + (biased ? biased - 1 : 0);
+    int biased = (int)(bits >> fraction_bits);
+    uint64_t fraction = bits - ((uint64_t)biased << fraction_bits);
+    uint64_t quarters = 4 * (fraction | (uint64_t)(biased != 0) << fraction_bits);
+    int twos = least + (biased ? biased - 1 : 0);
 
     /* Below a power of two the doubles are twice as dense, and a tie goes to an even one. */
     bool lopsided = !fraction && biased > 1, odd = fraction & 1;
@@ -200,6 +203,13 @@ struct decimal decimal_shortest(double magnitude)
     for (; decimal.digits % 10 == 0; decimal.exponent++)
         decimal.digits /= 10;
     return decimal;
+}
+
+struct decimal decimal_shortest(double magnitude)
+{
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    return shortest(bits, FRACTION_BITS, LEAST_EXPONENT);
 }
 
 /* Append digits while they can matter. `significant` counts them all, less leading zeros. */
@@ -244,6 +254,15 @@ static double round_to_double(uint64_t scaled, int twos)
     return number;
 }
 
+/* The double nearest to big * 10^tens, where `big` is not zero. */
+static double big_nearest(struct big *big, int tens)
+{
+    /* The number's length in bits, to within one: log2(10) is in 19-bit fixed point. */
+    int length = 32 * (big->count - 1) + bit_length(big->limbs[big->count - 1]) +
+                 floor_shift(tens * 1741647, 19);
+    return round_to_double(big_scale(big, 60 - length, tens), length - 60);
+}
+
 double decimal_nearest(ks_span whole, ks_span fraction, int64_t exponent)
 {
     struct big big;
@@ -260,8 +279,22 @@ double decimal_nearest(ks_span whole, ks_span fraction, int64_t exponent)
         return INFINITY;
 
     int tens = (int)(magnitude - (significant < DECIDING_DIGITS ? significant : DECIDING_DIGITS));
-    /* The number's length in bits, to within one: log2(10) is in 19-bit fixed point. */
-    int length = 32 * (big.count - 1) + bit_length(big.limbs[big.count - 1]) +
-                 floor_shift(tens * 1741647, 19);
-    return round_to_double(big_scale(&big, 60 - length, tens), length - 60);
+    return big_nearest(&big, tens);
+}
+
+double decimal_widen(float number)
+{
+    if (number == 0 || !isfinite(number))
+        return number;
+    uint32_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    struct decimal decimal = shortest(bits & INT32_MAX, FLOAT_FRACTION_BITS, FLOAT_LEAST_EXPONENT);
+    struct big big;
+    big.count = 1;
+    big.inexact = false;
+    big.limbs[0] = (uint32_t)decimal.digits;
+    double wide = big_nearest(&big, decimal.exponent);
+    wide = number < 0 ? -wide : wide;
+    /* Rounding twice takes the digits of one float, 7.038531e-26, to its neighbour. */
+    return (float)wide == number ? wide : number;
 }

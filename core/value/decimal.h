@@ -19,4 +19,10 @@ struct decimal decimal_shortest(double magnitude);
 /* The double nearest to <whole>.<fraction> * 10^exponent; infinity if that is too large. */
 double decimal_nearest(ks_span whole, ks_span fraction, int64_t exponent);
 
+/*
+ * The double nearest to the fewest digits that read back as `number`: 0.7 for 0.7f, and not
+ * 0.699999988. It always narrows to `number` again, and keeps the order of floats.
+ */
+double decimal_widen(float number);
+
 #endif

@@ -11,7 +11,11 @@ core_libcore_la_SOURCES += \
 	core/value/lineage.c \
 	core/value/nearest.c \
 	core/value/object.c \
+	core/value/packed.c \
+	core/value/packed.h \
+	core/value/patch.c \
 	core/value/pointer.c \
+	core/value/scalars.c \
 	core/value/utf8.c \
 	core/value/value.c \
 	core/value/value.h

@@ -76,7 +76,7 @@ static struct lookup follow(const ks_value *root, const char *pointer)
         size_t position = find_child(found.value, &step);
         if (position == NO_POSITION)
             break;
-        found = (struct lookup){*container_cell(value_container(found.value), position), pointer};
+        found = (struct lookup){value_child(found.value, position), pointer};
     }
     return found;
 }
@@ -111,6 +111,12 @@ uint64_t ks_value_get_u64(const ks_value *root, const char *pointer, uint64_t fa
 double ks_value_get_f64(const ks_value *root, const char *pointer, double fallback)
 {
     ks_value_to_f64(ks_value_get(root, pointer), &fallback);
+    return fallback;
+}
+
+float ks_value_get_f32(const ks_value *root, const char *pointer, float fallback)
+{
+    ks_value_to_f32(ks_value_get(root, pointer), &fallback);
     return fallback;
 }
 
@@ -269,6 +275,11 @@ ks_status ks_value_set_u64(ks_value **root, const char *pointer, uint64_t number
 ks_status ks_value_set_f64(ks_value **root, const char *pointer, double number, ks_error **err)
 {
     return ks_value_set(root, pointer, ks_value_new_f64(number), err);
+}
+
+ks_status ks_value_set_f32(ks_value **root, const char *pointer, float number, ks_error **err)
+{
+    return ks_value_set(root, pointer, ks_value_new_f32(number), err);
 }
 
 ks_status ks_value_set_text(ks_value **root, const char *pointer, const char *text, ks_error **err)

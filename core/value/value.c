@@ -1,6 +1,8 @@
 /* Scalars, and the reference counting of every value. */
-#include "container.h"
+#include "decimal.h"
+#include "packed.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +19,7 @@ void *value_allocate(ks_kind kind, size_t size)
     atomic_init(&node->references, 1);
     node->kind = (uint16_t)kind;
     node->height = 0;
+    node->flags = 0;
     return node;
 }
 
@@ -79,6 +82,11 @@ ks_value *ks_value_new_f64(double number)
     return new_number(KS_KIND_F64, bits);
 }
 
+ks_value *ks_value_new_f32(float number)
+{
+    return ks_value_new_f64(decimal_widen(number));
+}
+
 ks_value *ks_value_new_text(const char *text)
 {
     return text ? new_string(KS_KIND_TEXT, ks_span_of(text)) : NULL;
@@ -104,14 +112,18 @@ void ks_value_release(ks_value *value)
     struct value_node *node = value_node(value);
     if (!node)
         return;
+    node = node_owner(node);
     /* A sole reference cannot race with another, so it skips the costly atomic decrement. */
     if (node_is_shared(node) &&
         atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1)
         return;
-    if (value_is_container(value)) {
-        struct value_container *container = value_container(value);
-        cells_release(container->cells, container->count * container_width(container));
+    struct value_container *container = (struct value_container *)node;
+    if (node->flags & NODE_PACKED) {
+        packed_free(container);
+        return;
     }
+    if (node->kind & (KS_KIND_ARRAY | KS_KIND_OBJECT))
+        cells_release(container->cells, container->count * container_width(container));
     free(node);
 }
 
@@ -204,6 +216,16 @@ bool ks_value_to_f64(const ks_value *value, double *number)
         *number = (double)value_bits(value);
     else
         return false;
+    return true;
+}
+
+bool ks_value_to_f32(const ks_value *value, float *number)
+{
+    /* From halfway between the greatest float and 2^128, a number would round to infinity. */
+    double real;
+    if (!ks_value_to_f64(value, &real) || (isfinite(real) && fabs(real) >= 0x1.ffffffp127))
+        return false;
+    *number = (float)real;
     return true;
 }
 

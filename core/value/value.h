@@ -14,11 +14,25 @@
 enum { TAG_NODE, TAG_I64, TAG_U64, TAG_CONSTANT, TAG_BITS = 2, TAG_MASK = 3 };
 enum { CONSTANT_NULL, CONSTANT_FALSE, CONSTANT_TRUE };
 
+enum {
+    NODE_PACKED = 1 << 0,   /* An array with no cells. See packed.c. */
+    NODE_EMBEDDED = 1 << 1, /* An element of one. `references` is how far back that array lies. */
+    NODE_STRUCT = 1 << 2,   /* An object that was made from a struct. See layout/carry.c. */
+    NODE_FIXED = 1 << 3,    /* A fixed array, whose items are known by their position. */
+
+    /* It is such a node, or has held one at some depth. */
+    NODE_HOLDS_PACKED = 1 << 4,
+    NODE_HOLDS_STRUCT = 1 << 5,
+
+    NODE_ALIGNMENT = 8, /* The unit of an embedded node's distance. */
+};
+
 /* A node changes only while it has one reference, so readers need no lock. */
 struct value_node {
     _Atomic uint32_t references;
     uint16_t kind;
     uint8_t height; /* At least the containers open at its deepest point; removal leaves it high. */
+    uint8_t flags;
 };
 
 struct value_number {
@@ -58,6 +72,21 @@ static inline uintptr_t value_payload(const ks_value *value)
 static inline struct value_node *value_node(const ks_value *value)
 {
     return value_tag(value) == TAG_NODE ? (struct value_node *)value : NULL;
+}
+
+static inline bool value_has_flag(const ks_value *value, unsigned flag)
+{
+    const struct value_node *node = value_node(value);
+    return node && node->flags & flag;
+}
+
+/* The node that counts the references to `node`. */
+static inline struct value_node *node_owner(struct value_node *node)
+{
+    if (!(node->flags & NODE_EMBEDDED))
+        return node;
+    size_t distance = atomic_load_explicit(&node->references, memory_order_relaxed);
+    return (struct value_node *)(void *)((char *)node - distance * NODE_ALIGNMENT);
 }
 
 static inline struct value_container *value_container(const ks_value *value)
@@ -116,9 +145,13 @@ static inline size_t value_count(const ks_value *container)
     return value_container(container)->count;
 }
 
+const ks_value *packed_element(const ks_value *array, size_t index);
+
 static inline const ks_value *value_element(const ks_value *array, size_t index)
 {
-    return value_container(array)->cells[index];
+    const struct value_container *elements = value_container(array);
+    return elements->node.flags & NODE_PACKED ? packed_element(array, index)
+                                              : elements->cells[index];
 }
 
 static inline const ks_value *value_key(const ks_value *object, size_t index)
@@ -129,6 +162,13 @@ static inline const ks_value *value_key(const ks_value *object, size_t index)
 static inline const ks_value *value_member(const ks_value *object, size_t index)
 {
     return value_container(object)->cells[2 * index + 1];
+}
+
+/* An array's element, or an object's member. */
+static inline const ks_value *value_child(const ks_value *container, size_t index)
+{
+    return value_container(container)->node.kind == KS_KIND_ARRAY ? value_element(container, index)
+                                                                  : value_member(container, index);
 }
 
 /* What a 64-bit machine spends on a cell, and on a node with the allocator's overhead. */
@@ -154,7 +194,7 @@ static inline ks_value *value_retain(const ks_value *value)
 {
     struct value_node *node = value_node(value);
     if (node)
-        atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
+        atomic_fetch_add_explicit(&node_owner(node)->references, 1, memory_order_relaxed);
     return (ks_value *)value;
 }
 

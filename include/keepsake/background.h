@@ -47,6 +47,8 @@ KS_API ks_status ks_slot_act_async(ks_slot *slot, const char *action, const ks_v
 KS_API ks_status ks_slot_keep_mine_async(ks_slot *slot, ks_done_fn *done, void *user,
                                          ks_error **err);
 KS_API ks_status ks_slot_reload_async(ks_slot *slot, ks_done_fn *done, void *user, ks_error **err);
+KS_API ks_status ks_slot_load_async(ks_slot *slot, ks_check_fn *read, ks_done_fn *done, void *user,
+                                    ks_error **err);
 /** @} */
 
 /**

@@ -37,6 +37,17 @@ KS_API bool ks_value_equal(const ks_value *a, const ks_value *b, ks_equality equ
 KS_API ks_status ks_value_diff(const ks_value *a, const ks_value *b, ks_equality equality,
                                ks_value **differences, ks_error **err);
 
+/**
+ * Make to `*value` the changes that ks_value_diff() has listed. It need only agree with that call's
+ * `a` at those places. A failure changes nothing.
+ *
+ * @return KS_CONFLICT if a place does not hold its `from`; KS_INVALID if @p differences is no such
+ *         list, or leads through a key that has a NUL; otherwise as ks_value_set().
+ * @threads One call at a time per variable. Snapshots are unaffected.
+ * @since 1.1
+ */
+KS_API ks_status ks_value_patch(ks_value **value, const ks_value *differences, ks_error **err);
+
 /** How one copy of a save relates to another. */
 typedef uint32_t ks_lineage;
 enum {

@@ -1,7 +1,7 @@
 /**
  * @file
- * All that a game needs. Start reading at slot.h and pointer.h. A plugin includes backend.h,
- * codec.h, filter.h or schema.h instead.
+ * All that a game needs. Start reading at slot.h, pointer.h and layout.h. A plugin includes
+ * backend.h, codec.h, filter.h or schema.h instead.
  */
 #ifndef KEEPSAKE_KEEPSAKE_H
 #define KEEPSAKE_KEEPSAKE_H
@@ -13,6 +13,7 @@
 #include <keepsake/history.h>
 #include <keepsake/inspect.h>
 #include <keepsake/json.h>
+#include <keepsake/layout.h>
 #include <keepsake/pointer.h>
 #include <keepsake/slot.h>
 #include <keepsake/transfer.h>

@@ -15,7 +15,8 @@ KS_BEGIN_DECLS
 /**
  * @name Reading a place
  * The typed forms give @p fallback if there is no such place, or if its value does not convert
- * exactly. Results are borrowed from @p root, which may be NULL. None allocates.
+ * exactly; a float is only rounded. Results are borrowed from @p root, which may be NULL. None
+ * allocates.
  * @threads Any.
  * @{
  */
@@ -24,6 +25,7 @@ KS_API bool ks_value_get_bool(const ks_value *root, const char *pointer, bool fa
 KS_API int64_t ks_value_get_i64(const ks_value *root, const char *pointer, int64_t fallback);
 KS_API uint64_t ks_value_get_u64(const ks_value *root, const char *pointer, uint64_t fallback);
 KS_API double ks_value_get_f64(const ks_value *root, const char *pointer, double fallback);
+KS_API float ks_value_get_f32(const ks_value *root, const char *pointer, float fallback);
 KS_API const char *ks_value_get_text(const ks_value *root, const char *pointer,
                                      const char *fallback);
 /** @} */
@@ -45,6 +47,8 @@ KS_API ks_status ks_value_set_i64(ks_value **root, const char *pointer, int64_t 
 KS_API ks_status ks_value_set_u64(ks_value **root, const char *pointer, uint64_t number,
                                   ks_error **err);
 KS_API ks_status ks_value_set_f64(ks_value **root, const char *pointer, double number,
+                                  ks_error **err);
+KS_API ks_status ks_value_set_f32(ks_value **root, const char *pointer, float number,
                                   ks_error **err);
 KS_API ks_status ks_value_set_text(ks_value **root, const char *pointer, const char *text,
                                    ks_error **err);

@@ -68,6 +68,12 @@ KS_API ks_value *ks_value_new_array(void);
 KS_API ks_value *ks_value_new_object(void);
 
 /**
+ * The f64 that a float is written as: 0.7 for 0.7f, where ks_value_new_f64() would keep
+ * 0.699999988079071. ks_value_to_f32() gives the same float back. @since 1.1
+ */
+KS_API ks_value *ks_value_new_f32(float number);
+
+/**
  * Text that can always be saved, for names that a player typed or that were cut to fit. Each broken
  * character or stray byte in @p text becomes U+FFFD. @since 1.1
  */
@@ -126,6 +132,9 @@ KS_API bool ks_value_to_i64(const ks_value *value, int64_t *number);
 KS_API bool ks_value_to_u64(const ks_value *value, uint64_t *number);
 KS_API bool ks_value_to_f64(const ks_value *value, double *number);
 
+/** The nearest float to what ks_value_to_f64() gives; false if that is too large. @since 1.1 */
+KS_API bool ks_value_to_f32(const ks_value *value, float *number);
+
 /** The content of text or bytes, with a NUL after it. For other kinds `data` is NULL. */
 KS_API ks_span ks_value_span(const ks_value *value);
 
@@ -137,7 +146,8 @@ KS_API size_t ks_value_count(const ks_value *value);
  * time, and is the same on every platform.
  *
  * Null, a bool, or an integer from -2^29 to 2^29 - 1 costs 8. Anything else costs 40, plus its
- * text or bytes, or plus its keys and children. A child counts each time that it appears.
+ * text or bytes, or plus its keys and children. A child counts each time that it appears. A
+ * packed array costs the most that its elements could, since a codec may load them one by one.
  * @since 1.1
  */
 KS_API uint64_t ks_value_cost(const ks_value *value);
@@ -163,6 +173,9 @@ KS_API const ks_value *ks_object_get_span(const ks_value *object, ks_span key);
 KS_API ks_status ks_array_append(ks_value **array, ks_value *item);
 KS_API ks_status ks_array_replace(ks_value **array, size_t index, ks_value *item);
 KS_API ks_status ks_array_remove(ks_value **array, size_t index); /**< Linear in the count. */
+
+/** Put @p item before @p index, which may be the count. Linear in the count. @since 1.1 */
+KS_API ks_status ks_array_insert(ks_value **array, size_t index, ks_value *item);
 
 /** Add a member at the end, or replace one where it stands. */
 KS_API ks_status ks_object_put(ks_value **object, const char *key, ks_value *item);

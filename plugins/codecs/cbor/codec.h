@@ -2,6 +2,8 @@
 #ifndef CBOR_CODEC_H
 #define CBOR_CODEC_H
 
+#include "portable/try.h"
+
 #include <keepsake/value.h>
 
 /* The tag that says "this is CBOR", and nothing about the item after it. */

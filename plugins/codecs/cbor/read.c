@@ -1,5 +1,6 @@
 /* CBOR to a value. Memory follows the items that are really there, never a declared length. */
 #include "codec.h"
+#include "packed.h"
 #include "token.h"
 
 #include "portable/builder.h"
@@ -143,6 +144,237 @@ static ks_status close_container(struct reader *reader, struct builder_mark mark
     return status;
 }
 
+/* Packed arrays. Each is checked against the bytes that are there before it takes any memory. */
+
+/* Push a packed array in place of its parts, which are all that was pushed since `mark`. */
+static ks_status push_packed(struct reader *reader, struct builder_mark mark, ks_packed packed)
+{
+    ks_value *array;
+    ks_status status = ks_value_from_packed(&packed, &array, reader->err);
+    if (status == KS_INVALID)
+        return ks_error_prefix(reader->err, KS_DAMAGED, "at byte %zu of the CBOR",
+                               reader->token_offset);
+    builder_discard(&reader->builder, mark);
+    if (status == KS_OK)
+        status = push(reader, array);
+    return status == KS_OK ? builder_check_cost(&reader->builder, reader->err) : status;
+}
+
+static ks_status refuse_parts(const struct reader *reader)
+{
+    return refuse(reader, KS_DAMAGED, "a packed array has the wrong parts");
+}
+
+static ks_status expect(struct reader *reader, enum token_type type)
+{
+    TRY(advance(reader));
+    return reader->token.type == type && !reader->token.indefinite ? KS_OK : refuse_parts(reader);
+}
+
+/* Push the next item, which stays on the stack while `*part` borrows it. */
+static ks_status read_part(struct reader *reader, size_t depth, const ks_value **part)
+{
+    TRY(advance_to_item(reader));
+    TRY(read_value(reader, depth));
+    *part = builder_top(&reader->builder);
+    return KS_OK;
+}
+
+static bool is_typed_array(const struct token *token)
+{
+    return token->type == TOKEN_TAG && token->number >= TAG_TYPED_FIRST &&
+           token->number <= TAG_TYPED_LAST;
+}
+
+/* Describe the typed array whose tag is the current token. Free `swapped` once it has been used. */
+static ks_status read_numbers(struct reader *reader, ks_packed *numbers, ks_buffer *swapped)
+{
+    if (!is_typed_array(&reader->token))
+        return refuse_parts(reader);
+    unsigned tag = (unsigned)reader->token.number;
+    bool is_float = tag & TYPED_FLOAT, is_little = tag & TYPED_LITTLE_ENDIAN;
+    size_t size = (size_t)(is_float ? 2 : 1) << (tag & TYPED_SIZE_BITS);
+    if (is_float ? size == 2 || size == 16 : size == 1 && is_little && tag & TYPED_SIGNED)
+        return refuse(reader, KS_INVALID, "a typed array has numbers of a kind that no value has");
+    TRY(expect(reader, TOKEN_BYTES));
+    ks_span bytes = reader->token.content;
+    if (bytes.size % size)
+        return refuse(reader, KS_DAMAGED, "a typed array ends inside a number");
+
+    ks_type type = is_float ? KS_TYPE_FLOAT : tag & TYPED_SIGNED ? KS_TYPE_INT : KS_TYPE_UINT;
+    *numbers = (ks_packed){type, bytes.size / size, size, bytes.data, size};
+    if (size == 1 || !bytes.size || is_little == host_is_little_endian())
+        return KS_OK;
+    TRY(ks_buffer_append(swapped, bytes.data, bytes.size));
+    swap_each(swapped->data, size, numbers->count);
+    numbers->data = swapped->data;
+    return KS_OK;
+}
+
+/* Push the array that has these dimensions left, in as many rows as the earlier ones make. */
+static ks_status read_dimensions(struct reader *reader, uint64_t left, uint64_t rows, bool is_first,
+                                 size_t depth)
+{
+    struct builder_mark mark = builder_open(&reader->builder);
+    const ks_value *items;
+    TRY(expect(reader, TOKEN_UNSIGNED));
+    uint64_t length = reader->token.number;
+    if (length > INT32_MAX || rows * length > INT32_MAX || (!length && !is_first))
+        return refuse(reader, KS_DAMAGED, "a matrix has an impossible dimension");
+    if (depth == KS_SAVE_MAX_DEPTH)
+        return refuse(reader, KS_TOO_LARGE, "containers are nested too deep");
+
+    TRY(left > 1 ? read_dimensions(reader, left - 1, rows * length, false, depth + 1)
+                 : read_part(reader, depth, &items));
+    items = builder_top(&reader->builder);
+    if (is_first)
+        return KS_OK;
+    return push_packed(reader, mark,
+                       (ks_packed){KS_TYPE_ROW, (size_t)rows, (size_t)length, .inner = items});
+}
+
+static ks_status read_matrix(struct reader *reader, size_t depth)
+{
+    TRY(expect(reader, TOKEN_ARRAY));
+    if (reader->token.number != 2)
+        return refuse_parts(reader);
+    TRY(expect(reader, TOKEN_ARRAY));
+    if (reader->token.number < 2)
+        return refuse(reader, KS_INVALID, "a matrix has fewer than two dimensions");
+    return read_dimensions(reader, reader->token.number, 1, true, depth);
+}
+
+/* These four describe the array that the parts after its name make. */
+
+static ks_status read_records(struct reader *reader, size_t depth, ks_packed *records)
+{
+    TRY(expect(reader, TOKEN_MAP));
+    TRY(read_value(reader, depth));
+    const ks_value *columns = builder_top(&reader->builder);
+    *records =
+        (ks_packed){KS_TYPE_STRUCT, ks_value_count(ks_value_at(columns, 0)), .inner = columns};
+    return KS_OK;
+}
+
+static ks_status read_rows(struct reader *reader, size_t depth, ks_packed *rows, ks_buffer *swapped)
+{
+    TRY(advance(reader));
+    uint64_t length = reader->token.type == TOKEN_UNSIGNED ? reader->token.number : 0;
+    if (!length)
+        TRY(read_numbers(reader, rows, swapped));
+    if (length ? length > INT32_MAX : rows->type != KS_TYPE_UINT || rows->size != sizeof(uint32_t))
+        return refuse_parts(reader);
+    TRY(read_part(reader, depth + 1, &rows->inner));
+    rows->type = KS_TYPE_ROW;
+    rows->size = (size_t)length;
+    if (length)
+        rows->count = ks_value_count(rows->inner) / rows->size;
+    return KS_OK;
+}
+
+static ks_status read_names(struct reader *reader, size_t depth, ks_packed *names,
+                            ks_buffer *swapped)
+{
+    TRY(advance(reader));
+    TRY(read_numbers(reader, names, swapped));
+    TRY(expect(reader, TOKEN_MAP));
+    TRY(read_value(reader, depth));
+    names->inner = builder_top(&reader->builder);
+    return KS_OK;
+}
+
+static ks_status read_texts(struct reader *reader, ks_packed *texts)
+{
+    TRY(expect(reader, TOKEN_UNSIGNED));
+    uint64_t width = reader->token.number;
+    TRY(expect(reader, TOKEN_BYTES));
+    ks_span bytes = reader->token.content;
+    if (!width || width > INT32_MAX || bytes.size % width)
+        return refuse_parts(reader);
+    *texts = (ks_packed){KS_TYPE_CHARS, bytes.size / (size_t)width, (size_t)width, bytes.data,
+                         (size_t)width};
+    return are_texts(bytes, texts->size) ? KS_OK : refuse_text(reader);
+}
+
+static bool is_form(ks_span name, const char *form)
+{
+    return ks_span_compare(name, ks_span_of(form)) == 0;
+}
+
+static ks_status refuse_tag(const struct reader *reader)
+{
+    return refuse(reader, KS_INVALID, "an item has a tag, which no value can keep");
+}
+
+static ks_status read_form(struct reader *reader, size_t depth, ks_packed *packed,
+                           ks_buffer *swapped)
+{
+    const struct token *token = &reader->token;
+    TRY(advance(reader));
+    uint64_t parts = token->type == TOKEN_ARRAY ? token->number : 0;
+    if (parts)
+        TRY(advance(reader));
+    ks_span name = token->content;
+    if (!parts || token->type != TOKEN_TEXT || name.size < strlen(FORM_PREFIX) ||
+        !is_form((ks_span){name.data, strlen(FORM_PREFIX)}, FORM_PREFIX))
+        return refuse_tag(reader);
+
+    if (is_form(name, FORM_RECORDS))
+        return parts == 2 ? read_records(reader, depth, packed) : refuse_parts(reader);
+    if (is_form(name, FORM_ROWS))
+        return parts == 3 ? read_rows(reader, depth, packed, swapped) : refuse_parts(reader);
+    if (is_form(name, FORM_NAMES))
+        return parts == 3 ? read_names(reader, depth, packed, swapped) : refuse_parts(reader);
+    if (is_form(name, FORM_TEXTS))
+        return parts == 3 ? read_texts(reader, packed) : refuse_parts(reader);
+    return refuse(reader, KS_TOO_NEW, "an array is packed in a form that this release lacks");
+}
+
+static ks_status read_tagged(struct reader *reader, size_t depth)
+{
+    uint64_t tag = reader->token.number;
+    if (tag != TAG_NAMED_OBJECT && tag != TAG_MATRIX && !is_typed_array(&reader->token))
+        return refuse_tag(reader);
+    if (depth == KS_SAVE_MAX_DEPTH)
+        return refuse(reader, KS_TOO_LARGE, "containers are nested too deep");
+    if (tag == TAG_MATRIX)
+        return read_matrix(reader, depth);
+
+    struct builder_mark mark = builder_open(&reader->builder);
+    ks_packed packed = {0};
+    ks_buffer swapped = {0};
+    ks_status status = tag == TAG_NAMED_OBJECT ? read_form(reader, depth, &packed, &swapped)
+                                               : read_numbers(reader, &packed, &swapped);
+    if (status == KS_OK)
+        status = push_packed(reader, mark, packed);
+    ks_buffer_free(&swapped);
+    return status;
+}
+
+static bool are_bools(const char *bytes, size_t count)
+{
+    size_t i = 0;
+    while (i < count && ((uint8_t)bytes[i] | 1) == STORED_TRUE)
+        i++;
+    return i == count;
+}
+
+static ks_status read_bools(struct reader *reader, size_t count)
+{
+    ks_buffer bools = {0};
+    ks_status status = ks_buffer_append(&bools, reader->bytes.data + reader->offset, count);
+    for (size_t i = 0; i < bools.size; i++)
+        bools.data[i] &= 1;
+    reader->offset += count;
+    if (status == KS_OK)
+        status = push_packed(reader, builder_open(&reader->builder),
+                             (ks_packed){KS_TYPE_BOOL, count, 1, bools.data, 1});
+    ks_buffer_free(&bools);
+    return status;
+}
+
+/* Ordinary items */
+
 static ks_status read_container(struct reader *reader, size_t depth)
 {
     const struct token opening = reader->token;
@@ -152,6 +384,9 @@ static ks_status read_container(struct reader *reader, size_t depth)
         return refuse(reader, KS_TOO_LARGE, "containers are nested too deep");
     if (opening.number > reader->bytes.size - reader->offset)
         return refuse(reader, KS_DAMAGED, "the data ends inside a container");
+    if (!is_map && opening.number >= FEWEST_PACKED_BOOLS &&
+        are_bools(reader->bytes.data + reader->offset, (size_t)opening.number))
+        return read_bools(reader, (size_t)opening.number);
 
     for (uint64_t i = 0; opening.indefinite || i < opening.number; i++) {
         ks_status status = builder_check_cost(&reader->builder, reader->err);
@@ -193,7 +428,7 @@ static ks_status read_value(struct reader *reader, size_t depth)
     case TOKEN_MAP:
         return read_container(reader, depth);
     case TOKEN_TAG:
-        return refuse(reader, KS_INVALID, "an item has a tag, which no value can keep");
+        return read_tagged(reader, depth);
     case TOKEN_SIMPLE:
         return refuse(reader, KS_INVALID, "a simple value is not false, true or null");
     default:

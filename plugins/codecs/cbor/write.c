@@ -1,6 +1,7 @@
 /* A value to CBOR, with definite lengths and the shortest heads. */
 #include "codec.h"
 #include "outline.h"
+#include "packed.h"
 
 #include <keepsake/pointer.h>
 #include <keepsake/text.h>
@@ -16,6 +17,7 @@ struct writer {
     ks_buffer *into;
     uint64_t values_left, max_bytes;
     size_t depth;
+    bool unpacks; /* The write has failed, and goes on only to find the place. */
     ks_error **err;
 };
 
@@ -26,6 +28,13 @@ static ks_status refuse(const struct writer *writer, const ks_trail *trail, ks_s
                         const char *what)
 {
     return ks_error_at(writer->err, status, NULL, trail, "%s", what);
+}
+
+static ks_status count_value(struct writer *writer, const ks_trail *trail)
+{
+    if (writer->values_left-- == 0)
+        return refuse(writer, trail, KS_TOO_LARGE, "there are more values than max_values allows");
+    return KS_OK;
 }
 
 static size_t encode_integer(const ks_value *value, unsigned char *head)
@@ -94,8 +103,7 @@ static ks_status write_head(struct writer *writer, const ks_trail *trail, const 
         return KS_NO_MEMORY;
     into->size += encode_head(value, kind, length, (unsigned char *)into->data + into->size);
 
-    if (writer->values_left-- == 0)
-        return refuse(writer, trail, KS_TOO_LARGE, "there are more values than max_values allows");
+    TRY(count_value(writer, trail));
     if ((uint64_t)into->size + (kind & STRINGS ? length : 0) > writer->max_bytes)
         return refuse(writer, trail, KS_TOO_LARGE, "the save outgrows max_bytes");
     return KS_OK;
@@ -176,6 +184,184 @@ static ks_status write_container(struct writer *writer, const ks_trail *trail,
     return status;
 }
 
+/* Packed arrays. These append without checking, since a buffer remembers that it has failed. */
+
+static void put_head(ks_buffer *into, size_t (*encode)(uint64_t, unsigned char *, size_t),
+                     uint64_t number)
+{
+    unsigned char head[LONGEST_HEAD];
+    ks_buffer_append(into, head, encode(number, head, sizeof head));
+}
+
+static void put_length(ks_buffer *into, ks_kind kind, size_t length)
+{
+    unsigned char head[LONGEST_HEAD];
+    ks_buffer_append(into, head, encode_head(NULL, kind, length, head));
+}
+
+static void put_form(ks_buffer *into, const char *form, size_t parts)
+{
+    put_head(into, cbor_encode_tag, TAG_NAMED_OBJECT);
+    put_length(into, KS_KIND_ARRAY, 1 + parts);
+    put_length(into, KS_KIND_TEXT, strlen(form));
+    ks_buffer_append(into, form, strlen(form));
+}
+
+/* Add `size` bytes for the caller to fill. */
+static ks_status extend(struct writer *writer, const ks_trail *trail, size_t size, char **bytes)
+{
+    if ((uint64_t)writer->into->size + size > writer->max_bytes)
+        return refuse(writer, trail, KS_TOO_LARGE, "the save outgrows max_bytes");
+    *bytes = ks_buffer_reserve(writer->into, size);
+    writer->into->size += *bytes ? size : 0;
+    return *bytes ? KS_OK : KS_NO_MEMORY;
+}
+
+static ks_status write_numbers(struct writer *writer, const ks_trail *trail,
+                               const ks_packed *packed)
+{
+    size_t size = packed->size, scale = packed->type == KS_TYPE_FLOAT ? size / 2 : size;
+    unsigned tag = TAG_TYPED_FIRST | (scale == 8 ? 3 : (unsigned)scale / 2) |
+                   (size > 1 ? TYPED_LITTLE_ENDIAN : 0) |
+                   (packed->type == KS_TYPE_FLOAT ? TYPED_FLOAT : 0) |
+                   (packed->type == KS_TYPE_INT ? TYPED_SIGNED : 0);
+    put_head(writer->into, cbor_encode_tag, tag);
+    put_length(writer->into, KS_KIND_BYTES, packed->count * size);
+    char *numbers;
+    TRY(extend(writer, trail, packed->count * size, &numbers));
+    ks_packed_copy(packed, numbers, size);
+    if (!host_is_little_endian())
+        swap_each(numbers, size, packed->count);
+    return KS_OK;
+}
+
+static ks_status write_bools(struct writer *writer, const ks_trail *trail, const ks_packed *packed)
+{
+    put_length(writer->into, KS_KIND_ARRAY, packed->count);
+    char *bools;
+    TRY(extend(writer, trail, packed->count, &bools));
+    ks_packed_copy(packed, bools, 1);
+    for (size_t i = 0; i < packed->count; i++)
+        bools[i] = (char)(bools[i] ? STORED_TRUE : STORED_FALSE);
+    return KS_OK;
+}
+
+static const char *text_at(const ks_packed *packed, size_t index)
+{
+    return (const char *)packed->data + index * packed->stride;
+}
+
+/* strncpy() pads with zeros, so nothing that a buffer holds after its NUL is stored. */
+static ks_status write_texts(struct writer *writer, const ks_trail *trail, const ks_packed *packed)
+{
+    size_t width = 1;
+    for (size_t i = 0; i < packed->count; i++) {
+        const char *text = text_at(packed, i), *end = memchr(text, '\0', packed->size);
+        size_t length = end ? (size_t)(end - text) : packed->size;
+        width = length > width ? length : width;
+    }
+    put_form(writer->into, FORM_TEXTS, 2);
+    put_head(writer->into, cbor_encode_uint, width);
+    put_length(writer->into, KS_KIND_BYTES, packed->count * width);
+    char *texts;
+    TRY(extend(writer, trail, packed->count * width, &texts));
+    for (size_t i = 0; i < packed->count; i++)
+        strncpy(texts + i * width, text_at(packed, i), width);
+    return are_texts((ks_span){texts, packed->count * width}, width) ? KS_OK : KS_INVALID;
+}
+
+/* `levels` is how much deeper its elements lie than those of the packed array. */
+static ks_status write_inner(struct writer *writer, const ks_trail *trail, const ks_value *inner,
+                             size_t levels)
+{
+    if (writer->depth + levels >= KS_SAVE_MAX_DEPTH)
+        return refuse(writer, trail, KS_TOO_LARGE, "containers are nested too deep");
+    struct cbor_outline *outline = NULL;
+    writer->depth += levels;
+    ks_status status = write_value(writer, trail, inner, &(struct cbor_previous){0}, &outline);
+    writer->depth -= levels;
+    cbor_outline_free(outline);
+    return status;
+}
+
+static bool is_grid(const ks_packed *packed)
+{
+    return packed && packed->type == KS_TYPE_ROW && packed->size;
+}
+
+/* A matrix holds a typed or an ordinary array, and none of our own forms. */
+static ks_status write_rows(struct writer *writer, const ks_trail *trail, const ks_packed *rows)
+{
+    const ks_packed *last = rows;
+    size_t levels = 1;
+    for (; is_grid(ks_value_packed(last->inner)); levels++)
+        last = ks_value_packed(last->inner);
+    const ks_packed *items = ks_value_packed(last->inner);
+    if (is_grid(rows) && (!items || (items->type < KS_TYPE_CHARS && !items->inner))) {
+        put_head(writer->into, cbor_encode_tag, TAG_MATRIX);
+        put_length(writer->into, KS_KIND_ARRAY, 2);
+        put_length(writer->into, KS_KIND_ARRAY, 1 + levels);
+        put_head(writer->into, cbor_encode_uint, rows->count);
+        for (const ks_packed *level = rows; is_grid(level); level = ks_value_packed(level->inner)) {
+            put_head(writer->into, cbor_encode_uint, level->size);
+            if (level != rows)
+                TRY(count_value(writer, trail));
+        }
+        return write_inner(writer, trail, last->inner, levels);
+    }
+
+    put_form(writer->into, FORM_ROWS, 2);
+    if (is_grid(rows))
+        put_head(writer->into, cbor_encode_uint, rows->size);
+    else
+        TRY(write_numbers(
+            writer, trail,
+            &(ks_packed){KS_TYPE_UINT, rows->count, sizeof(uint32_t), rows->data, rows->stride}));
+    return write_inner(writer, trail, rows->inner, 1);
+}
+
+static ks_status write_packed(struct writer *writer, const ks_trail *trail, const ks_packed *packed)
+{
+    TRY(count_value(writer, trail));
+    switch (packed->type) {
+    case KS_TYPE_BOOL:
+        return write_bools(writer, trail, packed);
+    case KS_TYPE_CHARS:
+        return write_texts(writer, trail, packed);
+    case KS_TYPE_ROW:
+        return write_rows(writer, trail, packed);
+    case KS_TYPE_STRUCT:
+        put_form(writer->into, FORM_RECORDS, 1);
+        return write_inner(writer, trail, packed->inner, 0);
+    default:
+        if (!packed->inner)
+            return write_numbers(writer, trail, packed);
+        put_form(writer->into, FORM_NAMES, 2);
+        TRY(write_numbers(writer, trail, packed));
+        return write_inner(writer, trail, packed->inner, 0);
+    }
+}
+
+/* A column's places are not the value's, so an array that is refused is written again, unpacked. */
+static ks_status write_array(struct writer *writer, const ks_trail *trail, const ks_value *array,
+                             struct cbor_previous *previous, struct cbor_outline **outline)
+{
+    const ks_packed *packed = ks_value_packed(array);
+    if (!packed || writer->unpacks || writer->depth == KS_SAVE_MAX_DEPTH ||
+        (packed->type == KS_TYPE_BOOL && packed->count < FEWEST_PACKED_BOOLS))
+        return write_container(writer, trail, array, previous, outline);
+
+    size_t start = writer->into->size;
+    ks_status status = write_packed(writer, trail, packed);
+    if (status != KS_INVALID)
+        return status == KS_OK && writer->into->failed ? KS_NO_MEMORY : status;
+    writer->into->size = start;
+    writer->unpacks = true;
+    writer->values_left = writer->max_bytes = UINT64_MAX;
+    status = write_container(writer, trail, array, previous, outline);
+    return status == KS_OK ? refuse(writer, trail, KS_INVALID, "a name is not UTF-8") : status;
+}
+
 /* A container is written with the help of `previous`. Free its `*outline`, even after a failure. */
 static ks_status write_value(struct writer *writer, const ks_trail *trail, const ks_value *value,
                              struct cbor_previous *previous, struct cbor_outline **outline)
@@ -183,7 +369,9 @@ static ks_status write_value(struct writer *writer, const ks_trail *trail, const
     ks_kind kind = ks_value_kind(value);
     if (kind & STRINGS)
         return write_string(writer, trail, kind, ks_value_span(value));
-    if (kind & (KS_KIND_ARRAY | KS_KIND_OBJECT))
+    if (kind == KS_KIND_ARRAY)
+        return write_array(writer, trail, value, previous, outline);
+    if (kind == KS_KIND_OBJECT)
         return write_container(writer, trail, value, previous, outline);
     return write_head(writer, trail, value, kind, 0);
 }
