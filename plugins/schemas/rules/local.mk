@@ -29,6 +29,7 @@ modules_schema_rules_la_SOURCES = \
 	plugins/schemas/rules/sections.c \
 	plugins/schemas/rules/shape.c \
 	plugins/schemas/rules/shape.h \
+	plugins/schemas/rules/shape_columns.c \
 	plugins/schemas/rules/shape_fill.c \
 	plugins/schemas/rules/shape_link.c \
 	plugins/schemas/rules/shape_link.h \

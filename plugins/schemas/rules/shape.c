@@ -4,6 +4,7 @@
 #include "shape_pass.h"
 
 #include <keepsake/json.h>
+#include <keepsake/packed.h>
 
 /* KS_INVALID, with a printf message unless the shape is only being tried. */
 #define REFUSE(pass, trail, ...)                                                                   \
@@ -108,7 +109,10 @@ static ks_status validate_array(struct pass *pass, const struct shape *shape, co
 {
     size_t count = ks_value_count(array);
     ks_status status = validate_count(pass, trail, shape->items_count, count, "items");
-    for (size_t i = 0; i < count && shape_of_item(shape, i) && status == KS_OK; i++)
+    bool all_fit = ks_value_packed(array) && !shape->prefix.count &&
+                   !rules_reserved_below(pass->run, trail) &&
+                   rules_column_fits(pass, shape->items, ELEMENT(trail, 0), array);
+    for (size_t i = 0; !all_fit && i < count && shape_of_item(shape, i) && status == KS_OK; i++)
         status = validate(pass, shape_of_item(shape, i), ELEMENT(trail, i), ks_value_at(array, i));
     return status == KS_OK && shape->unique ? validate_unique(pass, trail, array) : status;
 }

@@ -79,8 +79,8 @@ static ks_status fill_children(struct filler *filler, const struct shape *shape,
     struct parent parent = {filler, shape};
     if (ks_value_kind(value) == KS_KIND_ARRAY) {
         struct visitor items = rules_visitor(filler->pass.run, fill_item, &parent);
-        return shape->items || shape->prefix.count ? walk_children(&items, trail, value, edit)
-                                                   : KS_OK;
+        bool is_filled = !shape->prefix.count && rules_column_is_filled(shape->items, value);
+        return is_filled ? KS_OK : walk_children(&items, trail, value, edit);
     }
 
     ks_status status = KS_OK;

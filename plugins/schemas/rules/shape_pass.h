@@ -52,6 +52,11 @@ ks_status rules_try(struct pass *pass, const struct shape *shape, const ks_trail
 /* Whether the value has the shape's type, and no member that differs from its `const`. */
 bool rules_resembles(const struct shape *shape, const ks_value *value);
 
+/* Whether every element of `column` surely fits, or surely lacks no default. False in any doubt. */
+bool rules_column_fits(struct pass *pass, const struct shape *shape, const ks_trail *trail,
+                       const ks_value *column);
+bool rules_column_is_filled(const struct shape *shape, const ks_value *column);
+
 /* Free the pass, and give a KS_TOO_LARGE its message. */
 ks_status rules_end_pass(struct pass *pass, const ks_trail *trail, ks_status status);
 
