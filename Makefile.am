@@ -55,6 +55,7 @@ include plugins/codecs/fxsv/local.mk
 include plugins/codecs/adventure/local.mk
 include plugins/codecs/cbor/local.mk
 include plugins/filters/base64/local.mk
+include plugins/filters/deflate/local.mk
 include plugins/filters/frame/local.mk
 include plugins/filters/seal/local.mk
 include plugins/filters/zstd/local.mk

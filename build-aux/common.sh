@@ -10,7 +10,7 @@ need() { "$top/build-aux/need-packages" "$@"; }
 
 need_build_tools() {
     need gcc libc6-dev make autoconf automake libtool pkg-config libjansson-dev liblmdb-dev \
-        libpq-dev libsodium-dev libcbor-dev libzstd-dev libcunit1-dev "$@"
+        libpq-dev libsodium-dev libcbor-dev libzstd-dev zlib1g-dev libcunit1-dev "$@"
 }
 
 # The tests start their own database server, and need a locale with a decimal comma.

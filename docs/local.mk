@@ -8,7 +8,8 @@ dist_topics_DATA = docs/architecture.md docs/background.md docs/browser.md docs/
 
 plugin_topicsdir = $(topicsdir)/plugins
 dist_plugin_topics_DATA = docs/plugins/adventure.md docs/plugins/base64.md \
-	docs/plugins/cartridge.md docs/plugins/cbor.md docs/plugins/ferravex.md docs/plugins/frame.md \
+	docs/plugins/cartridge.md docs/plugins/cbor.md docs/plugins/deflate.md \
+	docs/plugins/ferravex.md docs/plugins/frame.md \
 	docs/plugins/fxsv.md docs/plugins/indexeddb.md docs/plugins/json.md docs/plugins/lmdb.md \
 	docs/plugins/localstorage.md docs/plugins/memory.md docs/plugins/posix.md \
 	docs/plugins/postgres.md docs/plugins/quiz.md docs/plugins/raw.md docs/plugins/rules.md \

@@ -53,6 +53,18 @@ static ks_status run_module(struct unknown_file *file, const struct module *modu
     return status;
 }
 
+static ks_status refuse_unknown(const struct unknown_file *file, ks_error **err)
+{
+    if (file->filter_count == 0)
+        return ks_error_set(err, KS_FOREIGN, NULL, "no installed plugin recognises the file");
+    const ks_value *innermost = file->filters[MOST_FILTERS - file->filter_count];
+    if (!innermost)
+        return KS_NO_MEMORY;
+    return ks_error_format(err, KS_FOREIGN, NULL,
+                           "no installed plugin recognises the file's contents, which %s unwrapped",
+                           ks_value_span(innermost).data);
+}
+
 static ks_status recognise(struct unknown_file *file, ks_call *call, ks_error **err)
 {
     call->purpose = KS_PURPOSE_INSPECT;
@@ -66,7 +78,7 @@ static ks_status recognise(struct unknown_file *file, ks_call *call, ks_error **
         TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, file->bytes, &module, &match));
         TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, file->bytes, &module, &match));
         if (!module)
-            return ks_error_set(err, KS_FOREIGN, NULL, "no installed plugin recognises the file");
+            return refuse_unknown(file, err);
         TRY(run_module(file, module, call, err));
     }
     return KS_OK;

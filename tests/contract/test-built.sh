@@ -53,6 +53,12 @@ test_the_frame_filter_passes() { passes filter frame; }
 test_the_zstd_filter_passes() { passes filter zstd; }
 test_the_seal_filter_passes() { passes filter seal '"keys": "key"' -D key=0123456789abcdef0123456789abcdef; }
 
+test_the_deflate_filter_passes() {
+    for format in gzip zlib raw; do
+        passes filter deflate "\"format\": \"$format\""
+    done
+}
+
 test_the_quiz_schema_passes() { passes schema quiz; }
 
 test_the_rules_schema_passes() {

@@ -46,6 +46,14 @@ tests_filters_test_base64_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins \
 tests_filters_test_base64_LDADD = $(TEST_LIBS)
 endif
 
+if PLUGIN_DEFLATE
+test_programs += tests/filters/test-deflate
+tests_filters_test_deflate_SOURCES = tests/filters/deflate.c tests/filters/harm.c tests/filters/harm.h
+tests_filters_test_deflate_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_filters_test_deflate_LDADD = $(TEST_LIBS)
+test_scripts += tests/filters/deflate-tools.sh
+endif
+
 if PLUGIN_ZSTD
 test_programs += tests/filters/test-zstd
 tests_filters_test_zstd_SOURCES = tests/filters/zstd.c tests/filters/harm.c tests/filters/harm.h
