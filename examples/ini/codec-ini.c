@@ -38,21 +38,42 @@ static void add(struct parser *parser, const char *section, ks_span key, ks_valu
     ks_buffer_free(&pointer);
 }
 
+/* The next line, without its indent or its ending, which is LF, CR LF or CR. */
+static ks_span take_line(struct parser *parser)
+{
+    const char *at = parser->next, *end = parser->end;
+    while (at < end && *at && strchr(" \t\v\f", *at))
+        at++;
+    ks_span line = {at, 0};
+    for (; at < end && *at != '\r' && *at != '\n'; at++)
+        line.size++;
+    at += at < end && *at == '\r';
+    at += at < end && *at == '\n';
+    parser->next = at;
+    parser->line++;
+    return line;
+}
+
+/* Why inih must not be given `line`; NULL if it may. It needs room for an LF and a NUL. */
+static const char *fault_in(ks_span line, size_t room)
+{
+    if (memchr(line.data, 0, line.size))
+        return "has a zero byte: the file is damaged, or is UTF-16 and must be saved as UTF-8";
+    if (ks_utf8_check(line) < line.size)
+        return "is not UTF-8: save the file as UTF-8, not as UTF-16 or in a code page";
+    return line.size + 2 > room ? "is too long" : NULL;
+}
+
 /* Hand inih one whole line at a time, without the indent that it would take for a continuation. */
 static char *read_line(char *into, int room, void *user)
 {
     struct parser *parser = user;
     if (parser->next == parser->end || parser->status != KS_OK)
         return NULL;
-    while (parser->next < parser->end && *parser->next && strchr(" \t\r\v\f", *parser->next))
-        parser->next++;
-    const char *newline = memchr(parser->next, '\n', (size_t)(parser->end - parser->next));
-    ks_span line = {parser->next, (size_t)((newline ? newline + 1 : parser->end) - parser->next)};
-    parser->next += line.size;
-    parser->line++;
-    if (line.size >= (size_t)room || memchr(line.data, 0, line.size) ||
-        ks_utf8_check(line) < line.size) {
-        refuse(parser, "is too long, or is not UTF-8 text");
+    ks_span line = take_line(parser);
+    const char *fault = fault_in(line, (size_t)room);
+    if (fault) {
+        refuse(parser, fault);
         return NULL;
     }
     memcpy(into, line.data, line.size);
