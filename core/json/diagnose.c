@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_EXCERPT = 32 };
+enum { LONGEST_EXCERPT = 32, LONGEST_CAUSE = 200 };
 
 /* jansson's complaints by how they begin, and our words on each side of the token at fault. */
 static const struct wording {
@@ -32,22 +32,28 @@ static bool is_control(char byte)
     return (unsigned char)byte < ' ' || byte == 0x7F;
 }
 
-/* Columns count characters. A line ends at LF, CR LF or CR. */
-static ks_status refuse_at(ks_span source, const char *fault, const char *cause, ks_error **err)
+struct position diagnose_position(ks_span source, const char *at)
 {
     size_t line = 1, column = 1;
     const char *last = source.data + source.size - 1;
-    for (const char *at = source.data; at < fault; at++) {
-        bool line_end = *at == '\n' || (*at == '\r' && (at == last || at[1] != '\n'));
+    for (const char *byte = source.data; byte < at; byte++) {
+        bool line_end = *byte == '\n' || (*byte == '\r' && (byte == last || byte[1] != '\n'));
         line += line_end;
-        column = line_end ? 1 : column + !is_continuation(*at);
+        column = line_end ? 1 : column + !is_continuation(*byte);
     }
-    return ks_error_format(err, KS_DAMAGED, NULL, "line %zu, column %zu: %s", line, column, cause);
+    return (struct position){line, column};
+}
+
+static ks_status refuse_at(ks_span source, const char *fault, const char *cause, ks_error **err)
+{
+    struct position at = diagnose_position(source, fault);
+    return ks_error_format(err, KS_DAMAGED, NULL, "line %zu, column %zu: %s", at.line, at.column,
+                           cause);
 }
 
 static ks_status refuse_byte(ks_span source, const char *fault, const char *why, ks_error **err)
 {
-    char cause[80];
+    char cause[LONGEST_CAUSE];
     snprintf(cause, sizeof cause, "the byte 0x%02X %s", (unsigned char)*fault, why);
     return refuse_at(source, fault, cause, err);
 }
@@ -73,7 +79,7 @@ ks_status diagnose_token(ks_span source, ks_span token, const char *before, cons
 {
     ks_span excerpt = excerpt_of(token);
     const char *quote = *token.data == '"' ? "" : "'";
-    char cause[160];
+    char cause[LONGEST_CAUSE];
     snprintf(cause, sizeof cause, "%s%s%.*s%s%s%s", before, quote, (int)excerpt.size, excerpt.data,
              excerpt.size < token.size ? "..." : "", quote, after);
     return refuse_at(source, token.data, cause, err);
@@ -100,9 +106,35 @@ ks_status diagnose_word(ks_span source, ks_span word, const char *why, ks_error 
         return refuse_byte(source, word.data + printable, "cannot appear in JSON", err);
     if (!printable)
         return diagnose_encoding(source, err);
-    if (*word.data == '/')
-        return refuse_at(source, word.data, "JSON has no comments", err);
     return diagnose_token(source, word, "", why, err);
+}
+
+ks_status diagnose_comment(ks_span source, ks_span comment, bool is_allowed, ks_error **err)
+{
+    if (!is_allowed)
+        return refuse_at(source, comment.data, "JSON has no comments", err);
+    const char *zero = memchr(comment.data, '\0', comment.size);
+    if (zero)
+        return refuse_byte(source, zero, "cannot appear in JSON", err);
+    if (ks_utf8_check(comment) < comment.size)
+        return diagnose_encoding(source, err);
+    return refuse_at(source, comment.data, "the comment is never closed", err);
+}
+
+ks_status diagnose_tail(ks_span source, ks_span token, ks_error **err)
+{
+    static const char hint[] = " after the end of the document; it may be the stale tail of a "
+                               "longer file that was written over";
+    const char *end = source.data + source.size, *at = token.data;
+    while (at < end && !*at)
+        at++;
+    if (at == end)
+        return refuse_at(source, token.data, "zero bytes follow the document", err);
+    if (excerpt_of(token).size)
+        return diagnose_token(source, token, "found ", hint, err);
+    char cause[LONGEST_CAUSE];
+    snprintf(cause, sizeof cause, "found the byte 0x%02X%s", (unsigned char)*token.data, hint);
+    return refuse_at(source, token.data, cause, err);
 }
 
 ks_status diagnose_depth(ks_span source, ks_span bracket, size_t max_depth, ks_error **err)

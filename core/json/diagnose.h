@@ -4,6 +4,13 @@
 
 #include <keepsake/buffer.h>
 
+struct position {
+    size_t line, column;
+};
+
+/* Where `at` is in `source`, from 1. Columns count characters. A line ends at LF, CR LF or CR. */
+struct position diagnose_position(ks_span source, const char *at);
+
 /* KS_OK, unless `source` is empty or in a wider encoding than UTF-8. */
 ks_status diagnose_opening(ks_span source, ks_error **err);
 
@@ -14,8 +21,14 @@ ks_status diagnose_encoding(ks_span source, ks_error **err);
 ks_status diagnose_token(ks_span source, ks_span token, const char *before, const char *after,
                          ks_error **err);
 
-/* Quote `word` and then say `why`, unless it is a comment or cannot be printed. */
+/* Quote `word` and then say `why`, unless it cannot be printed. */
 ks_status diagnose_word(ks_span source, ks_span word, const char *why, ks_error **err);
+
+/* `comment` was not skipped: either none `is_allowed`, or this one is broken. */
+ks_status diagnose_comment(ks_span source, ks_span comment, bool is_allowed, ks_error **err);
+
+/* `token` follows the bracket that closed the document. */
+ks_status diagnose_tail(ks_span source, ks_span token, ks_error **err);
 
 ks_status diagnose_depth(ks_span source, ks_span bracket, size_t max_depth, ks_error **err);
 ks_status diagnose_early_end(ks_span source, ks_error **err);

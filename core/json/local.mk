@@ -3,6 +3,8 @@ core_libcore_la_SOURCES += \
 	core/json/diagnose.c \
 	core/json/diagnose.h \
 	core/json/emit.h \
+	core/json/notes.c \
+	core/json/notes.h \
 	core/json/number.c \
 	core/json/number.h \
 	core/json/order.c \

@@ -85,16 +85,24 @@ static double parse_real(const struct parts *parts)
     return parts->negative ? -magnitude : magnitude;
 }
 
-ks_status number_parse(ks_span word, uint32_t dialect, ks_value **number)
+bool number_is_valid(ks_span word)
+{
+    return split(word, &(struct parts){0});
+}
+
+ks_status number_parse(ks_span word, uint32_t dialect, ks_value **number, enum number_fit *fit)
 {
     struct parts parts = {0};
+    *fit = NUMBER_FITS;
     if (!split(word, &parts))
         return KS_INVALID;
     bool exact = dialect == KS_JSON_NUMBERS_EXACT;
     if (!exact || !parse_integer(&parts, number)) {
         double real = parse_real(&parts);
         if (isinf(real))
-            return KS_TOO_LARGE;
+            *fit = NUMBER_INFINITE;
+        else if (exact && !parts.fraction.size && !parts.exponent.size && real != 0)
+            *fit = NUMBER_LONG_INTEGER;
         bool whole = !exact && fabs(real) < TWO_TO_THE_53 && real == (double)(int64_t)real;
         *number = whole ? ks_value_new_i64((int64_t)real) : ks_value_new_f64(real);
     }

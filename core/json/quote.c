@@ -6,6 +6,8 @@
 
 #include <keepsake/text.h>
 
+#include <ctype.h>
+
 enum { LONGEST_ESCAPE = 6 };
 
 static bool needs_escape(unsigned char byte)
@@ -87,18 +89,30 @@ ks_status quote_text(ks_buffer *into, ks_span text)
     return KS_OK;
 }
 
+enum half { NO_HALF, FIRST_HALF, SECOND_HALF };
+
+/* Which half of a surrogate pair the escape at `at` is. */
+static enum half half_at(const char *at, const char *end)
+{
+    if (end - at < LONGEST_ESCAPE || at[0] != '\\' || at[1] != 'u' || (at[2] | ' ') != 'd')
+        return NO_HALF;
+    for (int i = 2; i < LONGEST_ESCAPE; i++)
+        if (!isxdigit((unsigned char)at[i]))
+            return NO_HALF;
+    return at[3] < '8' ? NO_HALF : (at[3] | ' ') < 'c' ? FIRST_HALF : SECOND_HALF;
+}
+
 /* The length of the escape at `at`, counting a surrogate pair as one. It may be malformed. */
 static size_t escape_length(const char *at, const char *end)
 {
+    if (half_at(at, end) == FIRST_HALF && half_at(at + LONGEST_ESCAPE, end) == SECOND_HALF)
+        return 2 * (size_t)LONGEST_ESCAPE;
     size_t left = (size_t)(end - at), length = left > 1 && at[1] == 'u' ? LONGEST_ESCAPE : 2;
-    if (length == LONGEST_ESCAPE && left >= 2 * length && (at[2] == 'd' || at[2] == 'D') &&
-        strchr("89abAB", at[3]) && at[length] == '\\')
-        length *= 2;
     return length < left ? length : left;
 }
 
 /* Have jansson decode the escape at `*at`, and as much after it as it can safely take at once. */
-static ks_status unescape(const char **at, const char *end, ks_buffer *into, const char **cause)
+static ks_status unescape(const char **at, const char *end, struct unquoting *string)
 {
     char token[PARSER_LONGEST_TOKEN] = "\"";
     size_t size = 1;
@@ -106,27 +120,31 @@ static ks_status unescape(const char **at, const char *end, ks_buffer *into, con
         size_t length = **at == '\\' ? escape_length(*at, end) : 1;
         if (size + length >= sizeof token)
             break;
-        memcpy(token + size, *at, length);
+        bool mends = string->mends && length == LONGEST_ESCAPE && half_at(*at, end) != NO_HALF;
+        memcpy(token + size, mends ? "\\ufffd" : *at, length);
+        string->has_mended |= mends;
         size += length;
         *at += length;
     }
     token[size++] = '"';
 
-    json_t *string;
+    json_t *piece;
     json_error_t found;
-    ks_status status = parser_load((ks_span){token, size}, &string, &found);
+    ks_status status = parser_load((ks_span){token, size}, &piece, &found);
     if (status == KS_OK)
-        status = emit(into, jansson.string_value(string), jansson.string_length(string));
+        status = emit(string->scratch, jansson.string_value(piece), jansson.string_length(piece));
     else
-        *cause = parser_says(&found, "invalid Unicode") ? " holds half of a surrogate pair"
-                                                        : " holds an invalid escape";
-    jansson.delete_tree(string);
+        string->cause = parser_says(&found, "invalid Unicode") ? " holds half of a surrogate pair"
+                                                               : " holds an invalid escape";
+    jansson.delete_tree(piece);
     return status;
 }
 
-ks_status unquote_text(ks_span token, ks_buffer *scratch, ks_span *text, const char **cause)
+ks_status unquote_text(ks_span token, struct unquoting *string)
 {
     const char *at = token.data + 1, *end = token.data + token.size;
+    ks_buffer *scratch = string->scratch;
+    ks_span *text = &string->text;
     scratch->size = 0;
     for (;;) {
         const char *start = at;
@@ -136,12 +154,13 @@ ks_status unquote_text(ks_span token, ks_buffer *scratch, ks_span *text, const c
         if (at == end || *at != '\\')
             break;
         emit(scratch, text->data, text->size);
-        TRY(unescape(&at, end, scratch, cause));
+        TRY(unescape(&at, end, string));
     }
     if (at == end || *at != '"') {
-        *cause = at == end     ? NULL
-                 : *at == '\n' ? " is not closed on its line"
-                               : " holds a control character that is not escaped";
+        string->cause = at == end ? NULL
+                        : *at == '\n' || *at == '\r'
+                            ? " is not closed on its line"
+                            : " holds a control character that is not escaped";
         return KS_DAMAGED;
     }
     if (scratch->size) {

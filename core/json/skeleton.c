@@ -2,17 +2,19 @@
 
 #include "emit.h"
 
+#include <keepsake/text.h>
+
 /*
  * A slice ends at the first value after SLICE_SIZE bytes. Only malformed text can go on to
  * LONGEST_SLICE without one, and even that is too short to use up the names.
  */
 enum { SLICE_SIZE = 8 * 1024, LONGEST_SLICE = 2 * SLICE_SIZE };
 
-enum { WORD, SPACE, MARK, QUOTE };
+enum { WORD, SPACE, MARK, QUOTE, SLASH };
 
 static const unsigned char classes[256] = {
     [' '] = SPACE, ['\t'] = SPACE, ['\n'] = SPACE, ['\r'] = SPACE, ['"'] = QUOTE, ['{'] = MARK,
-    ['}'] = MARK,  ['['] = MARK,   [']'] = MARK,   [','] = MARK,   [':'] = MARK,
+    ['}'] = MARK,  ['['] = MARK,   [']'] = MARK,   [','] = MARK,   [':'] = MARK,  ['/'] = SLASH,
 };
 
 static const char *skip(const char *at, const char *end, int class)
@@ -32,6 +34,22 @@ static const char *skip_string(const char *at, const char *end)
     return end;
 }
 
+/* A comment as far as it goes, or else a word that begins with a slash. */
+static const char *skip_slashed(const char *at, const char *end)
+{
+    if (!skeleton_is_comment((ks_span){at, (size_t)(end - at)}))
+        return skip(at + 1, end, WORD);
+    if (at[1] == '/') {
+        while (at < end && *at != '\n' && *at != '\r')
+            at++;
+        return at;
+    }
+    for (at += 2; end - at >= 2; at++)
+        if (at[0] == '*' && at[1] == '/')
+            return at + 2;
+    return end;
+}
+
 static inline ks_span next_token(ks_span source, ks_span previous)
 {
     const char *end = source.data + source.size;
@@ -42,6 +60,7 @@ static inline ks_span next_token(ks_span source, ks_span previous)
     int class = classes[(unsigned char)*start];
     const char *stop = class == MARK    ? start + 1
                        : class == QUOTE ? skip_string(start, end)
+                       : class == SLASH ? skip_slashed(start, end)
                                         : skip(start, end, WORD);
     return (ks_span){start, (size_t)(stop - start)};
 }
@@ -49,6 +68,52 @@ static inline ks_span next_token(ks_span source, ks_span previous)
 ks_span skeleton_next_token(ks_span source, ks_span previous)
 {
     return next_token(source, previous);
+}
+
+/* Damage that wipes out the end of a comment would hide members in it, so it must all be text. */
+static bool is_sound_comment(ks_span token)
+{
+    if (!skeleton_is_comment(token))
+        return false;
+    bool is_closed = token.data[1] == '/' ||
+                     (token.size >= 4 && memcmp(token.data + token.size - 2, "*/", 2) == 0);
+    return is_closed && !memchr(token.data, '\0', token.size) && ks_utf8_check(token) == token.size;
+}
+
+/* Whether `comma`, which comes after `previous`, is between a value and a closing bracket. */
+static bool is_trailing(ks_span source, ks_span previous, ks_span comma)
+{
+    const char *end = source.data + source.size, *at = skip(comma.data + 1, end, SPACE);
+    while (at < end && *at == '/' && skeleton_is_comment((ks_span){at, (size_t)(end - at)}))
+        at = skip(skip_slashed(at, end), end, SPACE);
+    return at < end && (*at == ']' || *at == '}') && previous.size &&
+           !strchr("[{,:", *previous.data);
+}
+
+/* The token after `previous` that jansson is to see. */
+static inline ks_span next_kept(const struct skeleton *skeleton, ks_span previous,
+                                struct left_out *left_out)
+{
+    for (ks_span token = previous;;) {
+        token = next_token(skeleton->source, token);
+        if (!token.size || !(skeleton->flags & KS_JSON_COMMENTS))
+            return token;
+        const char **first;
+        if (*token.data == ',' && is_trailing(skeleton->source, previous, token))
+            first = &left_out->comma;
+        else if (*token.data == '/' && is_sound_comment(token))
+            first = &left_out->comment;
+        else
+            return token;
+        if (!*first)
+            *first = token.data;
+    }
+}
+
+static bool can_be_key(const struct skeleton *skeleton, char first)
+{
+    return first == '"' ||
+           (skeleton->flags & KS_JSON_LENIENT && (first == '-' || (first >= '0' && first <= '9')));
 }
 
 static inline void put(struct skeleton *skeleton, const char *text)
@@ -92,14 +157,16 @@ ks_status skeleton_next_slice(struct skeleton *skeleton)
     bool expects_key = false, ends_value = false;
     while (skeleton->text.size < (ends_value ? SLICE_SIZE : LONGEST_SLICE) &&
            !skeleton->text.failed) {
-        skeleton->token = next_token(skeleton->source, skeleton->token);
+        skeleton->token = next_kept(skeleton, skeleton->token, &skeleton->left_out);
         skeleton->is_complete = !skeleton->token.size;
         if (skeleton->is_complete)
             break;
 
         char first = *skeleton->token.data;
+        if (!skeleton->text.size)
+            skeleton->has_container = first == '{' || first == '[';
         if (classes[(unsigned char)first] != MARK) {
-            ends_value = !expects_key || first != '"';
+            ends_value = !expects_key || !can_be_key(skeleton, first);
             put_scalar(skeleton, !ends_value);
         } else {
             ends_value = first == '}' || first == ']';
@@ -124,13 +191,13 @@ void skeleton_free(struct skeleton *skeleton)
     ks_buffer_free(&skeleton->scalars);
 }
 
-/* The slice has one token for each token of the source. */
+/* The slice has one token for each token of the source that is kept. */
 ks_span skeleton_token_at(const struct skeleton *skeleton, size_t size)
 {
     ks_span text = ks_buffer_span(&skeleton->text);
     ks_span token = skeleton->resumed, stand_in = {text.data, skeleton->resumed_size};
     do {
-        token = next_token(skeleton->source, token);
+        token = next_kept(skeleton, token, &(struct left_out){0});
         stand_in = next_token(text, stand_in);
     } while (stand_in.data + stand_in.size < text.data + size);
     return token;

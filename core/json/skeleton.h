@@ -2,7 +2,7 @@
  * What jansson is given to parse: the document's punctuation, with `null` for each scalar and a
  * short serial name for each key. The real tokens are set aside, because jansson would refuse large
  * integers and NUL in a key, lose -0 and repeated keys, follow the locale, and corrupt a long token
- * when memory is short.
+ * when memory is short. Comments and trailing commas, where the style allows them, are left out.
  *
  * jansson's tree takes several times the memory of a value, so the skeleton comes in slices of a
  * few kilobytes. A slice ends after some value, and closes the containers that are open there. The
@@ -13,19 +13,24 @@
 #ifndef CORE_JSON_SKELETON_H
 #define CORE_JSON_SKELETON_H
 
-#include <keepsake/value.h>
+#include <keepsake/json.h>
 
 enum { SKELETON_NAME_SIZE = 3 };
 
-/* Set the first two members and zero the rest. */
+/* Set the first three members and zero the rest. */
 struct skeleton {
     ks_span source;
     size_t max_depth;
+    uint32_t flags; /* Of the style. */
 
     ks_span token;                     /* The last that was taken from the source. */
     size_t depth;                      /* How many containers are open after it. */
     char brackets[KS_VALUE_MAX_DEPTH]; /* What opened each of them. */
+    bool has_container;                /* Whether the document began with a bracket. */
     bool is_complete;                  /* Whether the source has ended. */
+    struct left_out {
+        const char *comment, *comma; /* The first of each, or NULL. */
+    } left_out;
 
     /* The current slice. */
     ks_buffer text;
@@ -46,8 +51,15 @@ static inline void skeleton_name(char name[SKELETON_NAME_SIZE], size_t index)
         name[i] = (char)('a' + index % 16);
 }
 
-/* The string, word or punctuation mark that follows `previous`; empty at the end. */
+/* The string, word, comment or punctuation mark that follows `previous`; empty at the end. */
 ks_span skeleton_next_token(ks_span source, ks_span previous);
+
+/* Whether `token` begins as a comment does. */
+static inline bool skeleton_is_comment(ks_span token)
+{
+    return token.size >= 2 && token.data[0] == '/' &&
+           (token.data[1] == '/' || token.data[1] == '*');
+}
 
 /* The token of the source that the slice's text has reached after `size` bytes. */
 ks_span skeleton_token_at(const struct skeleton *skeleton, size_t size);

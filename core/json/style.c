@@ -4,7 +4,11 @@
 
 #include <string.h>
 
-enum { WIDEST_INDENT = 16, KNOWN_FLAGS = KS_JSON_BYTES | KS_JSON_FINAL_NEWLINE };
+enum {
+    WIDEST_INDENT = 16,
+    KNOWN_FLAGS = KS_JSON_BYTES | KS_JSON_FINAL_NEWLINE | KS_JSON_INFINITY | KS_JSON_COMMENTS |
+                  KS_JSON_LENIENT | KS_JSON_NOTES,
+};
 
 static const char *wrong_member(const ks_json_style *style)
 {
@@ -29,6 +33,8 @@ ks_status style_resolve(const ks_json_style *given, ks_json_style *style, ks_err
     style->size = sizeof *style;
     if (!style->max_depth)
         style->max_depth = KS_SAVE_MAX_DEPTH;
+    if (style->flags & KS_JSON_LENIENT)
+        style->flags |= KS_JSON_INFINITY | KS_JSON_COMMENTS;
     if (wrong)
         return ks_error_format(err, KS_MISUSE, NULL, "the JSON style's %s is out of range", wrong);
     return KS_OK;

@@ -5,6 +5,7 @@
 #include <keepsake/json.h>
 
 #define STYLE_BYTES_KEY "$bytes"
+#define STYLE_INFINITY "1e99999"
 
 /* Check `given`, which may be NULL, and copy it with its defaults filled in. */
 ks_status style_resolve(const ks_json_style *given, ks_json_style *style, ks_error **err);

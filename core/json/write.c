@@ -12,6 +12,8 @@
 #include <keepsake/pointer.h>
 #include <keepsake/text.h>
 
+#include <math.h>
+
 /* A container with less text than this is quicker to write again than to keep track of. */
 enum { SHORTEST_OUTLINED = 1024 };
 
@@ -68,17 +70,26 @@ static inline ks_status put_colon(struct walk *walk)
     return walk->style->indent ? put(walk, ": ") : put(walk, ":");
 }
 
+/* A number that the dialect has no digits for. */
+static ks_status put_unprintable(struct walk *walk, const ks_value *number)
+{
+    if (value_kind(number) != KS_KIND_F64)
+        return refuse(walk, "is an integer that this format would have to round");
+    if (isnan(value_f64(number)))
+        return refuse(walk, "is NaN, which JSON cannot hold");
+    if (!(walk->style->flags & KS_JSON_INFINITY))
+        return refuse(walk, "is infinite, which this format cannot hold");
+    return put(walk, value_f64(number) < 0 ? "-" STYLE_INFINITY : STYLE_INFINITY);
+}
+
 static ks_status put_number(struct walk *walk, const ks_value *number)
 {
     char *out = emit_room(walk->out, NUMBER_ROOM);
     if (!out)
         return KS_NO_MEMORY;
     char *end = number_print(out, number, walk->style->numbers);
-    if (!end) {
-        return refuse(walk, value_kind(number) == KS_KIND_F64
-                                ? "is NaN or infinite, which JSON cannot hold"
-                                : "is an integer that this format would have to round");
-    }
+    if (!end)
+        return put_unprintable(walk, number);
     emit_up_to(walk->out, end);
     return KS_OK;
 }

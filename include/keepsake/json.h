@@ -14,6 +14,31 @@ enum {
     KS_JSON_BYTES = 1 << 0,
     /** Write a line feed after the document. */
     KS_JSON_FINAL_NEWLINE = 1 << 1,
+    /**
+     * A number too large for a double is read as infinity, and infinity is written as 1e99999.
+     * @since 1.1
+     */
+    KS_JSON_INFINITY = 1 << 2,
+    /**
+     * Skip line and block comments as in C, and a comma after the last element or member.
+     * @since 1.1
+     */
+    KS_JSON_COMMENTS = 1 << 3,
+    /**
+     * Both of those, and read what other programs leave in a file: `Infinity`, `NaN` (as null), an
+     * escaped half of a surrogate pair (as U+FFFD), a number as a key, and zero bytes at the end.
+     * What is written is still RFC 8259.
+     * @since 1.1
+     */
+    KS_JSON_LENIENT = 1 << 4,
+    /**
+     * A read lists all that it could not keep as it stood, and not only repeated keys: an integer
+     * past 64 bits, and whatever another flag let in, except 1e99999. Each item is an object of
+     * `change` and `at`, as ks_call_change() takes them, and perhaps a `warning` with the line and
+     * column. The first of each kind is always there, and at most ten of a kind have a warning.
+     * @since 1.1
+     */
+    KS_JSON_NOTES = 1 << 5,
 };
 
 /** The order in which an object's members are written. */
@@ -42,7 +67,7 @@ enum {
  */
 typedef struct ks_json_style {
     uint32_t size;
-    uint32_t flags;     /**< KS_JSON_BYTES, KS_JSON_FINAL_NEWLINE. */
+    uint32_t flags;     /**< KS_JSON_BYTES and the flags beside it. */
     uint32_t indent;    /**< Spaces per level, up to 16; 0 writes no white space. */
     uint32_t order;     /**< KS_JSON_ORDER_*. */
     uint32_t numbers;   /**< KS_JSON_NUMBERS_*. */
@@ -50,11 +75,13 @@ typedef struct ks_json_style {
 } ks_json_style;
 
 /**
- * Parse strict RFC 8259 JSON in UTF-8. One leading byte order mark is skipped.
+ * Parse JSON in UTF-8: strict RFC 8259, unless the style's flags allow more. One leading byte order
+ * mark is skipped. The caller releases @p value and @p repeated, which are NULL after a failure.
  *
  * @param repeated If NULL, a repeated key is an error. Otherwise it keeps its first position and
  *                 its last value, and this receives an array of the JSON Pointer of each. Once
- *                 it holds 16 KiB of them, only those of the top level are added.
+ *                 it holds 16 KiB of them, only those of the top level are added. KS_JSON_NOTES
+ *                 makes it a fuller list.
  * @return KS_DAMAGED, giving the line and column, for anything else or anything too deep.
  * @threads Any.
  */
@@ -75,7 +102,8 @@ KS_API ks_status ks_json_read_limited(ks_span text, const ks_json_style *style, 
  * Append @p value to @p into as JSON.
  *
  * @return KS_INVALID (NaN, infinity, bad UTF-8, bytes) or KS_TOO_LARGE (depth), with a JSON
- * Pointer, for whatever ks_json_read() would not give back. @p into is then as it was.
+ *         Pointer, for whatever ks_json_read() would not give back in this style. @p into is then
+ *         as it was.
  * @threads One call at a time per buffer.
  */
 KS_API ks_status ks_json_write(const ks_value *value, const ks_json_style *style, ks_buffer *into,

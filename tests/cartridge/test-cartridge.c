@@ -133,6 +133,7 @@ static void assert_unserializable(const char *pointer, ks_value *item, ks_status
 static void what_would_not_load_could_not_be_serialized(void)
 {
     assert_unserializable("/hero/x", ks_value_new_f64(NAN), KS_INVALID, "/hero/x");
+    assert_unserializable("/best", ks_value_new_f64(INFINITY), KS_INVALID, "/best");
     assert_unserializable("/icon", ks_value_new_bytes(ks_span_of("x")), KS_INVALID, "/icon");
     assert_unserializable("/name", ks_value_new_text("caf\xE9"), KS_INVALID, "/name");
     assert_unserializable("", ks_value_new_array(), KS_INVALID, "must be an object");
@@ -167,6 +168,15 @@ static void a_repeated_key_warns(void)
     ASSERT_JSON(ks_slot_value(slot), "{'data': 2}");
     const ks_value *warnings = fixture_keep(ks_slot_take_warnings(slot));
     CU_ASSERT_PTR_NOT_NULL(strstr(ks_value_get_text(warnings, "/0", ""), "/data/data is repeated"));
+}
+
+static void what_the_json_codec_forgives_is_still_corrupt(void)
+{
+    static const char *const data[] = {"{'a': 1e99999}", "{'a': NaN}", "{'a': '\\ud83d'}",
+                                       "{'a': 1,}",      "{/**/}",     "{7: 1}"};
+    for (size_t i = 0; i < sizeof data / sizeof *data; i++)
+        ASSERT_REFUSED(open_holding(scratch_format("{'schema_version': 1, 'data': %s}", data[i])),
+                       KS_DAMAGED, "line 1");
 }
 
 static bool loads(ks_slot *slot, ks_span bytes)
@@ -226,6 +236,7 @@ int main(int argc, char **argv)
         TEST(unknown_members_are_in_meta_and_outlive_every_write),
         TEST(meta_cannot_replace_the_envelope),
         TEST(a_repeated_key_warns),
+        TEST(what_the_json_codec_forgives_is_still_corrupt),
         TEST(a_save_cut_or_flipped_anywhere_loads_or_gives_the_games_reason),
         TEST(a_cartridge_save_is_told_from_other_json),
     };

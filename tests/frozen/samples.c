@@ -65,7 +65,7 @@ static const ks_value *all_samples(void)
 
 static const ks_value *json_of(const char *sample, const char *name)
 {
-    ks_json_style style = {.size = sizeof style, .flags = KS_JSON_BYTES};
+    ks_json_style style = {.size = sizeof style, .flags = KS_JSON_BYTES | KS_JSON_INFINITY};
     ks_value *value;
     ASSERT_OK(ks_json_read(source_read(scratch_format("%s/%s", sample, name)), &style, &value, NULL,
                            &failure));

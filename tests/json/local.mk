@@ -50,6 +50,11 @@ tests_json_test_codec_SOURCES = tests/json/test-codec.c
 tests_json_test_codec_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_json_test_codec_LDADD = $(TEST_LIBS)
 
+test_programs += tests/json/test-lenient
+tests_json_test_lenient_SOURCES = tests/json/test-lenient.c
+tests_json_test_lenient_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_json_test_lenient_LDADD = $(TEST_LIBS)
+
 if PLATFORM_POSIX
 test_programs += tests/json/test-locale
 tests_json_test_locale_SOURCES = tests/json/test-locale.c

@@ -70,8 +70,6 @@ static void one_nan_leaves_the_good_save_in_place(void)
     ks_slot *slot = open_holding("{'hero': {'x': 1.5}}");
     ASSERT_FAILS(ks_slot_set(slot, "/hero/x", ks_value_new_f64(NAN), &failure), KS_INVALID,
                  "/hero/x");
-    ASSERT_FAILS(ks_slot_set(slot, "/hero/y", ks_value_new_f64(INFINITY), &failure), KS_INVALID,
-                 "/hero/y");
     assert_file("{'hero': {'x': 1.5}}");
     ASSERT_JSON(ks_slot_value(slot), "{'hero': {'x': 1.5}}");
 }

@@ -138,6 +138,32 @@ static void near_misses_are_not_json(void)
     assert_damaged(SPAN("\xEF\xBB\xBF\xEF\xBB\xBF{}"), "column 1");
 }
 
+static void each_flag_lets_in_only_its_own(void)
+{
+    static const struct {
+        const char *json;
+        uint32_t flags;
+    } cases[] = {
+        {"[1e99999]", KS_JSON_INFINITY},
+        {"[1 /**/]", KS_JSON_COMMENTS},
+        {"[1,]", KS_JSON_COMMENTS},
+        {"[NaN]"},
+        {"[Infinity]"},
+        {"{1: 2}"},
+        {"['\\ud83d']"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        for (uint32_t flag = KS_JSON_BYTES; flag <= KS_JSON_NOTES; flag <<= 1) {
+            ks_value *value;
+            ks_json_style style = {sizeof style, flag};
+            ks_status status =
+                ks_json_read(ks_span_of(fixture_quote(cases[i].json)), &style, &value, NULL, NULL);
+            CU_ASSERT_EQUAL(status, flag & (cases[i].flags | KS_JSON_LENIENT) ? KS_OK : KS_DAMAGED);
+            ks_value_release(value);
+        }
+    }
+}
+
 static void utf16_is_named_with_or_without_its_mark(void)
 {
     assert_damaged(SPAN("\xFF\xFE{\0}\0"), "UTF-16");
@@ -218,6 +244,20 @@ static void a_long_document_reads_as_its_parts_do(void)
     }
 }
 
+static void leniency_holds_anywhere_in_a_long_document(void)
+{
+    static const ks_json_style style = {sizeof style, KS_JSON_LENIENT};
+    const char *json = "[[1,/*]*/],{7:[],//}\n 8:{'a':NaN,},},/**/],";
+    for (size_t shift = 0; shift < 50; shift++) {
+        ASSERT_JSON(ks_object_get(parsed(across_a_border(json, shift), &style), "it"),
+                    "[[1], {'7': [], '8': {'a': null}}]");
+        ks_value *value;
+        ks_span broken = ks_span_of(fixture_quote(across_a_border("[[1,],/*x*/2 3]", shift)));
+        ASSERT_FAILS(ks_json_read(broken, &style, &value, NULL, &failure), KS_DAMAGED,
+                     "line 2, column 20: expected ',' or ']', but found '3'");
+    }
+}
+
 static void a_fault_is_found_anywhere_in_a_long_document(void)
 {
     static const char *const cases[][2] = {
@@ -287,6 +327,7 @@ int main(int argc, char **argv)
         TEST(nul_and_its_neighbours_survive_in_keys_and_text),
         TEST(a_fault_is_located_in_the_text_as_it_was_typed),
         TEST(near_misses_are_not_json),
+        TEST(each_flag_lets_in_only_its_own),
         TEST(utf16_is_named_with_or_without_its_mark),
         TEST(depth_is_refused_at_the_first_bracket_too_many),
         TEST(a_repeated_key_keeps_its_first_position_and_last_value),
@@ -294,6 +335,7 @@ int main(int argc, char **argv)
         TEST(only_the_exact_shape_is_bytes),
         TEST(escapes_are_decoded_wherever_they_fall_in_a_string),
         TEST(a_long_document_reads_as_its_parts_do),
+        TEST(leniency_holds_anywhere_in_a_long_document),
         TEST(a_fault_is_found_anywhere_in_a_long_document),
         TEST(a_value_is_refused_only_if_it_costs_more_than_the_limit),
         TEST(a_later_style_is_refused_only_if_it_sets_a_later_member),

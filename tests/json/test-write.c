@@ -115,7 +115,7 @@ static void what_json_cannot_hold_is_refused_by_place(void)
     assert_unwritable(holding("/a~1b/-", ks_value_new_f64(NAN)), exact, KS_INVALID,
                       "/a~1b/0 is NaN");
     assert_unwritable(holding("", ks_value_new_f64(-INFINITY)), javascript, KS_INVALID,
-                      "the value is NaN or infinite");
+                      "the value is infinite");
     assert_unwritable(holding("/name", ks_value_new_text("caf\xE9")), exact, KS_INVALID,
                       "/name is text that is not UTF-8");
     assert_unwritable(holding("/bag/\xED\xA0\x80", ks_value_new_null()), exact, KS_INVALID,
@@ -136,7 +136,7 @@ static void a_style_out_of_range_is_misuse(void)
     const ks_value *value = fixture_json("1");
     uint32_t size = sizeof(ks_json_style);
     assert_unwritable(value, (ks_json_style){0, .indent = 2}, KS_MISUSE, "size");
-    assert_unwritable(value, (ks_json_style){size, .flags = 4}, KS_MISUSE, "flags");
+    assert_unwritable(value, (ks_json_style){size, .flags = 1 << 30}, KS_MISUSE, "flags");
     assert_unwritable(value, (ks_json_style){size, .indent = 17}, KS_MISUSE, "indent");
     assert_unwritable(value, (ks_json_style){size, .order = 5}, KS_MISUSE, "order");
     assert_unwritable(value, (ks_json_style){size, .numbers = 2}, KS_MISUSE, "numbers");

@@ -189,15 +189,19 @@ static bool begins_with_version(ks_span object)
     return first.size >= strlen(key) && memcmp(first.data, key, strlen(key)) == 0;
 }
 
-/* Many games have a schema_version, so a file that parses must have the rest of the shape too. */
+/*
+ * Many games have a schema_version, so a file that parses must have the rest of the shape too. That
+ * goes for one that only parses leniently, which the json codec may be about to load.
+ */
 static ks_match cartridge_recognise(ks_span bytes)
 {
+    static const ks_json_style lenient = {.size = sizeof lenient, .flags = KS_JSON_LENIENT};
     ks_span content = json_file_content(bytes, BLANKS);
     if (!content.size || *content.data != '{')
         return KS_MATCH_NO;
     ks_value *envelope, *repeated;
     ks_status status =
-        ks_json_read_limited(bytes, NULL, json_file_max_cost(NULL), &envelope, &repeated, NULL);
+        ks_json_read_limited(bytes, &lenient, json_file_max_cost(NULL), &envelope, &repeated, NULL);
     bool ours = status == KS_OK
                     ? ks_object_get(envelope, VERSION_KEY) &&
                           (ks_object_get(envelope, DATA_KEY) || ks_value_count(envelope) == 1)

@@ -3,14 +3,20 @@
 
 #include <keepsake/codec.h>
 
+#include <stdlib.h>
+
 enum { DEFAULT_INDENT = 2, WIDEST_INDENT = 16 };
 
-static const ks_json_style base_style = {.size = sizeof base_style, .flags = KS_JSON_BYTES};
+struct codec {
+    ks_json_style style;
+    ks_json_writer *writer;
+};
 
 static const ks_option json_options[] = {
     {"indent", KS_KINDS_INTEGER, 0,
      "Spaces per level, up to 16; 0 writes one compact line (default 2)"},
     {"order", KS_KIND_TEXT, 0, "The order of keys: \"kept\" (the default) or \"sorted\""},
+    {"strict", KS_KIND_BOOL, 0, "Refuse all but standard JSON, and infinity too (default false)"},
     {NULL},
 };
 
@@ -27,48 +33,87 @@ static ks_status json_open(ks_call *call, const ks_value *options, void **self, 
         return ks_error_format(err, KS_CONFIG, NULL,
                                "order must be \"kept\" or \"sorted\", not \"%s\"", order);
 
-    ks_json_style style = base_style;
-    style.flags |= indent ? KS_JSON_FINAL_NEWLINE : 0;
-    style.indent = (uint32_t)indent;
-    style.order = sorted ? KS_JSON_ORDER_SORTED : KS_JSON_ORDER_KEPT;
-    ks_json_writer *writer;
-    ks_status status = ks_json_writer_open(&style, &writer, err);
-    *self = writer;
+    struct codec *codec = malloc(sizeof *codec);
+    if (!codec)
+        return KS_NO_MEMORY;
+    codec->style = (ks_json_style){
+        .size = sizeof codec->style,
+        .flags = KS_JSON_BYTES | KS_JSON_NOTES | (indent ? KS_JSON_FINAL_NEWLINE : 0) |
+                 (ks_value_get_bool(options, "/strict", false) ? 0 : KS_JSON_LENIENT),
+        .indent = (uint32_t)indent,
+        .order = sorted ? KS_JSON_ORDER_SORTED : KS_JSON_ORDER_KEPT,
+    };
+    ks_status status = ks_json_writer_open(&codec->style, &codec->writer, err);
+    if (status == KS_OK)
+        *self = codec;
+    else
+        free(codec);
     return status;
 }
 
 static void json_close(void *self)
 {
-    ks_json_writer_close(self);
+    struct codec *codec = self;
+    ks_json_writer_close(codec->writer);
+    free(codec);
+}
+
+/* Each note is a change, so that the next write pins the file as it is now. */
+static ks_status report_notes(ks_call *call, const ks_value *notes)
+{
+    ks_status status = KS_OK;
+    for (size_t i = 0; i < ks_value_count(notes) && status == KS_OK; i++) {
+        const ks_value *note = ks_value_at(notes, i);
+        const char *warning = ks_value_get_text(note, "/warning", NULL);
+        status = ks_call_change(call, ks_value_get_text(note, "/change", ""),
+                                ks_value_get_text(note, "/at", ""), NULL, NULL);
+        if (status == KS_OK && warning)
+            status = ks_call_warn(call, warning);
+    }
+    return status;
+}
+
+static bool begins_with(ks_span bytes, const char *start)
+{
+    return bytes.size >= strlen(start) && memcmp(bytes.data, start, strlen(start)) == 0;
 }
 
 static ks_status json_decode(void *self, ks_call *call, ks_span bytes, ks_value **value,
                              ks_error **err)
 {
-    ks_value *document, *repeated;
-    ks_status status = json_file_read(call, bytes, &base_style, &document, &repeated, err);
+    /* Not "damaged", or recovery would set aside a save that is probably sound. */
+    if (begins_with(bytes, "\x1F\x8B\x08"))
+        return ks_error_set(err, KS_FOREIGN, NULL,
+                            "the file is compressed with gzip; the filter \"deflate\" reads that");
+
+    const struct codec *codec = self;
+    ks_value *document, *notes;
+    ks_status status = json_file_read(call, bytes, &codec->style, &document, &notes, err);
     if (status == KS_OK)
-        status = json_file_report_repeats(call, repeated);
+        status = report_notes(call, notes);
     if (status == KS_OK)
         *value = ks_value_retain(document);
     ks_value_release(document);
-    ks_value_release(repeated);
+    ks_value_release(notes);
     return status;
 }
 
 static ks_status json_encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,
                              ks_error **err)
 {
-    return ks_json_writer_write(self, value, into, err);
+    struct codec *codec = self;
+    return ks_json_writer_write(codec->writer, value, into, err);
 }
 
 /* UTF-16 is claimed too, so that whoever opens it is told what is wrong. */
 static ks_match json_recognise(ks_span bytes)
 {
-    if (bytes.size >= 2 && memcmp(bytes.data, "\xFF\xFE", 2) == 0)
+    if (begins_with(bytes, "\xFF\xFE"))
         bytes = (ks_span){bytes.data + 2, bytes.size - 2};
     ks_span content = json_file_content(bytes, " \t\r\n");
-    bool opens = content.size && (*content.data == '{' || *content.data == '[');
+    bool opens = begins_with(content, "{") || begins_with(content, "[");
+    if (begins_with(content, "//") || begins_with(content, "/*"))
+        opens = memchr(content.data, '{', content.size) || memchr(content.data, '[', content.size);
     return opens ? KS_MATCH_MAYBE : KS_MATCH_NO;
 }
 
