@@ -11,7 +11,8 @@ enum { LARGEST_FILE = 64 * 1024 * 1024 };
 
 static ks_status parse(const char *path, const char *text, ks_value **value, ks_error **err)
 {
-    static const ks_json_style style = {.size = sizeof style, .flags = KS_JSON_BYTES};
+    static const ks_json_style style = {.size = sizeof style,
+                                        .flags = KS_JSON_BYTES | KS_JSON_COMMENTS};
     if (text)
         return ks_json_read(ks_span_of(text), &style, value, NULL, err);
 

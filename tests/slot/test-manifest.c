@@ -32,6 +32,15 @@ static const char *info_of(ks_context *context, const char *slot, const char *po
     return ks_value_get_text(ks_slot_info(fixture_slot(context, slot)), pointer, NULL);
 }
 
+static void a_manifest_may_have_comments_and_trailing_commas_but_no_other_liberty(void)
+{
+    ASSERT_OK(try_manifest("// Ours\n" SLOT("'codec': 'json', /* three */ 'history': 3,"), 0));
+    ASSERT_FAILS(try_manifest(SLOT("'codec': 'json', 'default': NaN"), 0), KS_CONFIG,
+                 "'NaN' is not JSON");
+    ASSERT_FAILS(try_manifest("/* a\n b */ {\n/* 'slots': {}}", 0), KS_CONFIG,
+                 "game.json: line 3, column 1: the comment is never closed");
+}
+
 static void a_mistake_gives_the_file_the_place_and_the_fix(void)
 {
     static const char *const cases[][2] = {
@@ -211,6 +220,7 @@ static void like_in_overrides_takes_the_other_slots_wiring(void)
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
+        TEST(a_manifest_may_have_comments_and_trailing_commas_but_no_other_liberty),
         TEST(a_mistake_gives_the_file_the_place_and_the_fix),
         TEST(a_manifest_as_an_editor_saves_it_is_the_same_manifest),
         TEST(a_module_that_cannot_be_used_says_why),
