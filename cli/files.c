@@ -102,7 +102,7 @@ ks_status read_json(struct tool *tool, const char *argument, ks_value **value)
 
     ks_json_style style = {
         .size = sizeof style,
-        .flags = KS_JSON_BYTES,
+        .flags = KS_JSON_BYTES | KS_JSON_INFINITY,
         .max_depth = KS_VALUE_MAX_DEPTH,
     };
     ks_status status = ks_json_read(text, &style, value, NULL, &tool->err);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <keepsake/text.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static ks_status append_json(ks_buffer *into, const ks_value *value, uint32_t in
 {
     ks_json_style style = {
         .size = sizeof style,
-        .flags = KS_JSON_BYTES,
+        .flags = KS_JSON_BYTES | KS_JSON_INFINITY,
         .indent = indent,
         .max_depth = KS_VALUE_MAX_DEPTH,
     };
@@ -121,9 +122,42 @@ void say_text(struct tool *tool, const ks_value *text)
     escape(&tool->output, ks_value_span(text), ESCAPE_ALL);
 }
 
+/* A new reference to `value`, with the text "NaN" for each such number; NULL if memory is short. */
+static ks_value *with_nan_as_text(const ks_value *value)
+{
+    if (isnan(ks_value_get_f64(value, "", 0)))
+        return ks_value_new_text("NaN");
+    ks_value *copy = ks_value_retain(value);
+    ks_status status = KS_OK;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(value); i++) {
+        const ks_value *key = ks_object_key(value, i), *old = ks_value_at(value, i);
+        ks_value *item = with_nan_as_text(old);
+        if (item == old)
+            ks_value_release(item);
+        else
+            status = key ? ks_object_put_span(&copy, ks_value_span(key), item)
+                         : ks_array_replace(&copy, i, item);
+    }
+    if (status == KS_OK)
+        return copy;
+    ks_value_release(copy);
+    return NULL;
+}
+
 void say_json(struct tool *tool, const ks_value *value, uint32_t indent)
 {
-    report(tool, append_json(&tool->output, value, indent, &tool->err));
+    ks_status status = append_json(&tool->output, value, indent, &tool->err);
+    if (status == KS_INVALID) {
+        ks_value *printable = with_nan_as_text(value);
+        status =
+            printable ? append_json(&tool->output, printable, indent, &tool->err) : KS_NO_MEMORY;
+        ks_value_release(printable);
+        if (status == KS_OK && !tool->has_printed_nan)
+            report_warning(tool, NULL,
+                           "JSON has no NaN, so that number is printed as the text \"NaN\"");
+        tool->has_printed_nan |= status == KS_OK;
+    }
+    report(tool, status);
 }
 
 void end_line(struct tool *tool)
@@ -229,19 +263,22 @@ void report(struct tool *tool, ks_status status)
         tool->exit_code = code;
 }
 
-void report_warnings(struct tool *tool, const char *subject, const ks_value *warnings)
+void report_warning(struct tool *tool, const char *subject, const char *message)
 {
     static const char lead[] = "warning: ";
-    for (size_t i = 0; i < ks_value_count(warnings); i++) {
-        ks_buffer text = {0};
-        ks_buffer_format(&text, "%s%s%s%s", lead, subject ? subject : "", subject ? ": " : "",
-                         ks_value_get_text(ks_value_at(warnings, i), "", ""));
-        ks_member warning = {"warning", NULL};
-        if (ks_buffer_text(&text))
-            warning.value = new_valid_text(text.data + strlen(lead));
-        complain(tool, ks_value_new_members(&warning, 1), &text);
-        tool->warning_count++;
-    }
+    ks_buffer text = {0};
+    ks_buffer_format(&text, "%s%s%s%s", lead, subject ? subject : "", subject ? ": " : "", message);
+    ks_member warning = {"warning", NULL};
+    if (ks_buffer_text(&text))
+        warning.value = new_valid_text(text.data + strlen(lead));
+    complain(tool, ks_value_new_members(&warning, 1), &text);
+    tool->warning_count++;
+}
+
+void report_warnings(struct tool *tool, const char *subject, const ks_value *warnings)
+{
+    for (size_t i = 0; i < ks_value_count(warnings); i++)
+        report_warning(tool, subject, ks_value_get_text(ks_value_at(warnings, i), "", ""));
 }
 
 void show_progress(const char *name, uint64_t done, uint64_t total)

@@ -7,7 +7,10 @@
 
 #include "tool.h"
 
-/* These add to tool->output. A value with no JSON form is reported as a failure. */
+/*
+ * These add to tool->output. NaN is printed as text, with one warning. Any other value with no JSON
+ * form is reported as a failure.
+ */
 void say(struct tool *tool, const char *format, ...) KS_PRINTF(2, 3);
 void say_line(struct tool *tool, const char *format, ...) KS_PRINTF(2, 3);
 void say_text(struct tool *tool, const ks_value *text);
@@ -26,7 +29,8 @@ void flush_output(struct tool *tool);
 /* Print the failure `status` with tool->err, and raise the exit code. Does nothing for KS_OK. */
 void report(struct tool *tool, ks_status status);
 
-/* Print each of an array of warnings, after `subject` unless that is NULL. */
+/* Print a warning, or each of an array of them, after `subject` unless that is NULL. */
+void report_warning(struct tool *tool, const char *subject, const char *message);
 void report_warnings(struct tool *tool, const char *subject, const ks_value *warnings);
 
 /* Redraw the last line of a terminal on standard error; NULL clears it. */

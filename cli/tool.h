@@ -35,6 +35,7 @@ struct tool {
     ks_buffer output; /* Not yet written to standard output. */
     ks_error *err;
     size_t warning_count;
+    bool has_printed_nan;
     int exit_code;
 };
 

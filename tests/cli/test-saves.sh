@@ -22,6 +22,40 @@ test_numbers_and_bytes_pass_through_exactly() {
     gives "$value" get save --json
 }
 
+test_infinity_is_printed_as_it_can_be_set() {
+    game
+    keepsake set save "" '[1e99999, -1e99999]'
+    gives '[1e99999,-1e99999]' get save --json
+    keepsake set plain "" '[1e99999, 2]'
+    gives '/1: -1e99999 -> 2' diff save plain
+}
+
+test_nan_is_printed_as_text_with_one_warning() {
+    need_plugin codec cbor
+    local warning='JSON has no NaN, so that number is printed as the text "NaN"'
+    game '"codec": "cbor"'
+    # {"a": [NaN, Infinity], "b": NaN}
+    printf '\xd9\xd9\xf7\xa2\x61a\x82\xf9\x7e\x00\xf9\x7c\x00\x61b\xf9\x7e\x00' >saves/save.sav
+    expect 0 keepsake get save /b
+    same "$out" '"NaN"'
+    same "$errors" "keepsake: warning: $warning"
+    expect 0 keepsake show saves/save.sav --json
+    holds "$out" '"value":{"a":["NaN",1e99999],"b":"NaN"}'
+    holds "$errors" '{"warning":"JSON has no NaN'
+    keepsake set plain "" '{"a": [1, 1e99999], "b": null}'
+    expect 0 keepsake diff save plain
+    same "$out" $'/a/0: "NaN" -> 1\n/b: "NaN" -> null'
+    same "$errors" "keepsake: warning: $warning"
+    gives "" diff save saves/save.sav
+}
+
+test_a_file_that_the_manifest_names_may_have_comments() {
+    need_plugin schema rules
+    game '"codec": "json", "schema": {"plugin": "rules", "shape": "shape.json"}'
+    printf '// Ours\n{"type": "object", "properties": {"gold": {"default": 5,},},}' >shape.json
+    gives 5 get save /gold
+}
+
 test_a_refused_save_prints_only_its_error_and_is_untouched() {
     game
     printf '{"gold": 1,\n' | tee saves/save.json >before
