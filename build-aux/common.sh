@@ -14,7 +14,9 @@ need_build_tools() {
 }
 
 # The tests start their own database server, and need a locale with a decimal comma.
-need_test_tools() { need_build_tools postgresql openssl locales python3 python3-jsonschema g++; }
+need_test_tools() {
+    need_build_tools postgresql openssl locales python3 python3-jsonschema python3-cbor2 g++
+}
 
 # quietly LOG COMMAND...: show what it printed only if it fails.
 quietly() {
@@ -43,7 +45,7 @@ build_in() {
     quietly "$1/make.out" make -C "$1" -j"$jobs"
 }
 
-# cross_libraries windows|web FOLDER: set $libraries to where they are built. The log goes in FOLDER.
+# cross_libraries PLATFORM FOLDER: set $libraries to where they are built. The log goes in FOLDER.
 cross_libraries() {
     libraries=${XDG_CACHE_HOME:-$HOME/.cache}/keepsake/$1
     mkdir -p "$2"

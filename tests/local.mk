@@ -60,6 +60,7 @@ include tests/fxsv/local.mk
 include tests/adventure/local.mk
 include tests/quiz/local.mk
 include tests/rules/local.mk
+include tests/structs/local.mk
 include tests/cbor/local.mk
 include tests/filters/local.mk
 include tests/backends/local.mk

@@ -21,8 +21,8 @@
 #include <unordered_map>
 #include <vector>
 
-/** An argument of this type lets the macros below stand at global scope, for anybody's type. */
-struct keepsake_lookup {
+/* An argument of this type finds the macros below at global scope, or in the namespace of T. */
+template <class T> struct keepsake_type {
 };
 
 /**
@@ -31,9 +31,9 @@ struct keepsake_lookup {
  * final, and the members cannot be private or bit-fields.
  */
 #define KEEPSAKE_FIELDS(T, ...)                                                                    \
-    [[maybe_unused]] inline const ks_layout *keepsake_layout(::keepsake_lookup, T *)               \
+    [[maybe_unused]] inline const ks_layout *keepsake_layout(::keepsake_type<T>)                   \
     {                                                                                              \
-        struct KeepsakeSample : T {                                                                \
+        struct KeepsakeSample final : T {                                                          \
             ::keepsake::detail::Layout keepsake_describe()                                         \
             {                                                                                      \
                 return {static_cast<T &>(*this), #__VA_ARGS__, __VA_ARGS__};                       \
@@ -46,7 +46,7 @@ struct keepsake_lookup {
 
 /** Save an enum by name, and not by number: `KEEPSAKE_NAMES(Job, Job::smith, Job::thief)`. */
 #define KEEPSAKE_NAMES(T, ...)                                                                     \
-    [[maybe_unused]] inline const ks_name *keepsake_names(::keepsake_lookup, T *)                  \
+    [[maybe_unused]] inline const ks_name *keepsake_names(::keepsake_type<T>)                      \
     {                                                                                              \
         static const auto &described = *new ::keepsake::detail::Names(#__VA_ARGS__, __VA_ARGS__);  \
         return described.names.data();                                                             \
@@ -66,7 +66,9 @@ struct Rest {
  *
  * @threads They run on the caller's; for a background request, `load` runs on the writer's.
  */
-template <class T> struct Convert;
+template <class T> struct Convert {
+    static_assert(sizeof(T) == 0, "this type needs KEEPSAKE_FIELDS(), or a keepsake::Convert");
+};
 
 namespace detail
 {
@@ -104,7 +106,6 @@ inline ks_status refuse(const char *wanted, const ks_value *value, const ks_trai
 template <class T> struct Custom {
     static ks_status save(const T &item, const ks_trail *trail, ks_value **value, ks_error **err)
     {
-        /* An incomplete Convert here means that the type needs that, or KEEPSAKE_FIELDS(). */
         Result<Value> saved = Convert<T>::save(item);
         return saved ? made(saved->release(), value) : report(saved.error(), trail, err);
     }
@@ -269,13 +270,13 @@ template <class T> inline const ks_custom custom = {save_custom<T>, load_custom<
 
 template <class T, class = void> inline constexpr bool has_layout = false;
 template <class T>
-inline constexpr bool has_layout<
-    T, std::void_t<decltype(keepsake_layout(keepsake_lookup{}, static_cast<T *>(nullptr)))>> = true;
+inline constexpr bool has_layout<T, std::void_t<decltype(keepsake_layout(keepsake_type<T>{}))>> =
+    true;
 
 template <class T, class = void> inline constexpr bool has_names = false;
 template <class T>
-inline constexpr bool has_names<
-    T, std::void_t<decltype(keepsake_names(keepsake_lookup{}, static_cast<T *>(nullptr)))>> = true;
+inline constexpr bool has_names<T, std::void_t<decltype(keepsake_names(keepsake_type<T>{}))>> =
+    true;
 
 /* A fixed array's element, length and number of dimensions. A `char[N]` is text, and has none. */
 template <class T> struct Fixed {
@@ -325,9 +326,9 @@ template <class T> ks_field field_of()
         field.type = type_of<T>();
         field.size = sizeof(T);
         if constexpr (has_layout<T>)
-            field.layout = keepsake_layout(keepsake_lookup{}, static_cast<T *>(nullptr));
+            field.layout = keepsake_layout(keepsake_type<T>{});
         else if constexpr (has_names<T>)
-            field.names = keepsake_names(keepsake_lookup{}, static_cast<T *>(nullptr));
+            field.names = keepsake_names(keepsake_type<T>{});
         else if constexpr (type_of<T>() == 0)
             field.custom = &custom<T>;
     }

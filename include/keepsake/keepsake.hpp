@@ -36,8 +36,7 @@ struct Shared {
             delete std::exchange(node, node->next);
     }
 
-    /* Hold a callback until the context has closed. This needs no lock, and so no thread library.
-     */
+    /* Hold a callback until the context has closed. A lock would need a thread library. */
     void keep(std::shared_ptr<void> callback)
     {
         auto *node = new Kept{std::move(callback), kept};
@@ -135,19 +134,13 @@ template <class T, class Change> ks_status on_update(void *user, ks_value **valu
 
 template <class Done> struct Plain {
     Done done;
-    void finish(const Result<> &result)
-    {
-        done(result);
-    }
+    void finish(const Result<> &result) { done(result); }
 };
 
 template <class T, class Change, class Done> struct Updating {
     Change change;
     Done done;
-    void finish(const Result<> &result)
-    {
-        done(result);
-    }
+    void finish(const Result<> &result) { done(result); }
     static ks_status run(void *user, ks_value **value, ks_error **err)
     {
         return update<T>(static_cast<Updating *>(user)->change, value, err);
@@ -177,7 +170,7 @@ template <class T, class Done> struct Loading {
  */
 class Slot
 {
-  public:
+public:
     Slot() = default;
     Slot(Slot &&other) noexcept
         : shared_(std::move(other.shared_)), slot_(std::exchange(other.slot_, nullptr)),
@@ -210,26 +203,11 @@ class Slot
         });
     }
 
-    ks_slot *handle() const noexcept
-    {
-        return slot_;
-    }
-    Value value() const noexcept
-    {
-        return Value::retain(ks_slot_value(slot_));
-    }
-    Value meta() const noexcept
-    {
-        return Value::retain(ks_slot_meta(slot_));
-    }
-    ks_state state() const noexcept
-    {
-        return ks_slot_state(slot_);
-    }
-    size_t pending() const noexcept
-    {
-        return ks_slot_pending(slot_);
-    }
+    ks_slot *handle() const noexcept { return slot_; }
+    Value value() const noexcept { return Value::retain(ks_slot_value(slot_)); }
+    Value meta() const noexcept { return Value::retain(ks_slot_meta(slot_)); }
+    ks_state state() const noexcept { return ks_slot_state(slot_); }
+    size_t pending() const noexcept { return ks_slot_pending(slot_); }
     std::optional<Error> problem() const
     {
         const ks_error *problem = ks_slot_problem(slot_);
@@ -352,7 +330,7 @@ class Slot
             [&](ks_error **err) { return ks_slot_flush(slot_, timeout_ms, err); });
     }
 
-  private:
+private:
     friend class Context;
 
     template <class T, class Call> static Result<> with_value(const T &data, Call &&make)
@@ -371,7 +349,7 @@ class Slot
 /** A manifest and its plugins. It closes once it, its copies and its slots have all gone. */
 class Context
 {
-  public:
+public:
     static Result<Context> open(const std::string &path,
                                 const ks_context_options *options = nullptr)
     {
@@ -384,10 +362,7 @@ class Context
         return opened ? Result<Context>(std::move(context)) : opened.error();
     }
 
-    ks_context *handle() const noexcept
-    {
-        return shared_->context;
-    }
+    ks_context *handle() const noexcept { return shared_->context; }
 
     /** ks_slot_open(). With KS_SLOT_DEFERRED it reads nothing, ready for load_async(). */
     Result<Slot> slot(const std::string &name, uint32_t flags = 0,
@@ -432,7 +407,7 @@ class Context
             [&](ks_error **err) { return ks_context_flush(open->context, timeout_ms, err); });
     }
 
-  private:
+private:
     std::shared_ptr<detail::Shared> shared_;
 };
 

@@ -38,18 +38,11 @@ template <class T = void> class Result;
  */
 class Value
 {
-  public:
+public:
     Value() = default;
-    Value(const Value &other) noexcept : value_(ks_value_retain(other.value_))
-    {
-    }
-    Value(Value &&other) noexcept : value_(other.release())
-    {
-    }
-    ~Value()
-    {
-        ks_value_release(value_);
-    }
+    Value(const Value &other) noexcept : value_(ks_value_retain(other.value_)) {}
+    Value(Value &&other) noexcept : value_(other.release()) {}
+    ~Value() { ks_value_release(value_); }
     Value &operator=(Value other) noexcept
     {
         std::swap(value_, other.value_);
@@ -63,24 +56,12 @@ class Value
         adopted.value_ = value;
         return adopted;
     }
-    static Value retain(const ks_value *value) noexcept
-    {
-        return adopt(ks_value_retain(value));
-    }
+    static Value retain(const ks_value *value) noexcept { return adopt(ks_value_retain(value)); }
 
     /** For C calls: the value borrowed, its variable, and the reference given up. */
-    const ks_value *handle() const noexcept
-    {
-        return value_;
-    }
-    ks_value **variable() noexcept
-    {
-        return &value_;
-    }
-    ks_value *release() noexcept
-    {
-        return std::exchange(value_, nullptr);
-    }
+    const ks_value *handle() const noexcept { return value_; }
+    ks_value **variable() noexcept { return &value_; }
+    ks_value *release() noexcept { return std::exchange(value_, nullptr); }
 
     /** From and to any type that fields.hpp knows. */
     template <class T> static Result<Value> from(const T &data);
@@ -89,28 +70,16 @@ class Value
     static Result<Value> parse(std::string_view json);
     Result<std::string> json() const;
 
-    explicit operator bool() const noexcept
-    {
-        return value_ != nullptr;
-    }
-    ks_kind kind() const noexcept
-    {
-        return ks_value_kind(value_);
-    }
-    size_t count() const noexcept
-    {
-        return ks_value_count(value_);
-    }
+    explicit operator bool() const noexcept { return value_ != nullptr; }
+    ks_kind kind() const noexcept { return ks_value_kind(value_); }
+    size_t count() const noexcept { return ks_value_count(value_); }
 
     /** The part at a JSON Pointer or a position; none if there is no such part. */
     Value get(const std::string &pointer) const
     {
         return retain(ks_value_get(value_, pointer.c_str()));
     }
-    Value at(size_t index) const noexcept
-    {
-        return retain(ks_value_at(value_, index));
-    }
+    Value at(size_t index) const noexcept { return retain(ks_value_at(value_, index)); }
 
     /** The part at @p pointer as a T, or @p fallback if it is missing or does not fit. */
     template <class T> T get(const std::string &pointer, T fallback) const;
@@ -123,22 +92,17 @@ class Value
     {
         return ks_value_equal(a.value_, b.value_, KS_EQUAL_DEFAULT);
     }
-    friend bool operator!=(const Value &a, const Value &b) noexcept
-    {
-        return !(a == b);
-    }
+    friend bool operator!=(const Value &a, const Value &b) noexcept { return !(a == b); }
 
-  private:
+private:
     ks_value *value_ = nullptr;
 };
 
 /** Why a call failed: a copy of a ks_error. It may be returned or thrown. @threads Any. */
 class Error : public std::exception
 {
-  public:
-    Error(ks_status status, std::string message) : status_(status), message_(std::move(message))
-    {
-    }
+public:
+    Error(ks_status status, std::string message) : status_(status), message_(std::move(message)) {}
     explicit Error(const ks_error *error)
         : status_(ks_error_status(error)), message_(ks_error_message(error)),
           reason_(ks_error_reason(error) ? ks_error_reason(error) : ""),
@@ -146,24 +110,13 @@ class Error : public std::exception
     {
     }
 
-    ks_status status() const noexcept
-    {
-        return status_;
-    }
-    const char *what() const noexcept override
-    {
-        return message_.c_str();
-    }
-    const std::string &reason() const noexcept
-    {
-        return reason_;
-    } /**< Empty if it has none. */
-    const Value &detail() const noexcept
-    {
-        return detail_;
-    }
+    ks_status status() const noexcept { return status_; }
+    const char *what() const noexcept override { return message_.c_str(); }
+    /** Empty if it has none. */
+    const std::string &reason() const noexcept { return reason_; }
+    const Value &detail() const noexcept { return detail_; }
 
-  private:
+private:
     ks_status status_;
     std::string message_, reason_;
     Value detail_;
@@ -177,24 +130,14 @@ class Error : public std::exception
  */
 template <> class [[nodiscard]] Result<void>
 {
-  public:
+public:
     Result() = default;
-    Result(Error error) : error_(std::move(error))
-    {
-    }
+    Result(Error error) : error_(std::move(error)) {}
 
-    explicit operator bool() const noexcept
-    {
-        return !error_;
-    }
-    ks_status status() const noexcept
-    {
-        return error_ ? error_->status() : KS_OK;
-    }
-    const Error &error() const noexcept
-    {
-        return *error_;
-    } /**< Only after a failure. */
+    explicit operator bool() const noexcept { return !error_; }
+    ks_status status() const noexcept { return error_ ? error_->status() : KS_OK; }
+    /** Only after a failure. */
+    const Error &error() const noexcept { return *error_; }
 
     void value() const
     {
@@ -207,52 +150,31 @@ template <> class [[nodiscard]] Result<void>
 #endif
     }
 
-  private:
+private:
     std::optional<Error> error_;
 };
 
 /** A T, or an Error. `*` and `->` are value(). */
 template <class T> class [[nodiscard]] Result : public Result<void>
 {
-  public:
+public:
     /* A game's whole state may be too large for a stack, so the T lies on the heap. */
-    explicit Result(std::unique_ptr<T> data) : data_(std::move(data))
-    {
-    }
-    Result(T data) : data_(std::make_unique<T>(std::move(data)))
-    {
-    }
-    Result(Error error) : Result<void>(std::move(error))
-    {
-    }
+    explicit Result(std::unique_ptr<T> data) : data_(std::move(data)) {}
+    Result(T data) : data_(std::make_unique<T>(std::move(data))) {}
+    Result(Error error) : Result<void>(std::move(error)) {}
 
     T &value() &
     {
         Result<void>::value();
         return *data_;
     }
-    T value() &&
-    {
-        return std::move(value());
-    }
-    T value_or(T fallback) &&
-    {
-        return *this ? std::move(*data_) : std::move(fallback);
-    }
-    T &operator*() &
-    {
-        return value();
-    }
-    T operator*() &&
-    {
-        return std::move(value());
-    }
-    T *operator->()
-    {
-        return &value();
-    }
+    T value() && { return std::move(value()); }
+    T value_or(T fallback) && { return *this ? std::move(*data_) : std::move(fallback); }
+    T &operator*() & { return value(); }
+    T operator*() && { return std::move(value()); }
+    T *operator->() { return &value(); }
 
-  private:
+private:
     std::unique_ptr<T> data_;
 };
 

@@ -9,6 +9,12 @@ tests_cbor_test_rewrite_SOURCES = tests/cbor/rewrite.c tests/cbor/support.c test
 tests_cbor_test_rewrite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_cbor_test_rewrite_LDADD = $(TEST_LIBS)
 
+test_programs += tests/cbor/test-packed
+tests_cbor_test_packed_SOURCES = tests/cbor/packed.c tests/cbor/support.c tests/cbor/support.h \
+	$(game_sources)
+tests_cbor_test_packed_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_cbor_test_packed_LDADD = $(TEST_LIBS)
+
 if PLUGIN_JSON
 test_programs += tests/cbor/test-format
 tests_cbor_test_format_SOURCES = tests/cbor/format.c tests/cbor/support.c tests/cbor/support.h

@@ -21,6 +21,12 @@ tests_faults_test_allocations_SOURCES = tests/faults/test-allocations.c \
 	tests/faults/famine.c tests/faults/famine.h
 tests_faults_test_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_test_allocations_LDADD = $(TEST_LIBS)
+
+test_programs += tests/faults/test-struct-allocations
+tests_faults_test_struct_allocations_SOURCES = tests/faults/test-struct-allocations.c \
+	tests/faults/famine.c tests/faults/famine.h $(game_sources)
+tests_faults_test_struct_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_test_struct_allocations_LDADD = $(TEST_LIBS)
 else
 test_scripts += tests/faults/unavailable.sh
 endif

@@ -13,6 +13,11 @@ tests_value_test_compare_SOURCES = tests/value/test-compare.c
 tests_value_test_compare_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_value_test_compare_LDADD = $(TEST_LIBS)
 
+test_programs += tests/value/test-packed
+tests_value_test_packed_SOURCES = tests/value/test-packed.c
+tests_value_test_packed_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_value_test_packed_LDADD = $(TEST_LIBS)
+
 test_programs += tests/value/test-text
 tests_value_test_text_SOURCES = tests/value/test-text.c
 tests_value_test_text_CPPFLAGS = $(TEST_CPPFLAGS)

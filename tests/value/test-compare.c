@@ -113,6 +113,55 @@ static void ancestry_orders_two_copies_whatever_their_clocks_say(void)
     ASSERT_TEXT(ks_lineage_name(99), "unknown");
 }
 
+static void a_patch_turns_each_value_into_each_other(void)
+{
+    const ks_value *values[] = {
+        NULL,
+        fixture_json("1"),
+        fixture_json("[]"),
+        fixture_json("[1, [2, 3, 4], {'a': 5}, 6, 7]"),
+        fixture_json("[1.0, [2], {'b': null, '-': 1, '': 2}]"),
+        fixture_json("{'a/b': [1, 2, 3], '~': {'0': 1}, '-': null}"),
+        fixture_json("{'a/b': [0], '~': [1], 'new': {'x': []}}"),
+    };
+    size_t count = sizeof values / sizeof *values;
+    for (size_t i = 0; i < count * count; i++) {
+        ks_value *differences, *value = ks_value_retain(values[i / count]);
+        ASSERT_OK(
+            ks_value_diff(value, values[i % count], KS_EQUAL_DEFAULT, &differences, &failure));
+        ASSERT_OK(ks_value_patch(&value, fixture_keep(differences), &failure));
+        CU_ASSERT(ks_value_equal(value, values[i % count], KS_EQUAL_DEFAULT));
+        ks_value_release(value);
+    }
+}
+
+static void a_patch_needs_only_its_own_places_and_fails_whole(void)
+{
+    static const struct {
+        const char *second;
+        ks_status status;
+    } cases[] = {
+        {"{'at': '/hp', 'from': 2, 'to': 3}", KS_CONFLICT},
+        {"{'at': '/hp', 'to': 3}", KS_CONFLICT},
+        {"{'at': '/gone', 'from': 1}", KS_CONFLICT},
+        {"{'at': '/gone/x', 'to': 1}", KS_CONFLICT},
+        {"{'at': '/bag/2', 'to': 1}", KS_CONFLICT},
+        {"{'at': '/hp\\u0000x', 'from': 1}", KS_INVALID},
+        {"{'at': 'hp', 'to': 1}", KS_INVALID},
+        {"{'at': '/hp'}", KS_INVALID},
+        {"{'at': '/bag/1', 'to': 'y'}", KS_OK},
+    };
+    const ks_value *start = fixture_json("{'gold': 5, 'hp': 1, 'bag': ['x']}");
+    ks_value *value = ks_value_retain(start);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *list =
+            scratch_format("[{'at': '/gold', 'from': 5.0, 'to': 6}, %s]", cases[i].second);
+        CU_ASSERT_PTR_EQUAL(value, start);
+        CU_ASSERT_EQUAL(ks_value_patch(&value, fixture_json(list), NULL), cases[i].status);
+    }
+    ASSERT_JSON(fixture_keep(value), "{'gold': 6, 'hp': 1, 'bag': ['x', 'y']}");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -123,6 +172,8 @@ int main(int argc, char **argv)
         TEST(a_diff_lists_each_place_that_differs),
         TEST(a_difference_too_deep_to_list_is_refused),
         TEST(ancestry_orders_two_copies_whatever_their_clocks_say),
+        TEST(a_patch_turns_each_value_into_each_other),
+        TEST(a_patch_needs_only_its_own_places_and_fails_whole),
     };
     return SUITE_RUN("compare", tests);
 }

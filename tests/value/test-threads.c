@@ -66,10 +66,48 @@ static void threads_read_a_snapshot_while_the_game_changes_its_value(void)
     CU_ASSERT_TRUE(chests_hold(fixture_keep(world), ROUNDS));
 }
 
+enum { ROWS = 300, WIDTH = 50 };
+
+static void *read_rows(void *user)
+{
+    struct reader *reader = user;
+    for (size_t i = 0; i < ROWS * WIDTH; i++) {
+        ks_value *row = ks_value_retain(ks_value_at(reader->snapshot, i / WIDTH));
+        reader->consistent &= ks_value_get_f32(ks_value_at(row, i % WIDTH), "", -1) == (float)i;
+        ks_value_release(row);
+    }
+    ks_value_release(reader->snapshot);
+    return NULL;
+}
+
+static void threads_may_all_be_first_to_read_a_packed_array(void)
+{
+    float *numbers = scratch_alloc(ROWS * WIDTH * sizeof *numbers);
+    for (size_t i = 0; i < ROWS * WIDTH; i++)
+        numbers[i] = (float)i;
+    for (int round = 0; round < READS; round++) {
+        ks_value *items, *rows;
+        struct reader readers[READERS];
+        ASSERT_OK(ks_value_from_packed(&(ks_packed){KS_TYPE_FLOAT, ROWS * WIDTH, 4, numbers, 4},
+                                       &items, &failure));
+        ASSERT_OK(ks_value_from_packed(&(ks_packed){KS_TYPE_ROW, ROWS, WIDTH, .inner = items},
+                                       &rows, &failure));
+        for (struct reader *reader = readers; reader < readers + READERS; reader++) {
+            *reader = (struct reader){.snapshot = ks_value_retain(rows), .consistent = true};
+            CU_ASSERT_EQUAL_FATAL(pthread_create(&reader->thread, NULL, read_rows, reader), 0);
+        }
+        ks_value_release(items);
+        ks_value_release(rows);
+        for (struct reader *reader = readers; reader < readers + READERS; reader++)
+            CU_ASSERT(pthread_join(reader->thread, NULL) == 0 && reader->consistent);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(threads_read_a_snapshot_while_the_game_changes_its_value),
+        TEST(threads_may_all_be_first_to_read_a_packed_array),
     };
     return SUITE_RUN("value threads", tests);
 }

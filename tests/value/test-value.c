@@ -236,6 +236,22 @@ static void a_container_put_inside_itself_holds_its_earlier_self(void)
     ASSERT_JSON(fixture_keep(object), "{'a':{'a':{}}}");
 }
 
+static void an_item_is_inserted_before_any_place_or_at_the_end(void)
+{
+    const ks_value *snapshot = fixture_json("['b']");
+    ks_value *array = ks_value_retain(snapshot), *object = ks_value_retain(fixture_json("{}"));
+    CU_ASSERT_EQUAL(ks_array_insert(&array, 0, ks_value_new_text("a")), KS_OK);
+    CU_ASSERT_EQUAL(ks_array_insert(&array, 2, ks_value_new_text("d")), KS_OK);
+    CU_ASSERT_EQUAL(ks_array_insert(&array, 2, ks_value_new_text("c")), KS_OK);
+    CU_ASSERT_EQUAL(ks_array_insert(&array, 1, array), KS_OK);
+    CU_ASSERT_EQUAL(ks_array_insert(&array, 6, ks_value_new_text("far")), KS_MISSING);
+    CU_ASSERT_EQUAL(ks_array_insert(&array, 0, NULL), KS_NO_MEMORY);
+    CU_ASSERT_EQUAL(ks_array_insert(&object, 0, ks_value_new_text("x")), KS_MISUSE);
+    ASSERT_JSON(fixture_keep(array), "['a', ['a', 'b', 'c', 'd'], 'b', 'c', 'd']");
+    ASSERT_JSON(snapshot, "['b']");
+    ks_value_release(object);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -253,6 +269,7 @@ int main(int argc, char **argv)
         TEST(nesting_stops_exactly_at_the_limit),
         TEST(depth_that_was_removed_no_longer_counts),
         TEST(a_container_put_inside_itself_holds_its_earlier_self),
+        TEST(an_item_is_inserted_before_any_place_or_at_the_end),
     };
     return SUITE_RUN("value", tests);
 }

@@ -9,8 +9,7 @@ enum {
     TAG_NAMED_OBJECT = 27, /* An array of a type's name and then its parts. */
     TAG_MATRIX = 40,       /* RFC 8746: the dimensions, and then the items in row-major order. */
 
-    /* RFC 8746's typed arrays. The low two bits are a power of two: the size, halved for a float.
-     */
+    /* RFC 8746's typed arrays. The low two bits are log2 of the size, less one for a float. */
     TAG_TYPED_FIRST = 64,
     TAG_TYPED_LAST = 87,
     TYPED_FLOAT = 16,

@@ -55,8 +55,7 @@ static void round_trip(ks_slot *slot, const ks_value *document)
     ks_buffer_free(&bytes);
 }
 
-/* Each wiring of a target is opened once. */
-static ks_slot *slot_for(const char *slot_keys)
+ks_slot *fuzz_slot_for(const char *slot_keys)
 {
     static struct {
         const char *keys;
@@ -74,7 +73,7 @@ static ks_slot *slot_for(const char *slot_keys)
 
 int fuzz_slot(const char *slot_keys, const uint8_t *data, size_t size)
 {
-    ks_slot *slot = slot_for(slot_keys);
+    ks_slot *slot = fuzz_slot_for(slot_keys);
     ks_value *document;
     ks_span bytes = {(const char *)data, size};
     if (ks_slot_decode(slot, bytes, KS_AS_STORED, &document, &err) == KS_OK)
