@@ -321,9 +321,9 @@ static struct addition replaced_save(const struct draft *draft)
 static ks_status read_orphan(struct txn *txn, const struct draft *draft,
                              const struct history *history, struct content *orphan, ks_error **err)
 {
-    const struct entry *newest = history->entries, *end = newest + history->count;
     if (save_has_value(&draft->stored) || draft->intent == DRAFT_ONLY_PINS || history->count == 0)
         return KS_OK;
+    const struct entry *newest = history->entries, *end = newest + history->count;
     while (newest < end && (newest->cause == CAUSE_UNSAVED || newest->cause == CAUSE_HELD))
         newest++;
     if (newest == end || newest->cause != CAUSE_SAVE || newest->is_sealed ||
