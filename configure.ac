@@ -72,6 +72,13 @@ KS_DEPENDENCY([zstd], [ZSTD], [libzstd], [the zstd filter])
 KS_DEPENDENCY([cunit], [CUNIT], [cunit], [the tests])
 KS_DEPENDENCY([sqlite], [SQLITE], [sqlite3], [the benchmark against SQLite])
 
+AC_CACHE_CHECK([for cereal], [ks_cv_cereal],
+  [AS_IF([echo '#include <cereal/version.hpp>' | $CC $CPPFLAGS -x c++ -E - >&AS_MESSAGE_LOG_FD 2>&1],
+    [ks_cv_cereal=yes], [ks_cv_cereal=no])])
+AS_IF([test $ks_cv_cereal = no], [left_out="$left_out
+  the benchmark of structs (needs cereal and C++)"])
+AM_CONDITIONAL([HAVE_CEREAL], [test $ks_cv_cereal = yes])
+
 AC_ARG_WITH([lowdown], [AS_HELP_STRING([--without-lowdown], [leave out the manual pages])])
 AS_IF([test "$with_lowdown" != no], [AC_CHECK_PROG([LOWDOWN], [lowdown], [lowdown])])
 AS_IF([test -z "$LOWDOWN"], [

@@ -21,4 +21,20 @@ tests_bench_queue_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_bench_queue_LDADD = $(BENCH_LIBS)
 endif
 endif
+
+if PLUGIN_CBOR
+if HAVE_CEREAL
+benchmarks += tests/bench/structs
+tests_bench_structs_SOURCES = tests/bench/structs.c tests/bench/world.h
+tests_bench_structs_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_bench_structs_LDADD = tests/bench/cereal.o $(BENCH_LIBS) -lstdc++
 endif
+endif
+endif
+
+# By hand, since a C++ source would make every build of Keepsake need a C++ compiler.
+EXTRA_DIST += tests/bench/cereal.cpp
+CLEANFILES += tests/bench/cereal.o
+tests/bench/cereal.o: tests/bench/cereal.cpp tests/bench/world.h
+	$(AM_V_GEN)$(MKDIR_P) tests/bench && $(CC) -x c++ -std=c++17 -I$(top_srcdir)/include \
+		$(CPPFLAGS) $(CFLAGS) -c -o $@ $(top_srcdir)/tests/bench/cereal.cpp

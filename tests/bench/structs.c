@@ -81,8 +81,7 @@ static struct game game_new(uint32_t count, const char *keys)
     return game;
 }
 
-/* Before every turn the last save finishes, and the game touches all its state, as a frame would.
- */
+/* The last save finishes, and the game touches all its entities, as a frame would. */
 static void play(void *user)
 {
     struct game *game = user;
