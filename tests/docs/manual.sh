@@ -8,12 +8,20 @@ follow() {
     # Compile as the library was compiled, which may be with a sanitizer.
     # shellcheck disable=SC2086,SC2317 # One word per flag; called by the page.
     cc() { $CC $CFLAGS -Wall -Wextra -Wno-unused-parameter -Werror "$@"; }
-    export -f cc
+    # shellcheck disable=SC2086,SC2317
+    c++() { command c++ $CFLAGS -O0 -Wall -Wextra -Werror "$@"; }
+    export -f cc c++
     PKG_CONFIG_PATH=$top_builddir python3 "$top_srcdir/tests/docs/follow.py" "$top_srcdir/$1"
 }
 
 test_the_readme() { follow README.md; }
 test_the_tutorial() { follow docs/tutorial.md; }
+test_saving_structs() { follow docs/structs.md; }
+
+test_cxx() {
+    command -v c++ >/dev/null || skip "there is no C++ compiler"
+    follow docs/cpp.md
+}
 
 test_every_link_leads_to_a_file() {
     local page link
