@@ -190,7 +190,8 @@ SIZE(ks_name, 16, 16, 12);
 OFFSET(ks_custom, save, 0, 0, 0);
 OFFSET(ks_custom, load, 8, 4, 4);
 OFFSET(ks_custom, release, 16, 8, 8);
-SIZE(ks_custom, 24, 12, 12);
+OFFSET(ks_custom, flags, 24, 12, 12);
+SIZE(ks_custom, 32, 16, 16);
 
 OFFSET(ks_field, name, 0, 0, 0);
 OFFSET(ks_field, offset, 8, 4, 4);

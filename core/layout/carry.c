@@ -4,9 +4,9 @@
  * only its counterpart in the older save has. The result has no marks, so a game that later removes
  * such a member from it removes it for good.
  *
- * An object's counterpart has the same key. In a fixed array it has the same position, and in a
- * list the same "id". A list's items move, so one with no id of its own has a counterpart only if
- * nothing else of it has changed.
+ * A member's counterpart has the same key. An item's has the same "id", if that is unique, or else
+ * the same position; but a list's items move, so there nothing else of it may have changed. Two
+ * objects with different ids are never counterparts.
  */
 #include "layout.h"
 
@@ -15,75 +15,95 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-struct carrier {
-    size_t carried; /* How many members so far. */
-    ks_value **dropped;
-};
+enum { MARKS = NODE_STRUCT | NODE_HOLDS_STRUCT | NODE_FIXED };
 
-static ks_status carry(struct carrier *carrier, ks_value **value, const ks_value *older,
+static ks_status carry(struct carried *carried, ks_value **value, const ks_value *older,
                        const ks_trail *trail);
 
-/* Make `*container` the caller's own, and take its marks off. */
-static ks_status unmark(ks_value **container)
+/* Comparing a marked value with an older one */
+
+static bool is_marked(const ks_value *value)
 {
-    struct value_container *owned = container_own(container, 0);
-    if (!owned)
-        return KS_NO_MEMORY;
-    owned->node.flags &= NODE_HOLDS_PACKED;
-    return KS_OK;
+    return value_has_flag(value, NODE_HOLDS_STRUCT);
 }
 
-static ks_status carry_object(struct carrier *carrier, ks_value **object, const ks_value *older,
-                              const ks_trail *trail)
+/* What `other` has in the place of the child `index` of `container`. */
+static const ks_value *in_place_of(const ks_value *container, size_t index, const ks_value *other)
 {
-    bool is_struct = value_has_flag(*object, NODE_STRUCT) && value_kind(older) == KS_KIND_OBJECT;
-    TRY(unmark(object));
-    for (size_t i = 0; i < value_count(*object); i++) {
-        if (!value_has_flag(value_member(*object, i), NODE_HOLDS_STRUCT))
-            continue;
-        ks_trail here = ks_trail_child(trail, *object, i);
-        ks_value *member = value_retain(value_member(*object, i));
-        ks_status status = carry(carrier, &member, ks_object_get_span(older, here.key), &here);
-        if (status != KS_OK) {
-            ks_value_release(member);
-            return status;
-        }
-        TRY(container_replace(object, i, member));
-    }
-    for (size_t i = 0; is_struct && i < value_count(older); i++) {
-        ks_span key = value_span(value_key(older, i));
-        if (ks_object_get_span(*object, key))
-            continue;
-        carrier->carried++;
-        TRY(ks_object_put_span(object, key, value_retain(value_member(older, i))));
-    }
-    return KS_OK;
+    if (value_kind(container) == KS_KIND_ARRAY)
+        return ks_value_at(other, index);
+    return ks_object_get_span(other, value_span(value_key(container, index)));
 }
 
-/* Finding an item by its id */
-
-/* The id of `item` as a key, spelt in `digits` if need be. `data` is NULL if it has none. */
-static ks_span id_of(const ks_value *item, char digits[static 24])
+/* Whether `older` has a member that a value like ours lacks. */
+static bool has_more(const ks_value *older, const ks_value *ours)
 {
-    const ks_value *id = ks_object_get(item, "id");
+    if (!is_marked(ours) || value_kind(older) != value_kind(ours))
+        return false;
+    for (size_t i = 0; i < value_count(older); i++) {
+        const ks_value *mine = in_place_of(older, i, ours);
+        if (!mine && value_has_flag(ours, NODE_STRUCT))
+            return true;
+        if (has_more(ks_value_at(older, i), mine ? mine : ks_value_at(ours, 0)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the two are equal, but for the members that only one of two structs has. */
+static bool is_unchanged(const ks_value *ours, const ks_value *older)
+{
+    if (!is_marked(ours) || value_kind(older) != value_kind(ours))
+        return ks_value_equal(ours, older, KS_EQUAL_NUMBERS);
+    bool is_struct = value_has_flag(ours, NODE_STRUCT);
+    bool is_same = is_struct || value_count(ours) == value_count(older);
+    for (size_t i = 0; is_same && i < value_count(ours); i++) {
+        const ks_value *theirs = in_place_of(ours, i, older);
+        is_same = theirs ? is_unchanged(ks_value_at(ours, i), theirs) : is_struct;
+    }
+    return is_same;
+}
+
+/* Ids */
+
+enum { ID_DIGITS = 24 };
+
+/* An id as a key, spelt in `digits` if need be. `data` is NULL unless it is text or an integer. */
+static ks_span id_key(const ks_value *id, char digits[static ID_DIGITS])
+{
     int64_t negative;
     uint64_t natural;
     if (ks_value_to_u64(id, &natural))
-        snprintf(digits, 24, "%" PRIu64, natural);
+        snprintf(digits, ID_DIGITS, "%" PRIu64, natural);
     else if (ks_value_to_i64(id, &negative))
-        snprintf(digits, 24, "%" PRId64, negative);
+        snprintf(digits, ID_DIGITS, "%" PRId64, negative);
     else
         return ks_value_span(id);
     return ks_span_of(digits);
 }
 
-/* An object of the items by id, with null for an id that several have; NULL if memory is short. */
+/* The id of an item. A packed record need not be made for that. */
+static const ks_value *id_at(const ks_value *array, size_t index)
+{
+    const ks_packed *packed = ks_value_packed(array);
+    if (packed && packed->type == KS_TYPE_STRUCT)
+        return ks_value_at(ks_object_get(packed->inner, "id"), index);
+    return ks_object_get(value_element(array, index), "id");
+}
+
+static bool ids_differ(const ks_value *ours, const ks_value *older)
+{
+    const ks_value *mine = ks_object_get(ours, "id"), *theirs = ks_object_get(older, "id");
+    return mine && theirs && !is_unchanged(mine, theirs);
+}
+
+/* An object of the positions by id, with null for an id that repeats; NULL if memory is short. */
 static ks_value *index_by_id(const ks_value *array)
 {
     ks_value *index = ks_value_new_object();
     for (size_t i = 0; index && i < ks_value_count(array); i++) {
-        char digits[24];
-        ks_span id = id_of(value_element(array, i), digits);
+        char digits[ID_DIGITS];
+        ks_span id = id_key(id_at(array, i), digits);
         if (!id.data)
             continue;
         ks_value *position =
@@ -94,159 +114,233 @@ static ks_value *index_by_id(const ks_value *array)
     return index;
 }
 
-static ks_status note_dropped(struct carrier *carrier, const ks_trail *list)
+static const ks_value *look_up(const ks_value *index, const ks_value *id)
 {
-    if (*carrier->dropped)
+    char digits[ID_DIGITS];
+    ks_span key = id_key(id, digits);
+    return key.data ? ks_object_get_span(index, key) : NULL;
+}
+
+/* Finding an item's counterpart */
+
+struct pairing {
+    const ks_value *ours, *older;
+    ks_value *our_ids, *old_ids;
+};
+
+/* The old item that `id` alone speaks for, if any. It may be gone from the new array. */
+static const ks_value *followed(const struct pairing *pairing, const ks_value *id)
+{
+    uint64_t position;
+    if (!value_count(pairing->our_ids) ||
+        value_kind(look_up(pairing->our_ids, id)) == KS_KIND_NULL ||
+        !ks_value_to_u64(look_up(pairing->old_ids, id), &position))
+        return NULL;
+    return value_element(pairing->older, (size_t)position);
+}
+
+/* The old item at `index`, if it is still there. */
+static const ks_value *staying(const struct pairing *pairing, size_t index)
+{
+    const ks_value *ours = ks_value_at(pairing->ours, index);
+    const ks_value *older = ks_value_at(pairing->older, index);
+    bool stays = ours && older && !ids_differ(ours, older) &&
+                 (value_has_flag(pairing->ours, NODE_FIXED) || is_unchanged(ours, older));
+    return stays ? older : NULL;
+}
+
+/* Whether an old item that has more cannot be told from one that has moved or changed. */
+static bool loses_members(const struct pairing *pairing)
+{
+    for (size_t i = 0; i < ks_value_count(pairing->older); i++) {
+        const ks_value *like = ks_value_at(pairing->ours, i < value_count(pairing->ours) ? i : 0);
+        if (!followed(pairing, id_at(pairing->older, i)) && !staying(pairing, i) &&
+            has_more(value_element(pairing->older, i), like))
+            return true;
+    }
+    return false;
+}
+
+/* Carrying, an item at a time */
+
+static ks_status note_dropped(struct carried *carried, const ks_trail *trail)
+{
+    if (carried->dropped)
         return KS_OK;
     ks_buffer pointer = {0};
-    ks_pointer_append_trail(&pointer, list);
-    *carrier->dropped = text_take(&pointer);
-    return *carrier->dropped ? KS_OK : KS_NO_MEMORY;
+    ks_pointer_append_trail(&pointer, trail);
+    carried->dropped = text_take(&pointer);
+    return carried->dropped ? KS_OK : KS_NO_MEMORY;
 }
 
-/* Carry from `guess` only if that gives the very same item back. */
-static ks_status carry_if_unchanged(struct carrier *carrier, ks_value **item, const ks_value *guess,
-                                    const ks_trail *trail)
+/* Make `*container` the caller's own, and take its marks off. */
+static ks_status unmark(ks_value **container)
 {
-    size_t before = carrier->carried;
-    ks_value *tried = value_retain(*item);
-    ks_status status = carry(carrier, &tried, guess, trail);
-    bool holds = carrier->carried == before || ks_value_equal(tried, guess, KS_EQUAL_NUMBERS);
-    if (status == KS_OK && holds)
-        value_assign(item, tried);
-    ks_value_release(tried);
-    if (status != KS_OK || holds)
-        return status;
-    carrier->carried = before;
-    TRY(note_dropped(carrier, trail->parent));
-    return carry(carrier, item, NULL, trail);
+    struct value_container *owned = container_own(container, 0);
+    if (!owned)
+        return KS_NO_MEMORY;
+    owned->node.flags &= (uint8_t)~MARKS;
+    return KS_OK;
 }
 
-/* `ids` is NULL for a fixed array. */
-static ks_status carry_item(struct carrier *carrier, ks_value **item, const ks_value *older,
-                            const ks_value *ids, const ks_trail *trail)
+static ks_status carry_child(struct carried *carried, ks_value **container, size_t index,
+                             const ks_value *older, const ks_trail *trail)
 {
-    const ks_value *in_place = ks_value_at(older, trail->index);
-    if (!ids)
-        return carry(carrier, item, in_place, trail);
-    char digits[24];
-    ks_span id = id_of(*item, digits);
-    const ks_value *found = id.data ? ks_object_get_span(ids, id) : NULL;
-    uint64_t position;
-    if (ks_value_to_u64(found, &position))
-        return carry(carrier, item, ks_value_at(older, (size_t)position), trail);
-    bool is_new = id.data && !found && value_count(ids) > 0;
-    return carry_if_unchanged(carrier, item, is_new ? NULL : in_place, trail);
+    if (!is_marked(ks_value_at(*container, index)))
+        return KS_OK;
+    ks_trail here = ks_trail_child(trail, *container, index);
+    ks_value *child = value_retain(ks_value_at(*container, index));
+    ks_status status = carry(carried, &child, older, &here);
+    if (status == KS_OK)
+        return container_replace(container, index, child);
+    ks_value_release(child);
+    return status;
 }
 
-/* An item with no id of its own may have moved up, from past the end of a list that has shrunk. */
-static ks_status look_past_end(struct carrier *carrier, const ks_value *last, const ks_value *older,
-                               const ks_value *ids, ks_trail *position)
+static ks_status add_missing(struct carried *carried, ks_value **object, const ks_value *older)
 {
-    for (; position->index < ks_value_count(older) && !*carrier->dropped; position->index++) {
-        const ks_value *old = value_element(older, position->index);
-        char digits[24];
-        ks_span id = id_of(old, digits);
-        if (id.data && value_kind(ks_object_get_span(ids, id)) != KS_KIND_NULL)
+    for (size_t i = 0; i < ks_value_count(older); i++) {
+        ks_span key = value_span(value_key(older, i));
+        if (ks_object_get_span(*object, key))
             continue;
-        struct carrier trial = {0, carrier->dropped};
-        ks_value *tried = value_retain(last);
-        ks_status status = carry(&trial, &tried, old, position);
-        ks_value_release(tried);
-        TRY(status == KS_OK && trial.carried ? note_dropped(carrier, position->parent) : status);
+        carried->count++;
+        TRY(ks_object_put_span(object, key, value_retain(value_member(older, i))));
     }
     return KS_OK;
 }
 
-static ks_status carry_items(struct carrier *carrier, ks_value **array, const ks_value *older,
-                             const ks_value *ids, const ks_trail *trail)
+static ks_status carry_object(struct carried *carried, ks_value **object, const ks_value *older,
+                              const ks_trail *trail)
 {
-    size_t count = value_count(*array);
-    if (ids && count)
-        TRY(look_past_end(carrier, value_element(*array, count - 1), older, ids,
-                          &(ks_trail){trail, .index = count}));
+    bool is_struct = value_has_flag(*object, NODE_STRUCT);
+    /* The save as a whole is always its own counterpart. */
+    if (trail && is_struct && ids_differ(*object, older)) {
+        if (has_more(older, *object))
+            TRY(note_dropped(carried, trail));
+        older = NULL;
+    }
+    TRY(unmark(object));
+    for (size_t i = 0; i < value_count(*object); i++)
+        TRY(carry_child(carried, object, i, in_place_of(*object, i, older), trail));
+    return is_struct ? add_missing(carried, object, older) : KS_OK;
+}
+
+static ks_status carry_items(struct carried *carried, ks_value **array,
+                             const struct pairing *pairing, const ks_trail *trail)
+{
+    if (loses_members(pairing))
+        TRY(note_dropped(carried, trail));
     TRY(unmark(array));
-    for (size_t i = 0; i < count; i++) {
-        ks_value *item = value_retain(value_element(*array, i));
-        ks_status status = carry_item(carrier, &item, older, ids, &(ks_trail){trail, .index = i});
-        if (status != KS_OK) {
-            ks_value_release(item);
-            return status;
-        }
-        TRY(container_replace(array, i, item));
+    for (size_t i = 0; i < value_count(*array); i++) {
+        const ks_value *older = followed(pairing, id_at(pairing->ours, i));
+        TRY(carry_child(carried, array, i, older ? older : staying(pairing, i), trail));
     }
     return KS_OK;
 }
 
-/* Packed arrays */
+/* Carrying, a column at a time */
 
 /* Whether their columns show that `older` has nothing to give. That is usual, and takes no walk. */
 static bool covers(const ks_value *array, const ks_value *older)
 {
     const ks_packed *ours = ks_value_packed(array), *theirs = ks_value_packed(older);
-    if (!value_has_flag(array, NODE_HOLDS_STRUCT) || ks_value_count(older) == 0)
+    if (!is_marked(array) || ks_value_count(older) == 0)
         return true;
     if (!ours || !theirs || ours->type != theirs->type)
         return false;
     if (ours->type == KS_TYPE_ROW)
         return covers(ours->inner, theirs->inner);
     for (size_t i = 0; i < value_count(theirs->inner); i++) {
-        const ks_value *column =
-            ks_object_get_span(ours->inner, value_span(value_key(theirs->inner, i)));
+        const ks_value *column = in_place_of(theirs->inner, i, ours->inner);
         if (!column || !covers(column, value_member(theirs->inner, i)))
             return false;
     }
     return true;
 }
 
-static ks_status unmark_packed(struct carrier *carrier, ks_value **array)
+/* Whether every record's counterpart is in its place, so that whole columns can be carried. */
+static bool are_in_step(const ks_value *array, const ks_value *older, bool are_placed)
+{
+    const ks_packed *ours = ks_value_packed(array), *theirs = ks_value_packed(older);
+    if (!ours || !theirs || ours->type != theirs->type || ours->count != theirs->count)
+        return false;
+    if (ours->type == KS_TYPE_ROW)
+        return are_placed && ours->size && ours->size == theirs->size &&
+               are_in_step(ours->inner, theirs->inner, true);
+    for (size_t i = 0; i < value_count(ours->inner); i++)
+        if (!covers(value_member(ours->inner, i), in_place_of(ours->inner, i, theirs->inner)))
+            return false;
+    return are_placed ? !ids_differ(ours->inner, theirs->inner)
+                      : is_unchanged(ours->inner, theirs->inner);
+}
+
+/* `older` is NULL, or in step. */
+static ks_status carry_columns(struct carried *carried, ks_value **array, const ks_value *older)
 {
     ks_packed packed = *ks_value_packed(*array);
-    ks_value *inner = value_retain(packed.inner), *unmarked = NULL;
-    ks_status status = carry(carrier, &inner, NULL, NULL);
+    const ks_value *old_inner = older ? ks_value_packed(older)->inner : NULL;
+    ks_value *inner = value_retain(packed.inner), *result = NULL;
+    ks_status status = older && packed.type == KS_TYPE_ROW
+                           ? carry_columns(carried, &inner, old_inner)
+                           : carry(carried, &inner, NULL, NULL);
+    if (status == KS_OK && value_has_flag(packed.inner, NODE_STRUCT))
+        status = add_missing(carried, &inner, old_inner);
     packed.inner = inner;
     if (status == KS_OK)
-        status = packed_new(&packed, NULL, &unmarked, NULL);
+        status = packed_new(&packed, NULL, &result, NULL);
     if (status == KS_OK)
-        value_assign(array, unmarked);
-    ks_value_release(unmarked);
+        value_assign(array, result);
+    ks_value_release(result);
     ks_value_release(inner);
     return status;
 }
 
-static ks_status carry_array(struct carrier *carrier, ks_value **array, const ks_value *older,
-                             const ks_trail *trail)
+static ks_status carry_paired(struct carried *carried, ks_value **array,
+                              const struct pairing *pairing, const ks_trail *trail)
 {
-    older = value_kind(older) == KS_KIND_ARRAY ? older : NULL;
-    bool is_packed = value_has_flag(*array, NODE_PACKED);
-    if (is_packed && covers(*array, older))
-        return unmark_packed(carrier, array);
+    bool are_placed = value_has_flag(*array, NODE_FIXED) ||
+                      (value_count(pairing->our_ids) == value_count(*array) &&
+                       value_count(pairing->old_ids) == value_count(*array));
+    if (are_in_step(*array, pairing->older, are_placed))
+        return carry_columns(carried, array, pairing->older);
 
-    bool is_list = older && !value_has_flag(*array, NODE_FIXED);
-    ks_value *ids = is_list ? index_by_id(older) : NULL, *items = value_retain(*array);
-    size_t before = carrier->carried;
-    ks_status status =
-        is_list && !ids ? KS_NO_MEMORY : carry_items(carrier, &items, older, ids, trail);
-    if (status == KS_OK && is_packed && carrier->carried == before)
-        status = unmark_packed(carrier, array);
+    size_t before = carried->count;
+    ks_value *items = value_retain(*array);
+    ks_status status = carry_items(carried, &items, pairing, trail);
+    if (status == KS_OK && ks_value_packed(*array) && carried->count == before)
+        status = carry_columns(carried, array, NULL);
     else if (status == KS_OK)
         value_assign(array, items);
     ks_value_release(items);
-    ks_value_release(ids);
     return status;
 }
 
-static ks_status carry(struct carrier *carrier, ks_value **value, const ks_value *older,
-                       const ks_trail *trail)
+static ks_status carry_array(struct carried *carried, ks_value **array, const ks_value *older,
+                             const ks_trail *trail)
 {
-    if (!value_has_flag(*value, NODE_HOLDS_STRUCT))
-        return KS_OK;
-    return value_kind(*value) == KS_KIND_OBJECT ? carry_object(carrier, value, older, trail)
-                                                : carry_array(carrier, value, older, trail);
+    if (ks_value_packed(*array) && covers(*array, older))
+        return carry_columns(carried, array, NULL);
+    struct pairing pairing = {*array, older, index_by_id(older ? *array : NULL),
+                              index_by_id(older)};
+    ks_status status = pairing.our_ids && pairing.old_ids
+                           ? carry_paired(carried, array, &pairing, trail)
+                           : KS_NO_MEMORY;
+    ks_value_release(pairing.old_ids);
+    ks_value_release(pairing.our_ids);
+    return status;
 }
 
-ks_status carry_members(ks_value **value, const ks_value *older, ks_value **dropped)
+static ks_status carry(struct carried *carried, ks_value **value, const ks_value *older,
+                       const ks_trail *trail)
 {
-    *dropped = NULL;
-    return carry(&(struct carrier){0, dropped}, value, older, NULL);
+    if (!is_marked(*value))
+        return KS_OK;
+    older = value_kind(older) == value_kind(*value) ? older : NULL;
+    return value_kind(*value) == KS_KIND_OBJECT ? carry_object(carried, value, older, trail)
+                                                : carry_array(carried, value, older, trail);
+}
+
+ks_status carry_members(ks_value **value, const ks_value *older, struct carried *carried)
+{
+    return carry(carried, value, older, NULL);
 }

@@ -59,7 +59,7 @@ static const char *type_fault(const ks_field *field)
                    : "needs a size, and custom functions to save and to load";
     if (field->names)
         return names_fault(field);
-    if (field->type == KS_TYPE_STRUCT && !field->layout)
+    if (!field->type || (field->type == KS_TYPE_STRUCT && !field->layout))
         return "needs .layout if it is a struct, KS_ARRAY or KS_LIST if an array, or else .custom";
     if (field->type == KS_TYPE_STRUCT)
         return field->layout->struct_size == field->size ? NULL : "has another struct's layout";
@@ -102,6 +102,43 @@ static const char *pair_fault(const ks_field *field, const ks_field *other)
     return NULL;
 }
 
+/* A sketch of the fields so far. Most fields show at once that they clash with none of them. */
+struct earlier {
+    size_t end;
+    uint8_t keys[4096]; /* A bit for each hash. */
+};
+
+static bool may_clash(struct earlier *earlier, const ks_field *field)
+{
+    struct key key = key_plain(ks_span_of(field_key(field)));
+    uint32_t hash = key_hash(&key) % (8 * sizeof earlier->keys);
+    bool may = earlier->keys[hash / 8] >> hash % 8 & 1 || field_has(field, KS_TYPE_REST);
+    earlier->keys[hash / 8] |= (uint8_t)(1 << hash % 8);
+
+    const struct extent extents[] = {member_of(field), count_of(field)};
+    for (size_t i = 0; i < COUNT(extents) && extents[i].size; i++) {
+        may |= extents[i].offset < earlier->end;
+        if (extents[i].offset + extents[i].size > earlier->end)
+            earlier->end = extents[i].offset + extents[i].size;
+    }
+    return may;
+}
+
+static ks_status fields_check(const ks_layout *layout, ks_error **err)
+{
+    struct earlier earlier = {0};
+    EACH_FIELD (field, layout) {
+        const char *fault = type_fault(field);
+        fault = fault ? fault : place_fault(layout, field);
+        if (!fault && may_clash(&earlier, field))
+            for (const ks_field *other = layout->fields; !fault && other < field; other++)
+                fault = pair_fault(field, other);
+        if (fault)
+            return ks_error_format(err, KS_MISUSE, NULL, "the field \"%s\" %s", field->name, fault);
+    }
+    return KS_OK;
+}
+
 /* A wrong default in a list's item would otherwise first show when a player loads an old save. */
 static ks_status defaults_check(const ks_layout *layout, ks_error **err)
 {
@@ -120,14 +157,11 @@ static ks_status check(const struct chain *outer, const ks_layout *layout, bool 
     if (!layout || !layout->fields || !layout->struct_size)
         return ks_error_set(err, KS_MISUSE, NULL, "a layout needs a size and fields");
 
+    if (!for_load)
+        TRY(fields_check(layout, err));
+
     bool has_defaults = false;
     EACH_FIELD (field, layout) {
-        const char *fault = type_fault(field);
-        fault = fault ? fault : place_fault(layout, field);
-        for (const ks_field *other = layout->fields; !fault && other < field; other++)
-            fault = pair_fault(field, other);
-        if (fault)
-            return ks_error_format(err, KS_MISUSE, NULL, "the field \"%s\" %s", field->name, fault);
         if (field_has(field, KS_TYPE_STRUCT))
             TRY(check(&(struct chain){outer, layout}, field->layout, for_load, err));
         has_defaults |= field->initial != NULL;
@@ -135,8 +169,7 @@ static ks_status check(const struct chain *outer, const ks_layout *layout, bool 
     return for_load && outer && has_defaults ? defaults_check(layout, err) : KS_OK;
 }
 
-/* A default may be a value of a layout that is still being checked, so defaults get a second pass.
- */
+/* A default may be a value of a layout that is still being checked, so defaults come second. */
 ks_status layout_check(const ks_layout *layout, bool for_load, ks_error **err)
 {
     TRY(check(NULL, layout, false, err));

@@ -67,16 +67,17 @@ ks_status depth_check(const ks_trail *trail, ks_error **err)
 
 static bool may_own(const ks_field *field)
 {
-    return field->custom ? field->custom->release != NULL : field->type > KS_TYPE_CHARS;
+    return field->custom ? field->custom->release != NULL : !type_is_scalar(field->type);
 }
 
+/* What is already zero is not written, so pages that a failed load never reached stay untouched. */
 static void item_release(const ks_field *field, char *item)
 {
     if (field->custom) {
         field->custom->release(item);
     } else if (field->type == KS_TYPE_STRUCT) {
         ks_struct_release(field->layout, item);
-    } else {
+    } else if (LOAD_AS(void *, item)) {
         if (field->type == KS_TYPE_TEXT)
             free(LOAD_AS(char *, item));
         else
@@ -98,7 +99,7 @@ static void list_release(const ks_field *field, char *base)
     uint64_t count = list_count(field, base), room = list_room(field);
     for (size_t i = 0; items && may_own(field) && i < count && i < room; i++)
         field_release(&element, items + i * field_size(&element));
-    if (field->flags & KS_FIELD_POINTER) {
+    if (field->flags & KS_FIELD_POINTER && items) {
         free(items);
         memset(base + field->offset, 0, sizeof(void *));
     }
@@ -110,7 +111,7 @@ void lists_release(const ks_layout *layout, char *base)
         if (field_is_list(field))
             list_release(field, base);
     EACH_FIELD (field, layout)
-        if (field_is_list(field))
+        if (field_is_list(field) && list_count(field, base))
             integer_store(field->count_size, 0, base + field->count_offset);
 }
 

@@ -64,8 +64,7 @@ void lists_release(const ks_layout *layout, char *base);
 
 /* check.c */
 
-/* KS_MISUSE unless the layout and all that it leads to are sound. For a load, their defaults too.
- */
+/* KS_MISUSE unless the layout and all that it leads to are sound; for a load, with defaults. */
 ks_status layout_check(const ks_layout *layout, bool for_load, ks_error **err);
 
 /* stage.c */
@@ -78,10 +77,13 @@ void staged_discard(const ks_layout *layout, void *staged); /* Takes NULL. */
 
 /* carry.c */
 
-/*
- * Give each struct in `*value` the members that it lacks and that its counterpart in `older` has.
- * `older` may be NULL. If some could not be carried, `dropped` gets the pointer of the first list.
- */
-ks_status carry_members(ks_value **value, const ks_value *older, ks_value **dropped);
+/* It starts as zeros, and its user releases `dropped`. */
+struct carried {
+    size_t count;      /* Of members. */
+    ks_value *dropped; /* The pointer of the first place from which some could not be carried. */
+};
+
+/* Give each struct in `*value` the members that only its counterpart in `older` has, if any. */
+ks_status carry_members(ks_value **value, const ks_value *older, struct carried *carried);
 
 #endif

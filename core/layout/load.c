@@ -22,17 +22,19 @@ struct slice {
 };
 
 /* Where a slice goes: the bases of one field in many structs, or the items of an array. */
-struct run {
+struct target {
     char *first;
     size_t stride;
     ks_trail *position; /* The step of the trail that says which of them is being loaded. */
 };
 
-/* A NULL value is one that the save lacks. A list gets at least `least` items. */
+/* A NULL value is one that the save lacks. */
 static ks_status load_field(struct loader *loader, const ks_field *field, char *base,
-                            const ks_value *value, size_t least, const ks_trail *trail);
+                            const ks_value *value, const ks_trail *trail);
 static ks_status load_column(struct loader *loader, const ks_field *field, struct slice slice,
-                             struct run run, const ks_trail *trail);
+                             struct target target, const ks_trail *trail);
+static ks_status load_shared(struct loader *loader, const ks_layout *layout, const ks_field *list,
+                             char *base, const ks_value *object, const ks_trail *trail);
 
 static ks_status refuse(const struct loader *loader, const ks_trail *trail, const char *wanted,
                         const ks_value *value)
@@ -144,9 +146,18 @@ static ks_status load_rest(const ks_layout *layout, char *item, const ks_value *
     return status;
 }
 
-static bool share_a_count(const ks_field *a, const ks_field *b)
+static bool is_counted_with(const ks_field *field, const ks_field *list)
 {
-    return a != b && field_is_list(a) && field_is_list(b) && a->count_offset == b->count_offset;
+    return field_is_list(field) && field->count_offset == list->count_offset;
+}
+
+static bool shares_its_count(const ks_layout *layout, const ks_field *field)
+{
+    if (field_is_list(field))
+        EACH_FIELD (other, layout)
+            if (other != field && is_counted_with(other, field))
+                return true;
+    return false;
 }
 
 static ks_status default_of(struct loader *loader, const ks_field *field, const ks_value **value)
@@ -168,22 +179,6 @@ static ks_status default_of(struct loader *loader, const ks_field *field, const 
     return ks_object_put(&loader->defaults, field->initial, parsed);
 }
 
-/* Lists that share a count are all as long as the longest, so that the count is true of each. */
-static ks_status shared_count(struct loader *loader, const ks_layout *layout, const ks_field *list,
-                              const ks_value *object, size_t *count)
-{
-    *count = 0;
-    EACH_FIELD (other, layout) {
-        if (!share_a_count(list, other))
-            continue;
-        const ks_value *array = ks_object_get(object, field_key(other));
-        if (!array)
-            TRY(default_of(loader, other, &array));
-        *count = ks_value_count(array) > *count ? ks_value_count(array) : *count;
-    }
-    return KS_OK;
-}
-
 static ks_status load_struct(struct loader *loader, const ks_layout *layout, char *base,
                              const ks_value *object, const ks_trail *trail)
 {
@@ -193,14 +188,12 @@ static ks_status load_struct(struct loader *loader, const ks_layout *layout, cha
     lists_release(layout, base);
     EACH_FIELD (field, layout) {
         ks_trail here = {trail, ks_span_of(field_key(field))};
-        size_t least = 0;
-        if (field_is_list(field))
-            TRY(shared_count(loader, layout, field, object, &least));
         if (field_has(field, KS_TYPE_REST))
             TRY(load_rest(layout, base + field->offset, object));
+        else if (shares_its_count(layout, field))
+            TRY(load_shared(loader, layout, field, base, object, &here));
         else
-            TRY(load_field(loader, field, base, ks_object_get_span(object, here.key), least,
-                           &here));
+            TRY(load_field(loader, field, base, ks_object_get_span(object, here.key), &here));
     }
     return KS_OK;
 }
@@ -213,6 +206,10 @@ static ks_status load_item(struct loader *loader, const ks_field *field, char *b
         return load_struct(loader, field->layout, item, value, trail);
     if (!value)
         return KS_OK;
+    if (field->custom && field->custom->release) { /* It may hold part of an array's default. */
+        field_release(field, base);
+        memset(item, 0, field->size);
+    }
     if (field->custom)
         return field->custom->load(item, value, trail, loader->err);
 
@@ -267,20 +264,20 @@ static ks_status load_items(struct loader *loader, const ks_field *element, char
     size_t size = field_size(element);
     TRY(room_check(loader, slice.count, count, trail));
     if (slice.count)
-        TRY(load_column(loader, element, slice, (struct run){items, size, &position}, &position));
+        TRY(load_column(loader, element, slice, (struct target){items, size, &position},
+                        &position));
     for (size_t i = slice.count; field_has(element, KS_TYPE_STRUCT) && i < count; i++) {
         position.index = i;
-        TRY(load_field(loader, element, items + i * size, NULL, 0, &position));
+        TRY(load_field(loader, element, items + i * size, NULL, &position));
     }
     return KS_OK;
 }
 
 /* The list is empty to begin with. Its count is set first, so that a failure can release it. */
 static ks_status load_list(struct loader *loader, const ks_field *field, char *base,
-                           struct slice slice, size_t least, const ks_trail *trail)
+                           struct slice slice, size_t count, const ks_trail *trail)
 {
     ks_field element = field_element(field);
-    size_t count = slice.count > least ? slice.count : least;
     TRY(room_check(loader, count, list_room(field), trail));
     if (field->flags & KS_FIELD_POINTER && count) {
         char *items = calloc(count, field_size(&element));
@@ -292,59 +289,92 @@ static ks_status load_list(struct loader *loader, const ks_field *field, char *b
     return load_items(loader, &element, list_items(field, base), count, slice, trail);
 }
 
+/* Lists that share a count are as long as the longest that was saved, or else its default. */
+static ks_status shared_count(struct loader *loader, const ks_layout *layout, const ks_field *list,
+                              const ks_value *object, size_t *count)
+{
+    bool any_saved = false;
+    EACH_FIELD (other, layout)
+        any_saved |= is_counted_with(other, list) && ks_object_get(object, field_key(other));
+    *count = 0;
+    EACH_FIELD (other, layout) {
+        if (!is_counted_with(other, list))
+            continue;
+        const ks_value *array = ks_object_get(object, field_key(other));
+        if (!any_saved)
+            TRY(default_of(loader, other, &array));
+        *count = ks_value_count(array) > *count ? ks_value_count(array) : *count;
+    }
+    return KS_OK;
+}
+
+static ks_status load_shared(struct loader *loader, const ks_layout *layout, const ks_field *list,
+                             char *base, const ks_value *object, const ks_trail *trail)
+{
+    const ks_value *array = ks_object_get(object, field_key(list));
+    struct slice slice;
+    size_t count;
+    if (!array)
+        TRY(default_of(loader, list, &array));
+    TRY(slice_of(loader, array, trail, &slice));
+    TRY(shared_count(loader, layout, list, object, &count));
+    slice.count = slice.count < count ? slice.count : count;
+    return load_list(loader, list, base, slice, count, trail);
+}
+
 static ks_status load_array(struct loader *loader, const ks_field *field, char *base,
-                            struct slice slice, size_t least, const ks_trail *trail)
+                            struct slice slice, const ks_trail *trail)
 {
     if (field_is_list(field))
-        return load_list(loader, field, base, slice, least, trail);
+        return load_list(loader, field, base, slice, slice.count, trail);
     /* An array that has grown since the save has its default in the new places. */
     ks_field element = field_element(field);
     size_t count = field->lengths[0];
-    if (field->initial && slice.count < count) {
-        TRY(load_field(loader, field, base, NULL, 0, trail));
+    if (field->initial && slice.count <= count && (slice.count < count || field->lengths[1])) {
+        TRY(load_field(loader, field, base, NULL, trail));
         count = slice.count;
     }
     return load_items(loader, &element, base + field->offset, count, slice, trail);
 }
 
 static ks_status load_default(struct loader *loader, const ks_field *field, char *base,
-                              size_t least, const ks_trail *trail)
+                              const ks_trail *trail)
 {
     const ks_value *value;
     TRY(default_of(loader, field, &value));
     ks_field without = *field;
     without.initial = NULL;
-    ks_status status = load_field(loader, &without, base, value, least, trail);
+    ks_status status = load_field(loader, &without, base, value, trail);
     if (status != KS_INVALID)
         return status;
     return ks_error_prefix(loader->err, KS_MISUSE, "the default of the field \"%s\"", field->name);
 }
 
 static ks_status load_field(struct loader *loader, const ks_field *field, char *base,
-                            const ks_value *value, size_t least, const ks_trail *trail)
+                            const ks_value *value, const ks_trail *trail)
 {
     if (!value && field->initial)
-        return load_default(loader, field, base, least, trail);
+        return load_default(loader, field, base, trail);
     if (!field_is_array(field))
         return load_item(loader, field, base, value, trail);
     struct slice slice;
     TRY(slice_of(loader, value, trail, &slice));
-    return load_array(loader, field, base, slice, least, trail);
+    return load_array(loader, field, base, slice, trail);
 }
 
 /* A column at a time */
 
 static ks_status load_one_of(struct loader *loader, const ks_field *field, struct slice slice,
-                             struct run run, size_t index, const ks_trail *trail)
+                             struct target target, size_t index, const ks_trail *trail)
 {
     const ks_value *value = slice.array ? value_element(slice.array, slice.start + index) : NULL;
-    run.position->index = index;
-    return load_field(loader, field, run.first + index * run.stride, value, 0, trail);
+    target.position->index = index;
+    return load_field(loader, field, target.first + index * target.stride, value, trail);
 }
 
 /* The save's number for a name need not be the game's. Each is looked up once, or nearly. */
 static ks_status load_names(struct loader *loader, const ks_field *field, struct slice slice,
-                            struct run run, const ks_trail *trail)
+                            struct target target, const ks_trail *trail)
 {
     const ks_packed *packed = ks_value_packed(slice.array);
     struct {
@@ -352,7 +382,7 @@ static ks_status load_names(struct loader *loader, const ks_field *field, struct
     } recent[256];
     bool is_known[COUNT(recent)] = {0};
     for (size_t i = 0; i < slice.count; i++) {
-        char *item = run.first + i * run.stride + field->offset;
+        char *item = target.first + i * target.stride + field->offset;
         uint64_t bits =
             integer_load(packed->type, packed->size, scalar_at(packed, slice.start + i));
         size_t place = (size_t)(bits % COUNT(recent));
@@ -360,7 +390,7 @@ static ks_status load_names(struct loader *loader, const ks_field *field, struct
             integer_store(field->size, recent[place].ours, item);
             continue;
         }
-        TRY(load_one_of(loader, field, slice, run, i, trail));
+        TRY(load_one_of(loader, field, slice, target, i, trail));
         is_known[place] = true;
         recent[place].stored = bits;
         recent[place].ours = integer_load(field->type, field->size, item);
@@ -369,36 +399,36 @@ static ks_status load_names(struct loader *loader, const ks_field *field, struct
 }
 
 static ks_status load_scalars(struct loader *loader, const ks_field *field, struct slice slice,
-                              struct run run, const ks_trail *trail)
+                              struct target target, const ks_trail *trail)
 {
     const ks_packed *packed = ks_value_packed(slice.array);
-    char *items = run.first + field->offset;
+    char *items = target.first + field->offset;
     if (field->type == KS_TYPE_CHARS) {
         for (size_t i = 0; i < slice.count; i++) {
-            run.position->index = i;
+            target.position->index = i;
             ks_span text = chars_load(packed->size, scalar_at(packed, slice.start + i));
-            TRY(load_chars(loader, field->size, items + i * run.stride, text, trail));
+            TRY(load_chars(loader, field->size, items + i * target.stride, text, trail));
         }
     } else if (field->type == KS_TYPE_BOOL) {
         for (size_t i = 0; i < slice.count; i++)
-            items[i * run.stride] = (char)(*scalar_at(packed, slice.start + i) != 0);
+            items[i * target.stride] = (char)(*scalar_at(packed, slice.start + i) != 0);
     } else {
-        scalars_copy(items, run.stride, scalar_at(packed, slice.start), packed->stride, field->size,
-                     slice.count);
+        scalars_copy(items, target.stride, scalar_at(packed, slice.start), packed->stride,
+                     field->size, slice.count);
     }
     return KS_OK;
 }
 
 static ks_status load_rows(struct loader *loader, const ks_field *field, struct slice slice,
-                           struct run run, const ks_trail *trail)
+                           struct target target, const ks_trail *trail)
 {
     const ks_packed *rows = ks_value_packed(slice.array);
     for (size_t i = 0; i < slice.count; i++) {
         size_t start = packed_row_start(rows, slice.start + i);
         struct slice row = {rows->inner, start,
                             packed_row_start(rows, slice.start + i + 1) - start};
-        run.position->index = i;
-        TRY(load_array(loader, field, run.first + i * run.stride, row, 0, trail));
+        target.position->index = i;
+        TRY(load_array(loader, field, target.first + i * target.stride, row, trail));
     }
     return KS_OK;
 }
@@ -410,53 +440,52 @@ static bool are_independent(const ks_layout *layout, const ks_value *columns)
         if (!layout_lists(layout, value_key(columns, i)))
             return false;
     EACH_FIELD (field, layout)
-        for (const ks_field *other = layout->fields; field_is_list(field) && other < field; other++)
-            if (share_a_count(field, other))
-                return false;
+        if (shares_its_count(layout, field))
+            return false;
     return true;
 }
 
 static ks_status load_records(struct loader *loader, const ks_layout *layout, struct slice slice,
-                              struct run run, const ks_trail *trail)
+                              struct target target, const ks_trail *trail)
 {
     const ks_value *columns = ks_value_packed(slice.array)->inner;
     bool has_lists = false;
     EACH_FIELD (field, layout)
         has_lists |= field_is_list(field);
     for (size_t i = 0; has_lists && i < slice.count; i++)
-        lists_release(layout, run.first + i * run.stride);
+        lists_release(layout, target.first + i * target.stride);
 
     EACH_FIELD (field, layout) {
         ks_trail here = {trail, ks_span_of(field_key(field))};
         slice.array = ks_object_get_span(columns, here.key);
         if (!field_has(field, KS_TYPE_REST))
-            TRY(load_column(loader, field, slice, run, &here));
+            TRY(load_column(loader, field, slice, target, &here));
     }
     return KS_OK;
 }
 
 static ks_status load_column(struct loader *loader, const ks_field *field, struct slice slice,
-                             struct run run, const ks_trail *trail)
+                             struct target target, const ks_trail *trail)
 {
     const ks_packed *packed = ks_value_packed(slice.array);
     if (packed && field_is_array(field) && packed->type == KS_TYPE_ROW)
-        return load_rows(loader, field, slice, run, trail);
+        return load_rows(loader, field, slice, target, trail);
 
     if (packed && !field_is_array(field) && !field->custom) {
         bool is_alike = packed->type == field->type;
         if (is_alike && field->type == KS_TYPE_STRUCT &&
             are_independent(field->layout, packed->inner)) {
-            run.first += field->offset;
-            return load_records(loader, field->layout, slice, run, trail);
+            target.first += field->offset;
+            return load_records(loader, field->layout, slice, target, trail);
         }
-        if (field->names && packed->inner && packed->type <= KS_TYPE_CHARS)
-            return load_names(loader, field, slice, run, trail);
+        if (field->names && packed->inner && type_is_scalar(packed->type))
+            return load_names(loader, field, slice, target, trail);
         if (is_alike && !packed->inner &&
             (packed->size == field->size || field->type == KS_TYPE_CHARS))
-            return load_scalars(loader, field, slice, run, trail);
+            return load_scalars(loader, field, slice, target, trail);
     }
     for (size_t i = 0; i < slice.count; i++)
-        TRY(load_one_of(loader, field, slice, run, i, trail));
+        TRY(load_one_of(loader, field, slice, target, i, trail));
     return KS_OK;
 }
 
@@ -469,7 +498,7 @@ ks_status ks_field_load(const ks_field *field, void *item, const ks_value *value
     here.offset = 0;
     ks_error *error = NULL;
     struct loader loader = {&error};
-    ks_status status = load_field(&loader, &here, item, value, 0, trail);
+    ks_status status = load_field(&loader, &here, item, value, trail);
     ks_value_release(loader.defaults);
     return error_return(err, status, error);
 }

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { FEWEST_PACKED = 16 };
-
 static ks_status save_field(const ks_field *field, const char *base, const ks_trail *trail,
                             ks_value **value, ks_error **err);
 
@@ -37,8 +35,7 @@ static ks_value *new_record(const ks_layout *layout)
     return (ks_value *)object;
 }
 
-/* A full buffer may end in a character that snprintf() cut short. That is no text, and is left out.
- */
+/* A full buffer may end in a character that snprintf() cut short, which is left out. */
 static size_t whole_characters(const char *chars, size_t size)
 {
     size_t length = strlen(chars), start = length;
@@ -109,18 +106,27 @@ static ks_status save_struct(const ks_layout *layout, const char *base, const ks
     return finish(add_members(layout, base, trail, value, err), value);
 }
 
+/* A union must not be given the members of its last variant, so as a rule nothing is carried. */
+static ks_status save_custom(const ks_custom *custom, const char *item, const ks_trail *trail,
+                             ks_value **value, ks_error **err)
+{
+    TRY(custom->save(item, trail, value, err));
+    if (!*value)
+        return KS_NO_MEMORY;
+    return custom->flags & KS_CUSTOM_CONTAINER ? KS_OK
+                                               : carry_members(value, NULL, &(struct carried){0});
+}
+
 static ks_status save_item(const ks_field *field, const char *item, const ks_trail *trail,
                            ks_value **value, ks_error **err)
 {
-    if (field->custom) {
-        TRY(finish(field->custom->save(item, trail, value, err), value));
-        return *value ? KS_OK : KS_NO_MEMORY;
-    }
+    if (field->custom)
+        return finish(save_custom(field->custom, item, trail, value, err), value);
     if (field->type == KS_TYPE_STRUCT)
         return save_struct(field->layout, item, trail, value, err);
     if (field->type == KS_TYPE_CHARS)
         return save_chars(field, item, trail, value, err);
-    if (field->type < KS_TYPE_CHARS)
+    if (type_is_scalar(field->type))
         return made(new_scalar(field, item), value);
     const void *pointer = LOAD_AS(void *, item);
     if (!pointer)
@@ -239,7 +245,7 @@ static ks_status pack_scalars(const ks_field *field, struct run run, ks_value **
 static bool is_plain(const ks_field *field)
 {
     if (!field_has(field, KS_TYPE_STRUCT))
-        return !field->custom && field->type <= KS_TYPE_CHARS;
+        return !field->custom && type_is_scalar(field->type);
     EACH_FIELD (member, field->layout)
         if (member->flags & KS_FIELD_POINTER || !is_plain(member))
             return false;
@@ -312,9 +318,9 @@ static size_t scalar_bytes(const ks_layout *layout)
     size_t size = 0;
     EACH_FIELD (field, layout)
         if (!field_is_array(field) && !field->custom)
-            size += field->type == KS_TYPE_STRUCT  ? scalar_bytes(field->layout)
-                    : field->type <= KS_TYPE_CHARS ? field->size
-                                                   : 0;
+            size += field->type == KS_TYPE_STRUCT ? scalar_bytes(field->layout)
+                    : type_is_scalar(field->type) ? field->size
+                                                  : 0;
     return size;
 }
 
@@ -370,6 +376,7 @@ static ks_status save_column(const ks_field *field, struct run run, const ks_tra
         are_records(field->layout, items))
         return pack_records(field->layout, items, trail, column, err);
 
+    /* What does not pack, because of its type or of a mistake in it, is KS_INVALID here. */
     ks_status status = KS_INVALID;
     if (is_plain(field) && field_is_array(field))
         status = pack_rows(field, run, column);

@@ -7,8 +7,7 @@
 
 #include <inttypes.h>
 
-/* Bytes that are neither compressed nor packed never load to more than this many times their size.
- */
+/* Unless they are compressed or packed, bytes load to at most this many times their size. */
 enum { MOST_EXPANSION = 256 };
 
 ks_status format_open(struct format *format, ks_call *call, const struct scope *scope,
@@ -266,6 +265,19 @@ ks_status format_encode(const struct format *format, ks_call *call, const ks_val
     return format_error(format, KS_STEP_ENCODE, check_output(status, call, bytes, err), err);
 }
 
+static ks_status try_decode(const struct format *format, const ks_call *call, ks_span bytes)
+{
+    ks_call trial;
+    ks_value *value;
+    call_begin(&trial, call->host);
+    trial.purpose = call->purpose;
+    value_assign(&trial.provided, call->provided);
+    ks_status status = format_decode(format, (struct formats){format, format}, &trial, bytes,
+                                     &value, &(bool){0}, &trial.error);
+    ks_value_release(value);
+    return call_end(&trial, status, NULL);
+}
+
 static ks_status wrap(const struct format *format, struct formats candidates, ks_call *call,
                       const ks_value *value, ks_buffer *held, ks_error **err)
 {
@@ -281,13 +293,18 @@ static ks_status wrap(const struct format *format, struct formats candidates, ks
                                 "slot another \"name\"");
     }
     uint64_t limit = memory_limit(format->limits[0], bytes.size);
-    bool may_expand = most_memory > limit || value_has_flag(value, NODE_HOLDS_PACKED);
-    if (may_expand && ks_value_cost(value) > limit)
-        return ks_error_format(err, KS_TOO_LARGE, NULL,
-                               "the save would take more than %" PRIu64
-                               " bytes of memory to load; raise \"max_bytes\"",
-                               limit);
-    return KS_OK;
+    if (ks_value_cost(value) <= limit)
+        return KS_OK;
+    /* Only the codec knows whether it keeps arrays packed, in which case they take far less. */
+    ks_status status = most_memory > limit ? KS_TOO_LARGE : KS_OK;
+    if (value_has_flag(value, NODE_HOLDS_PACKED))
+        status = try_decode(format, call, bytes);
+    if (status != KS_TOO_LARGE)
+        return status;
+    return ks_error_format(err, status, NULL,
+                           "the save would take more than %" PRIu64
+                           " bytes of memory to load; raise \"max_bytes\"",
+                           limit);
 }
 
 ks_status format_wrap(const struct format *format, struct formats candidates, ks_call *call,

@@ -278,6 +278,8 @@ struct state {
     struct content alternative; /* What storage may rightly hold instead, when in doubt. */
     struct content last_good;   /* The bytes of the last save that loaded. */
     struct content lost;        /* Such bytes that storage has lost, until they are pinned. */
+    struct content accounted;   /* Bytes whose members unknown to a struct are all in some pin. */
+    struct save unfit;          /* What the game's last load refused. No reload lifts that. */
     bool is_sealed;             /* backups_seal() has nothing to do. */
     struct unsaved unsaved;
 };
@@ -348,7 +350,8 @@ struct draft {
     size_t proposals;
     const struct base *base; /* If `next` is a commit. */
     enum cause pin;          /* Why the stored save must be pinned, if the change says so. */
-    bool drops_members;      /* A struct could not take over all that its layout does not list. */
+    bool drops_members;      /* A struct could not take over all that its layout does not list, */
+    bool is_accounted;       /* but a pin has all such members of `next`. */
     bool needs_no_backup;
     bool needs_tombstone;
 

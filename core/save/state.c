@@ -53,6 +53,8 @@ void state_assign(struct state *state, const struct state *from)
     content_assign(&state->alternative, from->alternative);
     content_assign(&state->last_good, from->last_good);
     content_assign(&state->lost, from->lost);
+    content_assign(&state->accounted, from->accounted);
+    save_assign(&state->unfit, &from->unfit);
     unsaved_assign(&state->unsaved, &from->unsaved);
     *state = *from;
 }
@@ -142,6 +144,7 @@ void state_after_write(struct state *state, const struct draft *draft, enum chan
     if (was_sent && (status == KS_OK || status == KS_UNSYNCED)) {
         content_assign(&state->lost, nothing);
         content_assign(&state->last_good, nothing);
+        content_assign(&state->accounted, draft->is_accounted ? draft->next.content : nothing);
         set_save(state, &draft->next);
         state->epoch = draft->base ? draft->base->epoch : ++state->last_epoch;
         set_doubt(state, status == KS_UNSYNCED, stored->content);

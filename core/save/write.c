@@ -203,24 +203,55 @@ static ks_status propose(struct draft *draft, ks_call *call, const struct propos
     return status;
 }
 
+/* One pin holds every member that a run of commits drops, since each carries from the last. */
+static void note_carried(struct draft *draft, ks_call *call, const ks_value *dropped)
+{
+    bool was_accounted = draft->state->accounted.exists && draft->proposals == 1 &&
+                         content_equal(draft->state->accounted, draft->stored.content);
+    draft->is_accounted = was_accounted || dropped;
+    if (!dropped || was_accounted)
+        return;
+    draft->drops_members = true;
+    ks_call_warn_at(call, NULL,
+                    "slot \"%s\": members that the game does not know could not be kept in "
+                    "\"%s\"; the old save is pinned",
+                    draft->wiring->slot.text, text_of(dropped));
+}
+
+/* Propose a value whose structs have been given the members that only `older` has. */
+static ks_status propose_whole(struct draft *draft, ks_call *call, struct proposal proposal,
+                               struct carried *carried, ks_error **err)
+{
+    ks_value *value = ks_value_retain(proposal.value);
+    ks_status status = carry_members(&value, proposal.older, carried);
+    proposal.value = value;
+    if (status == KS_OK)
+        status = propose(draft, call, &proposal, err);
+    ks_value_release(value);
+    return status;
+}
+
 ks_status draft_propose(struct draft *draft, ks_call *call, const struct proposal *proposal,
                         ks_error **err)
 {
-    ks_value *value = ks_value_retain(proposal->value), *dropped;
-    ks_status status = carry_members(&value, proposal->older, &dropped);
-    struct proposal whole = *proposal;
-    whole.value = value;
-    if (status == KS_OK)
-        status = propose(draft, call, &whole, err);
-    if (status == KS_OK && dropped) {
-        draft->drops_members = true;
-        ks_call_warn_at(call, NULL,
-                        "slot \"%s\": items of \"%s\" had members that the game does not know, and "
-                        "no \"id\" to follow them by; the old save is pinned",
-                        draft->wiring->slot.text, text_of(dropped));
+    struct carried carried = {0};
+    size_t proposals = draft->proposals;
+    ks_status status = propose_whole(draft, call, *proposal, &carried, err);
+
+    /* What the game does not know must not keep it from saving what it does. */
+    if (status == KS_TOO_LARGE && carried.count) {
+        struct proposal bare = *proposal;
+        bare.older = NULL;
+        error_clear(err);
+        ks_value_release(carried.dropped);
+        carried.dropped = ks_value_new_text("");
+        status = carried.dropped ? propose_whole(draft, call, bare, &carried, err) : KS_NO_MEMORY;
     }
-    ks_value_release(dropped);
-    ks_value_release(value);
+    if (draft->proposals > proposals && value_has_flag(proposal->value, NODE_HOLDS_STRUCT))
+        note_carried(draft, call, carried.dropped);
+    else if (draft->proposals > proposals)
+        draft->is_accounted = false;
+    ks_value_release(carried.dropped);
     return status;
 }
 

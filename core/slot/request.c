@@ -295,13 +295,17 @@ static void create(struct job *job, struct request *request, ks_call *call)
 }
 
 /* A save that the game cannot use is protected like one that does not decode. */
-static void convert(struct request *request, struct save *save)
+static void convert(struct request *request, struct state *state)
 {
     const struct wiring *wiring = &request->parts->slot->wiring;
+    struct save *save = &state->save;
     ks_status status = load_convert(request, save->value, &request->error);
     status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &request->error);
-    if (status != KS_OK && save_has_value(save))
+    save_clear(&state->unfit);
+    if (status != KS_OK && save_has_value(save)) {
         save_set_default(save, wiring, KS_STATE_REFUSED, request->error);
+        save_assign(&state->unfit, save);
+    }
 }
 
 static void job_load(struct job *job, struct request *request, ks_call *call)
@@ -317,6 +321,8 @@ static void job_load(struct job *job, struct request *request, ks_call *call)
     if (status == KS_OK)
         status = load_warnings(&slot->wiring, call, &found);
     if (status == KS_OK) {
+        if (!is_load && found.content.exists && content_equal(found.content, state->unfit.content))
+            save_assign(&found, &state->unfit);
         state_see(state, &found);
         job->slots->warnings = call->warnings;
         call->warnings = NULL;
@@ -328,7 +334,7 @@ static void job_load(struct job *job, struct request *request, ks_call *call)
         error_no_memory(&request->error);
     }
     if (!request->error && is_load)
-        convert(request, &state->save);
+        convert(request, state);
     if (!request->error)
         state_forget_unsaved(state);
     save_clear(&found);
@@ -372,12 +378,25 @@ void job_run(struct job *job)
     }
 }
 
+/* Nothing may overtake a load, or the game would be given an older save than its handle shows. */
+static ks_status check_no_load(const ks_slot *slot, ks_error **err)
+{
+    if (!slot->pending_loads)
+        return KS_OK;
+    return ks_error_format(err, KS_BUSY, NULL,
+                           "slot \"%s\": a load has yet to be delivered; poll or flush first",
+                           slot->wiring.slot.text);
+}
+
 ks_status request_run(struct request *request, ks_error **err)
 {
     if (!request)
         return error_no_memory(err);
     struct job *job = NULL;
     ks_status status = guard_storage(request->parts->slot->host, err);
+    EACH_PART (part, request)
+        if (status == KS_OK)
+            status = check_no_load(part->slot, err);
     if (status == KS_OK)
         status = job_new(request, &job, err);
     else
@@ -421,16 +440,10 @@ ks_status commit_request(ks_slot *const *slots, const ks_value *const *values, s
 {
     *request = NULL;
     for (size_t i = 0; i < count; i++) {
-        const char *name = slots[i]->wiring.slot.text;
         if (!values[i])
             return ks_error_format(err, KS_MISUSE, NULL, "slot \"%s\": there is no value to commit",
-                                   name);
-        /* The value was made without the save that is on its way to the game, and would erase it.
-         */
-        if (slots[i]->pending_loads)
-            return ks_error_format(
-                err, KS_BUSY, NULL,
-                "slot \"%s\": a load has yet to be delivered; poll or flush first", name);
+                                   slots[i]->wiring.slot.text);
+        TRY(check_no_load(slots[i], err)); /* The value was made without that save. */
     }
     *request = request_new(CHANGE_COMMIT, NULL, slots, count);
     for (size_t i = 0; *request && i < count; i++)

@@ -32,6 +32,10 @@ struct packing {
     size_t chunk_length;
     char *room;
     size_t node_size; /* For rows, without their cells. 0 if no element needs a node. */
+
+    /* A row that is itself packed has no room, and lends the elements of `whole` from `start`. */
+    const ks_value *whole;
+    size_t start;
 };
 
 static struct packing *packing_of(const ks_value *array)
@@ -155,8 +159,18 @@ static uint64_t aligned(uint64_t size)
     return (size + NODE_ALIGNMENT - 1) / NODE_ALIGNMENT * NODE_ALIGNMENT;
 }
 
+/* The rows of a map are packed, so that changing one tile unpacks only its own. */
+static bool has_packed_rows(const ks_packed *packed)
+{
+    const ks_packed *items = ks_value_packed(packed->inner);
+    return packed->type == KS_TYPE_ROW && packed->size >= FEWEST_PACKED && items &&
+           type_is_scalar(items->type);
+}
+
 static size_t node_size_of(const ks_packed *packed)
 {
+    if (has_packed_rows(packed))
+        return (size_t)aligned(sizeof(struct value_container) + sizeof(struct packing));
     switch (packed->type) {
     case KS_TYPE_STRUCT:
         return (size_t)aligned(container_size(KS_KIND_OBJECT, value_count(packed->inner)));
@@ -175,7 +189,8 @@ static size_t node_size_of(const ks_packed *packed)
 static uint64_t room_before(const struct packing *packing, size_t index)
 {
     const ks_packed *packed = &packing->packed;
-    uint64_t cells = packed->type == KS_TYPE_ROW ? packed_row_start(packed, index) : 0;
+    bool has_cells = packed->type == KS_TYPE_ROW && !has_packed_rows(packed);
+    uint64_t cells = has_cells ? packed_row_start(packed, index) : 0;
     return (uint64_t)index * packing->node_size + cells * NODE_ALIGNMENT;
 }
 
@@ -189,7 +204,7 @@ static int by_bits(const void *a, const void *b)
 
 static size_t name_count(const ks_packed *packed)
 {
-    return packed->type <= KS_TYPE_CHARS ? ks_value_count(packed->inner) : 0;
+    return type_is_scalar(packed->type) ? ks_value_count(packed->inner) : 0;
 }
 
 static void sort_names(const struct packing *packing)
@@ -235,6 +250,18 @@ static struct value_container *allocate(const ks_packed *packed, size_t copied)
     return (struct value_container *)(void *)memory;
 }
 
+/* Fill in the header of an array whose packing is in place. */
+static void mark_packed(struct value_container *array)
+{
+    const ks_packed *packed = &packing_of((ks_value *)array)->packed;
+    array->node.height = (uint8_t)height_of(packed);
+    array->node.flags |= NODE_PACKED | NODE_HOLDS_PACKED;
+    if (value_has_flag(packed->inner, NODE_HOLDS_STRUCT))
+        array->node.flags |= NODE_HOLDS_STRUCT;
+    array->count = array->capacity = (uint32_t)packed->count;
+    array->cost = cost_of(packed);
+}
+
 ks_status packed_new(const ks_packed *packed, const ks_value *block, ks_value **array,
                      ks_error **err)
 {
@@ -243,13 +270,7 @@ ks_status packed_new(const ks_packed *packed, const ks_value *block, ks_value **
     struct value_container *made = allocate(packed, block ? 0 : data_size(packed));
     if (!made)
         return error_no_memory(err);
-    made->node.height = (uint8_t)height_of(packed);
-    made->node.flags = NODE_PACKED | NODE_HOLDS_PACKED;
-    if (value_has_flag(packed->inner, NODE_HOLDS_STRUCT))
-        made->node.flags |= NODE_HOLDS_STRUCT;
-    made->count = made->capacity = (uint32_t)packed->count;
-    made->cost = cost_of(packed);
-
+    mark_packed(made);
     *array = (ks_value *)made;
     packing_of(*array)->block = value_retain(block);
     value_retain(packed->inner);
@@ -323,6 +344,19 @@ static void make_row(const ks_value *array, const ks_packed *packed, size_t inde
     row->count = (uint32_t)count;
 }
 
+static void make_packed_row(const ks_value *array, const ks_packed *packed, size_t index)
+{
+    const struct packing *items = packing_of(packed->inner);
+    struct packing packing = {items->packed, .names = items->names, .whole = packed->inner,
+                              .start = packed_row_start(packed, index)};
+    packing.packed.data = scalar_at(&items->packed, packing.start);
+    packing.packed.count = packed->size;
+
+    struct value_container *row = embed(array, index, KS_KIND_ARRAY);
+    *packing_of((ks_value *)row) = packing;
+    mark_packed(row);
+}
+
 static void make_scalar(const ks_value *array, const ks_packed *packed, size_t index)
 {
     const char *from = scalar_at(packed, index);
@@ -351,6 +385,8 @@ static void make_chunk(const ks_value *array, size_t chunk)
     for (size_t i = first; i < first + packing->chunk_length && i < packed->count; i++) {
         if (packed->type == KS_TYPE_STRUCT)
             make_record(array, packed, i);
+        else if (has_packed_rows(packed))
+            make_packed_row(array, packed, i);
         else if (packed->type == KS_TYPE_ROW)
             make_row(array, packed, i);
         else
@@ -393,6 +429,8 @@ const ks_value *packed_element(const ks_value *array, size_t index)
 {
     const struct packing *packing = packing_of(array);
     const ks_packed *packed = &packing->packed;
+    if (packing->whole)
+        return packed_element(packing->whole, packing->start + index);
     const ks_value *name = NULL;
     if (name_count(packed))
         name =

@@ -6,6 +6,9 @@
 
 #include <keepsake/packed.h>
 
+/* A shorter array gains nothing by being packed. */
+enum { FEWEST_PACKED = 16 };
+
 /* packed.c */
 
 /*
@@ -27,6 +30,11 @@ size_t packed_row_start(const ks_packed *rows, size_t index);
 bool packed_identical(const ks_value *a, const ks_value *b);
 
 /* scalars.c */
+
+static inline bool type_is_scalar(ks_type type)
+{
+    return type >= KS_TYPE_BOOL && type <= KS_TYPE_CHARS;
+}
 
 /* Whether a scalar of this type can have this size. */
 bool scalar_is_possible(ks_type type, size_t size);

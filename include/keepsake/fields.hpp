@@ -103,7 +103,7 @@ inline ks_status refuse(const char *wanted, const ks_value *value, const ks_trai
 }
 
 /* The two halves of a ks_custom. */
-template <class T> struct Custom {
+template <class T> struct Converted {
     static ks_status save(const T &item, const ks_trail *trail, ks_value **value, ks_error **err)
     {
         Result<Value> saved = Convert<T>::save(item);
@@ -116,6 +116,9 @@ template <class T> struct Custom {
             item = std::move(*loaded);
         return status_of(loaded, trail, err);
     }
+};
+
+template <class T> struct Custom : Converted<T> {
 };
 
 template <> struct Custom<std::string> {
@@ -266,7 +269,11 @@ ks_status load_custom(void *item, const ks_value *value, const ks_trail *trail, 
                  [&] { return Custom<T>::load(*static_cast<T *>(item), value, trail, err); });
 }
 
-template <class T> inline const ks_custom custom = {save_custom<T>, load_custom<T>, nullptr};
+/* A game's own Convert may save one of several structs, as for a std::variant. */
+template <class T>
+inline const ks_custom custom = {
+    save_custom<T>, load_custom<T>, nullptr,
+    std::is_base_of_v<Converted<T>, Custom<T>> ? 0U : uint32_t{KS_CUSTOM_CONTAINER}};
 
 template <class T, class = void> inline constexpr bool has_layout = false;
 template <class T>

@@ -34,6 +34,11 @@ typedef struct ks_name {
     int64_t number;
 } ks_name;
 
+enum {
+    /** It holds structs that stay of one type, so their unknown members are carried as usual. */
+    KS_CUSTOM_CONTAINER = 1 << 0,
+};
+
 /**
  * A game's own conversion of a field, such as a union, or a pointer that is saved as an id. Each
  * function is given the address of one item. The first two return KS_OK, or a failure made with
@@ -48,6 +53,7 @@ typedef struct ks_custom {
     ks_status (*load)(void *item, const ks_value *value, const ks_trail *trail, ks_error **err);
     /** Optional. Free what `load` made. The item may still be zeros. */
     void (*release)(void *item);
+    uint32_t flags; /**< KS_CUSTOM_*. Without one, the item is saved exactly as `save` gives it. */
 } ks_custom;
 
 enum {
@@ -91,7 +97,7 @@ typedef struct ks_layout {
 // clang-format off
 #define KS_LAYOUT(T, ...) {sizeof(T), (const ks_field[]){__VA_ARGS__, {0}}}
 
-/** A number, bool, enum, `char[N]`, `char *`, `ks_value *` or struct. */
+/** A number, bool, enum, `char *`, `ks_value *`, struct, or `char[N]` as text, up to its NUL. */
 #define KS_FIELD(T, ...) KS_FIELD_(T, __VA_ARGS__, )
 /** A fixed array of any of those, with one, two or three dimensions. */
 #define KS_ARRAY(T, ...) KS_ARRAY_(T, __VA_ARGS__, )
@@ -104,7 +110,8 @@ typedef struct ks_layout {
 
 /**
  * A `ks_value *` in which a load keeps the members that the layout lacks, to be saved again with
- * this struct, in any slot. Without one, a commit leaves in place those that its own slot has.
+ * this struct, in any slot. Without one, a commit leaves in place those that its own slot has,
+ * following an item of a list by its field "id". Any that it cannot follow are pinned in history.
  */
 #define KS_REST(T, member) \
     {#member, offsetof(T, member), _Generic(KS_IN_(T, member), ks_value *: KS_TYPE_REST), \
@@ -124,22 +131,31 @@ typedef struct ks_layout {
     unsigned short *: KS_TYPE_UINT, unsigned *: KS_TYPE_UINT, unsigned long *: KS_TYPE_UINT, \
     unsigned long long *: KS_TYPE_UINT, char (*)[sizeof(item)]: KS_TYPE_CHARS, \
     char **: KS_TYPE_TEXT, const char **: KS_TYPE_TEXT, ks_value **: KS_TYPE_VALUE, \
-    default: KS_TYPE_STRUCT)
-#define KS_ITEMS_(T, member, item) \
-    .name = #member, .offset = offsetof(T, member), .type = KS_TYPE_OF_(item), .size = sizeof(item)
+    default: KS_IS_POINTER_(item) ? 0 : KS_TYPE_STRUCT)
+#ifdef __GNUC__
+#define KS_IS_POINTER_(item) (__builtin_classify_type(item) == __builtin_classify_type(""))
+#else
+#define KS_IS_POINTER_(item) 0
+#endif
+#define KS_ITEMS_(member, at, item) \
+    .name = #member, .offset = (at), .type = KS_TYPE_OF_(item), .size = sizeof(item)
+/* An array's macro does not compile for a pointer, nor a pointer's for an array. */
+#define KS_INLINE_(T, member, first) KS_ITEMS_(member, offsetof(T, first), KS_IN_(T, first))
+#define KS_POINTER_AT_(T, member) \
+    (offsetof(T, member) + 0 * sizeof(char[sizeof(KS_IN_(T, member)) == sizeof(void *) ? 1 : -1]))
 #define KS_COUNT_(T, count) .count_type = KS_TYPE_OF_(KS_IN_(T, count)), \
     .count_offset = offsetof(T, count), .count_size = sizeof(KS_IN_(T, count))
-#define KS_FIELD_(T, m, ...) {KS_ITEMS_(T, m, KS_IN_(T, m)), __VA_ARGS__}
+#define KS_FIELD_(T, m, ...) {KS_INLINE_(T, m, m), __VA_ARGS__}
 #define KS_ARRAY_(T, m, ...) \
-    {KS_ITEMS_(T, m, KS_IN_(T, m)[0]), .lengths = {KS_LENGTH_(KS_IN_(T, m))}, __VA_ARGS__}
-#define KS_ARRAY_2D_(T, m, ...) {KS_ITEMS_(T, m, KS_IN_(T, m)[0][0]), \
+    {KS_INLINE_(T, m, m[0]), .lengths = {KS_LENGTH_(KS_IN_(T, m))}, __VA_ARGS__}
+#define KS_ARRAY_2D_(T, m, ...) {KS_INLINE_(T, m, m[0][0]), \
     .lengths = {KS_LENGTH_(KS_IN_(T, m)), KS_LENGTH_(KS_IN_(T, m)[0])}, __VA_ARGS__}
-#define KS_ARRAY_3D_(T, m, ...) {KS_ITEMS_(T, m, KS_IN_(T, m)[0][0][0]), \
+#define KS_ARRAY_3D_(T, m, ...) {KS_INLINE_(T, m, m[0][0][0]), \
     .lengths = {KS_LENGTH_(KS_IN_(T, m)), KS_LENGTH_(KS_IN_(T, m)[0]), \
                 KS_LENGTH_(KS_IN_(T, m)[0][0])}, __VA_ARGS__}
 #define KS_LIST_(T, m, count, ...) KS_ARRAY_(T, m, KS_COUNT_(T, count), __VA_ARGS__)
-#define KS_POINTER_LIST_(T, m, count, ...) \
-    {KS_ITEMS_(T, m, KS_IN_(T, m)[0]), .flags = KS_FIELD_POINTER, KS_COUNT_(T, count), __VA_ARGS__}
+#define KS_POINTER_LIST_(T, m, count, ...) {KS_ITEMS_(m, KS_POINTER_AT_(T, m), KS_IN_(T, m)[0]), \
+    .flags = KS_FIELD_POINTER, KS_COUNT_(T, count), __VA_ARGS__}
 // clang-format on
 
 /**
@@ -196,8 +212,8 @@ KS_API void ks_struct_release(const ks_layout *layout, void *loaded);
  * For a ks_custom or a binding, whose containers hold items that @p field describes. The field is
  * no list, its `offset` is ignored, and it is not checked. Messages name places below @p trail.
  *
- * The loads work in place. They free the pointers that they replace, keep whatever has no default
- * and is not in @p value, and may have changed part of the item when they fail.
+ * The loads work in place, and may have changed part of the item when they fail. They free the
+ * pointers that they replace. What has no default and is not in @p value is kept, unless a list.
  * @threads Any.
  * @{
  */

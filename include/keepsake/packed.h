@@ -18,7 +18,10 @@
 
 KS_BEGIN_DECLS
 
-/** How something lies in memory. A size in bytes goes with it. Numbers are in the host's order. */
+/**
+ * How something lies in memory. A size in bytes goes with it. Numbers are in the host's order. The
+ * types up to KS_TYPE_CHARS are the scalars.
+ */
 typedef uint32_t ks_type;
 enum {
     KS_TYPE_BOOL = 1,   /**< One byte. Any but 0 is true. */

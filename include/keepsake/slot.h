@@ -179,7 +179,8 @@ KS_API ks_status ks_slot_reload(ks_slot *slot, ks_error **err);
 /**
  * Reload, and give the value to @p read, which turns it into the game's own data. If that fails on
  * a stored save, the save is refused, so that a game which could not use it cannot overwrite it.
- * Bytes that the handle has already decoded are not decoded again.
+ * It stays refused, even after a reload, until a load succeeds. Bytes that the handle has already
+ * decoded are not decoded again.
  *
  * @return As ks_slot_reload(), or what @p read returned. It does not run on a refused save.
  * @threads One call at a time per slot.
@@ -191,8 +192,7 @@ KS_API ks_status ks_slot_load(ks_slot *slot, ks_check_fn *read, void *user, ks_e
  * Replace the save with @p value. After a crash it holds the old save or the new one, whole.
  *
  * @param value Retained.
- * @return KS_OK once it is durable; KS_CONFLICT if storage no longer holds what this handle saw;
- *         KS_BUSY while the result of a ks_slot_load_async() is still to be delivered.
+ * @return KS_OK once it is durable; KS_CONFLICT if storage no longer holds what this handle saw.
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_commit(ks_slot *slot, const ks_value *value, ks_error **err);

@@ -187,6 +187,104 @@ static void members_that_cannot_be_followed_are_pinned_and_never_given_to_anothe
     assert_pinned(slot, "\"/pets\"");
 }
 
+static void a_run_of_commits_pins_once(void)
+{
+    ks_slot *slot = load("{'gems': [{'glow': 1}, {'glow': 2}, {'glow': 3}]}");
+    for (int i = 0; i < 3; i++) {
+        home.gems[i].size = 9;
+        save(slot);
+    }
+    CU_ASSERT(pins(slot) == 1 && ks_value_count(fixture_keep(ks_slot_take_warnings(slot))) == 1);
+
+    ASSERT_OK(ks_slot_set(slot, "/gems/0/glow", ks_value_new_i64(4), &failure));
+    home.gems[0].size = 1;
+    save(slot);
+    CU_ASSERT_EQUAL(pins(slot), 2);
+}
+
+static void an_id_that_comes_to_repeat_gives_no_second_copy(void)
+{
+    ks_slot *slot = load("{'pets': [{'id': 7, 'glow': 1}]}");
+    home.pets[home.pet_count++] = home.pets[0];
+    save(slot);
+    CU_ASSERT(stored("/pets/0/glow") && !stored("/pets/1/glow") && pins(slot) == 0);
+}
+
+struct party {
+    struct pet leader, pets[2];
+};
+
+// clang-format off
+static const ks_layout party_layout = KS_LAYOUT(struct party,
+    KS_FIELD(struct party, leader, .layout = &pet_layout),
+    KS_ARRAY(struct party, pets, .layout = &pet_layout));
+// clang-format on
+
+static void an_id_counts_outside_lists_too(void)
+{
+    ks_slot *slot =
+        load("{'leader': {'id': 1, 'glow': 1}, 'pets': [{'id': 2, 'tag': 2}, {'id': 3}]}");
+    struct party party = {{1}, {{3}, {2}}};
+    ASSERT_OK(ks_slot_commit_struct(slot, &party_layout, &party, &failure));
+    CU_ASSERT(stored("/leader/glow") && !stored("/pets/0/tag") && stored("/pets/1/tag"));
+    party.leader.id = 4;
+    ASSERT_OK(ks_slot_commit_struct(slot, &party_layout, &party, &failure));
+    CU_ASSERT(!stored("/leader/glow") && pins(slot) == 1);
+}
+
+static ks_status save_variant(const void *item, const ks_trail *trail, ks_value **value,
+                              ks_error **err)
+{
+    return ks_value_from_struct(&gem_layout, item, value, err);
+}
+
+static ks_status load_variant(void *item, const ks_value *value, const ks_trail *trail,
+                              ks_error **err)
+{
+    return ks_value_to_struct(value, &gem_layout, item, err);
+}
+
+static const ks_custom variant = {save_variant, load_variant};
+static const ks_layout variant_layout =
+    KS_LAYOUT(struct home, KS_FIELD(struct home, ring, .custom = &variant));
+
+static void a_union_keeps_nothing_of_its_last_variant(void)
+{
+    ks_slot *slot = load("{'ring': {'edge': 5}}");
+    ASSERT_OK(ks_slot_commit_struct(slot, &variant_layout, &home, &failure));
+    ASSERT_JSON(stored("/ring"), "{'size': 0}");
+}
+
+static const ks_layout id_layout = KS_LAYOUT(struct pet, KS_FIELD(struct pet, id));
+static const ks_layout ids_layout =
+    KS_LAYOUT(struct home, KS_LIST(struct home, pets, pet_count, .layout = &id_layout));
+
+static void a_whole_column_is_carried_while_its_items_keep_their_order(void)
+{
+    ks_slot *slot = load("{}");
+    for (; home.pet_count < 40; home.pet_count++)
+        home.pets[home.pet_count] = (struct pet){home.pet_count, 100 + home.pet_count};
+    save(slot);
+    ASSERT_OK(ks_slot_commit_struct(slot, &ids_layout, &home, &failure));
+    CU_ASSERT_PTR_NOT_NULL(ks_value_packed(ks_value_get(ks_slot_value(slot), "/pets")));
+    ASSERT_JSON(stored("/pets/9"), "{'id': 9, 'hp': 109}");
+
+    home.pets[9].id = 10;
+    home.pets[10].id = 9;
+    ASSERT_OK(ks_slot_commit_struct(slot, &ids_layout, &home, &failure));
+    ASSERT_JSON(stored("/pets/9"), "{'id': 10, 'hp': 110}");
+}
+
+static void what_is_carried_never_makes_a_save_too_large(void)
+{
+    scratch_write_text("save.json", scratch_format("{\"mods\": \"%0900d\"}", 0));
+    ks_slot *slot = fixture_slot(fixture_context_for("'codec': 'json', 'max_bytes': 1000"), "save");
+    ASSERT_OK(ks_slot_load_struct(slot, &home_layout, &home, &failure));
+    home.gold = 5;
+    save(slot);
+    CU_ASSERT(stored("/gold") && !stored("/mods") && pins(slot) == 1);
+}
+
 static void a_list_with_nothing_to_carry_stays_packed(void)
 {
     ks_slot *slot = load("{'mods': 1, 'pets': [{'id': 1}], 'gems': [{'size': 1}]}");
@@ -261,6 +359,12 @@ int main(int argc, char **argv)
         TEST(an_items_members_follow_its_id),
         TEST(an_item_with_no_id_keeps_its_members_while_it_is_unchanged),
         TEST(members_that_cannot_be_followed_are_pinned_and_never_given_to_another),
+        TEST(a_run_of_commits_pins_once),
+        TEST(an_id_that_comes_to_repeat_gives_no_second_copy),
+        TEST(an_id_counts_outside_lists_too),
+        TEST(a_union_keeps_nothing_of_its_last_variant),
+        TEST(a_whole_column_is_carried_while_its_items_keep_their_order),
+        TEST(what_is_carried_never_makes_a_save_too_large),
         TEST(a_list_with_nothing_to_carry_stays_packed),
         TEST(the_rest_travels_with_its_struct_to_another_slot),
         TEST(the_rest_of_packed_records_is_kept),

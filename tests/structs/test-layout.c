@@ -339,6 +339,29 @@ static void lists_that_share_a_count_are_as_long_as_the_longest(void)
                  KS_INVALID, "/age: there are 9 items");
 }
 
+struct grown {
+    uint8_t old[4], added[4], count;
+    uint8_t grid[2][3];
+};
+
+// clang-format off
+static const ks_layout grown_layout = KS_LAYOUT(struct grown,
+    KS_LIST(struct grown, old, count),
+    KS_LIST(struct grown, added, count, KS_DEFAULT([9, 9, 9])),
+    KS_ARRAY_2D(struct grown, grid, KS_DEFAULT([[7, 7, 7], [7, 7, 7]])));
+// clang-format on
+
+static void a_default_fills_new_places_and_adds_no_items(void)
+{
+    struct grown grown;
+    ASSERT_OK(ks_value_to_struct(fixture_json("{'old': [1], 'grid': [[1, 2], [3, 4]]}"),
+                                 &grown_layout, &grown, &failure));
+    ASSERT_JSON(value_of(&grown_layout, &grown),
+                "{'old': [1], 'added': [9], 'grid': [[1, 2, 7], [3, 4, 7]]}");
+    ASSERT_OK(ks_value_to_struct(NULL, &grown_layout, &grown, &failure));
+    CU_ASSERT_EQUAL(grown.count, 3);
+}
+
 struct tree {
     int32_t size;
     struct tree *branches;
@@ -430,6 +453,7 @@ static const struct {
     {PERSON(KS_FIELD(struct person, hand)), "\"hand\" needs .layout"},
     {PERSON(KS_FIELD(struct person, place)), "KS_ARRAY or KS_LIST if an array"},
     {PERSON(KS_FIELD(struct person, sprite)), "or else .custom"},
+    {PERSON(KS_FIELD(struct person, scores, .layout = &item_layout)), "or else .custom"},
     {PERSON(KS_FIELD(struct person, hand, .layout = &wide_layout)), "another struct's layout"},
     {PERSON(KS_FIELD(struct person, i8, .layout = &item_layout)), "is no struct"},
     {PERSON(KS_FIELD(struct person, speed, .names = wide_jobs)), "is no integer"},
@@ -493,6 +517,7 @@ int main(int argc, char **argv)
         TEST(an_array_of_structs_is_one_call_each_way),
         TEST(a_binding_needs_no_macros),
         TEST(lists_that_share_a_count_are_as_long_as_the_longest),
+        TEST(a_default_fills_new_places_and_adds_no_items),
         TEST(a_layout_may_lead_to_itself_but_a_struct_may_not),
         TEST(a_custom_field_is_the_games_own_conversion),
         TEST(a_wrong_layout_is_named_before_it_is_used),

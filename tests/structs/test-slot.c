@@ -77,6 +77,7 @@ static void a_save_that_does_not_fit_is_not_overwritten(void)
                  "slot \"save\": /count: the game needs");
     ASSERT_TEXT(item.name, "mine");
     ASSERT_REFUSED(slot, KS_INVALID, "/count");
+    ASSERT_FAILS(ks_slot_reload(slot, &failure), KS_INVALID, "/count");
     ASSERT_FAILS(ks_slot_commit_struct(slot, &item_layout, &item, &failure), KS_PROTECTED,
                  "/count");
     ASSERT_TEXT(scratch_read("save.json").data, stored);
@@ -130,6 +131,7 @@ static void load_in_background(const char *codec)
     CU_ASSERT_EQUAL(arrival.game->folk_count, 0);
     ASSERT_FAILS(ks_slot_commit_struct(slot, &game_layout, arrival.game, &failure), KS_BUSY,
                  "a load has yet to be delivered");
+    ASSERT_FAILS(ks_slot_reload(slot, &failure), KS_BUSY, "a load has yet to be delivered");
 
     ASSERT_OK(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure));
     CU_ASSERT(arrival.status == KS_OK && arrival.folk_seen == 40 && arrival.saved == KS_OK);
@@ -177,6 +179,8 @@ static void a_games_own_reading_protects_a_save_too(void)
     scratch_write_text("save.json", "{\"coins\": 6}");
     ASSERT_FAILS(ks_slot_load(slot, read_gold, &gold, &failure), KS_INVALID, "slot \"save\"");
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_REFUSED);
+    ASSERT_OK(ks_slot_load_struct(slot, &item_layout, &(struct item){0}, &failure));
+    ASSERT_OK(ks_slot_reload(slot, &failure));
     ASSERT_FAILS(ks_slot_load(slot, NULL, NULL, &failure), KS_MISUSE, "needs a function");
 }
 
@@ -309,6 +313,29 @@ static void text_that_is_not_utf8_is_refused_at_its_place(void)
     with_each_codec(refuse_latin_1);
 }
 
+static struct land {
+    uint8_t tiles[4096][4096];
+    float heights[2048][4096];
+} land;
+
+static const ks_layout land_layout =
+    KS_LAYOUT(struct land, KS_ARRAY_2D(struct land, tiles), KS_ARRAY_2D(struct land, heights));
+
+static void a_large_map_is_saved_and_changed_however_well_it_compresses(void)
+{
+    if (!has_cbor() || !built_read("modules/filter-zstd.la").data) {
+        suite_skip("cbor or zstd is not built");
+        return;
+    }
+    const char *codec = "'codec': 'cbor', 'filters': ['zstd']";
+    land.heights[2047][4095] = 0.5F;
+    ASSERT_OK(ks_slot_commit_struct(slot_with(codec, ""), &land_layout, &land, &failure));
+    ASSERT_OK(ks_slot_set(slot_with(codec, ""), "/tiles/5/7", ks_value_new_i64(9), &failure));
+    land.heights[2047][4095] = 0;
+    ASSERT_OK(ks_slot_load_struct(slot_with(codec, ""), &land_layout, &land, &failure));
+    CU_ASSERT(land.tiles[5][7] == 9 && land.heights[2047][4095] == 0.5F);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -322,6 +349,7 @@ int main(int argc, char **argv)
         TEST(one_struct_goes_through_three_releases),
         TEST(a_float_meets_the_bound_that_it_is_written_as),
         TEST(text_that_is_not_utf8_is_refused_at_its_place),
+        TEST(a_large_map_is_saved_and_changed_however_well_it_compresses),
     };
     return SUITE_RUN("structs in slots", tests);
 }

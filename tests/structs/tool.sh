@@ -59,6 +59,20 @@ test_a_plugin_built_for_1_0_sees_ordinary_arrays() {
     "$play" load keepsake.json packed
 }
 
+test_a_macro_for_an_array_refuses_a_pointer_and_the_reverse() {
+    local line
+    for line in '0 KS_POINTER_LIST(T, pointer, count)' '1 KS_LIST(T, pointer, count)' \
+        '1 KS_ARRAY(T, pointer)' '1 KS_POINTER_LIST(T, array, count)'; do
+        cat >layout.c <<END
+#include <keepsake/keepsake.h>
+typedef struct { int *pointer, array[9], count; } T;
+const ks_layout layout = KS_LAYOUT(T, ${line:2});
+END
+        # shellcheck disable=SC2086 # The compiler may have arguments.
+        expect "${line::1}" $CC -I"$top_srcdir/include" -fsyntax-only layout.c
+    done
+}
+
 test_another_decoder_reads_the_stored_form() {
     save_both
     /usr/bin/python3 -c 'import cbor2' 2>/dev/null || skip "there is no python3-cbor2"

@@ -5,12 +5,19 @@
 
 #include "portable/builder.h"
 
+/*
+ * A packed array costs what its elements would if all were read, though it takes only its bytes.
+ * So that a large map loads however well it compresses, each byte excuses this much of that cost.
+ */
+enum { CREDIT_PER_PACKED_BYTE = 64 };
+
 struct reader {
     ks_span bytes;
     size_t offset;
     struct token token;
     size_t token_offset;
     uint64_t values_left;
+    uint64_t credit;
     struct builder builder;
     ks_error **err;
 };
@@ -146,6 +153,17 @@ static ks_status close_container(struct reader *reader, struct builder_mark mark
 
 /* Packed arrays. Each is checked against the bytes that are there before it takes any memory. */
 
+/* Only packed arrays can spend the credit, so ordinary values keep to the limit. */
+static void excuse(struct reader *reader, const ks_packed *packed, uint64_t cost_before)
+{
+    struct builder *builder = &reader->builder;
+    uint64_t added = builder->cost > cost_before ? builder->cost - cost_before : 0;
+    reader->credit += CREDIT_PER_PACKED_BYTE * (uint64_t)packed->count * packed->stride;
+    uint64_t excused = added < reader->credit ? added : reader->credit;
+    reader->credit -= excused;
+    builder->max_cost += excused;
+}
+
 /* Push a packed array in place of its parts, which are all that was pushed since `mark`. */
 static ks_status push_packed(struct reader *reader, struct builder_mark mark, ks_packed packed)
 {
@@ -154,10 +172,12 @@ static ks_status push_packed(struct reader *reader, struct builder_mark mark, ks
     if (status == KS_INVALID)
         return ks_error_prefix(reader->err, KS_DAMAGED, "at byte %zu of the CBOR",
                                reader->token_offset);
+    TRY(status);
+    uint64_t cost_before = reader->builder.cost;
     builder_discard(&reader->builder, mark);
-    if (status == KS_OK)
-        status = push(reader, array);
-    return status == KS_OK ? builder_check_cost(&reader->builder, reader->err) : status;
+    TRY(push(reader, array));
+    excuse(reader, &packed, cost_before);
+    return builder_check_cost(&reader->builder, reader->err);
 }
 
 static ks_status refuse_parts(const struct reader *reader)
