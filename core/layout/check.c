@@ -175,3 +175,8 @@ ks_status layout_check(const ks_layout *layout, bool for_load, ks_error **err)
     TRY(check(NULL, layout, false, err));
     return for_load ? check(NULL, layout, true, err) : KS_OK;
 }
+
+ks_status ks_layout_check(const ks_layout *layout, ks_error **err)
+{
+    return layout_check(layout, true, err);
+}

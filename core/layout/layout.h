@@ -69,6 +69,9 @@ ks_status layout_check(const ks_layout *layout, bool for_load, ks_error **err);
 
 /* stage.c */
 
+/* NULL for the default of a missing save, which is an empty object whatever the game keeps. */
+const ks_value *unless_blank(const ks_value *value);
+
 /* `*staged` is for one of the two functions below, which free it. */
 ks_status stage_struct(const ks_layout *layout, const ks_value *value, void **staged,
                        ks_error **err);

@@ -3,8 +3,7 @@
 
 #include <stdlib.h>
 
-/* NULL for the default of a missing save, which is an empty object whatever the game keeps. */
-static const ks_value *unless_blank(const ks_value *value)
+const ks_value *unless_blank(const ks_value *value)
 {
     return value_kind(value) & (KS_KIND_NULL | KS_KIND_OBJECT) && !ks_value_count(value) ? NULL
                                                                                          : value;

@@ -299,7 +299,7 @@ static void convert(struct request *request, struct state *state)
 {
     const struct wiring *wiring = &request->parts->slot->wiring;
     struct save *save = &state->save;
-    ks_status status = load_convert(request, save->value, &request->error);
+    ks_status status = load_convert(request, save, &request->error);
     status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &request->error);
     save_clear(&state->unfit);
     if (status != KS_OK && save_has_value(save)) {

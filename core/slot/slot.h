@@ -196,7 +196,7 @@ void job_slots_free(struct job_slot *list);
 /* structs.c */
 
 /* Make the game's data from the value that a load has found. */
-ks_status load_convert(struct request *request, const ks_value *value, ks_error **err);
+ks_status load_convert(struct request *request, const struct save *save, ks_error **err);
 
 /* Hand it over on the game's thread, unless the request failed. Other requests have none. */
 void load_finish(struct request *request);

@@ -29,8 +29,9 @@ ks_status ks_slot_commit_struct_async(ks_slot *slot, const ks_layout *layout, co
     return error_return(err, status, error);
 }
 
-ks_status load_convert(struct request *request, const ks_value *value, ks_error **err)
+ks_status load_convert(struct request *request, const struct save *save, ks_error **err)
 {
+    const ks_value *value = save_has_value(save) ? save->value : unless_blank(save->value);
     struct load *load = &request->load;
     if (load->layout)
         return stage_struct(load->layout, value, &load->staged, err);

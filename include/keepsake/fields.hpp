@@ -2,10 +2,10 @@
  * @file
  * For C++: the types that can be saved. Each is described to layout.h, which does the work.
  *
- * Known already are bool, integers, float, double, enums, `char[N]`, std::string, arrays and
- * std::array to three dimensions, std::vector, std::optional, Value, and std::map and
- * std::unordered_map with strings, integers or enums as keys. A struct needs KEEPSAKE_FIELDS(), and
- * anything else a Convert. What a save lacks keeps the value that the constructor gave it.
+ * Known already are bool, integers, float, double, `char[N]`, std::string, arrays and std::array to
+ * three dimensions, std::vector, std::optional, Value, and std::map and std::unordered_map with
+ * strings, integers or enums as keys. A struct or an enum needs one of the macros below, beside it,
+ * and anything else a Convert. What a save lacks keeps the value that the constructor gave it.
  *
  * @since 1.1
  */
@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstddef>
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -26,31 +27,44 @@ template <class T> struct keepsake_type {
 };
 
 /**
- * Name the members of a struct to save: `KEEPSAKE_FIELDS(Hero, name, hp, bag)`. It goes after the
- * struct, in its namespace or the global one. The struct needs a default constructor and cannot be
- * final, and the members cannot be private or bit-fields.
+ * Name the members of a struct to save: `KEEPSAKE_FIELDS(Hero, name, hp, bag)`. The struct cannot
+ * be final, and the members cannot be private or bit-fields. They are found in one default-made
+ * sample, by a subclass in which their bare names have meaning.
  */
 #define KEEPSAKE_FIELDS(T, ...)                                                                    \
-    [[maybe_unused]] inline const ks_layout *keepsake_layout(::keepsake_type<T>)                   \
+    [[maybe_unused]] inline const ::keepsake::detail::Layout &keepsake_layout(::keepsake_type<T>)  \
     {                                                                                              \
+        static_assert(::keepsake::detail::has_layout<T>, KEEPSAKE_PLACE_);                         \
         struct KeepsakeSample final : T {                                                          \
-            ::keepsake::detail::Layout keepsake_describe()                                         \
+            const ::keepsake::detail::Layout *keepsake_describe()                                  \
             {                                                                                      \
-                return {static_cast<T &>(*this), #__VA_ARGS__, __VA_ARGS__};                       \
+                return new ::keepsake::detail::Layout{static_cast<T &>(*this), #__VA_ARGS__,       \
+                                                      __VA_ARGS__};                                \
             }                                                                                      \
         };                                                                                         \
-        static const auto &described = *new ::keepsake::detail::Layout(                            \
-            std::make_unique<KeepsakeSample>()->keepsake_describe());                              \
-        return &described.layout;                                                                  \
+        static const auto *described = std::make_unique<KeepsakeSample>()->keepsake_describe();    \
+        return *described;                                                                         \
     }
 
-/** Save an enum by name, and not by number: `KEEPSAKE_NAMES(Job, Job::smith, Job::thief)`. */
+/** Save an enum by name: `KEEPSAKE_NAMES(Job, Job::smith, Job::thief)`. */
 #define KEEPSAKE_NAMES(T, ...)                                                                     \
     [[maybe_unused]] inline const ks_name *keepsake_names(::keepsake_type<T>)                      \
     {                                                                                              \
-        static const auto &described = *new ::keepsake::detail::Names(#__VA_ARGS__, __VA_ARGS__);  \
-        return described.names.data();                                                             \
+        static_assert(::keepsake::detail::has_names<T>, KEEPSAKE_PLACE_);                          \
+        static const auto *described = new ::keepsake::detail::Names(#__VA_ARGS__, __VA_ARGS__);   \
+        return described->names.data();                                                            \
     }
+
+/** Save an enum, such as a set of flags, as its number. */
+#define KEEPSAKE_NUMBERED(T)                                                                       \
+    [[maybe_unused]] inline const ks_name *keepsake_names(::keepsake_type<T>)                      \
+    {                                                                                              \
+        static_assert(::keepsake::detail::has_names<T>, KEEPSAKE_PLACE_);                          \
+        return nullptr;                                                                            \
+    }
+
+#define KEEPSAKE_PLACE_                                                                            \
+    "this goes after the type and before its use, in its namespace or the global one"
 
 namespace keepsake
 {
@@ -62,12 +76,13 @@ struct Rest {
 
 /**
  * Specialise this for a type of your own, with `static Result<Value> save(const T &)` and
- * `static Result<T> load(const Value &)`. Their errors are given the place.
+ * `static Result<T> load(const Value &)`. Their errors are given the place. The type needs a
+ * default constructor.
  *
  * @threads They run on the caller's; for a background request, `load` runs on the writer's.
  */
 template <class T> struct Convert {
-    static_assert(sizeof(T) == 0, "this type needs KEEPSAKE_FIELDS(), or a keepsake::Convert");
+    using Unspecialised = void;
 };
 
 namespace detail
@@ -102,12 +117,13 @@ inline ks_status refuse(const char *wanted, const ks_value *value, const ks_trai
                        ks_kind_name(ks_value_kind(value)));
 }
 
-/* The two halves of a ks_custom. */
+/* Each of these has the two halves of a ks_custom. */
+
 template <class T> struct Converted {
     static ks_status save(const T &item, const ks_trail *trail, ks_value **value, ks_error **err)
     {
         Result<Value> saved = Convert<T>::save(item);
-        return saved ? made(saved->release(), value) : report(saved.error(), trail, err);
+        return saved ? detail::save(*saved, trail, value, err) : report(saved.error(), trail, err);
     }
     static ks_status load(T &item, const ks_value *value, const ks_trail *trail, ks_error **err)
     {
@@ -118,7 +134,20 @@ template <class T> struct Converted {
     }
 };
 
-template <class T> struct Custom : Converted<T> {
+/* A struct whose KEEPSAKE_FIELDS() names what is no member of it, or names one twice. */
+template <class T> struct Unsound {
+    static ks_status save(const T &, const ks_trail *, ks_value **, ks_error **err)
+    {
+        return ks_layout_check(&keepsake_layout(keepsake_type<T>{}).layout, err);
+    }
+    static ks_status load(T &item, const ks_value *, const ks_trail *trail, ks_error **err)
+    {
+        return save(item, trail, nullptr, err);
+    }
+};
+
+template <class T> struct Custom {
+    static_assert(sizeof(T) == 0, "this type needs KEEPSAKE_FIELDS(), or a keepsake::Convert");
 };
 
 template <> struct Custom<std::string> {
@@ -255,25 +284,25 @@ template <class... Parts>
 struct Custom<std::unordered_map<Parts...>> : CustomMap<std::unordered_map<Parts...>> {
 };
 
-template <class T>
+template <class T, class Halves>
 ks_status save_custom(const void *item, const ks_trail *trail, ks_value **value, ks_error **err)
 {
     return guard(trail, err,
-                 [&] { return Custom<T>::save(*static_cast<const T *>(item), trail, value, err); });
+                 [&] { return Halves::save(*static_cast<const T *>(item), trail, value, err); });
 }
 
-template <class T>
+template <class T, class Halves>
 ks_status load_custom(void *item, const ks_value *value, const ks_trail *trail, ks_error **err)
 {
     return guard(trail, err,
-                 [&] { return Custom<T>::load(*static_cast<T *>(item), value, trail, err); });
+                 [&] { return Halves::load(*static_cast<T *>(item), value, trail, err); });
 }
 
-/* A game's own Convert may save one of several structs, as for a std::variant. */
-template <class T>
-inline const ks_custom custom = {
-    save_custom<T>, load_custom<T>, nullptr,
-    std::is_base_of_v<Converted<T>, Custom<T>> ? 0U : uint32_t{KS_CUSTOM_CONTAINER}};
+template <class T, class Halves, uint32_t flags = 0>
+inline const ks_custom custom = {save_custom<T, Halves>, load_custom<T, Halves>, nullptr, flags};
+
+template <class T, class = void> inline constexpr bool has_convert = true;
+template <class T> inline constexpr bool has_convert<T, typename Convert<T>::Unspecialised> = false;
 
 template <class T, class = void> inline constexpr bool has_layout = false;
 template <class T>
@@ -324,20 +353,26 @@ template <class T> ks_field field_of()
 {
     static_assert(!std::is_const_v<T>, "a const member cannot be loaded");
     ks_field field{};
-    if constexpr (Fixed<T>::rank > 0) {
+    field.name = "";
+    field.type = type_of<T>();
+    field.size = sizeof(T);
+    if constexpr (has_convert<T>) {
+        field.custom = &custom<T, Converted<T>>;
+    } else if constexpr (Fixed<T>::rank > 0) {
         field = field_of<typename Fixed<T>::Element>();
         std::copy_backward(field.lengths, field.lengths + 2, field.lengths + 3);
         field.lengths[0] = Fixed<T>::length;
+    } else if constexpr (has_layout<T>) {
+        const auto &described = keepsake_layout(keepsake_type<T>{});
+        field.layout = &described.layout;
+        field.custom = described.is_sound ? nullptr : &custom<T, Unsound<T>>;
+    } else if constexpr (has_names<T>) {
+        field.names = keepsake_names(keepsake_type<T>{});
+    } else if constexpr (type_of<T>() == 0) {
+        field.custom = &custom<T, Custom<T>, KS_CUSTOM_CONTAINER>;
     } else {
-        field.name = "";
-        field.type = type_of<T>();
-        field.size = sizeof(T);
-        if constexpr (has_layout<T>)
-            field.layout = keepsake_layout(keepsake_type<T>{});
-        else if constexpr (has_names<T>)
-            field.names = keepsake_names(keepsake_type<T>{});
-        else if constexpr (type_of<T>() == 0)
-            field.custom = &custom<T>;
+        static_assert(!std::is_enum_v<T> || std::is_same_v<T, std::byte>,
+                      "an enum needs KEEPSAKE_NAMES() or KEEPSAKE_NUMBERED()");
     }
     return field;
 }
@@ -349,7 +384,7 @@ inline std::vector<std::string> words_of(std::string_view list)
     for (char letter : list) {
         if (letter == ',')
             words.emplace_back();
-        else if (letter == ':')
+        else if (letter == ':' || letter == '>')
             words.back().clear();
         else if (letter != ' ')
             words.back() += letter;
@@ -366,18 +401,20 @@ struct Layout {
                                                                                     fields.data()}
     {
         auto address = [](auto &object) {
-            return reinterpret_cast<char *>(std::addressof(object));
+            return reinterpret_cast<uintptr_t>(std::addressof(object));
         };
-        const char *places[] = {address(members)...};
-        for (size_t i = 0; i < words.size(); i++) {
+        const uintptr_t places[] = {address(members)...};
+        for (size_t i = 0; i < sizeof...(members); i++) {
             fields[i].name = words[i].c_str();
-            fields[i].offset = static_cast<size_t>(places[i] - address(sample));
+            fields[i].offset = places[i] - address(sample);
         }
+        is_sound = ks_layout_check(&layout, nullptr) == KS_OK;
     }
 
     std::vector<std::string> words;
     std::vector<ks_field> fields;
     ks_layout layout;
+    bool is_sound;
 };
 
 struct Names {
@@ -385,7 +422,7 @@ struct Names {
     explicit Names(const char *list, Values... values)
         : words(words_of(list)), names{{nullptr, static_cast<int64_t>(values)}..., ks_name{}}
     {
-        for (size_t i = 0; i < words.size(); i++)
+        for (size_t i = 0; i < sizeof...(values); i++)
             names[i].name = words[i].c_str();
     }
 
@@ -399,7 +436,10 @@ template <class T> Result<Value> Value::from(const T &data)
 {
     Value value;
     Result<> saved = detail::call([&](ks_error **err) {
-        if constexpr (std::is_same_v<T, const char *> || std::is_same_v<T, std::string_view>)
+        if constexpr (std::is_null_pointer_v<T>)
+            return detail::save(Value(), nullptr, &value.value_, err);
+        else if constexpr (std::is_same_v<T, const char *> || std::is_same_v<T, char *> ||
+                           std::is_same_v<T, std::string_view>)
             return detail::save(std::string(data), nullptr, &value.value_, err);
         else
             return detail::save(data, nullptr, &value.value_, err);
@@ -417,14 +457,9 @@ template <class T> Result<T> Value::as() const
     return loaded ? Result<T>(std::move(data)) : loaded.error();
 }
 
-template <class T> T Value::get(const std::string &pointer, T fallback) const
+template <class T> detail::Owned<T> Value::get(const std::string &pointer, T fallback) const
 {
-    return get(pointer).as<T>().value_or(std::move(fallback));
-}
-
-inline std::string Value::get(const std::string &pointer, const char *fallback) const
-{
-    return get(pointer, std::string(fallback));
+    return get(pointer).as<detail::Owned<T>>().value_or(detail::Owned<T>(std::move(fallback)));
 }
 
 template <class T> Result<> Value::set(const std::string &pointer, const T &data)

@@ -4,10 +4,10 @@
  * its errors and its rules for threads. handle() lends the C object, for the calls that are not
  * here.
  *
- * A callback is any function object, and is kept for as long as it may be called. It returns
- * nothing, or a Result. If it throws, the exception never passes through C. From an update, a check
- * or a migration it becomes that call's error. From a `done` it is thrown again by the poll, flush
- * or close that ran it, once all other results have been delivered.
+ * A callback is any function object, and is kept for as long as it may be called. All but a
+ * `done` may return a Result. If one throws, the exception never passes through C. From an update,
+ * a check or a migration it becomes that call's error. From a `done` it is thrown again by the
+ * poll, flush or close that ran it, once all other results have been delivered.
  *
  * @since 1.1
  */
@@ -52,7 +52,24 @@ struct Shared {
     std::atomic<Kept *> kept{nullptr};
 };
 
-/* Where the first exception from a `done` goes. In a destructor there is nowhere. */
+/* A slot. Its requests hold it weakly, and call no `done` once it has gone. */
+struct Opened {
+    Opened() = default;
+    Opened(const Opened &) = delete;
+    Opened &operator=(const Opened &) = delete;
+    ~Opened()
+    {
+        /* Inside a callback it cannot close, and is left to its context. */
+        if (ks_slot_close(slot, nullptr) == KS_MISUSE)
+            shared->keep(std::move(check));
+    }
+
+    std::shared_ptr<Shared> shared;
+    ks_slot *slot = nullptr;
+    std::shared_ptr<void> check;
+};
+
+/* Where the first exception from a `done` goes. */
 inline thread_local std::exception_ptr *thrown = nullptr;
 
 /* Make a C call that runs `done` callbacks. */
@@ -72,10 +89,12 @@ template <class Call> Result<> deliver(Call &&make)
     return result;
 }
 
-/* The ks_done_fn of a `Request`, which has finish(Result<>), and which this frees. */
+/* The ks_done_fn of a `Request`, which has `owner` and finish(Result<>), and which this frees. */
 template <class Request> void on_done(void *user, ks_slot *, const ks_error *error) noexcept
 {
     std::unique_ptr<Request> request(static_cast<Request *>(user));
+    if (request->owner.expired())
+        return;
 #if KEEPSAKE_EXCEPTIONS
     try {
 #endif
@@ -88,31 +107,24 @@ template <class Request> void on_done(void *user, ks_slot *, const ks_error *err
 #endif
 }
 
-/* Make a background request. `ask` is given its ks_done_fn, its `user` and its `err`. */
-template <class Request, class Ask> Result<> queue(Request made, Ask &&ask)
-{
-    auto request = std::make_unique<Request>(std::move(made));
-    return call([&](ks_error **err) {
-        ks_status status = ask(on_done<Request>, request.get(), err);
-        if (status == KS_OK)
-            static_cast<void>(request.release());
-        return status;
-    });
-}
-
-/* Load a whole save. The default of a missing one is an empty object, whatever the game keeps. */
+/* Load a whole save. A new one may be an empty object, whatever the game keeps. */
 template <class T>
 ks_status load_save(std::unique_ptr<T> &data, const ks_value *value, ks_error **err)
 {
     data = std::make_unique<T>();
+    if (!value)
+        return KS_OK;
     bool is_blank =
         ks_value_kind(value) & (KS_KIND_NULL | KS_KIND_OBJECT) && !ks_value_count(value);
-    return is_blank && !std::is_same_v<T, Value> ? KS_OK : load(*data, value, nullptr, err);
+    ks_status status = load(*data, value, nullptr, is_blank ? nullptr : err);
+    return is_blank && status == KS_INVALID ? load_save(data, nullptr, err) : status;
 }
 
 /* Run a function of a `T &` as a ks_update_fn. */
 template <class T, class Change> ks_status update(Change &change, ks_value **value, ks_error **err)
 {
+    static_assert(std::is_invocable_v<Change &, T &> && !std::is_invocable_v<Change &, T>,
+                  "the function of update<T>() takes a T &");
     return guard(nullptr, err, [&] {
         std::unique_ptr<T> data;
         Value changed;
@@ -133,11 +145,13 @@ template <class T, class Change> ks_status on_update(void *user, ks_value **valu
 }
 
 template <class Done> struct Plain {
+    std::weak_ptr<Opened> owner;
     Done done;
     void finish(const Result<> &result) { done(result); }
 };
 
 template <class T, class Change, class Done> struct Updating {
+    std::weak_ptr<Opened> owner;
     Change change;
     Done done;
     void finish(const Result<> &result) { done(result); }
@@ -148,6 +162,7 @@ template <class T, class Change, class Done> struct Updating {
 };
 
 template <class T, class Done> struct Loading {
+    std::weak_ptr<Opened> owner;
     Done done;
     std::unique_ptr<T> data;
     void finish(const Result<> &result)
@@ -164,58 +179,53 @@ template <class T, class Done> struct Loading {
 } // namespace detail
 
 /**
- * A handle on one save. It keeps its context open. Its destructor waits for its saves, but cannot
- * say how they ended: close() does. A slot that is closed or moved from may only be assigned,
- * closed or destroyed.
+ * A handle on one save. It keeps its context open. Its destructor waits for its saves, but calls no
+ * `done`, since what that captured may have gone: close() does. While it is not open, it is empty
+ * and its calls are KS_MISUSE.
  */
 class Slot
 {
 public:
     Slot() = default;
-    Slot(Slot &&other) noexcept
-        : shared_(std::move(other.shared_)), slot_(std::exchange(other.slot_, nullptr)),
-          check_(std::move(other.check_))
-    {
-    }
-    Slot &operator=(Slot other) noexcept
-    {
-        shared_.swap(other.shared_);
-        std::swap(slot_, other.slot_);
-        check_.swap(other.check_);
-        return *this;
-    }
-    ~Slot()
-    {
-        /* Inside a callback it cannot close, and is left to its context. */
-        if (ks_slot_close(slot_, nullptr) == KS_MISUSE)
-            shared_->keep(std::move(check_));
-    }
+    Slot(Slot &&) = default;
+    Slot &operator=(Slot &&) = default;
 
     Result<> close()
     {
-        return detail::deliver([&](ks_error **err) {
-            ks_status status = ks_slot_close(slot_, err);
+        auto opened = opened_;
+        return !handle() ? Result<>() : detail::deliver([&](ks_error **err) {
+            ks_status status = ks_slot_close(opened->slot, err);
             if (status != KS_MISUSE) {
-                slot_ = nullptr;
-                *this = Slot();
+                opened->slot = nullptr;
+                opened->shared.reset();
             }
             return status;
         });
     }
 
-    ks_slot *handle() const noexcept { return slot_; }
-    Value value() const noexcept { return Value::retain(ks_slot_value(slot_)); }
-    Value meta() const noexcept { return Value::retain(ks_slot_meta(slot_)); }
-    ks_state state() const noexcept { return ks_slot_state(slot_); }
-    size_t pending() const noexcept { return ks_slot_pending(slot_); }
+    ks_slot *handle() const noexcept { return opened_ ? opened_->slot : nullptr; }
+    Value value() const noexcept
+    {
+        return Value::retain(handle() ? ks_slot_value(handle()) : nullptr);
+    }
+    Value meta() const noexcept
+    {
+        return Value::retain(handle() ? ks_slot_meta(handle()) : nullptr);
+    }
+    ks_state state() const noexcept
+    {
+        return handle() ? ks_slot_state(handle()) : ks_state{KS_STATE_UNLOADED};
+    }
+    size_t pending() const noexcept { return handle() ? ks_slot_pending(handle()) : 0; }
     std::optional<Error> problem() const
     {
-        const ks_error *problem = ks_slot_problem(slot_);
+        const ks_error *problem = handle() ? ks_slot_problem(handle()) : nullptr;
         return problem ? std::optional<Error>(problem) : std::nullopt;
     }
     std::vector<std::string> take_warnings()
     {
-        return Value::adopt(ks_slot_take_warnings(slot_)).get("", std::vector<std::string>());
+        return Value::adopt(handle() ? ks_slot_take_warnings(handle()) : nullptr)
+            .get("", std::vector<std::string>());
     }
 
     /** The save as a T. If it does not fit, the slot refuses it, and will not overwrite it. */
@@ -223,69 +233,73 @@ public:
     {
         using Loading = detail::Loading<T, std::nullptr_t>;
         Loading loading{};
-        Result<> loaded = detail::call(
-            [&](ks_error **err) { return ks_slot_load(slot_, Loading::run, &loading, err); });
+        Result<> loaded = call(ks_slot_load, Loading::run, &loading);
         return loaded ? Result<T>(std::move(loading.data)) : loaded.error();
+    }
+
+    /** The same for a T that is too large for the stack. A failure leaves @p into alone. */
+    template <class T> Result<> load(T &into)
+    {
+        Result<T> loaded = load<T>();
+        if (!loaded)
+            return loaded.error();
+        into = std::move(*loaded);
+        return {};
     }
 
     /** The T is made on the writer's thread. @p done takes a `Result<T>`, and may move from it. */
     template <class T, class Done> Result<> load_async(Done done)
     {
         using Loading = detail::Loading<T, Done>;
-        return detail::queue(Loading{std::move(done), nullptr}, [&](auto... rest) {
-            return ks_slot_load_async(slot_, Loading::run, rest...);
-        });
+        return queue(Loading{opened_, std::move(done), nullptr}, ks_slot_load_async, Loading::run);
     }
 
     /** @p data is copied before these return. @p done takes a `const Result<> &`. */
     template <class T> Result<> commit(const T &data)
     {
-        return with_value(data, [&](const ks_value *value, ks_error **err) {
-            return ks_slot_commit(slot_, value, err);
-        });
+        Result<Value> value = Value::from(data);
+        return value ? call(ks_slot_commit, value->handle()) : value.error();
     }
     template <class T> Result<> commit_async(const T &data)
     {
-        return with_value(data, [&](const ks_value *value, ks_error **err) {
-            return ks_slot_commit_async(slot_, value, nullptr, nullptr, err);
-        });
+        Result<Value> value = Value::from(data);
+        return value ? call(ks_slot_commit_async, value->handle(), nullptr, nullptr)
+                     : value.error();
     }
     template <class T, class Done> Result<> commit_async(const T &data, Done done)
     {
         Result<Value> value = Value::from(data);
         if (!value)
             return value.error();
-        return detail::queue(detail::Plain<Done>{std::move(done)}, [&](auto... rest) {
-            return ks_slot_commit_async(slot_, value->handle(), rest...);
-        });
+        return queue(detail::Plain<Done>{opened_, std::move(done)}, ks_slot_commit_async,
+                     value->handle());
     }
     template <class T> Result<> reset(const T &data)
     {
-        return with_value(data, [&](const ks_value *value, ks_error **err) {
-            return ks_slot_reset(slot_, value, err);
-        });
+        Result<Value> value = Value::from(data);
+        return value ? call(ks_slot_reset, value->handle()) : value.error();
     }
 
     /** @p change takes a `T &`. In the background it runs on the writer's thread. */
     template <class T = Value, class Change> Result<> update(Change change)
     {
-        return detail::call([&](ks_error **err) {
-            return ks_slot_update(slot_, detail::on_update<T, Change>, &change, err);
-        });
+        return call(ks_slot_update, detail::on_update<T, Change>, &change);
     }
     template <class T = Value, class Change, class Done>
     Result<> update_async(Change change, Done done)
     {
         using Updating = detail::Updating<T, Change, Done>;
-        return detail::queue(Updating{std::move(change), std::move(done)}, [&](auto... rest) {
-            return ks_slot_update_async(slot_, Updating::run, rest...);
-        });
+        return queue(Updating{opened_, std::move(change), std::move(done)}, ks_slot_update_async,
+                     Updating::run);
     }
 
     template <class T> Result<> set_meta(const std::string &pointer, const T &data)
     {
-        return with_value(data, [&](const ks_value *item, ks_error **err) {
-            return ks_slot_set_meta(slot_, pointer.c_str(), ks_value_retain(item), err);
+        Result<Value> item = Value::from(data);
+        if (!item)
+            return item.error();
+        return call([&](ks_slot *slot, ks_error **err) {
+            return ks_slot_set_meta(slot, pointer.c_str(), item->release(), err);
         });
     }
 
@@ -300,53 +314,69 @@ public:
                                          nullptr, err);
             });
         };
-        return detail::call([&](ks_error **err) {
-            ks_status status = ks_slot_set_check(slot_, run, kept.get(), err);
+        return call([&](ks_slot *slot, ks_error **err) {
+            ks_status status = ks_slot_set_check(slot, run, kept.get(), err);
             /* After KS_MISUSE, either this check or the last may be the one in place. */
             if (status == KS_MISUSE)
-                shared_->keep(std::move(check_));
-            check_ = std::move(kept);
+                opened_->shared->keep(std::move(opened_->check));
+            opened_->check = std::move(kept);
             return status;
         });
     }
 
-    Result<> reload()
+    Result<> reload() { return call(ks_slot_reload); }
+    Result<> keep_mine() { return call(ks_slot_keep_mine); }
+    template <class Done> Result<> keep_mine_async(Done done)
     {
-        return detail::call([&](ks_error **err) { return ks_slot_reload(slot_, err); });
+        return queue(detail::Plain<Done>{opened_, std::move(done)}, ks_slot_keep_mine_async);
     }
-    Result<> keep_mine()
-    {
-        return detail::call([&](ks_error **err) { return ks_slot_keep_mine(slot_, err); });
-    }
-    Result<> poll()
-    {
-        auto open = shared_;
-        return detail::deliver([&](ks_error **err) { return ks_slot_poll(slot_, err); });
-    }
+    Result<> poll() { return deliver(ks_slot_poll); }
     Result<> flush(int32_t timeout_ms = KS_WAIT_FOREVER)
     {
-        auto open = shared_;
-        return detail::deliver(
-            [&](ks_error **err) { return ks_slot_flush(slot_, timeout_ms, err); });
+        return deliver(ks_slot_flush, timeout_ms);
     }
 
 private:
     friend class Context;
 
-    template <class T, class Call> static Result<> with_value(const T &data, Call &&make)
+    /* Each of these calls `function(slot, arguments..., err)`. */
+
+    template <class Function, class... Arguments>
+    Result<> call(Function function, Arguments... arguments)
     {
-        Result<Value> value = Value::from(data);
-        if (!value)
-            return value.error();
-        return detail::call([&](ks_error **err) { return make(value->handle(), err); });
+        if (!handle())
+            return Error(KS_MISUSE, "the slot is not open");
+        return detail::call([&](ks_error **err) { return function(handle(), arguments..., err); });
     }
 
-    std::shared_ptr<detail::Shared> shared_;
-    ks_slot *slot_ = nullptr;
-    std::shared_ptr<void> check_;
+    /* A `done` may destroy this Slot, but its context must last until the call returns. */
+    template <class Function, class... Arguments>
+    Result<> deliver(Function function, Arguments... arguments)
+    {
+        if (!handle())
+            return call(function, arguments...);
+        auto shared = opened_->shared;
+        return detail::deliver(
+            [&](ks_error **err) { return function(handle(), arguments..., err); });
+    }
+
+    template <class Request, class Function, class... Arguments>
+    Result<> queue(Request made, Function function, Arguments... arguments)
+    {
+        auto request = std::make_unique<Request>(std::move(made));
+        Result<> queued = call(function, arguments..., detail::on_done<Request>, request.get());
+        if (queued)
+            static_cast<void>(request.release());
+        return queued;
+    }
+
+    std::shared_ptr<detail::Opened> opened_;
 };
 
-/** A manifest and its plugins. It closes once it, its copies and its slots have all gone. */
+/**
+ * A manifest and its plugins. It closes once it, its copies and its slots have all gone. While it
+ * is not open, its calls are KS_MISUSE.
+ */
 class Context
 {
 public:
@@ -362,52 +392,54 @@ public:
         return opened ? Result<Context>(std::move(context)) : opened.error();
     }
 
-    ks_context *handle() const noexcept { return shared_->context; }
+    ks_context *handle() const noexcept { return shared_ ? shared_->context : nullptr; }
 
     /** ks_slot_open(). With KS_SLOT_DEFERRED it reads nothing, ready for load_async(). */
-    Result<Slot> slot(const std::string &name, uint32_t flags = 0,
-                      const Value &overrides = {}) const
+    Result<Slot> slot(std::string_view name, uint32_t flags = 0, const Value &overrides = {}) const
     {
         Slot slot;
-        slot.shared_ = shared_;
+        slot.opened_ = std::make_shared<detail::Opened>();
+        slot.opened_->shared = shared_;
         const ks_slot_options options{sizeof options, flags, overrides.handle()};
-        Result<> opened = detail::call([&](ks_error **err) {
-            return ks_slot_open(handle(), name.c_str(), &options, &slot.slot_, err);
-        });
+        Result<> opened =
+            call(ks_slot_open, std::string(name).c_str(), &options, &slot.opened_->slot);
         return opened ? Result<Slot>(std::move(slot)) : opened.error();
     }
 
     template <class T> Result<> provide(const std::string &name, const T &data)
     {
-        return Slot::with_value(data, [&](const ks_value *value, ks_error **err) {
-            return ks_context_provide(handle(), name.c_str(), value, err);
-        });
+        Result<Value> value = Value::from(data);
+        return value ? call(ks_context_provide, name.c_str(), value->handle()) : value.error();
     }
 
     /** @p function, such as a migration step, takes a `Value &`. */
     template <class Function> Result<> provide_function(const std::string &name, Function function)
     {
         auto kept = std::make_shared<Function>(std::move(function));
-        shared_->keep(kept);
-        return detail::call([&](ks_error **err) {
-            return ks_context_provide_function(handle(), name.c_str(),
-                                               detail::on_update<Value, Function>, kept.get(), err);
-        });
+        if (shared_)
+            shared_->keep(kept);
+        return call(ks_context_provide_function, name.c_str(), detail::on_update<Value, Function>,
+                    kept.get());
     }
 
-    Result<> poll()
-    {
-        auto open = shared_;
-        return detail::deliver([&](ks_error **err) { return ks_context_poll(open->context, err); });
-    }
+    Result<> poll() { return call(ks_context_poll); }
     Result<> flush(int32_t timeout_ms = KS_WAIT_FOREVER)
     {
-        auto open = shared_;
-        return detail::deliver(
-            [&](ks_error **err) { return ks_context_flush(open->context, timeout_ms, err); });
+        return call(ks_context_flush, timeout_ms);
     }
 
 private:
+    /* A `done` may destroy this Context, so the call holds a reference of its own. */
+    template <class Function, class... Arguments>
+    Result<> call(Function function, Arguments... arguments) const
+    {
+        auto shared = shared_;
+        if (!shared)
+            return Error(KS_MISUSE, "the context is not open");
+        return detail::deliver(
+            [&](ks_error **err) { return function(shared->context, arguments..., err); });
+    }
+
     std::shared_ptr<detail::Shared> shared_;
 };
 

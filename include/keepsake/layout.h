@@ -159,6 +159,14 @@ typedef struct ks_layout {
 // clang-format on
 
 /**
+ * Check a layout, and all that it leads to, as each call that takes one does.
+ *
+ * @return KS_MISUSE, naming the field, if it is wrong.
+ * @threads Any.
+ */
+KS_API ks_status ks_layout_check(const ks_layout *layout, ks_error **err);
+
+/**
  * @name Structs and slots
  * The commits are ks_value_from_struct() and then the commit of slot.h or background.h. The loads
  * are ks_slot_load() and ks_slot_load_async() with ks_value_to_struct(), so a save that does not

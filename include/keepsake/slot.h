@@ -180,7 +180,7 @@ KS_API ks_status ks_slot_reload(ks_slot *slot, ks_error **err);
  * Reload, and give the value to @p read, which turns it into the game's own data. If that fails on
  * a stored save, the save is refused, so that a game which could not use it cannot overwrite it.
  * It stays refused, even after a reload, until a load succeeds. Bytes that the handle has already
- * decoded are not decoded again.
+ * decoded are not decoded again. With no save and no default, @p read is given NULL.
  *
  * @return As ks_slot_reload(), or what @p read returned. It does not run on a refused save.
  * @threads One call at a time per slot.

@@ -30,6 +30,13 @@ namespace keepsake
 
 template <class T = void> class Result;
 
+namespace detail
+{
+/* T, or std::string for any other form of text. */
+template <class T>
+using Owned = std::conditional_t<std::is_convertible_v<T, std::string_view>, std::string, T>;
+} // namespace detail
+
 /**
  * A reference to a ks_value, or to none. A copy is a snapshot, and costs the same at any size.
  * Errors are those of the C calls of the same names, and of layout.h for conversions.
@@ -82,8 +89,7 @@ public:
     Value at(size_t index) const noexcept { return retain(ks_value_at(value_, index)); }
 
     /** The part at @p pointer as a T, or @p fallback if it is missing or does not fit. */
-    template <class T> T get(const std::string &pointer, T fallback) const;
-    std::string get(const std::string &pointer, const char *fallback) const;
+    template <class T> detail::Owned<T> get(const std::string &pointer, T fallback) const;
 
     template <class T> Result<> set(const std::string &pointer, const T &data);
     Result<> unset(const std::string &pointer);
@@ -168,11 +174,20 @@ public:
         Result<void>::value();
         return *data_;
     }
+    const T &value() const &
+    {
+        Result<void>::value();
+        return *data_;
+    }
     T value() && { return std::move(value()); }
+    T value_or(T fallback) const & { return *this ? *data_ : std::move(fallback); }
     T value_or(T fallback) && { return *this ? std::move(*data_) : std::move(fallback); }
     T &operator*() & { return value(); }
+    const T &operator*() const & { return value(); }
     T operator*() && { return std::move(value()); }
-    T *operator->() { return &value(); }
+    T *operator->() & { return &value(); }
+    const T *operator->() const & { return &value(); }
+    T *operator->() && = delete; /**< It would dangle in a `for`. Use value(). */
 
 private:
     std::unique_ptr<T> data_;

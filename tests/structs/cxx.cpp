@@ -96,6 +96,7 @@ enum class Job : uint8_t { smith, thief = 7 };
 KEEPSAKE_NAMES(Job, Job::smith, Job::thief)
 
 enum Weather { SUN, RAIN };
+KEEPSAKE_NUMBERED(Weather)
 
 struct Thing {
     int64_t id = -1;
@@ -134,9 +135,22 @@ struct Pocket {
 };
 KEEPSAKE_FIELDS(Pocket, gold, rest)
 
+struct Careless {
+    int gold = 0;
+    static inline int next_id = 7;
+};
+KEEPSAKE_FIELDS(Careless, gold, next_id)
+
+/* Its empty form is an empty object, which its constructor does not give. */
+struct Bag {
+    std::map<std::string, int> items{{"sword", 1}};
+};
+
 template <class Beast> struct Lair {
     std::vector<Beast> beasts;
 };
+template <class Beast>
+KEEPSAKE_FIELDS(Lair<Beast>, this->beasts)
 
 /* Release 2 adds a field. Release 3 renames one and widens two. */
 struct Beast1 {
@@ -146,13 +160,11 @@ struct Beast1 {
     float speed;
 };
 KEEPSAKE_FIELDS(Beast1, id, hp, coins, speed)
-KEEPSAKE_FIELDS(Lair<Beast1>, beasts)
 
 struct Beast2 : Beast1 {
     std::string name = "stray";
 };
 KEEPSAKE_FIELDS(Beast2, id, hp, coins, speed, name)
-KEEPSAKE_FIELDS(Lair<Beast2>, beasts)
 
 struct Beast3 {
     std::string name = "stray";
@@ -162,9 +174,16 @@ struct Beast3 {
     double speed = 0;
 };
 KEEPSAKE_FIELDS(Beast3, id, health, coins, speed, name)
-KEEPSAKE_FIELDS(Lair<Beast3>, beasts)
 
 } // namespace game
+
+template <> struct keepsake::Convert<game::Bag> {
+    static Result<Value> save(const game::Bag &bag) { return Value::from(bag.items); }
+    static Result<game::Bag> load(const Value &value)
+    {
+        return game::Bag{value.get("", std::map<std::string, int>())};
+    }
+};
 
 namespace
 {
@@ -203,8 +222,27 @@ void what_a_save_lacks_comes_from_the_constructor()
     Hero hero = json(R"({"dice": [1], "friends": [{}]})").as<Hero>().value();
     CHECK(hero.id == -1 && hero.name == "Ada" && hero.pet == 3 && hero.not_saved == 9);
     CHECK(hero.dice[0] == 1 && hero.dice[1] == 6 && hero.friends.at(0).name == "Ada");
-    CHECK(slot_with().load<Hero>()->name == "Ada");
-    CHECK(slot_with().load<std::vector<int>>()->empty());
+    CHECK(slot_with().load<Hero>().value().name == "Ada");
+    CHECK(slot_with().load<std::vector<int>>().value().empty());
+}
+
+void an_empty_save_is_not_a_missing_one()
+{
+    Bag bag{{}};
+    CHECK(slot_with().load(bag) && bag.items.count("sword"));
+    bag.items.clear();
+    CHECK(slot_with().commit(bag) && slot_with().load<Bag>().value().items.empty());
+}
+
+void mistakes_are_misuse()
+{
+    CHECK_FAILS(Value::from(std::vector<Careless>(20)), KS_MISUSE, "\"next_id\" lies outside");
+    CHECK_FAILS(json("{}").as<Careless>(), KS_MISUSE, "next_id");
+    CHECK_FAILS(Context().slot("save"), KS_MISUSE, "not open");
+    Slot slot = slot_with();
+    CHECK(slot.close() && slot.close() && !slot.value());
+    CHECK_FAILS(slot.poll(), KS_MISUSE, "not open");
+    CHECK_FAILS(slot.commit_async(Purse{}, [](const Result<> &) {}), KS_MISUSE, "not open");
 }
 
 void what_does_not_fit_is_named()
@@ -278,6 +316,8 @@ void a_copied_value_is_a_snapshot()
     CHECK(value.set("/bag/-", 3) && value.unset("/name"));
     CHECK(value == json(R"({"bag": [1, 2, 3]})") && snapshot.get("/name", "") == "Ada");
     CHECK(value.get("/bag", 7) == 7 && !value.get("/absent"));
+    CHECK(value.set("/a", nullptr) && value.set("/b", std::string_view("c")));
+    CHECK(value.get("/a").kind() == KS_KIND_NULL && value.get("/b", std::string_view()) == "c");
     CHECK(Value::parse(*snapshot.json()).value() == snapshot);
 }
 
@@ -290,13 +330,13 @@ void lambdas_run_in_the_background_and_are_then_freed()
         *calls += result ? 1 : 100;
     };
     int gold = -1;
-    CHECK(slot.load_async<Purse>([&](Result<Purse> purse) { gold = purse->gold; }));
+    CHECK(slot.load_async<Purse>([&](const Result<Purse> &purse) { gold = purse->gold; }));
     CHECK(slot.flush() && gold == 0);
     CHECK(slot.commit_async(Purse{1}, std::move(count)));
     CHECK(slot.update_async<Purse>([](Purse &purse) { purse.gold += 2; },
                                    [calls](const Result<> &) { ++*calls; }));
     CHECK(*calls == 0 && slot.close() && *calls == 2 && calls.use_count() == 1);
-    CHECK(slot_with().load<Purse>()->gold == 3);
+    CHECK(slot_with().load<Purse>().value().gold == 3);
 }
 
 void a_callback_may_refuse()
@@ -321,20 +361,25 @@ void a_lambda_is_a_migration_step()
     CHECK(context.provide_function("mint", [rate = 50](Value &value) {
         return value.set("/gold", value.get("/gold", 0) * rate);
     }));
-    CHECK(context.slot("save")->load<Purse>()->gold == 100);
+    CHECK(context.slot("save").value().load<Purse>().value().gold == 100);
 }
 
 void a_slot_that_is_dropped_finishes_its_saves()
 {
-    CHECK(slot_with().commit_async(Purse{8}));
-    CHECK(slot_with().load<Purse>()->gold == 8);
+    bool was_called = false;
+    CHECK(slot_with().commit_async(Purse{8}, [&](const Result<> &) { was_called = true; }));
+    CHECK(slot_with().load<Purse>().value().gold == 8 && !was_called);
 
     /* Even from its own callback. */
     Context context = context_with();
     std::optional<Slot> slot = context.slot("save").value();
     CHECK(slot->commit_async(Purse{9}, [&](const Result<> &) { slot.reset(); }));
     CHECK(context.flush() && !slot);
-    CHECK(slot_with().load<Purse>()->gold == 9);
+    CHECK(slot_with().load<Purse>().value().gold == 9);
+
+    auto owned = std::make_unique<Slot>(slot_with());
+    CHECK(owned->commit_async(Purse{10}, [&](const Result<> &) { owned.reset(); }));
+    CHECK(owned->close() && !owned);
 }
 
 #if KEEPSAKE_EXCEPTIONS
@@ -374,7 +419,7 @@ void an_exception_in_a_callback_is_an_error_and_saving_goes_on()
     }));
     CHECK_FAILS(slot.commit(Purse{2}), KS_INVALID, "unlucky");
     CHECK(slot.commit_async(Purse{3}) && slot.flush());
-    CHECK(slot_with().load<Purse>()->gold == 3);
+    CHECK(slot_with().load<Purse>().value().gold == 3);
 }
 
 void exceptions_from_done_wait_for_the_poll()
@@ -385,11 +430,6 @@ void exceptions_from_done_wait_for_the_poll()
     CHECK(slot.commit_async(Purse{2}, [&](const Result<> &) { second_ran = true; }));
     CHECK(thrown_by<std::runtime_error>([&] { static_cast<void>(slot.flush()); }) == "first");
     CHECK(second_ran && slot.commit(Purse{3}));
-
-    /* A destructor cannot throw it. */
-    CHECK(slot.commit_async(Purse{4}, [](const Result<> &) { throw std::runtime_error("last"); }));
-    slot = Slot();
-    CHECK(slot_with().load<Purse>()->gold == 4);
 }
 #endif
 
@@ -401,6 +441,8 @@ int main() // NOLINT(bugprone-exception-escape): an exception fails the test.
 {
     RUN(every_type_is_plain_data);
     RUN(what_a_save_lacks_comes_from_the_constructor);
+    RUN(an_empty_save_is_not_a_missing_one);
+    RUN(mistakes_are_misuse);
     RUN(what_does_not_fit_is_named);
     RUN(one_struct_goes_through_three_releases);
     RUN(unknown_members_are_carried);

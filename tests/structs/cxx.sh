@@ -46,6 +46,9 @@ test_what_could_not_be_saved_whole_does_not_compile() {
         auto saved = keepsake::Value::from(B{});' 'needs KEEPSAKE_FIELDS'
     refuses 'struct A { int *a; }; KEEPSAKE_FIELDS(A, a)' 'needs KEEPSAKE_FIELDS'
     refuses 'struct A { const int a = 1; }; KEEPSAKE_FIELDS(A, a)' 'a const member'
+    refuses 'enum E { e }; struct A { E a; }; KEEPSAKE_FIELDS(A, a)' 'an enum needs'
+    refuses 'enum E { e }; namespace other { KEEPSAKE_NAMES(E, e) }' 'in its namespace'
+    refuses 'auto changed = keepsake::Slot().update<int>([](int copy) { copy++; });' 'takes a T &'
 }
 
 run_tests c++
