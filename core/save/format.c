@@ -268,12 +268,14 @@ ks_status format_encode(const struct format *format, ks_call *call, const ks_val
 static ks_status try_decode(const struct format *format, const ks_call *call, ks_span bytes)
 {
     ks_call trial;
-    ks_value *value;
+    ks_value *value = NULL;
     call_begin(&trial, call->host);
     trial.purpose = call->purpose;
     value_assign(&trial.provided, call->provided);
-    ks_status status = format_decode(format, (struct formats){format, format}, &trial, bytes,
-                                     &value, &(bool){0}, &trial.error);
+    ks_status status = KS_NO_MEMORY;
+    if ((trial.meta = ks_value_new_object()))
+        status = format_decode(format, (struct formats){format, format}, &trial, bytes, &value,
+                               &(bool){0}, &trial.error);
     ks_value_release(value);
     return call_end(&trial, status, NULL);
 }

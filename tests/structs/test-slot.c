@@ -323,11 +323,12 @@ static const ks_layout land_layout =
 
 static void a_large_map_is_saved_and_changed_however_well_it_compresses(void)
 {
-    if (!has_cbor() || !built_read("modules/filter-zstd.la").data) {
-        suite_skip("cbor or zstd is not built");
+    if (!has_cbor() || !built_read("modules/filter-zstd.la").data ||
+        !built_read("modules/filter-frame.la").data) {
+        suite_skip("cbor, zstd or frame is not built");
         return;
     }
-    const char *codec = "'codec': 'cbor', 'filters': ['zstd']";
+    const char *codec = "'codec': 'cbor', 'filters': ['zstd', 'frame']";
     land.heights[2047][4095] = 0.5F;
     ASSERT_OK(ks_slot_commit_struct(slot_with(codec, ""), &land_layout, &land, &failure));
     ASSERT_OK(ks_slot_set(slot_with(codec, ""), "/tiles/5/7", ks_value_new_i64(9), &failure));
