@@ -272,9 +272,8 @@ static ks_status gather_lists(const ks_field *field, struct run run, size_t size
     }
     TRY(run_new((size_t)total, size, items, block));
     for (size_t i = 0, start = 0; i < run.count; start = ends[i++])
-        if (ends[i] > start)
-            memcpy(items->copy + start * size, list_items(field, run.first + i * run.stride),
-                   (ends[i] - start) * size);
+        scalars_copy(items->copy + start * size, size,
+                     list_items(field, run.first + i * run.stride), size, size, ends[i] - start);
     return KS_OK;
 }
 

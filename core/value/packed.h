@@ -53,7 +53,7 @@ static inline uint64_t integer_load(ks_type type, size_t size, const void *from)
                     : size == 2 ? LOAD_AS(uint16_t, from)
                     : size == 4 ? LOAD_AS(uint32_t, from)
                                 : LOAD_AS(uint64_t, from);
-    uint64_t sign = (uint64_t)(type == KS_TYPE_INT) << (8 * size - 1);
+    uint64_t sign = (uint64_t)(type == KS_TYPE_INT) << (8 * size - 1) % 64;
     return (bits ^ sign) - sign;
 }
 

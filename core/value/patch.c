@@ -8,6 +8,7 @@
 #include <string.h>
 
 struct difference {
+    bool has_pointer;
     const char *at;
     const ks_value *from, *to;
 };
@@ -17,7 +18,7 @@ static struct difference difference_at(const ks_value *differences, size_t index
     const ks_value *item = ks_value_at(differences, index), *at = ks_object_get(item, "at");
     /* A NUL would cut the pointer short, and so lead to another place. */
     bool is_whole = text_of(at) && strlen(text_of(at)) == ks_value_span(at).size;
-    return (struct difference){is_whole ? text_of(at) : NULL, ks_object_get(item, "from"),
+    return (struct difference){is_whole, is_whole ? text_of(at) : "", ks_object_get(item, "from"),
                                ks_object_get(item, "to")};
 }
 
@@ -33,7 +34,8 @@ static ks_status check(const ks_value *value, const ks_value *differences, ks_er
         return ks_error_set(err, KS_INVALID, NULL, "the differences are not an array");
     for (size_t i = 0; i < value_count(differences); i++) {
         struct difference change = difference_at(differences, i);
-        if (!change.at || (*change.at && *change.at != '/') || (!change.from && !change.to))
+        if (!change.has_pointer || (*change.at && *change.at != '/') ||
+            (!change.from && !change.to))
             return ks_error_format(err, KS_INVALID, NULL,
                                    "difference %zu needs a pointer \"at\", and \"from\" or \"to\"",
                                    i);

@@ -26,11 +26,11 @@ struct world {
 };
 
 /* cereal's binary archive. The bytes last until the next save, and a load keeps what it made. */
-const char *cereal_save(const struct world *world, size_t *size);
+const char *cereal_save(const struct world *state, size_t *size);
 void cereal_load(void);
 
-/* Whether the last load gave `world`. It then frees what that made. */
-bool cereal_take(const struct world *world);
+/* Whether the last load gave `state`. It then frees what that made. */
+bool cereal_take(const struct world *state);
 
 KS_END_DECLS
 

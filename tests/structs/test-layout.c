@@ -162,10 +162,9 @@ static void what_does_not_fit_is_named_and_changes_nothing(void)
 struct wide {
     uint32_t u8;
     uint8_t job;
-    char name[40];
-    uint16_t place[4];
-    int32_t scores[3];
+    char name[42];
     int8_t score_count;
+    int32_t scores[3];
 };
 
 static const ks_name wide_jobs[] = {{"king", 0}, {"thief", 1}, {"wizard", 2}, {0}};

@@ -242,7 +242,7 @@ LAIR(3);
 static void play_three_releases(const char *codec)
 {
     struct lair_1 first = {.count = BEASTS};
-    for (uint8_t i = 0; i < BEASTS; i++)
+    for (int i = 0; i < BEASTS; i++)
         first.beasts[i] = (struct beast_1){i, 200, (int16_t)-i, 0.7F, i % 2};
     ASSERT_OK(ks_slot_commit_struct(slot_with(codec, RULES_1), &lair_1, &first, &failure));
 

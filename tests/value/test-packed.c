@@ -215,10 +215,11 @@ static void floats_come_back_the_same_and_in_order(void)
 {
     uint32_t step = getenv("KEEPSAKE_EVERY_FLOAT") ? 1 : 20011, wrong = 0;
     double last = -1, wide;
-    for (uint32_t bits = 0; bits <= 0x7f800000; bits += step, last = wide) {
+    for (uint32_t bits = 0; bits <= 0x7f800000; bits += step) {
         float number;
         memcpy(&number, &bits, sizeof number);
         wrong += !comes_back(number, &wide) || wide <= last;
+        last = wide;
     }
     CU_ASSERT_EQUAL(wrong, 0);
     const float hard[] = {7.038531e-26F, FLT_MAX, -FLT_MAX, FLT_MIN, FLT_TRUE_MIN, INFINITY};
