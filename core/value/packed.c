@@ -159,7 +159,7 @@ static uint64_t aligned(uint64_t size)
     return (size + NODE_ALIGNMENT - 1) / NODE_ALIGNMENT * NODE_ALIGNMENT;
 }
 
-/* The rows of a map are packed, so that changing one tile unpacks only its own. */
+/* The rows of a grid are packed, so that changing one tile unpacks only its own. */
 static bool has_packed_rows(const ks_packed *packed)
 {
     const ks_packed *items = ks_value_packed(packed->inner);
