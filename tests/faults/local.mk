@@ -22,11 +22,15 @@ tests_faults_test_allocations_SOURCES = tests/faults/test-allocations.c \
 tests_faults_test_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_test_allocations_LDADD = $(TEST_LIBS)
 
+if PLUGIN_CBOR
+if PLUGIN_RULES
 test_programs += tests/faults/test-struct-allocations
 tests_faults_test_struct_allocations_SOURCES = tests/faults/test-struct-allocations.c \
 	tests/faults/famine.c tests/faults/famine.h $(game_sources)
 tests_faults_test_struct_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_test_struct_allocations_LDADD = $(TEST_LIBS)
+endif
+endif
 else
 test_scripts += tests/faults/unavailable.sh
 endif

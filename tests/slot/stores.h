@@ -23,9 +23,6 @@ bool needs_files(void);
 /* A store of the backend under test, that keeps everything inside `folder`. */
 const char *store_in(const char *folder);
 
-/* Whether these plugins, as in "zstd seal", are built. If not, the test is skipped. */
-bool needs(const char *plugins);
-
 /*
  * Start a release of the game, once the one before has closed. It has the stores "new" and "old",
  * in folders of those names, and "hooked", as well as `stores`. It provides a "save_key". The

@@ -4,21 +4,14 @@
 
 #include <string.h>
 
-static bool has_cbor(void)
-{
-    return built_read("modules/codec-cbor.la").data != NULL;
-}
-
 /* Run a test for each codec that is built, in a fresh folder. */
 static void with_each_codec(void (*test)(const char *codec))
 {
     test("'name': 'save', 'codec': 'json'");
     fixture_end();
     fixture_begin();
-    if (has_cbor())
+    if (needs("cbor"))
         test("'name': 'save', 'codec': 'cbor'");
-    else
-        suite_skip("the cbor codec is not built, so only json was tried");
 }
 
 static ks_slot *slot_with(const char *codec, const char *more)
@@ -323,11 +316,8 @@ static const ks_layout land_layout =
 
 static void a_large_map_is_saved_and_changed_however_well_it_compresses(void)
 {
-    if (!has_cbor() || !built_read("modules/filter-zstd.la").data ||
-        !built_read("modules/filter-frame.la").data) {
-        suite_skip("cbor, zstd or frame is not built");
+    if (!needs("cbor zstd frame"))
         return;
-    }
     const char *codec = "'codec': 'cbor', 'filters': ['zstd', 'frame']";
     land.heights[2047][4095] = 0.5F;
     ASSERT_OK(ks_slot_commit_struct(slot_with(codec, ""), &land_layout, &land, &failure));

@@ -215,3 +215,28 @@ void fixture_assert_bytes(ks_span bytes, ks_span expected, const char *file, uns
            passed ? "" : scratch_format("got %s, expected %s", excerpt(bytes), excerpt(expected)),
            file, line, false);
 }
+
+static bool is_built(ks_span name)
+{
+    ks_value *plugins;
+    bool found = false;
+    ASSERT_OK(ks_context_plugins(fixture_context("{}"), &plugins, &failure));
+    for (size_t i = 0; i < ks_value_count(plugins); i++)
+        found |= ks_span_compare(ks_value_span(ks_object_get(ks_value_at(plugins, i), "name")),
+                                 name) == 0;
+    ks_value_release(plugins);
+    return found;
+}
+
+bool needs(const char *plugins)
+{
+    for (; *plugins; plugins += strspn(plugins, " ")) {
+        ks_span name = {plugins, strcspn(plugins, " ")};
+        plugins += name.size;
+        if (!is_built(name)) {
+            suite_skip(scratch_format("%.*s is not built", (int)name.size, name.data));
+            return false;
+        }
+    }
+    return true;
+}

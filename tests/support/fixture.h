@@ -54,6 +54,9 @@ ks_context *fixture_context(const char *manifest);
 /* A context with one slot "save", of these keys, in the file store "disk" on the scratch folder. */
 ks_context *fixture_context_for(const char *slot_keys);
 
+/* Whether these plugins, as in "zstd seal", are built. If not, the test is skipped. */
+bool needs(const char *plugins);
+
 /* Close a context before the test ends. */
 void fixture_close(ks_context *context);
 

@@ -186,8 +186,7 @@ static ks_status find_format(ks_span bytes, const struct format **format, ks_err
     return KS_OK;
 }
 
-/* Stops one byte past `limit`. The size that gzip declares is unchecked until the end, so unused.
- */
+/* Stops one byte past `limit`. The size that gzip declares cannot be trusted, and is not used. */
 static int unpack(z_stream *stream, const struct format *format, ks_span *rest, uint64_t limit,
                   ks_buffer *into)
 {
