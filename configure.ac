@@ -73,7 +73,7 @@ KS_DEPENDENCY([cunit], [CUNIT], [cunit], [the tests])
 KS_DEPENDENCY([sqlite], [SQLITE], [sqlite3], [the benchmark against SQLite])
 
 AC_CACHE_CHECK([for cereal], [ks_cv_cereal],
-  [AS_IF([echo '#include <cereal/version.hpp>' | $CC $CPPFLAGS -x c++ -E - >&AS_MESSAGE_LOG_FD 2>&1],
+  [AS_IF([$CC $CPPFLAGS -x c++ -include cereal/version.hpp -E /dev/null >&AS_MESSAGE_LOG_FD 2>&1],
     [ks_cv_cereal=yes], [ks_cv_cereal=no])])
 AS_IF([test $ks_cv_cereal = no], [left_out="$left_out
   the benchmark of structs (needs cereal and C++)"])
