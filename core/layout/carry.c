@@ -197,13 +197,13 @@ static ks_status carry_child(struct carried *carried, ks_value **container, size
     return status;
 }
 
-static ks_status add_missing(struct carried *carried, ks_value **object, const ks_value *older)
+ks_status add_missing(ks_value **object, const ks_value *older, size_t *count)
 {
     for (size_t i = 0; i < ks_value_count(older); i++) {
         ks_span key = value_span(value_key(older, i));
         if (ks_object_get_span(*object, key))
             continue;
-        carried->count++;
+        ++*count;
         TRY(ks_object_put_span(object, key, value_retain(value_member(older, i))));
     }
     return KS_OK;
@@ -222,7 +222,7 @@ static ks_status carry_object(struct carried *carried, ks_value **object, const 
     TRY(unmark(object));
     for (size_t i = 0; i < value_count(*object); i++)
         TRY(carry_child(carried, object, i, in_place_of(*object, i, older), trail));
-    return is_struct ? add_missing(carried, object, older) : KS_OK;
+    return is_struct ? add_missing(object, older, &carried->count) : KS_OK;
 }
 
 static ks_status carry_items(struct carried *carried, ks_value **array,
@@ -284,7 +284,7 @@ static ks_status carry_columns(struct carried *carried, ks_value **array, const 
                            ? carry_columns(carried, &inner, old_inner)
                            : carry(carried, &inner, NULL, NULL);
     if (status == KS_OK && value_has_flag(packed.inner, NODE_STRUCT))
-        status = add_missing(carried, &inner, old_inner);
+        status = add_missing(&inner, old_inner, &carried->count);
     packed.inner = inner;
     if (status == KS_OK)
         status = packed_new(&packed, NULL, &result, NULL);

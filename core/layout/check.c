@@ -169,14 +169,14 @@ static ks_status check(const struct chain *outer, const ks_layout *layout, bool 
     return for_load && outer && has_defaults ? defaults_check(layout, err) : KS_OK;
 }
 
-/* A default may be a value of a layout that is still being checked, so defaults come second. */
-ks_status layout_check(const ks_layout *layout, bool for_load, ks_error **err)
+ks_status layout_check_fields(const ks_layout *layout, ks_error **err)
 {
-    TRY(check(NULL, layout, false, err));
-    return for_load ? check(NULL, layout, true, err) : KS_OK;
+    return check(NULL, layout, false, err);
 }
 
+/* A default may be a value of a layout that is still being checked, so defaults come second. */
 ks_status ks_layout_check(const ks_layout *layout, ks_error **err)
 {
-    return layout_check(layout, true, err);
+    TRY(layout_check_fields(layout, err));
+    return check(NULL, layout, true, err);
 }

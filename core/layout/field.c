@@ -39,9 +39,7 @@ uint64_t list_count(const ks_field *field, const char *base)
 
 uint64_t list_room(const ks_field *field)
 {
-    uint64_t countable = UINT64_MAX >> (64 - 8 * field->count_size);
-    if (field->count_type == KS_TYPE_INT)
-        countable /= 2;
+    uint64_t countable = integer_most(field->count_type, field->count_size);
     return tighter(tighter(countable, INT32_MAX), field->lengths[0]);
 }
 

@@ -64,8 +64,8 @@ void lists_release(const ks_layout *layout, char *base);
 
 /* check.c */
 
-/* KS_MISUSE unless the layout and all that it leads to are sound; for a load, with defaults. */
-ks_status layout_check(const ks_layout *layout, bool for_load, ks_error **err);
+/* ks_layout_check() without the defaults, which a save does not use. */
+ks_status layout_check_fields(const ks_layout *layout, ks_error **err);
 
 /* stage.c */
 
@@ -79,6 +79,9 @@ void staged_place(const ks_layout *layout, void *staged, void *into);
 void staged_discard(const ks_layout *layout, void *staged); /* Takes NULL. */
 
 /* carry.c */
+
+/* Give `*object` the members that only `older` has, and add their number to `*count`. */
+ks_status add_missing(ks_value **object, const ks_value *older, size_t *count);
 
 /* It starts as zeros, and its user releases `dropped`. */
 struct carried {

@@ -71,7 +71,7 @@ static ks_status load_integer(const struct loader *loader, const ks_field *field
         return refuse(loader, trail, "a name that it knows", value);
 
     char wanted[80];
-    uint64_t most = UINT64_MAX >> (64 - 8 * field->size + (field->type == KS_TYPE_INT));
+    uint64_t most = integer_most(field->type, field->size);
     snprintf(wanted, sizeof wanted, "a whole number from %" PRId64 " to %" PRIu64,
              field->type == KS_TYPE_INT ? -1 - (int64_t)most : 0, most);
     return refuse(loader, trail, wanted, value);

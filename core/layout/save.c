@@ -73,12 +73,7 @@ static ks_status add_rest(ks_value **object, const ks_value *rest, const ks_trai
 {
     if (rest && value_kind(rest) != KS_KIND_OBJECT)
         return ks_error_at(err, KS_INVALID, NULL, trail, "the rest of a struct must be an object");
-    for (size_t i = 0; i < ks_value_count(rest); i++) {
-        ks_span key = value_span(value_key(rest, i));
-        if (!ks_object_get_span(*object, key))
-            TRY(ks_object_put_span(object, key, value_retain(value_member(rest, i))));
-    }
-    return KS_OK;
+    return add_missing(object, rest, &(size_t){0});
 }
 
 static ks_status add_members(const ks_layout *layout, const char *base, const ks_trail *trail,
@@ -448,7 +443,7 @@ ks_status ks_value_from_struct(const ks_layout *layout, const void *from, ks_val
                                ks_error **err)
 {
     *value = NULL;
-    TRY(layout_check(layout, false, err));
+    TRY(layout_check_fields(layout, err));
     ks_field field = layout_field(layout);
     return ks_field_save(&field, from, NULL, value, err);
 }
@@ -457,7 +452,7 @@ ks_status ks_value_from_structs(const ks_layout *layout, const void *from, size_
                                 ks_value **value, ks_error **err)
 {
     *value = NULL;
-    TRY(layout_check(layout, false, err));
+    TRY(layout_check_fields(layout, err));
     ks_field field = layout_field(layout);
     return ks_field_save_items(&field, from, count, NULL, value, err);
 }

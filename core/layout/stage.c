@@ -68,7 +68,7 @@ ks_status ks_value_to_struct(const ks_value *value, const ks_layout *layout, voi
                              ks_error **err)
 {
     void *staged;
-    TRY(layout_check(layout, true, err));
+    TRY(ks_layout_check(layout, err));
     TRY(stage_struct(layout, value, &staged, err));
     staged_place(layout, staged, into);
     return KS_OK;
@@ -77,7 +77,7 @@ ks_status ks_value_to_struct(const ks_value *value, const ks_layout *layout, voi
 ks_status ks_value_to_structs(const ks_value *value, const ks_layout *layout, void *into,
                               size_t room, size_t *count, ks_error **err)
 {
-    TRY(layout_check(layout, true, err));
+    TRY(ks_layout_check(layout, err));
     ks_field field = layout_field(layout);
     size_t size = layout->struct_size;
     size_t taken = ks_value_count(value) < room ? ks_value_count(value) : room;

@@ -29,6 +29,13 @@ void call_begin(ks_call *call, struct host *host)
     innermost = call;
 }
 
+void call_begin_trial(ks_call *trial, const ks_call *like)
+{
+    call_begin(trial, like->host);
+    trial->purpose = like->purpose;
+    value_assign(&trial->provided, like->provided);
+}
+
 ks_status call_end(ks_call *call, ks_status status, ks_error **err)
 {
     innermost = call->outer;

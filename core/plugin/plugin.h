@@ -135,6 +135,9 @@ struct ks_call {
 
 void call_begin(ks_call *call, struct host *host);
 
+/* A call that loads as `like` would, and leaves that one's meta and warnings alone. */
+void call_begin_trial(ks_call *trial, const ks_call *like);
+
 /* Return `status`, and pass its cause from the call's `error` to `err`. Calls nest, like braces. */
 ks_status call_end(ks_call *call, ks_status status, ks_error **err);
 

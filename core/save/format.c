@@ -269,9 +269,7 @@ static ks_status try_decode(const struct format *format, const ks_call *call, ks
 {
     ks_call trial;
     ks_value *value = NULL;
-    call_begin(&trial, call->host);
-    trial.purpose = call->purpose;
-    value_assign(&trial.provided, call->provided);
+    call_begin_trial(&trial, call);
     ks_status status = KS_NO_MEMORY;
     if ((trial.meta = ks_value_new_object()))
         status = format_decode(format, (struct formats){format, format}, &trial, bytes, &value,

@@ -75,9 +75,7 @@ static ks_status wrap(const struct wiring *wiring, ks_call *call, const ks_value
     if (is_exact(wiring))
         return KS_OK;
     ks_call trial;
-    call_begin(&trial, call->host);
-    trial.purpose = call->purpose;
-    value_assign(&trial.provided, call->provided);
+    call_begin_trial(&trial, call);
     ks_status status = load_back(wiring, &trial, value, ks_buffer_span(bytes), &trial.error);
     return call_end(&trial, status, err);
 }

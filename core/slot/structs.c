@@ -78,14 +78,14 @@ ks_status ks_slot_load_async(ks_slot *slot, ks_check_fn *read, ks_done_fn *done,
 
 ks_status ks_slot_load_struct(ks_slot *slot, const ks_layout *layout, void *into, ks_error **err)
 {
-    TRY(layout_check(layout, true, err));
+    TRY(ks_layout_check(layout, err));
     return request_run(load_request(slot, (struct load){NULL, layout, into}, NULL), err);
 }
 
 ks_status ks_slot_load_struct_async(ks_slot *slot, const ks_layout *layout, void *into,
                                     ks_done_fn *done, void *user, ks_error **err)
 {
-    TRY(layout_check(layout, true, err));
+    TRY(ks_layout_check(layout, err));
     return request_queue(load_request(slot, (struct load){NULL, layout, into}, user), done, user,
                          err);
 }

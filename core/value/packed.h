@@ -57,6 +57,11 @@ static inline uint64_t integer_load(ks_type type, size_t size, const void *from)
     return (bits ^ sign) - sign;
 }
 
+static inline uint64_t integer_most(ks_type type, size_t size)
+{
+    return UINT64_MAX >> (64 - 8 * size + (type == KS_TYPE_INT));
+}
+
 void integer_store(size_t size, uint64_t bits, void *into);
 
 /* Whether `value` is a whole number that fits such an integer, and if so its bits. */

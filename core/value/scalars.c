@@ -35,10 +35,10 @@ void integer_store(size_t size, uint64_t bits, void *into)
 
 bool integer_of(const ks_value *value, ks_type type, size_t size, uint64_t *bits)
 {
-    uint64_t most = UINT64_MAX >> (64 - 8 * size);
+    uint64_t most = integer_most(type, size);
     if (type == KS_TYPE_UINT)
         return ks_value_to_u64(value, bits) && *bits <= most;
-    int64_t number, most_signed = (int64_t)(most / 2);
+    int64_t number, most_signed = (int64_t)most;
     if (!ks_value_to_i64(value, &number))
         return false;
     *bits = (uint64_t)number;
