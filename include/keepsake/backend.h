@@ -179,6 +179,29 @@ typedef struct ks_backend_scrub {
                      ks_error **err);
 } ks_backend_scrub;
 
+/**
+ * The extension by which "delete my data" reaches what a backend keeps for itself. Without it, the
+ * core runs `scrub` for each name.
+ *
+ * @since 1.1
+ */
+#define KS_EXTENSION_ERASURE "erasure"
+typedef struct ks_backend_erasure {
+    /**
+     * Optional. List every name that the store has anything of its own for, such as a lock file,
+     * in any order and with the size 0. Called as ks_backend_histories.list is.
+     */
+    ks_status (*list)(void *txn, ks_call *call, ks_list_fn *each, void *user, ks_error **err);
+
+    /**
+     * Do what `scrub` does for each of the @p count @p names, and called as that is, but in one
+     * pass over the store. For a name with neither a save nor a history, also remove all that bears
+     * the name.
+     */
+    ks_status (*run)(void *self, ks_call *call, const char *const *names, size_t count,
+                     uint32_t timeout_ms, ks_error **err);
+} ks_backend_erasure;
+
 /** The extension of a backend with little room, where pins must not crowd out the saves. */
 #define KS_EXTENSION_QUOTA "quota"
 typedef struct ks_backend_quota {
