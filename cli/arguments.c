@@ -6,26 +6,32 @@
 #include <keepsake/text.h>
 #include <string.h>
 
-enum { MOST_COMMANDS = 32 };
+enum { MOST_COMMANDS = 48 };
 
 static const struct {
     const char *name;
     const char *brief;
-    const char *value;   /* What it takes, if anything. */
-    const char *command; /* The one that it belongs to, if any. */
+    const char *value;       /* What it takes, if anything. */
+    const char *commands[4]; /* Those that it belongs to, unless that is all. */
 } flags[FLAG_COUNT] = {
     [FLAG_MANIFEST] = {"--manifest", "-m", "MANIFEST"},
     [FLAG_DEFINE] = {"--define", "-D", "NAME=VALUE"},
     [FLAG_JSON] = {"--json"},
     [FLAG_HELP] = {"--help", "-h"},
     [FLAG_VERSION] = {"--version"},
-    [FLAG_AS] = {"--as", .value = "KIND", .command = "set"},
-    [FLAG_PURGE] = {"--purge", .command = "history"},
-    [FLAG_STORED] = {"--stored", .command = "import"},
-    [FLAG_STORES] = {"--stores", .command = "copy"},
-    [FLAG_DRY_RUN] = {"--dry-run", .command = "migrate"},
-    [FLAG_STRICT] = {"--strict", .command = "check"},
-    [FLAG_TIMEOUT] = {"--timeout", .value = "SECONDS", .command = "test-plugin"},
+    [FLAG_AS] = {"--as", .value = "KIND", .commands = {"set"}},
+    [FLAG_PURGE] = {"--purge", .commands = {"history"}},
+    [FLAG_STORED] = {"--stored", .commands = {"import", "export"}},
+    [FLAG_STORES] = {"--stores", .commands = {"copy"}},
+    [FLAG_BARE] = {"--bare", .commands = {"export"}},
+    [FLAG_REMOVED] = {"--removed", .commands = {"list"}},
+    [FLAG_LOAD] = {"--load", .commands = {"list"}},
+    [FLAG_NEWEST] = {"--newest", .commands = {"list"}},
+    [FLAG_SUMMARY] = {"--summary", .value = "JSON", .commands = {"save"}},
+    [FLAG_YES] = {"--yes", "-y", .commands = {"erase", "profiles"}},
+    [FLAG_DRY_RUN] = {"--dry-run", .commands = {"migrate", "erase", "profiles"}},
+    [FLAG_STRICT] = {"--strict", .commands = {"check"}},
+    [FLAG_TIMEOUT] = {"--timeout", .value = "SECONDS", .commands = {"test-plugin"}},
 };
 
 ks_status wrong_call(struct tool *tool, const char *mistake)
@@ -115,17 +121,23 @@ static ks_status take_command(struct tool *tool)
     return tool->command ? KS_OK : unknown_word(tool, "command", name, names);
 }
 
+static bool belongs_to(enum flag flag, const struct command *command)
+{
+    const char *const *owner = flags[flag].commands;
+    while (*owner && strcmp(*owner, command->name) != 0)
+        owner++;
+    return *owner || owner == flags[flag].commands;
+}
+
 static ks_status check_call(struct tool *tool)
 {
     if (!tool->command)
         return ks_error_set(&tool->err, KS_MISUSE, NULL,
                             "no command was given; `keepsake --help` lists them");
-    for (enum flag flag = 0; flag < FLAG_COUNT; flag++) {
-        const char *owner = flags[flag].command;
-        if (tool->flags[flag] && owner && strcmp(owner, tool->command->name) != 0)
+    for (enum flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (tool->flags[flag] && !belongs_to(flag, tool->command))
             return ks_error_format(&tool->err, KS_MISUSE, NULL, "%s is a flag of `%s`, not of `%s`",
-                                   flags[flag].name, owner, tool->command->name);
-    }
+                                   flags[flag].name, *flags[flag].commands, tool->command->name);
     if (tool->arg_count < tool->command->least)
         return wrong_call(tool, "too few arguments");
     return tool->arg_count > tool->command->most ? wrong_call(tool, "too many arguments") : KS_OK;

@@ -14,27 +14,67 @@ const struct command commands[] = {
      "JSON is an object of arguments. `keepsake plugins` lists each schema's actions.\n"},
     {"view", "SLOT [JSON]", 1, 2, run_view, print_value, "print the schema's view of a save",
      "JSON is an object of arguments. Where there is no view, this prints the value.\n"},
-    {"list", "[PATTERN]", 0, 1, run_list, print_list, "list slots, with state, size and summary",
-     "PATTERN is a slot, or a prefix ending in *. A save that has a header is listed\n"
-     "from that alone, as \"unloaded\".\n"},
+    {"save", "TARGET JSON [--summary JSON]", 2, 2, run_save, print_slot,
+     "save over a slot, or into a family",
+     "TARGET is a slot, or a family such as 'auto-*'. A family that rotates gives its\n"
+     "oldest member, and any other its first free number. It prints the slot.\n"
+     "\n"
+     "  --summary JSON  what a menu shows of the save\n"},
+    {"list", "[PATTERN] [--removed]", 0, 1, run_list, print_list,
+     "list slots, with state, size and summary",
+     "PATTERN is a slot, a prefix ending in *, or several with commas between. A save\n"
+     "that has a header is listed from that, as \"unloaded\".\n"
+     "\n"
+     "  --load     load every save, to find any damage\n"
+     "  --newest   put the newest save first\n"
+     "  --removed  list the slots that only history still holds\n"},
+    {"latest", "[PATTERN]", 0, 1, run_latest, print_slot, "name the newest save that loads",
+     "This is the save for Continue. With no PATTERN, a slot whose format has no time,\n"
+     "such as the settings, counts only if every slot is like that.\n"},
+    {"label", "SLOT POINTER JSON", 3, 3, run_label, NULL, "change one place in a summary",
+     "POINTER is within the summary, such as /title, and null removes the place. The\n"
+     "save keeps its time, and no backup is used up.\n"},
+    {"move", "FROM TO", 2, 2, run_move, NULL, "move a save and its history",
+     "TO must be a slot with no save. The save keeps its time.\n"},
+    {"profiles", "[ACTION]", 0, 3, run_profiles, print_profiles, "list or change the profiles",
+     "With no ACTION it lists them, and marks the one that other commands use.\n"
+     "\n"
+     "  add NAME        add one, and print its id\n"
+     "  switch ID       use that one from now on, in the game too\n"
+     "  rename ID NAME  give it another name\n"
+     "  erase ID        destroy it and its saves, as `keepsake erase` does\n"},
+    {"erase", "PATTERN [--yes] [--dry-run]", 1, 1, run_erase, print_erased,
+     "destroy saves and all their history",
+     "This cannot be undone. It takes pins, former copies and slots that were removed\n"
+     "earlier too. On a terminal it asks first.\n"
+     "\n"
+     "  -y, --yes  do not ask\n"
+     "  --dry-run  only list what would go\n"},
     {"remove", "SLOT", 1, 1, run_remove, NULL, "remove a save, keeping it in history",
      "It fails if there is no save. `keepsake restore` brings it back.\n"},
     {"history", "SLOT [--purge]", 1, 1, run_history, print_history, "list earlier saves",
      "The newest comes first. Ordinary saves never push out a pinned entry.\n"
      "\n"
      "  --purge  erase them all instead, for good\n"},
+    {"pin", "SLOT [LABEL]", 1, 2, run_pin, NULL, "keep the present save in history",
+     "Nothing but `keepsake unpin`, a purge or an erasure lets it go.\n"},
+    {"unpin", "SLOT ENTRY", 2, 2, run_unpin, NULL, "let go of what `pin` kept",
+     "ENTRY is a name or number from `keepsake history`.\n"},
     {"restore", "SLOT [ENTRY]", 1, 2, run_restore, NULL, "bring back an earlier save",
      "ENTRY is a name or number from `keepsake history`; by default, the newest that\n"
-     "loads. The save that it replaces is pinned in history.\n"},
+     "loads, and each time again one further back. The save that it replaces is pinned.\n"},
     {"reset", "SLOT", 1, 1, run_reset, NULL, "start again from the default",
      "The save that it replaces is pinned in history, even if it is damaged.\n"},
     {"import", "[--stored] SLOT FILE", 2, 2, run_import, NULL, "replace a save with a file",
-     "FILE is the codec's own file, with no filters. It must load. The save that it\n"
-     "replaces is pinned in history.\n\n"
+     "FILE is what `keepsake export` writes. It must load. The save that it replaces is\n"
+     "pinned in history.\n\n"
      "  --stored  FILE is a copy of a stored save, filters and all\n"},
     {"export", "SLOT [FILE]", 1, 2, run_export, NULL, "write a save out as a file",
-     "It is the codec's own file, with no filters, and goes to standard output unless\n"
-     "FILE is given. If the export fails, FILE keeps what it held.\n"},
+     "It is the codec's own file, behind a header if the save has a summary. It goes to\n"
+     "standard output unless FILE is given, which keeps what it held after a failure.\n"
+     "\n"
+     "  --bare    leave the summary out, and so the header\n"
+     "  --stored  write the save as it is stored, filters and all\n"},
     {"copy", "[--stores] FROM TO", 2, 2, run_copy, print_copy, "copy a slot, or a whole store",
      "The slots may differ in format and store. Each copy is verified, and a save that\n"
      "it replaces is pinned in history.\n"

@@ -20,7 +20,11 @@ _keepsake_offer_flags() {
     case $1 in
     set) _keepsake_offer --as ;;
     history) _keepsake_offer --purge ;;
+    save) _keepsake_offer --summary ;;
+    list) _keepsake_offer --load --newest --removed ;;
+    erase | profiles) _keepsake_offer --yes --dry-run ;;
     import) _keepsake_offer --stored ;;
+    export) _keepsake_offer --stored --bare ;;
     copy) _keepsake_offer --stores ;;
     migrate) _keepsake_offer --dry-run ;;
     check) _keepsake_offer --strict ;;
@@ -35,7 +39,7 @@ _keepsake() {
     for ((i = 1; i < COMP_CWORD; i++)); do
         case ${COMP_WORDS[i]} in
         -m | --manifest) manifest=(-m "${COMP_WORDS[++i]}") ;;
-        -D | --define | --as | --timeout | =) i=$((i + 1)) ;;
+        -D | --define | --as | --summary | --timeout | =) i=$((i + 1)) ;;
         -[-a-zA-Z]*) ;;
         *) args+=("${COMP_WORDS[i]}") ;;
         esac
@@ -53,16 +57,18 @@ _keepsake() {
 
     case ${#args[@]}:${args[0]-} in
     0: | 1:help)
-        _keepsake_offer get set unset "do" view list remove history restore reset import export \
+        _keepsake_offer get set unset "do" view save list latest label move profiles erase \
+            remove history pin unpin restore reset import export \
             copy show diff migrate check init plugins test-plugin
         ;;
+    1:profiles) _keepsake_offer add switch rename erase ;;
     1:test-plugin) _keepsake_offer backend filter codec schema ;;
     2:test-plugin)
         _keepsake_offer_lines < <("$tool" plugins 2>/dev/null |
             awk -F '[ :]' -v kind="${args[1]}" '$1 == kind { print $2 }')
         ;;
     1:show | 1:init | 1:plugins) ;;
-    1:* | 2:copy | 2:diff | *:migrate)
+    1:* | 2:copy | 2:move | 2:diff | *:migrate)
         _keepsake_offer_lines < <("$tool" "${manifest[@]}" list 2>/dev/null | cut -d ' ' -f 1)
         ;;
     esac

@@ -9,10 +9,12 @@ cli_keepsake_SOURCES = \
 	cli/arguments.c cli/arguments.h \
 	cli/commands.c cli/commands.h \
 	cli/commands/diff.c \
+	cli/commands/history.c \
 	cli/commands/init.c \
+	cli/commands/menu.c \
+	cli/commands/players.c \
 	cli/commands/plugins.c \
 	cli/commands/release.c \
-	cli/commands/saves.c \
 	cli/commands/show.c \
 	cli/commands/test-plugin.c \
 	cli/commands/transfer.c \

@@ -122,16 +122,14 @@ void say_text(struct tool *tool, const ks_value *text)
     escape(&tool->output, ks_value_span(text), ESCAPE_ALL);
 }
 
-/* A new reference to `value`, with the text "NaN" for each such number; NULL if memory is short. */
-static ks_value *with_nan_as_text(const ks_value *value)
+/* A new reference to `value`, with what `convert` makes of each item; NULL if memory is short. */
+static ks_value *with_items(const ks_value *value, ks_value *(*convert)(const ks_value *))
 {
-    if (isnan(ks_value_get_f64(value, "", 0)))
-        return ks_value_new_text("NaN");
     ks_value *copy = ks_value_retain(value);
     ks_status status = KS_OK;
     for (size_t i = 0; status == KS_OK && i < ks_value_count(value); i++) {
         const ks_value *key = ks_object_key(value, i), *old = ks_value_at(value, i);
-        ks_value *item = with_nan_as_text(old);
+        ks_value *item = convert(old);
         if (item == old)
             ks_value_release(item);
         else
@@ -142,6 +140,12 @@ static ks_value *with_nan_as_text(const ks_value *value)
         return copy;
     ks_value_release(copy);
     return NULL;
+}
+
+static ks_value *with_nan_as_text(const ks_value *value)
+{
+    return isnan(ks_value_get_f64(value, "", 0)) ? ks_value_new_text("NaN")
+                                                 : with_items(value, with_nan_as_text);
 }
 
 void say_json(struct tool *tool, const ks_value *value, uint32_t indent)
@@ -163,6 +167,49 @@ void say_json(struct tool *tool, const ks_value *value, uint32_t indent)
 void end_line(struct tool *tool)
 {
     ks_buffer_append(&tool->output, "\n", 1);
+}
+
+/* A new reference to `value`, with a few words in place of bytes, and of text too long to read. */
+static ks_value *abridged(const ks_value *value)
+{
+    enum { LONGEST_TEXT = 200 };
+    size_t size = ks_value_span(value).size;
+    char words[sizeof "(18446744073709551615 bytes)"];
+    if (ks_value_kind(value) != KS_KIND_BYTES && size <= LONGEST_TEXT)
+        return with_items(value, abridged);
+    snprintf(words, sizeof words, "(%zu bytes)", size);
+    return ks_value_new_text(words);
+}
+
+void say_summary(struct tool *tool, const ks_value *summary)
+{
+    if (!summary)
+        return;
+    ks_value *brief = abridged(summary);
+    say(tool, "  ");
+    if (brief)
+        say_json(tool, brief, 0);
+    else
+        report(tool, KS_NO_MEMORY);
+    ks_value_release(brief);
+}
+
+void say_problem(struct tool *tool, const ks_value *problem)
+{
+    if (problem)
+        say(tool, "  %s: %s", ks_value_get_text(problem, "/status", ""),
+            ks_value_get_text(problem, "/message", ""));
+}
+
+bool ask(struct tool *tool)
+{
+    char answer[16] = "";
+    bool has_asked = ks_buffer_text(&tool->output) && fputs(tool->output.data, stderr) >= 0;
+    ks_buffer_free(&tool->output);
+    if (!has_asked || !fgets(answer, sizeof answer, stdin))
+        return false;
+    answer[strcspn(answer, " \r\n")] = '\0';
+    return !strcmp(answer, "y") || !strcmp(answer, "Y") || !strcmp(answer, "yes");
 }
 
 static void say_side(struct tool *tool, const char *lead, const ks_value *side, const char *none)

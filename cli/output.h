@@ -17,6 +17,14 @@ void say_text(struct tool *tool, const ks_value *text);
 void say_json(struct tool *tool, const ks_value *value, uint32_t indent);
 void end_line(struct tool *tool);
 
+/* Each adds a column to a row, unless it is given NULL. A summary's bulk is given only by its size.
+ */
+void say_summary(struct tool *tool, const ks_value *summary);
+void say_problem(struct tool *tool, const ks_value *problem);
+
+/* Put tool->output to the user as a question, on standard error. Returns whether they said yes. */
+bool ask(struct tool *tool);
+
 /* One line for a change or a difference: "/gold: 1 -> 2". A side that is absent shows as `none`. */
 void say_change(struct tool *tool, const ks_value *change, const char *none);
 

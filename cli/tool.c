@@ -34,7 +34,13 @@ ks_status open_manifest(struct tool *tool)
         return ks_error_set(&tool->err, KS_CONFIG, NULL,
                             "there is no keepsake.json here: name a manifest with -m, or write one "
                             "with `keepsake init`");
-    return open_context(tool, manifest_path(tool));
+    if (tool->context)
+        return KS_OK;
+    ks_status status = open_context(tool, manifest_path(tool));
+    /* Where there is no profile to switch to, a slot that needs one says so. */
+    if (status == KS_OK && !ks_object_get(tool->defines, "profile"))
+        ks_profile_switch(tool->context, KS_PROFILE_LAST, NULL);
+    return status;
 }
 
 ks_status open_plugins(struct tool *tool)

@@ -12,10 +12,16 @@ enum flag {
     FLAG_JSON,
     FLAG_HELP,
     FLAG_VERSION,
-    FLAG_AS, /* From here on, each belongs to one command. */
+    FLAG_AS, /* From here on, each belongs to certain commands. */
     FLAG_PURGE,
     FLAG_STORED,
     FLAG_STORES,
+    FLAG_BARE,
+    FLAG_REMOVED,
+    FLAG_LOAD,
+    FLAG_NEWEST,
+    FLAG_SUMMARY,
+    FLAG_YES,
     FLAG_DRY_RUN,
     FLAG_STRICT,
     FLAG_TIMEOUT,
@@ -50,7 +56,7 @@ typedef ks_status slot_fn(struct tool *tool, ks_slot *slot);
 
 const char *manifest_path(const struct tool *tool);
 
-/* Open tool->context on the manifest, unless it is open. */
+/* Open tool->context on the manifest, unless it is open, as the profile that was used last. */
 ks_status open_manifest(struct tool *tool);
 
 /* The same for a command that needs only plugins: it has a manifest only if -m names one. */

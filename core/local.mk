@@ -48,17 +48,24 @@ core_libcore_la_SOURCES = \
 	core/plugin/module.c \
 	core/store/store.h \
 	core/store/history.c \
+	core/store/retention.c \
 	core/store/store.c \
 	core/store/txn.c \
 	core/store/users.c \
 	core/save/save.h \
 	core/save/backups.c \
+	core/save/erase.c \
+	core/save/export.c \
 	core/save/format.c \
 	core/save/formers.c \
+	core/save/keep.c \
 	core/save/load.c \
 	core/save/meta.c \
+	core/save/order.c \
+	core/save/sealing.c \
 	core/save/sharing.c \
 	core/save/state.c \
+	core/save/survey.c \
 	core/save/wiring.c \
 	core/save/write.c \
 	core/slot/slot.h \
@@ -66,10 +73,13 @@ core_libcore_la_SOURCES = \
 	core/slot/background.c \
 	core/slot/batch.c \
 	core/slot/history.c \
+	core/slot/label.c \
+	core/slot/move.c \
 	core/slot/queue.c \
 	core/slot/request.c \
 	core/slot/slot.c \
 	core/slot/structs.c \
+	core/slot/task.c \
 	core/slot/transfer.c \
 	core/context/context.h \
 	core/context/check.c \
@@ -78,6 +88,11 @@ core_libcore_la_SOURCES = \
 	core/context/plugins.c \
 	core/context/recognise.c \
 	core/context/store-copy.c \
+	core/menu/menu.h \
+	core/menu/erase.c \
+	core/menu/latest.c \
+	core/menu/profiles.c \
+	core/menu/save.c \
 	core/platform/platform.h \
 	portable/try.h
 
@@ -133,9 +148,11 @@ pkginclude_HEADERS = \
 	include/keepsake/keepsake.h \
 	include/keepsake/keepsake.hpp \
 	include/keepsake/layout.h \
+	include/keepsake/menu.h \
 	include/keepsake/packed.h \
 	include/keepsake/plugin.h \
 	include/keepsake/pointer.h \
+	include/keepsake/profile.h \
 	include/keepsake/schema.h \
 	include/keepsake/slot.h \
 	include/keepsake/text.h \

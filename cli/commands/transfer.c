@@ -1,4 +1,4 @@
-/* import, export and copy: moving saves. */
+/* import, export, copy and move: moving saves. */
 #include "commands.h"
 #include "files.h"
 #include "os.h"
@@ -39,7 +39,8 @@ ks_status run_import(struct tool *tool)
 
 static ks_status export_file(struct tool *tool, ks_slot *slot)
 {
-    ks_status status = ks_slot_export(slot, 0, &tool->file, &tool->err);
+    uint32_t flags = tool->flags[FLAG_STORED] ? KS_AS_STORED : tool->flags[FLAG_BARE] ? KS_BARE : 0;
+    ks_status status = ks_slot_export(slot, flags, &tool->file, &tool->err);
     if (status != KS_OK)
         return status;
     if (tool->args[1] && strcmp(tool->args[1], "-") != 0)
@@ -54,13 +55,29 @@ ks_status run_export(struct tool *tool)
     return with_slot(tool, tool->args[0], OPEN_AS_FOUND, export_file);
 }
 
-static ks_status copy_slot(struct tool *tool, ks_slot *from)
+static ks_status send_to_slot(struct tool *tool, ks_slot *from,
+                              ks_status (*send)(ks_slot *from, ks_slot *to, ks_error **err))
 {
     ks_slot *to;
     ks_status status = open_slot(tool, tool->args[1], OPEN_AS_FOUND, &to);
     if (status == KS_OK)
-        status = set_written(tool, to, ks_slot_copy(from, to, &tool->err));
+        status = set_written(tool, to, send(from, to, &tool->err));
     return close_slot(tool, to, status);
+}
+
+static ks_status copy_slot(struct tool *tool, ks_slot *from)
+{
+    return send_to_slot(tool, from, ks_slot_copy);
+}
+
+static ks_status move_slot(struct tool *tool, ks_slot *from)
+{
+    return send_to_slot(tool, from, ks_slot_move);
+}
+
+ks_status run_move(struct tool *tool)
+{
+    return with_slot(tool, tool->args[0], OPEN_UNREAD, move_slot);
 }
 
 static void progress(void *user, const char *name, uint64_t done, uint64_t total)

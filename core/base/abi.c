@@ -77,6 +77,12 @@ OFFSET(ks_slot_options, flags, 4, 4, 4);
 OFFSET(ks_slot_options, overrides, 8, 8, 8);
 SIZE(ks_slot_options, 16, 12, 12);
 
+OFFSET(ks_save_options, size, 0, 0, 0);
+OFFSET(ks_save_options, flags, 4, 4, 4);
+OFFSET(ks_save_options, summary, 8, 8, 8);
+OFFSET(ks_save_options, origin, 16, 12, 12);
+SIZE(ks_save_options, 24, 16, 16);
+
 OFFSET(ks_option, name, 0, 0, 0);
 OFFSET(ks_option, kinds, 8, 4, 4);
 OFFSET(ks_option, flags, 12, 8, 8);
@@ -132,6 +138,9 @@ SIZE(ks_backend_scrub, 8, 4, 4);
 
 OFFSET(ks_backend_quota, bytes, 0, 0, 0);
 SIZE(ks_backend_quota, 8, 8, 8);
+
+OFFSET(ks_backend_backups, history, 0, 0, 0);
+SIZE(ks_backend_backups, 4, 4, 4);
 
 OFFSET(ks_filter, plugin, 0, 0, 0);
 OFFSET(ks_filter, wrap, 72, 44, 44);

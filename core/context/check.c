@@ -4,7 +4,6 @@
 
 #include <keepsake/inspect.h>
 
-#include <stdio.h>
 #include <string.h>
 
 struct report {
@@ -70,7 +69,7 @@ static ks_status check_wiring(struct report *report, struct wiring *wiring, ks_c
             TRY(instance_check(&format->stages[j], call, err));
         TRY(take_messages(report, call));
     }
-    if (wiring->recover && wiring->history == 0)
+    if (wiring->recover && wiring->retention.newest == 0)
         TRY(ks_call_warn_at(
             call, NULL, "slot \"%s\": \"recover\" has little to fall back on without \"history\"",
             wiring->slot.text));
@@ -80,17 +79,8 @@ static ks_status check_wiring(struct report *report, struct wiring *wiring, ks_c
 
 static ks_status check_slot(struct report *report, ks_call *call, const char *key, ks_error **err)
 {
-    /* Any member stands for a family, unless it is a slot in its own right. */
     const struct manifest *manifest = &call->host->manifest;
-    struct name slot, owner;
-    snprintf(slot.text, sizeof slot.text, "%s", key);
-    for (const char *member = "10x_"; is_family(key) && *member; member++) {
-        slot.text[strlen(key) - 1] = *member;
-        if (is_slot_name(slot.text) && manifest_find_key(manifest, slot.text, &owner) &&
-            strcmp(owner.text, key) == 0)
-            break;
-    }
-
+    struct name slot = manifest_any_slot(manifest, key);
     struct wiring wiring;
     ks_status status = wiring_open(&wiring, report->stores, call, slot.text, NULL, err);
     if (status == KS_OK)

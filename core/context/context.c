@@ -84,6 +84,26 @@ ks_status context_enter(ks_context *context, ks_call *call, ks_error **err)
     return KS_OK;
 }
 
+struct task *context_task(ks_context *context, task_fn *run, const char *subject, uint32_t flags)
+{
+    struct task *task = malloc(sizeof *task);
+    if (!task)
+        return NULL;
+    *task = (struct task){
+        .stores = &context->stores,
+        .queue = &context->queue,
+        .run = run,
+        .subject = subject ? ks_value_new_text(subject) : NULL,
+        .flags = flags,
+        .provided = host_snapshot(&context->host, &context->host.provided),
+        .most_waiting = 1,
+    };
+    if (task->subject || !subject)
+        return task;
+    task_free(task);
+    return NULL;
+}
+
 ks_status ks_context_provide(ks_context *context, const char *name, const ks_value *value,
                              ks_error **err)
 {

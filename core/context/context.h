@@ -14,11 +14,11 @@ struct ks_context {
 /* Begin a public call that may reach storage. End it with call_end(). */
 ks_status context_enter(ks_context *context, ks_call *call, ks_error **err);
 
-/*
- * For each key of the object `stored` that wiring `number` of the manifest's `key` would use as a
- * stored name, put the slot's name under it in the object *slots.
- */
-ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
-                     ks_value **slots, ks_error **err);
+/* A new task, or NULL. `subject` may be NULL. */
+struct task *context_task(ks_context *context, task_fn *run, const char *subject, uint32_t flags);
+
+/* list.c. Each gives a new value, or NULL, in the form that ks_context_list() has. */
+ks_value *describe_save(const struct wiring *wiring, const struct save *save, uint64_t size);
+ks_value *describe_problem(const ks_error *problem);
 
 #endif

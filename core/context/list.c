@@ -1,189 +1,47 @@
 /* ks_context_list(): which slots there are, and what each holds, for a load menu. */
 #include "context.h"
 
-#include <keepsake/inspect.h>
+#include <keepsake/menu.h>
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { FIRST_PEEK = 512 };
+/* Up to this size, a save costs about as much to read whole as its header does. */
+enum { SMALL_SAVE = 64 * 1024 };
 
-struct listing {
-    struct stores *stores;
-    const char *pattern;
-    uint32_t flags;
-    ks_value *names; /* For each slot, whether it is listed only if it has a save. */
-    ks_value *slots;
-};
-
-static bool is_wanted(const struct listing *listing, const char *name)
-{
-    const char *pattern = listing->pattern;
-    return strncmp(pattern, name, is_family(pattern) ? strlen(pattern) - 1 : SIZE_MAX) == 0;
-}
-
-static bool may_hold_wanted(const struct listing *listing, const char *family)
-{
-    size_t ours = strlen(family) - 1, theirs = strcspn(listing->pattern, "*");
-    return strncmp(family, listing->pattern, ours < theirs ? ours : theirs) == 0;
-}
-
-static ks_status add_name(struct listing *listing, const char *name, bool is_member)
-{
-    if (!is_wanted(listing, name))
-        return KS_OK;
-    return ks_object_put(&listing->names, name, ks_value_new_bool(is_member));
-}
-
-ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
-                     ks_value **slots, ks_error **err)
-{
-    const struct manifest *manifest = &call->host->manifest;
-    struct name wildcard, slot;
-    struct scope scope = pattern_scope(call, key, &wildcard);
-    ks_value *keys, *pattern = NULL;
-    ks_status status = definition_keys(ks_object_get(manifest_slots(manifest), key), number, &keys);
-    if (status == KS_OK)
-        status = *slots ? stored_name(call, &scope, keys, &pattern, err) : KS_NO_MEMORY;
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(stored); i++)
-        if (manifest_find_slot(manifest, key, text_of(pattern), key_at(stored, i), &slot))
-            status = ks_object_put(slots, key_at(stored, i), ks_value_new_text(slot.text));
-    ks_value_release(pattern);
-    ks_value_release(keys);
-    return status;
-}
-
-/* Whether what a member's former wiring would find is the present save of some other slot. */
-static ks_status is_anothers(struct listing *listing, ks_call *call, const struct scope *scope,
-                             const ks_value *keys, bool *anothers, ks_error **err)
-{
-    struct location location;
-    ks_value *users = NULL;
-    ks_status status = location_open(&location, listing->stores, call, scope, keys, err);
-    if (status == KS_OK)
-        status = location_users(listing->stores, call, &location, &users);
-    for (size_t i = 0; i < ks_value_count(users); i++)
-        *anothers |=
-            !ks_value_get_bool(ks_value_at(users, i), "/former", false) &&
-            strcmp(ks_value_get_text(ks_value_at(users, i), "/slot", ""), scope->slot) != 0;
-    ks_value_release(users);
-    location_close(&location);
-    return status;
-}
-
-static ks_status add_members(struct listing *listing, ks_call *call, const char *family,
-                             size_t number, const ks_value *keys, ks_error **err)
-{
-    struct store *store;
-    ks_status status =
-        store_find(listing->stores, call, text_of(ks_object_get(keys, "store")), &store, err);
-    if (status != KS_OK)
-        return status == KS_UNSUPPORTED ? error_clear(err) : status;
-
-    /* A menu that left out the saves which damage hides would show their slots as free. */
-    ks_value *stored = ks_value_new_object(), *members = ks_value_new_object();
-    status = store_list(store, call, false, &stored, err);
-    status = status == KS_DAMAGED ? error_ensure(err, KS_UNAVAILABLE) : status;
-    if (status == KS_OK)
-        status = find_slots(call, family, number, stored, &members, err);
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(members); i++) {
-        struct scope scope = {&call->host->manifest, call->provided,
-                              text_of(ks_value_at(members, i)), family};
-        bool anothers = false;
-        if (number > 0)
-            status = is_anothers(listing, call, &scope, keys, &anothers, err);
-        if (status == KS_OK && !anothers)
-            status = add_name(listing, scope.slot, true);
-    }
-    ks_value_release(members);
-    ks_value_release(stored);
-    return status;
-}
-
-/* The present wiring comes last, since that is where a save may move meanwhile. */
-static ks_status add_family(struct listing *listing, ks_call *call, const char *family,
-                            const ks_value *definition, ks_error **err)
-{
-    for (size_t i = definition_count(definition); i-- > 0;) {
-        ks_value *keys;
-        ks_status status = definition_keys(definition, i, &keys);
-        if (status == KS_OK)
-            status = add_members(listing, call, family, i, keys, err);
-        ks_value_release(keys);
-        TRY(status);
-    }
-    return KS_OK;
-}
-
-static ks_status find_names(struct listing *listing, ks_call *call, ks_error **err)
-{
-    if (!is_family(listing->pattern))
-        return add_name(listing, listing->pattern, false);
-    const ks_value *slots = manifest_slots(&call->host->manifest);
-    for (size_t i = 0; i < ks_value_count(slots); i++) {
-        const char *key = key_at(slots, i);
-        if (!is_family(key))
-            TRY(add_name(listing, key, false));
-        else if (may_hold_wanted(listing, key))
-            TRY(add_family(listing, call, key, ks_value_at(slots, i), err));
-    }
-    return KS_OK;
-}
-
-/* "story-2" comes before "story-10". */
-static int by_name_and_number(const void *a, const void *b)
-{
-    const char *left = *(const char *const *)a, *right = *(const char *const *)b;
-    for (; *left && *right; left++, right++) {
-        size_t digits = strspn(left, "0123456789"), others = strspn(right, "0123456789");
-        if (digits && others && digits != others)
-            return digits < others ? -1 : 1;
-        if (*left != *right)
-            break;
-    }
-    return *left - *right;
-}
-
-/* Leaves the header's meta in the call. After any failure a full load will say what is wrong. */
-static bool read_header(const struct wiring *wiring, ks_call *call, uint64_t *size)
+/* Whether the filter that has the header finds the rest sound too. */
+static bool is_whole(const struct wiring *wiring, ks_call *call)
 {
     const struct format *format = wiring->formats;
-    const struct instance *outermost = &format->stages[format->count - 1];
-    if (format->count == 1 || !outermost->module->filter.peek)
-        return false;
-    struct txn txn = {call};
-    ks_fetch fetch = {.prefix = true};
-    ks_status status = txn_begin(&txn, format->location->store, NULL, 0, NULL);
-    format_use(format, call);
-    for (uint64_t needed = FIRST_PEEK; status == KS_OK && needed > fetch.limit;) {
-        ks_buffer prefix = {0};
-        fetch.limit = needed;
-        status = txn_get(&txn, format->location, &fetch, &prefix, NULL);
-        needed = 0;
-        value_assign(&call->meta, wiring->no_meta);
-        if (status == KS_OK)
-            status = outermost->module->filter.peek(outermost->self, call, ks_buffer_span(&prefix),
-                                                    fetch.size, &needed, NULL);
-        if (needed > fetch.size || fetch.size > wiring->max_stored)
-            status = KS_DAMAGED;
-        ks_buffer_free(&prefix);
-    }
-    txn_end(&txn);
-    *size = fetch.size;
-    return status == KS_OK;
+    struct content content = {0};
+    ks_buffer inside = {0};
+    ks_status status =
+        txn_read(&(struct txn){call}, wiring->locations, NULL, SMALL_SAVE, NULL, &content, NULL);
+    ks_span bytes = blob_span(content.bytes);
+    call->limit = format->limits[format->count - 2];
+    if (status == KS_OK)
+        status = filter_run(format_header(format), false, call, &bytes, &inside, NULL);
+    ks_buffer_free(&inside);
+    content_assign(&content, (struct content){0});
+    return status != KS_DAMAGED;
 }
 
 static ks_status examine(const struct wiring *wiring, ks_call *call, uint32_t flags,
                          struct save *save, uint64_t *size)
 {
-    if (!(flags & KS_LIST_LOAD) && read_header(wiring, call, size)) {
-        save->meta = ks_value_retain(call->meta);
+    bool has_header = header_read(wiring, call, NULL, size);
+    ks_value *header = has_header ? ks_value_retain(call->meta) : NULL;
+    if (has_header && !(flags & KS_LIST_LOAD) && (*size > SMALL_SAVE || is_whole(wiring, call))) {
+        save->meta = header;
         return KS_OK;
     }
     /* One save that needs more memory than there is must not hide the others. */
     struct txn none = {call};
     ks_status status = load_save(wiring, &none, &(struct save){0}, save);
     call->lost_a_report = false;
+    /* The player can still be told which save it is that does not load. */
+    if (!save->meta)
+        value_assign(&save->meta, header);
+    ks_value_release(header);
     if (!save->content.exists)
         TRY(status);
 
@@ -196,7 +54,7 @@ static ks_status examine(const struct wiring *wiring, ks_call *call, uint32_t fl
     return KS_OK;
 }
 
-static ks_value *describe_problem(const ks_error *problem)
+ks_value *describe_problem(const ks_error *problem)
 {
     const char *reason = ks_error_reason(problem);
     ks_member members[] = {
@@ -207,7 +65,7 @@ static ks_value *describe_problem(const ks_error *problem)
     return ks_value_new_members(members, COUNT(members));
 }
 
-static ks_value *describe(const struct wiring *wiring, const struct save *save, uint64_t size)
+ks_value *describe_save(const struct wiring *wiring, const struct save *save, uint64_t size)
 {
     ks_member members[] = {
         {"slot", ks_value_new_text(wiring->slot.text)},
@@ -219,56 +77,119 @@ static ks_value *describe(const struct wiring *wiring, const struct save *save, 
     return ks_value_new_members(members, COUNT(members) - !save->problem);
 }
 
-static ks_status add_slot(struct listing *listing, ks_call *call, const char *name, ks_error **err)
+/* A removed slot has the size and the meta of the last save that it held. */
+static ks_status examine_removed(const struct wiring *wiring, ks_call *call, struct save *save,
+                                 uint64_t *size, bool *is_removed, ks_error **err)
 {
-    struct wiring wiring;
-    struct save save = {0};
-    uint64_t size = 0;
-    ks_status status = wiring_open(&wiring, listing->stores, call, name, NULL, err);
-    if (status == KS_OK)
-        status = examine(&wiring, call, listing->flags, &save, &size);
-    /* A removed member's former copy may still be there, for the slots that were split from it. */
-    bool is_gone = save.state == KS_STATE_MISSING && !save.content.exists &&
-                   ks_value_get_bool(ks_object_get(listing->names, name), "", false);
-    if (status == KS_OK && !is_gone)
-        status = ks_array_append(&listing->slots, describe(&wiring, &save, size));
-    save_clear(&save);
-    wiring_close(&wiring);
-    call->stage_count = 0;
-    value_assign(&call->warnings, NULL);
+    TRY(examine(wiring, call, 0, save, size));
+    struct history history = {0};
+    ks_status status = save->state == KS_STATE_MISSING
+                           ? backups_read(wiring, &(struct txn){call}, &history, err)
+                           : KS_OK;
+    size_t last = 0;
+    while (last < history.count && history.entries[last].size == 0)
+        last++;
+    *is_removed = last < history.count;
+    if (status == KS_OK && *is_removed) {
+        *size = history.entries[last].size;
+        status = entry_meta(wiring, call, &history.entries[last]);
+        value_assign(&save->meta, call->meta);
+    }
+    history_free(&history);
     return status;
 }
 
-static ks_status list(struct listing *listing, ks_call *call, ks_error **err)
-{
-    TRY(flags_check(listing->flags, KS_LIST_LOAD, err));
-    if (!listing->names || !listing->slots)
-        return KS_NO_MEMORY;
-    TRY(find_names(listing, call, err));
+struct row {
+    ks_value *value; /* NULL if the slot is not listed. */
+    uint64_t order;
+    size_t index;
+};
 
-    size_t count = ks_value_count(listing->names);
-    const char **names = keys_of(listing->names);
-    if (!names)
+static ks_status fill_row(const struct wiring *wiring, ks_call *call, uint32_t flags,
+                          bool is_member, struct row *row, ks_error **err)
+{
+    struct save save = {0};
+    uint64_t size = 0;
+    bool is_listed = true;
+    ks_status status = flags & KS_LIST_REMOVED
+                           ? examine_removed(wiring, call, &save, &size, &is_listed, err)
+                           : examine(wiring, call, flags, &save, &size);
+    /* A removed member's former copy may still be there, for the slots that were split from it. */
+    if (!(flags & KS_LIST_REMOVED) && is_member)
+        is_listed = save.state != KS_STATE_MISSING || save.content.exists;
+    if (status == KS_OK && is_listed && !(row->value = describe_save(wiring, &save, size)))
+        status = KS_NO_MEMORY;
+
+    uint64_t noted = 0;
+    if (status == KS_OK && flags & KS_LIST_NEWEST_FIRST && save.content.exists &&
+        order_noted(wiring, &(struct txn){call}, &noted, NULL) == KS_NO_MEMORY)
+        status = KS_NO_MEMORY;
+    row->order = noted > order_of(save.meta) ? noted : order_of(save.meta);
+    save_clear(&save);
+    return status;
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    const struct row *left = a, *right = b;
+    if (left->order != right->order)
+        return left->order < right->order ? 1 : -1;
+    return left->index < right->index ? -1 : 1;
+}
+
+static ks_status list_slots(struct stores *stores, ks_call *call, const ks_value *slots,
+                            uint32_t flags, ks_value **list, ks_error **err)
+{
+    size_t count = ks_value_count(slots);
+    struct row *rows = calloc(count + 1, sizeof *rows);
+    if (!rows)
         return KS_NO_MEMORY;
-    qsort(names, count, sizeof *names, by_name_and_number);
     ks_status status = KS_OK;
-    for (size_t i = 0; status == KS_OK && i < count; i++)
-        status = add_slot(listing, call, names[i], err);
-    free(names);
+    for (size_t i = 0; status == KS_OK && i < count; i++) {
+        struct wiring wiring;
+        rows[i].index = i;
+        status = wiring_open(&wiring, stores, call, key_at(slots, i), NULL, err);
+        if (status == KS_OK)
+            status = fill_row(&wiring, call, flags,
+                              ks_value_get_bool(ks_value_at(slots, i), "", false), &rows[i], err);
+        wiring_close(&wiring);
+        call->stage_count = 0;
+        value_assign(&call->warnings, NULL);
+    }
+    if (status == KS_OK && flags & KS_LIST_NEWEST_FIRST)
+        qsort(rows, count, sizeof *rows, newest_first);
+    for (size_t i = 0; i < count; i++) {
+        if (status == KS_OK && rows[i].value)
+            status = ks_array_append(list, ks_value_retain(rows[i].value));
+        ks_value_release(rows[i].value);
+    }
+    free(rows);
+    return status;
+}
+
+static ks_status list(struct task *task, ks_call *call, ks_error **err)
+{
+    TRY(flags_check(task->flags, KS_LIST_LOAD | KS_LIST_REMOVED | KS_LIST_NEWEST_FIRST, err));
+    ks_value *slots;
+    ks_status status = slots_matching(
+        task->stores, call, task->subject ? text_of(task->subject) : "*",
+        task->flags & KS_LIST_REMOVED ? NAMES_OF_HISTORIES : NAMES_OF_SAVES, &slots, err);
+    if (status == KS_OK && !(task->result = ks_value_new_array()))
+        status = KS_NO_MEMORY;
+    if (status == KS_OK)
+        status = list_slots(task->stores, call, slots, task->flags, &task->result, err);
+    ks_value_release(slots);
     return status;
 }
 
 ks_status ks_context_list(ks_context *context, const char *pattern, uint32_t flags,
                           ks_value **slots, ks_error **err)
 {
-    ks_call call;
-    *slots = NULL;
-    TRY(context_enter(context, &call, err));
-    struct listing listing = {&context->stores, pattern ? pattern : "*", flags,
-                              ks_value_new_object(), ks_value_new_array()};
-    ks_status status = list(&listing, &call, &call.error);
-    *slots = status == KS_OK ? ks_value_retain(listing.slots) : NULL;
-    ks_value_release(listing.slots);
-    ks_value_release(listing.names);
-    return call_end(&call, status, err);
+    return task_run(context_task(context, list, pattern, flags), slots, err);
+}
+
+ks_status ks_context_list_async(ks_context *context, const char *pattern, uint32_t flags,
+                                ks_result_fn *done, void *user, ks_error **err)
+{
+    return task_queue(context_task(context, list, pattern, flags), done, user, err);
 }

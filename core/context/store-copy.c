@@ -73,7 +73,9 @@ static ks_status read_save(struct store_copy *copy, struct in_transit *item, str
     }
     for (size_t i = 0; status == KS_OK && i < history.count; i++)
         status = read_entry(copy, item, txn, history.entries[i].name.text, 2 * limit, err);
-    free(history.entries);
+    for (size_t i = 0; status == KS_OK && i < history.note_count; i++)
+        status = read_entry(copy, item, txn, history.notes[i].name.text, 2 * limit, err);
+    history_free(&history);
     if (status == KS_OK && wiring->location_count > 1)
         status = read_entry(copy, item, txn, TOMBSTONE, 0, err);
     return status;
@@ -87,9 +89,10 @@ static ks_status stage_history(struct store_copy *copy, const struct in_transit 
         return KS_OK;
     struct history history = {0};
     ks_status status = history_read(&history, txn, &item->to, err);
-    free(history.entries);
+    bool is_unused = !has_save && history.count == 0;
+    history_free(&history);
     TRY(status);
-    if (!has_save && history.count == 0) {
+    if (is_unused) {
         *staged = true;
         for (size_t i = 0; i < ks_value_count(item->entries); i++)
             TRY(txn_put(txn, &item->to, key_at(item->entries, i),
@@ -175,7 +178,8 @@ static ks_status copy_one(struct store_copy *copy, const struct wiring *wiring,
 static ks_status list_source(struct store_copy *copy, bool of_histories, ks_value **names,
                              ks_error **err)
 {
-    ks_status status = store_list(copy->from, copy->call, of_histories, names, err);
+    enum names_of which = of_histories ? NAMES_OF_HISTORIES : NAMES_OF_SAVES;
+    ks_status status = store_list(copy->from, copy->call, which, SIZE_MAX, names, err);
     if (status == KS_DAMAGED)
         return leave_behind(copy, err);
     if (status != KS_UNSUPPORTED || !of_histories)

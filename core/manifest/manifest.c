@@ -77,6 +77,11 @@ const ks_value *manifest_stores(const struct manifest *manifest)
     return ks_object_get(manifest->root, "stores");
 }
 
+const char *manifest_profiles(const struct manifest *manifest)
+{
+    return text_of(ks_object_get(manifest->root, "profiles"));
+}
+
 const ks_value *manifest_slots(const struct manifest *manifest)
 {
     return ks_object_get(manifest->root, "slots");

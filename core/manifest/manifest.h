@@ -32,6 +32,9 @@ ks_status manifest_parse(const char *path, const char *text, ks_value **value, k
 const ks_value *manifest_stores(const struct manifest *manifest);
 const ks_value *manifest_slots(const struct manifest *manifest);
 
+/* The key of the family whose members are the profiles; NULL if there are none. */
+const char *manifest_profiles(const struct manifest *manifest);
+
 /* Put the manifest's name, and the pointer of a store or a slot in it, before a failure. */
 ks_status manifest_error(const struct manifest *manifest, const char *section, const char *key,
                          ks_status status, ks_error **err);
@@ -78,6 +81,13 @@ ks_status slot_key_check(ks_span key, ks_error **err);
 
 /* Find the key that covers the slot `name`. */
 bool manifest_find_key(const struct manifest *manifest, const char *name, struct name *key);
+
+/* A slot that `key` covers. */
+struct name manifest_any_slot(const struct manifest *manifest, const char *key);
+
+/* Spell the member of `family` that has this number. False if that is no slot, or another key's. */
+bool manifest_member(const struct manifest *manifest, const char *family, uint32_t number,
+                     struct name *slot);
 
 /* Find the slot of `key` for which `pattern` becomes `text`. */
 bool manifest_find_slot(const struct manifest *manifest, const char *key, const char *pattern,

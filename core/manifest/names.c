@@ -1,6 +1,7 @@
 /* The names of slots, and which slot a name belongs to. */
 #include "manifest.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -66,6 +67,34 @@ bool manifest_find_key(const struct manifest *manifest, const char *name, struct
     return false;
 }
 
+static bool is_covered_by(const struct manifest *manifest, const char *name, const char *key)
+{
+    struct name owner;
+    return is_slot_name(name) && manifest_find_key(manifest, name, &owner) &&
+           strcmp(owner.text, key) == 0;
+}
+
+/* Any member stands for a family, unless it is a slot in its own right. */
+struct name manifest_any_slot(const struct manifest *manifest, const char *key)
+{
+    struct name slot;
+    snprintf(slot.text, sizeof slot.text, "%s", key);
+    for (const char *member = "10x_"; is_family(key) && *member; member++) {
+        slot.text[strlen(key) - 1] = *member;
+        if (is_covered_by(manifest, slot.text, key))
+            break;
+    }
+    return slot;
+}
+
+bool manifest_member(const struct manifest *manifest, const char *family, uint32_t number,
+                     struct name *slot)
+{
+    int length = snprintf(slot->text, sizeof slot->text, "%.*s%" PRIu32, (int)strlen(family) - 1,
+                          family, number);
+    return length <= LONGEST_NAME && is_covered_by(manifest, slot->text, family);
+}
+
 /* Whether `name` fits `pattern`, with the same `match` at each wildcard. */
 static bool fits(const char *pattern, const char *name, ks_span *match)
 {
@@ -96,7 +125,5 @@ bool manifest_find_slot(const struct manifest *manifest, const char *key, const 
         return false;
     snprintf(slot->text, sizeof slot->text, "%.*s%.*s", (int)prefix, key, (int)match.size,
              match.data);
-    struct name owner;
-    return is_slot_name(slot->text) && manifest_find_key(manifest, slot->text, &owner) &&
-           strcmp(owner.text, key) == 0;
+    return is_covered_by(manifest, slot->text, key);
 }

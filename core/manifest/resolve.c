@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { REFERENCE = KS_KIND_TEXT | KS_KIND_OBJECT };
-enum { MOST_HISTORY = 10000, MOST_FORMERS = 64, LONGEST_CHAIN = 32 };
+enum { MOST_HISTORY = 10000, MOST_ROTATED = 100, MOST_FORMERS = 64, LONGEST_CHAIN = 32 };
 
 static const ks_option manifest_keys[] = {
     {"$schema", KS_KIND_TEXT},
@@ -16,6 +16,7 @@ static const ks_option manifest_keys[] = {
     {"plugin_path", KS_KIND_TEXT | KS_KIND_ARRAY},
     {"stores", KS_KIND_OBJECT},
     {"slots", KS_KIND_OBJECT},
+    {"profiles", KS_KIND_TEXT},
     {"platforms", KS_KIND_OBJECT},
     {0},
 };
@@ -38,6 +39,8 @@ static const ks_option slot_keys[] = {
     {"default", KS_KINDS_ALL},
     {"create", KS_KIND_BOOL},
     {"history", KS_KIND_U64},
+    {"spread", KS_KIND_BOOL},
+    {"rotate", KS_KIND_U64},
     {"recover", KS_KIND_BOOL},
     {"on_conflict", KS_KIND_TEXT},
     {"max_bytes", KS_KIND_U64},
@@ -114,6 +117,9 @@ static ks_status check_slot(const char *key, const ks_value *definition, const k
     TRY(check_wiring(key, definition, stores, err));
     TRY(check_reference(ks_object_get(definition, "schema"), "\"schema\"", err));
     TRY(check_range(definition, "history", 0, MOST_HISTORY, err));
+    TRY(check_range(definition, "rotate", 1, MOST_ROTATED, err));
+    if (ks_object_get(definition, "rotate") && !is_family(key))
+        return fail(err, "\"rotate\" is for a family, whose key ends in *");
     TRY(check_range(definition, "max_bytes", 1, UINT32_MAX, err));
 
     const char *on_conflict = ks_value_get_text(definition, "/on_conflict", "refuse");
@@ -165,6 +171,9 @@ static ks_status inherit(const ks_value *slots, const ks_value *own, size_t dept
             return fail(err, "\"like\" goes round in a circle, or through more than 32 slots");
         TRY(inherit(slots, model, depth - 1, definition, err));
         TRY(drop_fixed_formers(definition));
+        /* Manual saves that are like the autosaves must not be saved over in turn. */
+        if (ks_object_get(*definition, "rotate"))
+            TRY(ks_object_remove(definition, "rotate"));
     }
     TRY(merge_slot(definition, own));
     return bracket_former(definition);
@@ -194,6 +203,17 @@ static ks_status check_store(const ks_value *store, ks_error **err)
     return check_range(store, "timeout_ms", 0, INT32_MAX, err);
 }
 
+static ks_status check_profiles(const struct manifest *manifest, ks_error **err)
+{
+    const char *key = manifest_profiles(manifest);
+    const ks_value *family = key ? ks_object_get(manifest_slots(manifest), key) : NULL;
+    if (key && !family)
+        return fail_unknown(err, KS_CONFIG, "family", key, manifest_slots(manifest));
+    if (key && (!is_family(key) || *key == '*' || ks_object_get(family, "rotate")))
+        return fail(err, "it must name a family such as \"profile-*\", which does not rotate");
+    return KS_OK;
+}
+
 /* Fill in `root` and `written` for the platform whose section is `patch`, which may be NULL. */
 static ks_status resolve_for(struct manifest *manifest, const ks_value *text, const ks_value *patch,
                              ks_error **err)
@@ -219,7 +239,7 @@ static ks_status resolve_for(struct manifest *manifest, const ks_value *text, co
     for (size_t i = 0; i < ks_value_count(slots); i++)
         TRY(ks_error_prefix(err, resolve_slot(&manifest->root, slots, i, err), "/slots/%s",
                             key_at(slots, i)));
-    return KS_OK;
+    return ks_error_prefix(err, check_profiles(manifest, err), "/profiles");
 }
 
 ks_status manifest_resolve(struct manifest *manifest, const ks_value *text, ks_error **err)

@@ -101,12 +101,9 @@ ks_plugin_kind ks_call_stores_meta(const ks_call *call, const char *name)
 {
     /* A file for a player is the codec's own, with no filters. */
     for (size_t i = 0; i < call->stage_count && (i == 0 || call->purpose == KS_PURPOSE_STORAGE);
-         i++) {
-        const ks_plugin *plugin = &call->stages[i].module->plugin;
-        for (const char *const *stored = plugin->stored_meta; stored && *stored; stored++)
-            if (strcmp(*stored, name) == 0)
-                return plugin->kind;
-    }
+         i++)
+        if (module_stores_meta(call->stages[i].module, name))
+            return call->stages[i].module->plugin.kind;
     return 0;
 }
 

@@ -85,6 +85,14 @@ const char *module_file_extension(const struct module *module)
     return module->codec.extension ? module->codec.extension : ".sav";
 }
 
+bool module_stores_meta(const struct module *module, const char *member)
+{
+    const char *const *stored = module->plugin.stored_meta;
+    while (stored && *stored && strcmp(*stored, member) != 0)
+        stored++;
+    return stored && *stored;
+}
+
 ks_match module_recognise(const struct module *module, ks_span bytes)
 {
     ks_match (*recognise)(ks_span) =

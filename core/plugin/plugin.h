@@ -36,6 +36,8 @@ ks_status module_adopt(struct module *module, const ks_plugin *offered, ks_error
 /* How the names of a codec's files end. */
 const char *module_file_extension(const struct module *module);
 
+bool module_stores_meta(const struct module *module, const char *member);
+
 /* Ask a codec or a filter whether `bytes` are its own. */
 ks_match module_recognise(const struct module *module, ks_span bytes);
 

@@ -63,6 +63,20 @@ size_t format_secret(const struct format *format)
     return index;
 }
 
+const struct instance *format_header(const struct format *format)
+{
+    const struct instance *outermost = &format->stages[format->count - 1];
+    return format->count > 1 && outermost->module->filter.peek ? outermost : NULL;
+}
+
+const struct instance *format_stores(const struct format *format, const char *member)
+{
+    for (size_t i = 0; i < format->count; i++)
+        if (module_stores_meta(format->stages[i].module, member))
+            return &format->stages[i];
+    return NULL;
+}
+
 void format_use(const struct format *format, ks_call *call)
 {
     call->stages = format->stages;

@@ -182,7 +182,7 @@ static ks_status last_entry(const struct wiring *wiring, struct txn *txn, struct
     for (size_t i = history.count; i-- > 0;)
         if (history.entries[i].cause != CAUSE_UNSAVED)
             *last = history.entries[i];
-    free(history.entries);
+    history_free(&history);
     return status;
 }
 
@@ -239,8 +239,10 @@ static ks_status load(const struct wiring *wiring, struct txn *txn, const struct
                                   blob_span(save->content.bytes), &value, &used, err);
     if (status == KS_OK && used != wiring->formats)
         status = note_adoption(wiring, used, call);
-    if (status == KS_OK)
+    if (status == KS_OK) {
         save_set_value(save, call, value);
+        order_see(wiring->stores, order_of(save->meta));
+    }
     ks_value_release(value);
     return status == KS_MISSING ? missing_or_damaged(wiring, txn, err) : status;
 }
@@ -249,7 +251,7 @@ static ks_status load(const struct wiring *wiring, struct txn *txn, const struct
 static ks_status recover(const struct wiring *wiring, struct txn *txn, struct save *save)
 {
     struct backup backup = {0};
-    ks_status status = backup_load_newest(wiring, txn, save, FOR_RECOVERY, &backup, NULL);
+    ks_status status = backup_load_newest(wiring, txn, &backup, NULL);
     if (status == KS_OK) {
         save_set_value(save, txn->call, backup.value);
         save->state = KS_STATE_RECOVERED;

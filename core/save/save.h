@@ -40,6 +40,12 @@ const ks_codec *format_codec(const struct format *format);
 /* The index of the filter that keeps a secret; 0 if there is none. */
 size_t format_secret(const struct format *format);
 
+/* The outermost filter, if it can read meta from the start of a save; otherwise NULL. */
+const struct instance *format_header(const struct format *format);
+
+/* The first stage that stores this member of meta; NULL if none does. */
+const struct instance *format_stores(const struct format *format, const char *member);
+
 /* Let the call's plugins see this format. */
 void format_use(const struct format *format, ks_call *call);
 
@@ -70,6 +76,7 @@ ks_status filter_run(const struct instance *filter, bool wraps, ks_call *call, k
 /* Another slot that was split from one of this slot's former locations. */
 struct heir {
     struct heir *next;
+    struct name slot;
     const struct location *former;
     struct location present; /* With no address if that is not known yet. */
 };
@@ -77,6 +84,7 @@ struct heir {
 /* A slot's definition brought to life. In each array the present comes first, and then the former.
  */
 struct wiring {
+    struct stores *stores;
     struct name slot;
     struct format *formats;
     size_t format_count;
@@ -92,7 +100,8 @@ struct wiring {
     ks_value *initial;
     ks_value *no_meta;
     ks_value *no_changes;
-    uint32_t history;
+    struct retention retention;
+    bool notes_order; /* Its history has the order of its save, since no header does. */
     bool create;
     bool recover;
     bool overwrites_conflicts;
@@ -184,7 +193,7 @@ ks_status load_warnings(const struct wiring *wiring, ks_call *call, const struct
 
 /* backups.c. A slot's history is that of its present location, and then of its former ones. */
 
-/* Free `history->entries` even after a failure. */
+/* Free `history` even after a failure. */
 ks_status backups_read(const struct wiring *wiring, struct txn *txn, struct history *history,
                        ks_error **err);
 
@@ -195,6 +204,7 @@ ks_status backups_describe(const struct wiring *wiring, ks_call *call, ks_value 
 /* An entry that has loaded. Its meta and changes are in the call. Clear it even after a failure. */
 struct backup {
     struct name entry;
+    uint64_t sequence;
     ks_value *value;
     struct content content;
 };
@@ -205,22 +215,63 @@ void backup_clear(struct backup *backup);
 ks_status backup_load(const struct wiring *wiring, struct txn *txn, const char *name,
                       struct backup *backup, ks_error **err);
 
-/* The newest entry that loads, and that can stand in for `stored`; KS_MISSING if there is none. */
-enum backup_use { FOR_RESTORE, FOR_RECOVERY };
-ks_status backup_load_newest(const struct wiring *wiring, struct txn *txn,
-                             const struct save *stored, enum backup_use use, struct backup *backup,
+/* The entry that stands in for a damaged save; KS_MISSING if there is none. */
+ks_status backup_load_newest(const struct wiring *wiring, struct txn *txn, struct backup *backup,
                              ks_error **err);
+
+/* The entry that a restore goes back to from `stored`; KS_MISSING if there is none. */
+ks_status backup_load_previous(const struct wiring *wiring, struct txn *txn,
+                               const struct save *stored, struct backup *backup, ks_error **err);
 
 /* Whether a restore put `stored` there, from an entry that the history still has. */
 ks_status backups_restored(const struct wiring *wiring, struct txn *txn, const struct save *stored,
                            bool *is_restored, ks_error **err);
 
-/* These two run outside any transaction. */
+/* Load one entry of a history that has been read. */
+ks_status entry_load(const struct wiring *wiring, struct txn *txn, const struct entry *entry,
+                     struct backup *backup, ks_error **err);
 
-/* Wrap in the wiring's secret filter whatever its history holds in the clear. */
+/* Leave its meta in the call, or an empty one if it has none that can be read. */
+ks_status entry_meta(const struct wiring *wiring, ks_call *call, const struct entry *entry);
+
+/* Remove a CAUSE_PIN entry, outside any transaction. */
+ks_status backup_unpin(const struct wiring *wiring, ks_call *call, const char *name,
+                       ks_error **err);
+
+/* sealing.c */
+
+/* Fill an empty `content` with an entry or a note, as it was before any sealing. */
+ks_status entry_read(const struct wiring *wiring, struct txn *txn, const struct entry *entry,
+                     struct content *content, ks_error **err);
+
+/* Wrap *bytes in the wiring's secret filter alone. */
+ks_status seal_bytes(const struct wiring *wiring, ks_call *call, struct blob **bytes,
+                     ks_error **err);
+
+/* Do that, outside any transaction, to whatever the history holds in the clear. */
 ks_status backups_seal(const struct wiring *wiring, ks_call *call, ks_error **err);
 
+/* erase.c. These run outside any transaction. */
+
 ks_status backups_purge(const struct wiring *wiring, ks_call *call, ks_error **err);
+
+/* Set *found if `location` has a save or any history. With `erases`, remove it all. */
+ks_status location_erase(const struct location *location, ks_call *call, bool erases, bool *found,
+                         ks_error **err);
+
+/* Whether `former` must stay, since other slots have yet to take their copy. That is a warning. */
+ks_status former_must_stay(const struct wiring *wiring, ks_call *call,
+                           const struct location *former, bool *stays, ks_error **err);
+
+/* export.c */
+
+/* Wrap the codec's `bytes` in the filter that has room for the call's summary, if one is needed. */
+ks_status export_add_summary(const struct wiring *wiring, ks_call *call, ks_buffer *bytes,
+                             ks_error **err);
+
+/* load_file() with any of the formats. A file for transfer may be so wrapped. */
+ks_status export_load(const struct wiring *wiring, ks_call *call, ks_span bytes, ks_value **value,
+                      const struct format **used, ks_error **err);
 
 /* formers.c */
 
@@ -292,8 +343,15 @@ struct base {
     bool saw_conflict;
 };
 
-/* A replacement is a reset, restore, import or removal, which protection does not stop. */
-enum change_kind { CHANGE_RELOAD, CHANGE_COMMIT, CHANGE_KEEP_MINE, CHANGE_UPDATE, CHANGE_REPLACE };
+enum change_kind {
+    CHANGE_RELOAD,
+    CHANGE_COMMIT,
+    CHANGE_KEEP_MINE,
+    CHANGE_UPDATE,
+    CHANGE_REPLACE, /* A reset, restore, import or removal, which protection does not stop. */
+    CHANGE_TAG,     /* A label or a pin, which leaves the value alone. */
+};
+
 struct draft;
 
 void state_assign(struct state *state, const struct state *from);
@@ -353,12 +411,18 @@ struct draft {
     bool drops_members;      /* A struct could not take over all that its layout does not list, */
     bool is_accounted;       /* but a pin has all such members of `next`. */
     bool needs_no_backup;
+    bool keeps_time;      /* It is the same save, so its time and its order stay. */
+    uint64_t restored;    /* The sequence of the entry that `next` came from. */
+    struct addition kept; /* What DRAFT_ONLY_PINS is to pin. */
     bool needs_tombstone;
 
     /* Set when the old save is kept. */
-    struct blob *orphan; /* Staged, and so held until the transaction has ended. */
+    struct content orphan; /* Staged, and so held until the transaction has ended. */
     bool has_pinned;
 };
+
+/* What a write leaves out when there is no room for everything. */
+enum sparing { SPARE_NOTHING, SPARE_BACKUPS, SPARE_NOTES };
 
 struct write {
     ks_call *call;
@@ -366,6 +430,8 @@ struct write {
     size_t count;
     ks_step step; /* What a codec calls a failure of storage here. */
     struct txn txn;
+    enum sparing sparing;  /* What it is to do without, */
+    enum sparing next_try; /* and what it could do without, if it fails. */
 };
 
 /* Say what is to be stored, with the draft_ functions. The saves are locked and loaded. */
@@ -414,5 +480,59 @@ ks_status stamp_meta(const struct wiring *wiring, ks_call *call, const ks_value 
                      uint64_t generation);
 
 uint64_t generation_of(const ks_value *meta);
+
+/* keep.c */
+
+/* Stage what the write adds to the draft's history, and set the write's `next_try`. */
+ks_status keep_history(struct write *write, struct draft *draft, ks_error **err);
+
+/* order.c, which explains a save's order. One that is not known is 0. */
+
+uint64_t order_of(const ks_value *meta);
+
+/* Whether the slot's saves have one. */
+bool order_is_kept(const struct wiring *wiring);
+
+/* Make every later write of the context come after `order`. */
+void order_see(struct stores *stores, uint64_t order);
+
+/* The order of a write that is made when the clock reads `now`. */
+uint64_t order_next(struct stores *stores, uint64_t now);
+
+/* Give the call's meta the next order, if the format has room. */
+ks_status order_stamp(const struct wiring *wiring, ks_call *call, uint64_t now);
+
+/* The order that the slot's history notes. */
+ks_status order_noted(const struct wiring *wiring, struct txn *txn, uint64_t *order,
+                      ks_error **err);
+
+/* The order of the stored save, read as cheaply as can be. KS_MISSING if there is no save. */
+ks_status order_find(const struct wiring *wiring, ks_call *call, uint64_t *order, ks_error **err);
+
+/* Before a store's first write, see the order of the saves that it has. */
+void order_survey(const struct wiring *wiring, const ks_call *call);
+
+/* survey.c */
+
+/*
+ * For each key of the object `stored` that wiring `number` of the manifest's `key` would use as a
+ * stored name, put the slot's name under it in the object *slots.
+ */
+ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
+                     ks_value **slots, ks_error **err);
+
+/*
+ * A new object of the slots that `pattern` covers, in order of name. A family's members are those
+ * that `which` lists, and have the value true. Always release it.
+ */
+ks_status slots_matching(struct stores *stores, ks_call *call, const char *pattern,
+                         enum names_of which, ks_value **slots, ks_error **err);
+
+/*
+ * Leave in the call the meta in the header of the save, or of its history's `entry`. After any
+ * failure a full load will say what is wrong.
+ */
+bool header_read(const struct wiring *wiring, ks_call *call, const struct entry *entry,
+                 uint64_t *size);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <keepsake/compare.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +13,8 @@ static ks_status add_heir(struct wiring *wiring, struct stores *stores, ks_call 
     struct heir *heir = malloc(sizeof *heir);
     if (!heir)
         return KS_NO_MEMORY;
-    *heir = (struct heir){wiring->heirs, former};
+    *heir = (struct heir){wiring->heirs, .former = former};
+    snprintf(heir->slot.text, sizeof heir->slot.text, "%s", slot);
     wiring->heirs = heir;
     const struct manifest *manifest = &call->host->manifest;
     struct scope scope = {manifest, call->provided, slot, key};

@@ -17,15 +17,18 @@
  *   update stored               the new       new           ends    see is_settled_by_update()
  *   update changes nothing      as found      as a reload   kept    see is_settled_by_update()
  *   reset, restore... stored    the new       new           ends    forgotten
+ *   label stored                the new       (***)         ends    kept
  *   any of those, unsynced      the new       as above      begins  the new value (**)
  *   any of those, uncertain     as found      as a reload   begins  the new value (**)
  *   commit not stored           kept          kept          kept    the new value (**)
  *   "keep mine" not stored      kept          kept          kept    kept
+ *   label not stored; any pin   kept          kept          kept    kept
  *   reset, restore not stored   kept          kept          kept    kept
  *   update not stored           as found (*)  as a reload   kept    its own, but for a commit's
  *
  * (*) Unless the save is refused or has vanished: the handle then keeps what it holds.
  * (**) Only the failure is noted, if the value is invalid or a reset's, restore's or import's.
+ * (***) Kept if it was the handle's own save that took the label, and otherwise new.
  *
  * Whenever the handle finds that storage has lost or damaged its last good save, it keeps those
  * bytes until a write, or closing, has pinned them.
@@ -182,7 +185,8 @@ static bool is_settled_by_update(const struct unsaved *unsaved, const struct dra
 void state_note_stored(struct state *state, const struct draft *draft, enum change_kind kind,
                        const struct base *base)
 {
-    if (kind != CHANGE_UPDATE || is_settled_by_update(&state->unsaved, draft, base))
+    if (kind == CHANGE_UPDATE ? is_settled_by_update(&state->unsaved, draft, base)
+                              : kind != CHANGE_TAG)
         state_forget_unsaved(state);
 }
 
@@ -192,7 +196,8 @@ void state_note_failure(struct state *state, enum change_kind kind, const struct
     ks_status status = ks_error_status(cause);
     bool is_commit = kind == CHANGE_COMMIT || kind == CHANGE_KEEP_MINE;
     if ((kind == CHANGE_REPLACE && status != KS_UNSYNCED && status != KS_UNCERTAIN) ||
-        (kind == CHANGE_KEEP_MINE && status != KS_UNSYNCED) || (kind == CHANGE_UPDATE && !value))
+        (kind == CHANGE_KEEP_MINE && status != KS_UNSYNCED) || (kind == CHANGE_UPDATE && !value) ||
+        kind == CHANGE_TAG)
         return;
     if (kind == CHANGE_REPLACE && status == KS_UNSYNCED)
         state_forget_unsaved(state);

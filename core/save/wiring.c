@@ -100,6 +100,20 @@ static void set_limits(struct wiring *wiring, const ks_value *definition)
     }
 }
 
+/* Where room is short, backups that are spread out would crowd out other slots' saves. */
+static void set_backups(struct wiring *wiring, const ks_value *definition)
+{
+    const struct instance *backend = &wiring->locations->store->instance;
+    const ks_backend_backups *backups = instance_extension(backend, KS_EXTENSION_BACKUPS);
+    wiring->retention = (struct retention){
+        (uint32_t)ks_value_get_u64(definition, "/history", backups ? backups->history : 0),
+        ks_value_get_bool(definition, "/spread", !instance_extension(backend, KS_EXTENSION_QUOTA)),
+    };
+    bool has_room = format_header(wiring->formats) && format_stores(wiring->formats, "order");
+    wiring->notes_order =
+        !has_room && (wiring->retention.newest > 0 || ks_object_get(definition, "rotate"));
+}
+
 /* A default that could never be saved is a mistake best found at once. */
 static ks_status take_default(struct wiring *wiring, ks_call *call, const ks_value *given,
                               ks_error **err)
@@ -135,7 +149,7 @@ static ks_status make_default(struct wiring *wiring, ks_call *call, ks_error **e
 static ks_status assemble(struct wiring *wiring, struct stores *stores, ks_call *call,
                           const struct scope *scope, const ks_value *definition, ks_error **err)
 {
-    wiring->history = (uint32_t)ks_value_get_u64(definition, "/history", 0);
+    wiring->stores = stores;
     wiring->create = ks_value_get_bool(definition, "/create", false);
     wiring->recover = ks_value_get_bool(definition, "/recover", false);
     wiring->overwrites_conflicts =
@@ -146,6 +160,7 @@ static ks_status assemble(struct wiring *wiring, struct stores *stores, ks_call 
         return KS_NO_MEMORY;
 
     TRY(open_formats(wiring, stores, call, scope, definition, err));
+    set_backups(wiring, definition);
     format_use(wiring->formats, call);
     value_assign(&call->meta, wiring->no_meta);
     ks_status status = reference_open(call, scope, KS_PLUGIN_SCHEMA,

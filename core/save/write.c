@@ -111,7 +111,7 @@ void draft_take_warnings(struct draft *draft, ks_call *call)
 
 void draft_free(struct draft *draft)
 {
-    blob_assign(&draft->orphan, NULL);
+    content_assign(&draft->orphan, (struct content){0});
     ks_buffer_free(&draft->bytes);
     save_clear(&draft->next);
     save_clear(&draft->stored);
@@ -168,6 +168,18 @@ static ks_status encode(struct draft *draft, ks_call *call, const ks_value *valu
     return KS_OK;
 }
 
+static ks_status propose_meta(const struct draft *draft, ks_call *call,
+                              const struct proposal *proposal)
+{
+    const ks_value *time = ks_object_get(proposal->meta, "time");
+    TRY(stamp_meta(draft->wiring, call, proposal->meta, proposal->generation + 1));
+    uint64_t now = ks_value_get_u64(call->meta, "/time", 0);
+    TRY(meta_apply(proposal->edits, &call->meta));
+    if (!draft->keeps_time)
+        return order_stamp(draft->wiring, call, now);
+    return time ? ks_object_put(&call->meta, "time", ks_value_retain(time)) : KS_OK;
+}
+
 static ks_status propose(struct draft *draft, ks_call *call, const struct proposal *proposal,
                          ks_error **err)
 {
@@ -185,10 +197,8 @@ static ks_status propose(struct draft *draft, ks_call *call, const struct propos
                                         "its generation can go no higher; only a reset helps");
         return format_error(wiring->formats, KS_STEP_ENCODE, status, err);
     }
+    TRY(propose_meta(draft, call, proposal));
     call->previous_meta = draft->previous->meta;
-    TRY(stamp_meta(wiring, call, proposal->meta, proposal->generation + 1));
-    if (proposal->edits)
-        TRY(meta_apply(proposal->edits, &call->meta));
 
     /* The schema may put the value back in the form that is stored. */
     ks_value *value = ks_value_retain(proposal->value);
@@ -306,11 +316,6 @@ static ks_status load(struct write *write, struct draft *draft, ks_error **err)
     return KS_OK;
 }
 
-static ks_status finish(struct write *write, struct draft *draft, ks_error **err)
-{
-    return draft_finish(draft, write->call, err);
-}
-
 /* Pin the old save if the new value drops parts that the game may not know it had. */
 static ks_status pin_losses(struct draft *draft, ks_call *call, ks_error **err)
 {
@@ -327,73 +332,11 @@ static ks_status pin_losses(struct draft *draft, ks_call *call, ks_error **err)
     return call->lost_a_report ? KS_NO_MEMORY : KS_OK;
 }
 
-/* What the write is about to replace, and why that is to be kept. With no cause, it is not. */
-static struct addition replaced_save(const struct draft *draft)
+static ks_status finish(struct write *write, struct draft *draft, ks_error **err)
 {
-    const struct save *stored = &draft->stored;
-    if (draft->intent == DRAFT_ONLY_PINS)
-        return (struct addition){CAUSE_UNSAVED, draft->next.content};
-    struct addition old = {
-        .cause = draft->pin ? draft->pin : stored->pin,
-        .is_the_save = stored->location == draft->wiring->locations,
-    };
-    if (!old.cause && draft->wiring->history > 0 && !draft->needs_no_backup)
-        old.cause = CAUSE_SAVE;
-    /* A blank file holds nothing to keep, and bytes elsewhere that cannot be read stay there. */
-    if (old.cause && stored->state != KS_STATE_MISSING &&
-        (old.is_the_save || stored->content.bytes))
-        old.content = stored->content;
-    return old;
-}
-
-/* The last backup of a save that has vanished or does not load must outlast the next autosaves. */
-static ks_status read_orphan(struct txn *txn, const struct draft *draft,
-                             const struct history *history, struct content *orphan, ks_error **err)
-{
-    if (save_has_value(&draft->stored) || draft->intent == DRAFT_ONLY_PINS || history->count == 0)
-        return KS_OK;
-    const struct entry *newest = history->entries, *end = newest + history->count;
-    while (newest < end && (newest->cause == CAUSE_UNSAVED || newest->cause == CAUSE_HELD))
-        newest++;
-    if (newest == end || newest->cause != CAUSE_SAVE || newest->is_sealed ||
-        newest->location != draft->wiring->locations)
-        return KS_OK;
-    ks_status status = txn_read(txn, newest->location, newest->name.text, draft->wiring->max_stored,
-                                NULL, orphan, err);
-    orphan->exists = orphan->bytes;
-    return status == KS_DAMAGED || status == KS_TOO_LARGE ? error_clear(err) : status;
-}
-
-static ks_status keep_old(struct write *write, struct draft *draft, ks_error **err)
-{
-    const struct wiring *wiring = draft->wiring;
-    TRY(format_error(wiring->formats, KS_STEP_VALIDATE, pin_losses(draft, write->call, err), err));
-    bool replaces = draft->intent != DRAFT_ONLY_PINS;
-    enum { ORPHAN, RECOVERED, HELD, REPLACED };
-    struct addition additions[] = {
-        [ORPHAN] = {CAUSE_ORPHANED},
-        [RECOVERED] = {CAUSE_RECOVERED, replaces ? draft->stored.backup : (struct content){0}},
-        [HELD] = {CAUSE_HELD, draft->state->lost},
-        [REPLACED] = replaced_save(draft),
-    };
-    if (!additions[REPLACED].cause && !draft->state->lost.exists)
-        return KS_OK;
-    draft->has_pinned = additions[REPLACED].cause != CAUSE_SAVE || draft->state->lost.exists;
-
-    /* Where the slot has just moved, its entries are numbered on from those that it had before. */
-    struct history history = {0};
-    ks_status status = history_read(&history, &write->txn, wiring->locations, err);
-    for (size_t i = 1; status == KS_OK && history.count == 0 && i < wiring->location_count; i++)
-        if (history_read(&history, &write->txn, &wiring->locations[i], NULL) == KS_NO_MEMORY)
-            status = KS_NO_MEMORY;
-    if (status == KS_OK)
-        status = read_orphan(&write->txn, draft, &history, &additions[ORPHAN].content, err);
-    if (status == KS_OK)
-        status = history_keep(&write->txn, wiring->locations, &history, additions, COUNT(additions),
-                              wiring->history, err);
-    free(history.entries);
-    draft->orphan = additions[ORPHAN].content.bytes;
-    return format_error(wiring->formats, write->step, status, err);
+    TRY(draft_finish(draft, write->call, err));
+    return format_error(draft->wiring->formats, KS_STEP_VALIDATE,
+                        pin_losses(draft, write->call, err), err);
 }
 
 static ks_status stage(struct write *write, struct draft *draft, ks_error **err)
@@ -465,22 +408,74 @@ static ks_status each(struct write *write,
     return KS_OK;
 }
 
+/* A history that cannot be reached is no reason to lose a save. A save that cannot be, is. */
+static ks_status store(struct write *write, ks_error **err)
+{
+    write->next_try = SPARE_NOTHING;
+    TRY(each(write, keep_history, err)); /* Give history the old bytes, and a copy of the new. */
+    ks_status status = each(write, stage, err); /* Hand over the new ones, and read them back. */
+    if (status == KS_OK)
+        status = publish(write, err); /* Make it all durable, and unlock. */
+    if (status != KS_FULL)
+        write->next_try = SPARE_NOTHING;
+    return status;
+}
+
+/* A failure may have spoilt the transaction. In a new one, the drafts hold if nothing has changed.
+ */
+static bool lock_again(struct write *write, const char **names)
+{
+    txn_end(&write->txn);
+    bool is_same = lock(write, names, NULL) == KS_OK;
+    for (size_t i = 0; is_same && i < write->count; i++) {
+        const struct wiring *wiring = write->drafts[i].wiring;
+        const struct save *stored = &write->drafts[i].stored;
+        struct content seen =
+            stored->location == wiring->locations ? stored->content : (struct content){0};
+        struct content now = {0};
+        ks_status status = txn_read(&write->txn, wiring->locations, NULL, wiring->max_stored,
+                                    seen.bytes, &now, NULL);
+        is_same = (status == KS_OK || now.exists) && content_equal(now, seen);
+        content_assign(&now, (struct content){0});
+    }
+    return is_same;
+}
+
+/* The save matters more than its backups, though not more than a pin. */
+static ks_status store_what_fits(struct write *write, const char **names, ks_error **err)
+{
+    ks_error *first = NULL;
+    ks_status status = store(write, &first);
+    error_share(err, first);
+    while ((status == KS_FULL || status == KS_UNAVAILABLE) && write->next_try &&
+           lock_again(write, names)) {
+        write->sparing = write->next_try;
+        error_clear(err);
+        status = store(write, err);
+    }
+    if (status == KS_OK && first)
+        ks_call_warn_at(write->call, NULL, "%s; it was saved with no backup",
+                        ks_error_message(first));
+    ks_error_free(first);
+    return status;
+}
+
 static ks_status take_steps(struct write *write, const char **names, change_fn *change, void *user,
                             ks_error **err)
 {
-    TRY(lock(write, names, err));    /* Keep other writers out. */
-    TRY(each(write, load, err));     /* See what is stored now. */
-    TRY(change(write, user, err));   /* Let the caller say what takes its place. */
-    TRY(each(write, finish, err));   /* Run any filters that were put off. */
-    TRY(each(write, keep_old, err)); /* Put the old bytes in history. */
-    TRY(each(write, stage, err));    /* Hand over the new ones, and read them back. */
-    TRY(publish(write, err));        /* Make it all durable, and unlock. */
-    return each(write, tidy, err);   /* Clear away former copies and plain text. */
+    TRY(lock(write, names, err));  /* Keep other writers out. */
+    TRY(each(write, load, err));   /* See what is stored now. */
+    TRY(change(write, user, err)); /* Let the caller say what takes its place. */
+    TRY(each(write, finish, err)); /* Run any filters that were put off. */
+    TRY(store_what_fits(write, names, err));
+    return each(write, tidy, err); /* Clear away former copies and plain text. */
 }
 
 ks_status write_run(struct write *write, change_fn *change, void *user, ks_error **err)
 {
     write->txn = (struct txn){write->call};
+    for (size_t i = 0; i < write->count; i++)
+        order_survey(write->drafts[i].wiring, write->call);
     const char **names = calloc(write->count, sizeof *names);
     ks_status status = names ? take_steps(write, names, change, user, err) : KS_NO_MEMORY;
     txn_end(&write->txn);

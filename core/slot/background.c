@@ -93,13 +93,31 @@ static void deliver_one(const struct request *request, struct failures *failures
     }
 }
 
+static void deliver_tasks(struct link *tasks, struct failures *failures)
+{
+    for (struct link *link = tasks->next, *next; link != tasks; link = next) {
+        struct task *task = OWNER_OF(link, struct task, link);
+        next = link->next;
+        if (task->done)
+            task->done(task->user, task->result, task->error);
+        /* A listing that fails, or finds no save to continue, leaves nothing unsaved. */
+        ks_error **first = task->done ? &failures->heard : &failures->unheard;
+        if (!*first && (task->saves || !task->done))
+            error_share(first, task->error);
+        task_free(task);
+    }
+}
+
 /* Returns whether there was anything to deliver. */
 static bool deliver(struct host *host, struct queue *queue, ks_slot *slot,
                     struct failures *failures)
 {
-    struct link taken;
+    struct link taken, tasks;
     queue_take_finished(queue, slot, &taken);
-    if (taken.next == &taken)
+    list_init(&tasks);
+    if (!slot)
+        queue_take_tasks(queue, &tasks);
+    if (taken.next == &taken && tasks.next == &tasks)
         return false;
 
     ks_call call;
@@ -116,6 +134,7 @@ static bool deliver(struct host *host, struct queue *queue, ks_slot *slot,
             queue_release_replaced(request->parts[i].slot);
         request_free(request);
     }
+    deliver_tasks(&tasks, failures);
     call_end(&call, KS_OK, NULL);
     return true;
 }

@@ -3,6 +3,10 @@
 
 #include <keepsake/history.h>
 
+#include <string.h>
+
+enum { LONGEST_LABEL = 1024 };
+
 ks_status ks_history_list(ks_slot *slot, ks_value **entries, ks_error **err)
 {
     ks_call call;
@@ -30,10 +34,86 @@ ks_status ks_history_purge(ks_slot *slot, ks_error **err)
 {
     ks_call call;
     TRY(slot_enter(slot, &call, err));
+    queue_wait_for_saves(slot->queue, slot->wiring.slot.text);
     content_assign(&slot->current.lost, (struct content){0}); /* Or closing would pin it. */
     ks_status status = backups_purge(&slot->wiring, &call, &call.error);
     status = format_error(slot->wiring.formats, KS_STEP_WRITE, status, &call.error);
     return slot_leave(slot, &call, status, err);
+}
+
+/* The request's `args` hold the label, and so keep it for as long as it is staged. */
+static ks_status seal_label(const struct wiring *wiring, ks_call *call, ks_value **label,
+                            ks_error **err)
+{
+    ks_buffer text = {0};
+    ks_buffer_append(&text, ks_value_span(*label).data, ks_value_span(*label).size);
+    struct blob *bytes = blob_take(&text);
+    ks_status status = bytes ? seal_bytes(wiring, call, &bytes, err) : KS_NO_MEMORY;
+    ks_value_release(*label);
+    *label = status == KS_OK ? ks_value_new_bytes(blob_span(bytes)) : NULL;
+    blob_assign(&bytes, NULL);
+    return wiring_error(wiring, status == KS_OK && !*label ? KS_NO_MEMORY : status, err);
+}
+
+/* The save stays where it is and may yet be overwritten in place, so the pin is a real copy. */
+static ks_status propose_pin(struct request *request, struct write *write, ks_error **err)
+{
+    struct draft *draft = write->drafts;
+    const struct save *stored = &draft->stored;
+    bool is_secret = request->args && format_secret(draft->wiring->formats);
+    if (!save_has_value(stored))
+        return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": there is no save to pin",
+                               draft->wiring->slot.text);
+    if (is_secret)
+        TRY(seal_label(draft->wiring, write->call, &request->args, err));
+    draft->kept = (struct addition){
+        CAUSE_PIN,
+        stored->state == KS_STATE_RECOVERED ? stored->backup : stored->content,
+        .label = request->args ? ks_value_span(request->args) : (ks_span){0},
+        .label_is_sealed = is_secret,
+    };
+    draft->intent = DRAFT_ONLY_PINS;
+    return KS_OK;
+}
+
+static ks_status pin_request(ks_slot *slot, const char *label, struct request **request,
+                             ks_error **err)
+{
+    ks_value *text = NULL;
+    *request = NULL;
+    if (label && strlen(label) > LONGEST_LABEL)
+        return ks_error_format(err, KS_TOO_LARGE, NULL, "a pin's label may have %d bytes",
+                               LONGEST_LABEL);
+    if (label && *label && !(text = ks_value_new_text_mended(ks_span_of(label))))
+        return error_no_memory(err);
+    *request = request_new(CHANGE_TAG, propose_pin, &slot, 1);
+    if (*request)
+        value_assign(&(*request)->args, text);
+    ks_value_release(text);
+    return KS_OK;
+}
+
+ks_status ks_slot_pin(ks_slot *slot, const char *label, ks_error **err)
+{
+    struct request *request;
+    TRY(pin_request(slot, label, &request, err));
+    return request_run(request, err);
+}
+
+ks_status ks_slot_pin_async(ks_slot *slot, const char *label, ks_done_fn *done, void *user,
+                            ks_error **err)
+{
+    struct request *request;
+    TRY(pin_request(slot, label, &request, err));
+    return request_queue(request, done, user, err);
+}
+
+ks_status ks_slot_unpin(ks_slot *slot, const char *entry, ks_error **err)
+{
+    ks_call call;
+    TRY(slot_enter(slot, &call, err));
+    return slot_leave(slot, &call,
+                      backup_unpin(&slot->wiring, &call, entry ? entry : "", &call.error), err);
 }
 
 ks_status request_replace(ks_slot *slot, request_fn *change, const void *user, ks_error **err)
@@ -69,7 +149,8 @@ static ks_status propose_restore(struct request *request, struct write *write, k
     struct backup backup = {0};
     ks_status status =
         entry ? backup_load(wiring, &write->txn, entry, &backup, err)
-              : backup_load_newest(wiring, &write->txn, &draft->stored, FOR_RESTORE, &backup, err);
+              : backup_load_previous(wiring, &write->txn, &draft->stored, &backup, err);
+    draft->restored = backup.sequence;
     if (status == KS_OK)
         status = propose_loaded(draft, write->call, backup.value, err);
     backup_clear(&backup);
@@ -98,7 +179,7 @@ ks_status ks_slot_reset(ks_slot *slot, const ks_value *value, ks_error **err)
     return request_replace(slot, propose_reset, value ? value : slot->wiring.initial, err);
 }
 
-static ks_status propose_removal(struct request *request, struct write *write, ks_error **err)
+ks_status propose_removal(struct request *request, struct write *write, ks_error **err)
 {
     struct draft *draft = write->drafts;
     const struct wiring *wiring = draft->wiring;

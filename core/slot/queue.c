@@ -139,6 +139,39 @@ static void join(struct job *job, struct job *later)
     }
 }
 
+/*
+ * If too many tasks like `task` are waiting, the oldest gives way to the next, and shares its
+ * result. Returns the job that it had, for the caller to free.
+ */
+static struct job *supersede(struct queue *queue, const struct task *task)
+{
+    struct job *oldest = NULL;
+    struct task *next = NULL;
+    size_t count = 0;
+    for (struct link *link = queue->waiting.next; link != &queue->waiting; link = link->next) {
+        struct job *job = OWNER_OF(link, struct job, link);
+        if (!job->task || !task_is_like(job->task, task))
+            continue;
+        if (++count == 1)
+            oldest = job;
+        else if (count == 2)
+            next = job->task;
+    }
+    if (!next || count <= task->most_waiting)
+        return NULL;
+
+    struct task *old = oldest->task;
+    list_remove(&oldest->link);
+    queue->saving_tasks -= old->saves;
+    list_take(&next->superseded, &old->superseded);
+    if (old->done) {
+        task_clear(old);
+        list_add(&next->superseded, &old->link);
+        oldest->task = NULL;
+    }
+    return oldest;
+}
+
 /* Finishing one */
 
 /*
@@ -183,8 +216,25 @@ static void spend(struct queue *queue, struct job_slot *slot)
     queue->spent = slot;
 }
 
+static void finish_task(struct queue *queue, struct task *task)
+{
+    for (struct link *link = task->superseded.next; link != &task->superseded; link = link->next) {
+        value_assign(&OWNER_OF(link, struct task, link)->result, task->result);
+        error_assign(&OWNER_OF(link, struct task, link)->error, task->error);
+    }
+    list_take(&queue->finished_tasks, &task->superseded);
+    queue->saving_tasks -= task->saves;
+    if (task->done || task->error)
+        list_add(&queue->finished_tasks, &task->link);
+    else
+        task_free(task);
+}
+
 static void finish(struct queue *queue, struct job *job)
 {
+    if (job->task)
+        finish_task(queue, job->task);
+    job->task = NULL;
     for (struct link *link = job->requests.next, *next; link != &job->requests; link = next) {
         struct request *request = OWNER_OF(link, struct request, link);
         next = link->next;
@@ -226,11 +276,14 @@ static void run_next(struct queue *queue)
     for (struct job_slot *slot = job->slots; slot; slot = slot->next)
         if (slot->slot->waiting == slot)
             slot->slot->waiting = NULL;
-    queue->is_working = true;
+    queue->running = job;
     monitor_leave(queue->lock);
-    job_run(job);
+    if (job->task)
+        task_work(job->task);
+    else
+        job_run(job);
     monitor_enter(queue->lock);
-    queue->is_working = false;
+    queue->running = NULL;
     finish(queue, job);
     job_free(job);
     monitor_wake_all(queue->lock);
@@ -263,6 +316,7 @@ ks_status queue_init(struct queue *queue)
     list_init(&queue->slots);
     list_init(&queue->waiting);
     list_init(&queue->finished);
+    list_init(&queue->finished_tasks);
     queue->lock = monitor_new();
     return queue->lock ? KS_OK : KS_NO_MEMORY;
 }
@@ -288,7 +342,7 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err)
     for (struct job_slot *slot = job->slots; is_taken && slot; slot = slot->next)
         slot->slot->pending++;
 
-    struct job *joined = is_taken ? job_to_join(job) : NULL;
+    struct job *joined = is_taken ? job_to_join(job) : NULL, *needless = NULL;
     if (joined) {
         join(joined, job);
     } else if (is_taken) {
@@ -296,9 +350,13 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err)
         for (struct job_slot *slot = job->slots; slot; slot = slot->next)
             add_slot(job, slot);
         list_add(&queue->waiting, &job->link);
+        queue->saving_tasks += job->task && job->task->saves;
+        needless = job->task && job->task->most_waiting ? supersede(queue, job->task) : NULL;
     }
     monitor_leave(queue->lock);
 
+    if (needless)
+        job_free(needless);
     if (joined || !is_taken)
         job_free(job);
     else
@@ -308,7 +366,7 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err)
 
 static bool has_work(const struct queue *queue, const ks_slot *slot)
 {
-    return slot ? slot->jobs > 0 : has_jobs(queue) || queue->is_working;
+    return slot ? slot->jobs > 0 : has_jobs(queue) || queue->running;
 }
 
 bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
@@ -325,6 +383,33 @@ bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
     bool is_done = !has_work(queue, slot);
     monitor_leave(queue->lock);
     return is_done;
+}
+
+static bool saves_to(const struct job *job, const char *name)
+{
+    return job && job->task && task_saves_to(job->task, name);
+}
+
+static bool has_saves(const struct queue *queue, const char *name)
+{
+    if (queue->saving_tasks == 0)
+        return false;
+    for (struct link *link = queue->waiting.next; link != &queue->waiting; link = link->next)
+        if (saves_to(OWNER_OF(link, struct job, link), name))
+            return true;
+    return saves_to(queue->running, name);
+}
+
+void queue_wait_for_saves(struct queue *queue, const char *name)
+{
+    monitor_enter(queue->lock);
+    while (has_saves(queue, name)) {
+        if (queue->writer)
+            monitor_wait(queue->lock, NO_DEADLINE);
+        else
+            run_next(queue);
+    }
+    monitor_leave(queue->lock);
 }
 
 void queue_step(struct queue *queue)
@@ -367,6 +452,13 @@ void queue_take_finished(struct queue *queue, ks_slot *slot, struct link *taken)
             show(request->parts[i].slot);
         }
     }
+    monitor_leave(queue->lock);
+}
+
+void queue_take_tasks(struct queue *queue, struct link *taken)
+{
+    monitor_enter(queue->lock);
+    list_take(taken, &queue->finished_tasks);
     monitor_leave(queue->lock);
 }
 

@@ -61,6 +61,8 @@ void job_free(struct job *job)
         next = link->next;
         request_free(OWNER_OF(link, struct request, link));
     }
+    if (job->task)
+        task_free(job->task);
     job_slots_free(job->slots);
     ks_value_release(job->names);
     ks_value_release(job->provided);
@@ -404,9 +406,11 @@ ks_status request_run(struct request *request, ks_error **err)
     if (!job)
         return status;
 
-    EACH_PART (part, request)
+    EACH_PART (part, request) {
+        queue_wait_for_saves(part->slot->queue, part->slot->wiring.slot.text);
         if (part->slot->pending)
             queue_catch_up(part->slot);
+    }
     job_run(job);
     EACH_PART (part, request) {
         ks_slot *slot = part->slot;

@@ -122,8 +122,13 @@ static ks_status propose_pins(struct request *request, struct write *write, ks_e
                                generation_of(meta), state->save.value};
     ks_status status =
         has_unsaved_value(state) ? draft_propose(draft, write->call, &unsaved, err) : KS_OK;
+    if (status == KS_OK)
+        status = draft_finish(draft, write->call, err);
     if (status != KS_OK && !state->lost.exists)
         return status;
+    if (status != KS_OK)
+        save_clear(&draft->next);
+    draft->kept = (struct addition){CAUSE_UNSAVED, draft->next.content};
     draft->intent = DRAFT_ONLY_PINS;
     return error_clear(err);
 }
@@ -165,6 +170,7 @@ ks_status ks_slot_close(ks_slot *slot, ks_error **err)
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err)
 {
     ks_error *failure = NULL;
+    queue->is_closing = true;
     for (struct link *link = queue->slots.next; link != &queue->slots; link = link->next)
         OWNER_OF(link, ks_slot, in_queue)->is_closing = true;
     results_drain(host, queue, NULL, &failure);
@@ -173,6 +179,29 @@ ks_status slots_close(struct host *host, struct queue *queue, ks_error **err)
         close_slot(OWNER_OF(link, ks_slot, in_queue), &failure);
     }
     return end_close(failure, err);
+}
+
+/* Otherwise the handle would take its save for lost, and pin it. */
+static void forget_save(ks_slot *slot)
+{
+    struct state *state = &slot->current;
+    queue_catch_up(slot);
+    uint64_t epoch = state->last_epoch + 1;
+    state_clear(state);
+    slot->base_epoch = state->epoch = state->last_epoch = epoch;
+    save_set_default(&state->save, &slot->wiring, KS_STATE_MISSING, NULL);
+    state_assign(&slot->shown, state);
+    value_assign(&slot->edits, NULL);
+    queue_release_replaced(slot);
+}
+
+void slots_forget(struct queue *queue, const ks_value *addresses)
+{
+    for (struct link *link = queue->slots.next; link != &queue->slots; link = link->next) {
+        ks_slot *slot = OWNER_OF(link, ks_slot, in_queue);
+        if (ks_object_get(addresses, text_of(slot->wiring.locations->address)))
+            forget_save(slot);
+    }
 }
 
 ks_status slot_enter(ks_slot *slot, ks_call *call, ks_error **err)

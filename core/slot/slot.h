@@ -6,6 +6,7 @@
 
 #include <keepsake/batch.h>
 #include <keepsake/layout.h>
+#include <keepsake/menu.h>
 
 /* A node of a circular list, or the list itself. */
 struct link {
@@ -24,6 +25,18 @@ static inline void list_add(struct link *list, struct link *node)
 {
     *node = (struct link){list->previous, list};
     list->previous = list->previous->next = node;
+}
+
+/* Move every node of `from` to the end of `list`. */
+static inline void list_take(struct link *list, struct link *from)
+{
+    if (from->next == from)
+        return;
+    from->next->previous = list->previous;
+    list->previous->next = from->next;
+    from->previous->next = list;
+    list->previous = from->previous;
+    list_init(from);
 }
 
 static inline void list_remove(struct link *node)
@@ -69,6 +82,9 @@ ks_status slot_open(struct stores *stores, struct queue *queue, const char *name
 
 /* Close every slot of a context. */
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err);
+
+/* Have each handle on one of the locations whose `addresses` are these keys forget its save. */
+void slots_forget(struct queue *queue, const ks_value *addresses);
 
 /* Begin and end a direct call that needs the storage side, but is no request. */
 ks_status slot_enter(ks_slot *slot, ks_call *call, ks_error **err);
@@ -161,6 +177,7 @@ struct job {
     size_t slot_count;
     ks_value *names; /* The stored names, as keys, once there are several. */
     size_t updates;
+    struct task *task; /* In place of any requests and slots. */
 };
 
 /* NULL if memory is short, which every function that takes a new request accepts. */
@@ -209,8 +226,64 @@ ks_status request_reset(struct part *part, ks_call *call, const ks_value *value,
 /* Run a request that may replace a protected save. */
 ks_status request_replace(ks_slot *slot, request_fn *change, const void *user, ks_error **err);
 
+/* Draft the removal of the save. */
+ks_status propose_removal(struct request *request, struct write *write, ks_error **err);
+
 /* Propose a save that has just loaded from elsewhere, with the call's meta. */
 ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *value, ks_error **err);
+
+/* label.c */
+
+/* Propose the stored save again, as of the same time, with these `edits`, which may be NULL. */
+ks_status propose_again(struct write *write, const ks_value *edits, ks_error **err);
+
+/* transfer.c */
+
+/* Whether `bytes`, which `from` stores, can be stored by `to` as they are. */
+bool loads_verbatim(ks_slot *from, ks_slot *to, ks_span bytes);
+
+/* task.c */
+
+/* Leave the answer in the task's `result`. */
+typedef ks_status task_fn(struct task *task, ks_call *call, ks_error **err);
+
+/* Work that has no handle, such as a listing. The writer takes it in turn with the other jobs. */
+struct task {
+    struct link link; /* In the queue's `finished_tasks`, or another task's `superseded`. */
+    struct stores *stores;
+    struct queue *queue;
+    task_fn *run;
+    ks_value *subject; /* The text of a slot, a family or a pattern. */
+    uint32_t flags;
+    ks_value *provided;
+    bool saves; /* To its subject, with the three values below. */
+    ks_value *value;
+    ks_value *summary;
+    ks_value *origin;
+
+    /* Once this many like it are waiting, a new one supersedes the oldest. 0 is never. */
+    size_t most_waiting;
+    struct link superseded; /* They share its result. */
+    ks_result_fn *done;
+    void *user;
+    ks_value *result;
+    ks_error *error;
+};
+
+/* These two consume `task`, and take NULL for a shortage of memory. `result` may be NULL. */
+ks_status task_run(struct task *task, ks_value **result, ks_error **err);
+ks_status task_queue(struct task *task, ks_result_fn *done, void *user, ks_error **err);
+
+/* Carry it out on this thread, and let go of all but its result. */
+void task_work(struct task *task);
+void task_clear(struct task *task);
+void task_free(struct task *task);
+
+/* Whether `later` makes `task` needless. */
+bool task_is_like(const struct task *task, const struct task *later);
+
+/* Whether it may write to the slot `name`, or for NULL to any. */
+bool task_saves_to(const struct task *task, const char *name);
 
 /* queue.c. In these, a NULL slot means every slot. */
 
@@ -218,12 +291,15 @@ ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *val
 struct queue {
     struct monitor *lock;  /* Never held while working, so the game's thread never waits long. */
     struct thread *writer; /* NULL where there are no threads: whoever waits does the work. */
-    bool is_working;
+    struct job *running;
+    bool is_closing;
     bool is_stopping;
     uint64_t last_job;
     struct link slots;
-    struct link waiting;    /* Jobs. */
-    struct link finished;   /* Requests. */
+    struct link waiting;  /* Jobs. */
+    struct link finished; /* Requests. */
+    struct link finished_tasks;
+    size_t saving_tasks;    /* Those that are waiting or running. */
     struct job_slot *spent; /* The writer frees these, since they may hold whole old saves. */
 };
 
@@ -236,11 +312,16 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err);
 /* Whether the slot's jobs all finished before the deadline. */
 bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline);
 
+/* Wait for the tasks that save to the slot `name`, or for NULL to any. */
+void queue_wait_for_saves(struct queue *queue, const char *name);
+
 /* Where there is no writer, run its next job. */
 void queue_step(struct queue *queue);
 
 /* Move the slot's finished requests to the list `taken`, and show the game what they left. */
 void queue_take_finished(struct queue *queue, ks_slot *slot, struct link *taken);
+
+void queue_take_tasks(struct queue *queue, struct link *taken);
 
 /* Wait for the slot's jobs and show what they left. Their callbacks wait for the next poll. */
 void queue_catch_up(ks_slot *slot);

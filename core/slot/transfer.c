@@ -14,7 +14,7 @@ static ks_purpose purpose_of(uint32_t flags)
 
 static ks_status enter(ks_slot *slot, uint32_t flags, ks_call *call, ks_error **err)
 {
-    TRY(flags_check(flags, KS_AS_STORED, err));
+    TRY(flags_check(flags, KS_AS_STORED | KS_BARE, err));
     TRY(slot_enter(slot, call, err));
     call->purpose = purpose_of(flags);
     return KS_OK;
@@ -28,8 +28,7 @@ ks_status ks_slot_decode(ks_slot *slot, ks_span bytes, uint32_t flags, ks_value 
     ks_value *value;
     *document = NULL;
     TRY(enter(slot, flags, &call, err));
-    ks_status status =
-        load_file(wiring, wiring_formats(wiring, NULL), &call, bytes, &value, NULL, &call.error);
+    ks_status status = export_load(wiring, &call, bytes, &value, NULL, &call.error);
     if (status == KS_OK)
         status = call_take_document(&call, value, document);
     return slot_leave(slot, &call, status, err);
@@ -46,7 +45,7 @@ static ks_status hand_over(ks_buffer *bytes, ks_buffer *into)
 
 /* The meta is taken as it is. Only what it lacks is made up. */
 static ks_status encode(const ks_slot *slot, ks_call *call, const ks_value *given,
-                        const ks_value *meta, ks_buffer *into, ks_error **err)
+                        const ks_value *meta, uint32_t flags, ks_buffer *into, ks_error **err)
 {
     if (!given)
         return ks_error_set(err, KS_MISUSE, NULL, "there is no value to encode");
@@ -60,6 +59,8 @@ static ks_status encode(const ks_slot *slot, ks_call *call, const ks_value *give
     ks_value *value = ks_value_retain(given);
     ks_buffer bytes = {0};
     ks_status status = encode_value(&slot->wiring, call, &value, &bytes, err);
+    if (status == KS_OK && !flags)
+        status = export_add_summary(&slot->wiring, call, &bytes, err);
     if (status == KS_OK)
         status = hand_over(&bytes, into);
     ks_buffer_free(&bytes);
@@ -72,7 +73,7 @@ ks_status ks_slot_encode(ks_slot *slot, const ks_value *value, const ks_value *m
 {
     ks_call call;
     TRY(enter(slot, flags, &call, err));
-    return slot_leave(slot, &call, encode(slot, &call, value, meta, into, &call.error), err);
+    return slot_leave(slot, &call, encode(slot, &call, value, meta, flags, into, &call.error), err);
 }
 
 static ks_status pass_on_refusal(const ks_slot *slot, ks_error **err)
@@ -81,7 +82,8 @@ static ks_status pass_on_refusal(const ks_slot *slot, ks_error **err)
                                                    : KS_OK;
 }
 
-static ks_status export_save(const ks_slot *slot, ks_call *call, ks_buffer *into, ks_error **err)
+static ks_status export_save(const ks_slot *slot, ks_call *call, uint32_t flags, ks_buffer *into,
+                             ks_error **err)
 {
     const struct save *save = &slot->shown.save;
     TRY(pass_on_refusal(slot, err));
@@ -90,7 +92,7 @@ static ks_status export_save(const ks_slot *slot, ks_call *call, ks_buffer *into
                                slot->wiring.slot.text);
     /* Bytes that would be pinned are not the value: loading changed it, or recovered it. */
     if (call->purpose != KS_PURPOSE_STORAGE || save->pin)
-        return encode(slot, call, save->value, save->meta, into, err);
+        return encode(slot, call, save->value, save->meta, flags, into, err);
     ks_span bytes = blob_span(save->content.bytes);
     return ks_buffer_append(into, bytes.data, bytes.size);
 }
@@ -99,7 +101,7 @@ ks_status ks_slot_export(ks_slot *slot, uint32_t flags, ks_buffer *into, ks_erro
 {
     ks_call call;
     TRY(enter(slot, flags, &call, err));
-    return slot_leave(slot, &call, export_save(slot, &call, into, &call.error), err);
+    return slot_leave(slot, &call, export_save(slot, &call, flags, into, &call.error), err);
 }
 
 struct import {
@@ -127,8 +129,7 @@ static ks_status propose_import(struct request *request, struct write *write, ks
     ks_value *value;
     const struct format *used;
     call->purpose = purpose_of(import->flags);
-    ks_status status =
-        load_file(wiring, wiring_formats(wiring, NULL), call, import->bytes, &value, &used, err);
+    ks_status status = export_load(wiring, call, import->bytes, &value, &used, err);
     call->purpose = KS_PURPOSE_STORAGE;
     TRY(status);
 
@@ -154,15 +155,12 @@ ks_status ks_slot_import(ks_slot *slot, ks_span bytes, uint32_t flags, ks_error 
  */
 static ks_status propose_migration(struct request *request, struct write *write, ks_error **err)
 {
-    struct part *part = request->parts;
-    const struct save *stored = &write->drafts->stored;
-    if (ks_value_count(stored->changes) == 0)
+    if (ks_value_count(write->drafts->stored.changes) == 0)
         return KS_OK;
-    const ks_value *time = ks_object_get(stored->meta, "time");
-    value_assign(&part->edits, NULL);
-    if (time)
-        TRY(ks_value_set(&part->edits, "/~1time", ks_value_retain(time), err));
-    return request_propose(part, write->call, ks_value_retain(stored->value), true, err);
+    value_assign(&request->parts->edits, NULL);
+    TRY(propose_again(write, NULL, err));
+    request->parts->value = ks_value_retain(write->drafts->next.value);
+    return KS_OK;
 }
 
 ks_status ks_slot_migrate(ks_slot *slot, ks_error **err)
@@ -200,7 +198,7 @@ static ks_status translate(ks_slot *from, ks_slot *to, ks_buffer *bytes, ks_erro
 }
 
 /* Plugins of the same names may differ in their options, such as a key. Only a trial tells. */
-static bool loads_verbatim(ks_slot *from, ks_slot *to, ks_span bytes)
+bool loads_verbatim(ks_slot *from, ks_slot *to, ks_span bytes)
 {
     ks_value *document = NULL;
     bool loads = agree_on(from, to, "codec") && agree_on(from, to, "filters") &&

@@ -19,6 +19,7 @@ struct store {
     uint32_t timeout_ms;
     struct monitor *gate; /* For a backend that takes one transaction at a time. */
     bool gate_is_taken;
+    bool is_surveyed; /* See save/order.c. Under the lock of `stores`. */
 };
 
 /* A context's stores. Each is opened at first use, and then shared until the context closes. */
@@ -30,6 +31,8 @@ struct stores {
     struct store *open;
     ks_value *users;          /* The index that users.c keeps, */
     ks_value *users_provided; /* and what the game had provided when that was made. */
+    uint64_t last_order;      /* The highest order of any save seen or written, */
+    uint64_t last_order_at;   /* and clock_now() when it was. */
 };
 
 void stores_free(struct stores *stores);
@@ -134,26 +137,38 @@ ks_status txn_remove(struct txn *txn, const struct location *location, const cha
 
 /* Outside any transaction. */
 
+/* What a store can list: the names that have a save, a history, or anything at all. */
+enum names_of { NAMES_OF_SAVES, NAMES_OF_HISTORIES, NAMES_OF_TRACES };
+
 /*
- * Add the name of every save, or of every history, to the keys of the object *names. KS_DAMAGED
- * if damage may hide some; KS_UNSUPPORTED if the backend cannot list histories.
+ * Add such names to the keys of the object *names. KS_TOO_LARGE once it has more than `most`;
+ * KS_DAMAGED if damage may hide some; KS_UNSUPPORTED if the backend has no such listing.
  */
-ks_status store_list(struct store *store, ks_call *call, bool of_histories, ks_value **names,
-                     ks_error **err);
+ks_status store_list(struct store *store, ks_call *call, enum names_of which, size_t most,
+                     ks_value **names, ks_error **err);
 
 /* Have the backend destroy what is left there of bytes that were removed. */
 ks_status location_scrub(const struct location *location, ks_call *call, ks_error **err);
 
-/* history.c. An entry is named "<sequence>-<cause>", and then "-sealed" if backups.c sealed it. */
+/* The same for each key of the object `names`, along with whatever else bears such a name. */
+ks_status store_erase_traces(struct store *store, ks_call *call, const ks_value *names,
+                             ks_error **err);
+
+/*
+ * history.c. An entry is named "<sequence>-<cause>", and a note "<kind>-<number>". Either ends in
+ * "-sealed" if sealing.c has wrapped it.
+ */
 
 enum cause {
     CAUSE_NONE, /* Or, on an entry, a cause that this release does not know. */
     CAUSE_SAVE, /* Every other cause is a pin, which ordinary saves never rotate out. */
+    CAUSE_PIN,  /* The game asked for it, so it is outside the budget of the rest. */
     CAUSE_ADOPTED,
     CAUSE_CONFLICT,
     CAUSE_DAMAGED,
     CAUSE_HELD,
     CAUSE_IMPORT,
+    CAUSE_INVALID,
     CAUSE_MIGRATED,
     CAUSE_ORPHANED,
     CAUSE_PRUNED,
@@ -165,6 +180,15 @@ enum cause {
     CAUSE_COUNT,
 };
 
+/* What a history knows besides earlier saves. Only a label has bytes. */
+enum note {
+    NOTE_NONE,
+    NOTE_LABEL,    /* The text of the CAUSE_PIN entry with this sequence. */
+    NOTE_ORDER,    /* The order of a save whose format has no room for that. */
+    NOTE_RESTORED, /* The save was restored from the entry with this sequence. */
+    NOTE_COUNT,
+};
+
 #define SEALED_SUFFIX "-sealed"
 
 /* An empty entry with no sequence: the slot was removed, so its former copies no longer count. */
@@ -173,28 +197,59 @@ enum cause {
 /* Another: entries were sealed, and the backend has yet to erase their plain bytes. */
 #define UNSCRUBBED "unscrubbed"
 
+/* An entry, or a note. */
 struct entry {
     const struct location *location;
     struct name name;
     enum cause cause;
+    enum note note;
     bool is_sealed;
-    bool is_surplus; /* history_keep() is removing it. */
-    uint64_t sequence;
+    bool is_surplus;   /* history_keep() is removing it. */
+    uint64_t sequence; /* Or a note's number. */
     uint64_t size;
 };
 
-/* Start from all zeros, and free `entries` even after a failure. */
+/* Start from all zeros, and free it even after a failure. */
 struct history {
     struct entry *entries;
     size_t count;
+    struct entry *notes;
+    size_t note_count;
 };
 
-/* Append the entries at `location`, newest first. */
+/* Append the entries and the notes at `location`, each with the highest number first. */
 ks_status history_read(struct history *history, struct txn *txn, const struct location *location,
                        ks_error **err);
+void history_free(struct history *history);
 
-/* The cause as an entry's name spells it. */
+/* A cause as an entry's name spells it. */
+ks_span cause_name(enum cause cause);
 ks_span entry_cause(const struct entry *entry);
+
+struct name entry_name(uint64_t sequence, ks_span cause, bool is_sealed);
+struct name note_name(enum note note, uint64_t number, bool is_sealed);
+
+/* The number of the first note of this kind; 0 if there is none. */
+uint64_t history_note(const struct history *history, enum note note);
+
+/* The note that has the label of `entry`; NULL if there is none. */
+const struct entry *history_label(const struct history *history, const struct entry *entry);
+
+/* The entry that is the second copy of `save`, which lies at `location`; NULL if there is none. */
+ks_status history_find_copy(const struct history *history, struct txn *txn,
+                            const struct location *location, struct content save,
+                            struct entry **copy, ks_error **err);
+
+/* Stage `number` as the only note of its kind at `location`. 0 leaves none. */
+ks_status history_set_note(struct txn *txn, const struct location *location,
+                           const struct history *history, enum note note, uint64_t number,
+                           ks_error **err);
+
+/* Remove an entry with no sequence, such as the TOMBSTONE, in a transaction of its own. */
+ks_status history_unmark(const struct location *location, ks_call *call, const char *mark,
+                         ks_error **err);
+
+/* retention.c */
 
 /* Whether recovery must not reach back past an entry of this cause. */
 bool is_fresh_start(enum cause cause);
@@ -204,22 +259,34 @@ struct addition {
     enum cause cause;
     struct content content;
     bool is_the_save; /* They lie at the location itself, so the backend can copy them. */
+    ks_span label;    /* For CAUSE_PIN. With no `data`, there is none. */
+    bool label_is_sealed;
+};
+
+/* Which ordinary backups a slot keeps. */
+struct retention {
+    uint32_t newest;
+    bool spreads; /* A few more, from all over the save's life. */
+};
+
+/* What one write does to a history. */
+struct history_change {
+    const struct addition *additions;
+    size_t count;
+    struct content replaced; /* The save that goes. Its second copy stays only as a backup. */
+    struct content copy;     /* The new save, if it is to have a second copy. */
+    struct retention retention;
 };
 
 /*
- * Stage `count` additions at `location`, and the removal of the entries that they make surplus.
- * `history` is what lies there, which may be followed by older entries from elsewhere.
+ * Stage the change at `location`, and the removal of the entries that it makes surplus. `history`
+ * is what lies there, which may be followed by older entries from elsewhere.
  */
 ks_status history_keep(struct txn *txn, const struct location *location, struct history *history,
-                       const struct addition *additions, size_t count, uint32_t saves_kept,
-                       ks_error **err);
+                       const struct history_change *change, ks_error **err);
 
 /* Stage a pin of the save that lies at `location`, whatever it holds. */
 ks_status history_pin(struct txn *txn, const struct location *location, enum cause cause,
                       ks_error **err);
-
-/* Remove an entry with no sequence, such as the TOMBSTONE, in a transaction of its own. */
-ks_status history_unmark(const struct location *location, ks_call *call, const char *mark,
-                         ks_error **err);
 
 #endif

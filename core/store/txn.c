@@ -4,6 +4,7 @@
 #include "platform/platform.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 void content_assign(struct content *content, struct content from)
 {
@@ -227,23 +228,36 @@ ks_status txn_remove(struct txn *txn, const struct location *location, const cha
     return store_error(txn->store->backend->remove(txn->self, txn->call, name, entry, err), err);
 }
 
-static ks_status add_name(void *names, const char *name, uint64_t size)
+struct names {
+    ks_value **object;
+    size_t most;
+};
+
+static ks_status add_name(void *user, const char *name, uint64_t size)
 {
-    return ks_object_put(names, name, ks_value_new_null());
+    const struct names *names = user;
+    TRY(ks_object_put(names->object, name, ks_value_new_null()));
+    return ks_value_count(*names->object) > names->most ? KS_TOO_LARGE : KS_OK;
 }
 
-ks_status store_list(struct store *store, ks_call *call, bool of_histories, ks_value **names,
-                     ks_error **err)
+ks_status store_list(struct store *store, ks_call *call, enum names_of which, size_t most,
+                     ks_value **names, ks_error **err)
 {
     const ks_backend_histories *histories =
         instance_extension(&store->instance, KS_EXTENSION_HISTORIES);
-    if (of_histories && !histories)
+    const ks_backend_erasure *erasure = instance_extension(&store->instance, KS_EXTENSION_ERASURE);
+    if ((which == NAMES_OF_HISTORIES && !histories) ||
+        (which == NAMES_OF_TRACES && !(erasure && erasure->list)))
         return KS_UNSUPPORTED;
     struct txn txn = {call};
+    struct names found = {names, most};
     ks_status status = *names ? txn_begin(&txn, store, NULL, 0, err) : KS_NO_MEMORY;
-    if (status == KS_OK)
-        status = of_histories ? histories->list(txn.self, call, add_name, names, err)
-                              : store->backend->list(txn.self, call, NULL, add_name, names, err);
+    if (status == KS_OK && which == NAMES_OF_SAVES)
+        status = store->backend->list(txn.self, call, NULL, add_name, &found, err);
+    else if (status == KS_OK && which == NAMES_OF_HISTORIES)
+        status = histories->list(txn.self, call, add_name, &found, err);
+    else if (status == KS_OK)
+        status = erasure->list(txn.self, call, add_name, &found, err);
     txn_end(&txn);
     return ks_error_prefix(err, status == KS_MISSING ? KS_UNAVAILABLE : status, "store \"%s\"",
                            store->name);
@@ -259,5 +273,26 @@ ks_status location_scrub(const struct location *location, ks_call *call, ks_erro
     ks_status status =
         scrub->run(store->instance.self, call, text_of(location->name), store->timeout_ms, err);
     open_gate(store);
+    return store_error(status, err);
+}
+
+ks_status store_erase_traces(struct store *store, ks_call *call, const ks_value *names,
+                             ks_error **err)
+{
+    const ks_backend_erasure *erasure = instance_extension(&store->instance, KS_EXTENSION_ERASURE);
+    size_t count = ks_value_count(names);
+    for (size_t i = 0; !erasure && i < count; i++)
+        TRY(location_scrub(&(struct location){store, (ks_value *)ks_object_key(names, i)}, call,
+                           err));
+    if (!erasure || count == 0)
+        return KS_OK;
+
+    const char **texts = keys_of(names);
+    ks_status status = texts ? take_gate(store, err) : KS_NO_MEMORY;
+    if (status == KS_OK) {
+        status = erasure->run(store->instance.self, call, texts, count, store->timeout_ms, err);
+        open_gate(store);
+    }
+    free(texts);
     return store_error(status, err);
 }

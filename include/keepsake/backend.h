@@ -202,6 +202,16 @@ typedef struct ks_backend_erasure {
                      uint32_t timeout_ms, ks_error **err);
 } ks_backend_erasure;
 
+/**
+ * The extension of a backend whose saves should have backups unless the manifest says otherwise.
+ *
+ * @since 1.1
+ */
+#define KS_EXTENSION_BACKUPS "backups"
+typedef struct ks_backend_backups {
+    uint32_t history; /**< The default of a slot's `history`. Without the extension it is 0. */
+} ks_backend_backups;
+
 /** The extension of a backend with little room, where pins must not crowd out the saves. */
 #define KS_EXTENSION_QUOTA "quota"
 typedef struct ks_backend_quota {

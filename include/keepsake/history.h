@@ -9,14 +9,16 @@
 #ifndef KEEPSAKE_HISTORY_H
 #define KEEPSAKE_HISTORY_H
 
-#include <keepsake/slot.h>
+#include <keepsake/background.h>
 
 KS_BEGIN_DECLS
 
 /**
- * List the slot's history, newest first, with what it left at its former locations.
+ * List the slot's history, newest first, with what it left at its former locations. The second copy
+ * of the newest write is listed only while it differs from the save.
  *
- * @param entries Receives an array of `{"entry", "sequence", "cause", "pinned", "size"}`.
+ * @param entries Receives an array of `{"entry", "sequence", "cause", "pinned", "size"}`, each with
+ *                its `label`, `time` and `summary` if it has them.
  * @return KS_UNAVAILABLE or KS_BUSY if storage cannot be read.
  * @threads One call at a time per slot.
  */
@@ -34,6 +36,31 @@ KS_API ks_status ks_history_load(ks_slot *slot, const char *entry, ks_value **do
                                  ks_error **err);
 
 /**
+ * Keep the stored save in history on purpose. No budget or later save lets it go.
+ *
+ * @param label Copied; may be NULL. Any text of up to 1024 bytes, in which bytes that are not UTF-8
+ *              become U+FFFD.
+ * @return KS_MISSING if there is no save; otherwise as any write.
+ * @threads One call at a time per slot.
+ * @since 1.1
+ */
+KS_API ks_status ks_slot_pin(ks_slot *slot, const char *label, ks_error **err);
+
+/** ks_slot_pin() as a request of background.h, and otherwise the same. */
+KS_API ks_status ks_slot_pin_async(ks_slot *slot, const char *label, ks_done_fn *done, void *user,
+                                   ks_error **err);
+
+/**
+ * Remove an entry that ks_slot_pin() made.
+ *
+ * @param entry As for ks_history_load().
+ * @return KS_MISSING if there is no such entry; KS_MISUSE if it has another cause.
+ * @threads One call at a time per slot.
+ * @since 1.1
+ */
+KS_API ks_status ks_slot_unpin(ks_slot *slot, const char *entry, ks_error **err);
+
+/**
  * Erase the slot's history, pins included, at its former locations too. Where the backend can, it
  * also destroys what storage still holds of removed bytes.
  *
@@ -45,7 +72,8 @@ KS_API ks_status ks_history_purge(ks_slot *slot, ks_error **err);
 /**
  * Bring back a history entry, as a new write.
  *
- * @param entry As for ks_history_load(); NULL is the newest that loads.
+ * @param entry As for ks_history_load(); NULL is the newest that loads and differs from the save,
+ *              or straight after a restore the next such, so that each call goes further back.
  * @return KS_MISSING if there is no such entry; otherwise why it does not load.
  * @threads One call at a time per slot.
  */

@@ -12,15 +12,22 @@ KS_BEGIN_DECLS
 enum {
     /** Load every save in full, even where its header would do. */
     KS_LIST_LOAD = 1 << 0,
+    /** List only the slots that have no save but a history, with the size and meta of its newest.
+     */
+    KS_LIST_REMOVED = 1 << 1,
+    /** Put the saves in the order that ks_context_latest() tries them. */
+    KS_LIST_NEWEST_FIRST = 1 << 2,
 };
 
 /**
  * List slots for a load menu: each plain slot of the manifest, and each member of a family that has
  * a save. They come in order of name, with numbers by value.
  *
- * Where the outermost filter has a header, only that is read, and the state is "unloaded".
+ * Where the outermost filter has a header, the save is not decoded, and the state is "unloaded".
+ * Of one over 64 KiB only that header is read, so only KS_LIST_LOAD finds damage further in.
  *
- * @param pattern A slot's name, or a prefix ending in `*`; NULL is every slot.
+ * @param pattern As in menu.h; NULL is every slot.
+ * @param flags   KS_LIST_*.
  * @param slots   Receives an array of `{"slot", "state", "size", "meta", "problem"?}`, with the
  *                ks_state_name(), and a problem of `{"status", "reason", "message"}`.
  * @return KS_UNAVAILABLE or KS_BUSY if a family's store cannot be listed; KS_CONFIG.

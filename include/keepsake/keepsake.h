@@ -1,6 +1,6 @@
 /**
  * @file
- * All that a game needs. Start reading at slot.h, pointer.h and layout.h. A plugin includes
+ * All that a game needs. Start reading at slot.h, pointer.h, layout.h and menu.h. A plugin includes
  * backend.h, codec.h, filter.h or schema.h instead.
  */
 #ifndef KEEPSAKE_KEEPSAKE_H
@@ -14,7 +14,9 @@
 #include <keepsake/inspect.h>
 #include <keepsake/json.h>
 #include <keepsake/layout.h>
+#include <keepsake/menu.h>
 #include <keepsake/pointer.h>
+#include <keepsake/profile.h>
 #include <keepsake/slot.h>
 #include <keepsake/transfer.h>
 

@@ -18,6 +18,11 @@ enum {
     KS_AS_STORED = 1 << 0,
     /** For an import: answer KS_CONFLICT unless the slot is free, that is, has no save at all. */
     KS_IF_FREE = 1 << 1,
+    /**
+     * Give the codec's own file even if the save has a summary which that cannot hold. Otherwise
+     * the filter that stores the summary then wraps the file, and an import takes it from there.
+     */
+    KS_BARE = 1 << 2,
 };
 
 /**
@@ -36,7 +41,7 @@ KS_API ks_status ks_slot_decode(ks_slot *slot, ks_span bytes, uint32_t flags, ks
  * With a game's live state and no flags, this is its "export save".
  *
  * @param meta  Borrowed; NULL is the slot's own, with what ks_slot_set_meta() added.
- * @param flags 0 or KS_AS_STORED.
+ * @param flags 0, KS_AS_STORED or KS_BARE.
  * @return KS_INVALID or KS_TOO_LARGE if a load would refuse it.
  * @threads One call at a time per slot.
  */
@@ -46,7 +51,7 @@ KS_API ks_status ks_slot_encode(ks_slot *slot, const ks_value *value, const ks_v
 /**
  * Append the slot's save, as last loaded or written, to @p into. Touches no storage.
  *
- * @param flags 0, or KS_AS_STORED for its very bytes where they are current and sound.
+ * @param flags 0, KS_BARE, or KS_AS_STORED for its very bytes where they are current and sound.
  * @return KS_MISSING if there is no save; why it is refused, if it is.
  * @threads One call at a time per slot.
  */

@@ -82,6 +82,9 @@ const void *files_find_extension(const char *name)
     static const ks_backend_address address = {get_address};
     static const ks_backend_histories histories = {files_list_histories};
     static const ks_backend_scrub scrub = {files_scrub};
+    static const ks_backend_backups backups = {.history = 3};
+    if (!strcmp(name, KS_EXTENSION_BACKUPS))
+        return &backups;
     if (!strcmp(name, KS_EXTENSION_ADDRESS))
         return &address;
     if (!strcmp(name, KS_EXTENSION_HISTORIES))

@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 const char *const frame_stored_meta[] = {
-    "id", "frame", "generation", "time", "schema_id", "version", "summary", "ancestors", NULL,
+    "id",        "frame",   "generation", "time",      "order",
+    "schema_id", "version", "summary",    "ancestors", NULL,
 };
 
 /* The members after `id` and `frame` are copied as they are between meta and the header. */

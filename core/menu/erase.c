@@ -1,0 +1,277 @@
+/* ks_context_erase(): "delete my data". One slot that cannot be erased does not save the others. */
+#include "menu.h"
+
+#include "platform/platform.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The names that were erased from one store, whose traces go together at the end. */
+struct swept {
+    struct swept *next;
+    struct store *store;
+    ks_value *names;
+};
+
+struct erasure {
+    struct stores *stores;
+    bool is_real;
+    ks_value *erased;    /* The report's array. */
+    ks_value *addresses; /* Of the slots' present locations, as keys. */
+    struct swept *swept;
+    ks_error *failure;
+};
+
+/* One pattern's worth of slots, which are a profile's if there is a `profile`. */
+struct selection {
+    const ks_value *slots;
+    const char *profile;
+    const ks_value *as_another; /* The variables of some other profile. */
+};
+
+static ks_status note_failure(struct erasure *erasure, ks_call *call, ks_status status,
+                              ks_error **err)
+{
+    if (error_ensure(err, status) == KS_OK || status == KS_NO_MEMORY || status == KS_MISUSE)
+        return status;
+    if (erasure->failure)
+        ks_call_warn(call, ks_error_message(*err));
+    else
+        error_share(&erasure->failure, *err);
+    return error_clear(err);
+}
+
+static ks_status note_swept(struct erasure *erasure, const struct location *location)
+{
+    struct swept *swept = erasure->swept;
+    while (swept && swept->store != location->store)
+        swept = swept->next;
+    if (!swept && (swept = malloc(sizeof *swept))) {
+        *swept = (struct swept){erasure->swept, location->store, ks_value_new_object()};
+        erasure->swept = swept;
+    }
+    return swept && swept->names
+               ? ks_object_put(&swept->names, text_of(location->name), ks_value_new_null())
+               : KS_NO_MEMORY;
+}
+
+static bool is_among(const struct location *location, const struct wiring *wiring)
+{
+    for (size_t i = 0; i < wiring->location_count; i++)
+        if (!strcmp(text_of(location->address), text_of(wiring->locations[i].address)))
+            return true;
+    return false;
+}
+
+/* A slot that is being erased too has no more need of the former save that it was split from. */
+static void drop_erased_heirs(struct wiring *wiring, const ks_value *slots)
+{
+    for (struct heir **link = &wiring->heirs, *heir; (heir = *link);) {
+        if (!ks_object_get(slots, heir->slot.text)) {
+            link = &heir->next;
+            continue;
+        }
+        *link = heir->next;
+        location_close(&heir->present);
+        free(heir);
+    }
+}
+
+/* The slot must not go back to a former save that stays for the sake of others. */
+static ks_status hide_formers(const struct location *present, ks_call *call, ks_error **err)
+{
+    struct txn txn = {call};
+    ks_status status = txn_lock(&txn, present, err);
+    if (status == KS_OK)
+        status = txn_put(&txn, present, TOMBSTONE, ks_span_of(""), err);
+    if (status == KS_OK)
+        status = txn_commit(&txn, err);
+    txn_end(&txn);
+    return status;
+}
+
+/* The oldest location goes first, so that a crash brings no former save to light. */
+static ks_status erase_locations(struct erasure *erasure, const struct wiring *wiring,
+                                 const struct wiring *anothers, ks_call *call, bool *found,
+                                 ks_error **err)
+{
+    bool any_stays = false;
+    for (size_t i = wiring->location_count; i-- > 0;) {
+        const struct location *location = &wiring->locations[i];
+        bool stays = false;
+        if (is_among(location, anothers))
+            continue;
+        TRY(former_must_stay(wiring, call, location, &stays, err));
+        any_stays |= stays;
+        if (stays)
+            continue;
+        TRY(location_erase(location, call, erasure->is_real, found, err));
+        TRY(note_swept(erasure, location));
+    }
+    TRY(ks_object_put(&erasure->addresses, text_of(wiring->locations->address),
+                      ks_value_new_null()));
+    return any_stays && erasure->is_real ? hide_formers(wiring->locations, call, err) : KS_OK;
+}
+
+static ks_status report_erased(struct erasure *erasure, const char *slot, const char *profile)
+{
+    ks_member members[] = {{"slot", ks_value_new_text(slot)},
+                           {"profile", profile ? ks_value_new_text(profile) : NULL}};
+    return ks_array_append(&erasure->erased, ks_value_new_members(members, profile ? 2 : 1));
+}
+
+static ks_status wiring_open_as(struct wiring *wiring, struct stores *stores, ks_call *call,
+                                const ks_value *provided, const char *slot, ks_error **err)
+{
+    ks_value *own = call->provided;
+    call->provided = (ks_value *)provided;
+    ks_status status = wiring_open(wiring, stores, call, slot, NULL, err);
+    call->provided = own;
+    return status;
+}
+
+/* What another profile would find too, such as the settings, is not this profile's to erase. */
+static ks_status erase_slot(struct erasure *erasure, const struct selection *selection,
+                            ks_call *call, const char *slot, ks_error **err)
+{
+    struct wiring wiring, anothers = {0};
+    bool found = false;
+    ks_status status = wiring_open(&wiring, erasure->stores, call, slot, NULL, err);
+    if (status == KS_OK && selection->profile)
+        status = wiring_open_as(&anothers, erasure->stores, call, selection->as_another, slot, err);
+    drop_erased_heirs(&wiring, selection->slots);
+    if (status == KS_OK && !is_among(wiring.locations, &anothers))
+        status = wiring_error(&wiring,
+                              erase_locations(erasure, &wiring, &anothers, call, &found, err), err);
+    if (status == KS_OK && found)
+        status = report_erased(erasure, slot, selection->profile);
+    wiring_close(&anothers);
+    wiring_close(&wiring);
+    return status;
+}
+
+static ks_status define_profile(ks_value **provided, const char *id)
+{
+    return ks_value_set(provided, "/" PROFILE_VARIABLE, ks_value_new_text(id), NULL);
+}
+
+static ks_status erase_saves_of(struct erasure *erasure, ks_call *call, const char *profile,
+                                ks_error **err)
+{
+    ks_value *own = ks_value_retain(call->provided), *as_another = ks_value_retain(own);
+    ks_value *slots = NULL;
+    ks_status status = define_profile(&call->provided, profile);
+    if (status == KS_OK)
+        status = define_profile(&as_another, strcmp(profile, "0") != 0 ? "0" : "1");
+    if (status == KS_OK)
+        status = slots_matching(erasure->stores, call, "*", NAMES_OF_TRACES, &slots, err);
+    struct selection selection = {slots, profile, as_another};
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
+        status = erase_slot(erasure, &selection, call, key_at(slots, i), err);
+    value_assign(&call->provided, own);
+    ks_value_release(own);
+    ks_value_release(as_another);
+    ks_value_release(slots);
+    return status;
+}
+
+/* The id of the profile that `slot` is the record of; NULL if it is an ordinary slot. */
+static const char *profile_of(const struct manifest *manifest, const char *slot)
+{
+    const char *family = manifest_profiles(manifest);
+    struct name key;
+    bool is_record = family && manifest_find_key(manifest, slot, &key) && !strcmp(key.text, family);
+    return is_record ? slot + strlen(family) - 1 : NULL;
+}
+
+/* A profile's record goes last, so that the profile is listed for as long as any of it is left. */
+static ks_status erase_named(struct erasure *erasure, ks_call *call, const ks_value *slots,
+                             const char *slot, ks_error **err)
+{
+    struct host *host = call->host;
+    const char *profile = is_slot_name(slot) ? profile_of(&host->manifest, slot) : NULL;
+    if (profile)
+        TRY(erase_saves_of(erasure, call, profile, err));
+    TRY(erase_slot(erasure, &(struct selection){slots}, call, slot, err));
+    bool was_current =
+        profile && !strcmp(profile, ks_value_get_text(call->provided, "/" PROFILE_VARIABLE, ""));
+    return was_current && erasure->is_real
+               ? host_register(host, &host->provided, PROFILE_VARIABLE, NULL)
+               : KS_OK;
+}
+
+/* A slip in one part of a pattern must not cost the data of the others. */
+static ks_status check_names(struct erasure *erasure, ks_call *call, const ks_value *slots,
+                             ks_error **err)
+{
+    for (size_t i = 0; i < ks_value_count(slots); i++) {
+        struct wiring wiring;
+        if (ks_value_get_bool(ks_value_at(slots, i), "", false))
+            continue;
+        ks_status status = wiring_open(&wiring, erasure->stores, call, key_at(slots, i), NULL, err);
+        wiring_close(&wiring);
+        TRY(status == KS_MISUSE ? status : error_clear(err));
+    }
+    return KS_OK;
+}
+
+static ks_status erase(struct erasure *erasure, ks_call *call, const char *pattern, ks_error **err)
+{
+    if (!pattern)
+        return ks_error_set(err, KS_MISUSE, NULL, "erasing needs a pattern; \"*\" is every slot");
+    if (!erasure->erased || !erasure->addresses)
+        return KS_NO_MEMORY;
+    ks_value *slots;
+    ks_status status = slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, &slots, err);
+    if (status == KS_OK)
+        status = check_names(erasure, call, slots, err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
+        status = note_failure(erasure, call,
+                              erase_named(erasure, call, slots, key_at(slots, i), err), err);
+    ks_value_release(slots);
+    for (struct swept *swept = erasure->swept; erasure->is_real && swept; swept = swept->next)
+        if (status == KS_OK)
+            status = note_failure(erasure, call,
+                                  store_erase_traces(swept->store, call, swept->names, err), err);
+    return status == KS_OK ? error_share(err, erasure->failure) : status;
+}
+
+static void erasure_free(struct erasure *erasure)
+{
+    for (struct swept *swept; (swept = erasure->swept);) {
+        erasure->swept = swept->next;
+        ks_value_release(swept->names);
+        free(swept);
+    }
+    ks_error_free(erasure->failure);
+    ks_value_release(erasure->addresses);
+    ks_value_release(erasure->erased);
+}
+
+ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t flags,
+                           ks_value **report, ks_error **err)
+{
+    ks_call call;
+    if (report)
+        *report = NULL;
+    TRY(flags_check(flags, KS_ERASE_DRY_RUN, err));
+    TRY(guard_storage(&context->host, err));
+    queue_wait(&context->queue, NULL, NO_DEADLINE); /* A queued save would bring the data back. */
+    call_begin(&call, &context->host);
+    struct erasure erasure = {&context->stores, !(flags & KS_ERASE_DRY_RUN), ks_value_new_array(),
+                              ks_value_new_object()};
+    ks_status status = error_ensure(&call.error, erase(&erasure, &call, pattern, &call.error));
+    if (erasure.is_real)
+        slots_forget(&context->queue, erasure.addresses);
+
+    ks_member members[] = {{"erased", ks_value_retain(erasure.erased)},
+                           {"warnings", list_or_empty(call.warnings)}};
+    ks_value *made = ks_value_new_members(members, COUNT(members));
+    if (status != KS_OK)
+        ks_error_attach(&call.error, made);
+    else if (report && !(*report = ks_value_retain(made)))
+        status = KS_NO_MEMORY;
+    ks_value_release(made);
+    erasure_free(&erasure);
+    return call_end(&call, status, err);
+}

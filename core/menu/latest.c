@@ -1,0 +1,181 @@
+/* ks_context_latest(): the save that Continue loads. */
+#include "menu.h"
+
+#include <stdlib.h>
+
+ks_status rank_find(struct rank *rank, const struct wiring *wiring, ks_call *call,
+                    ks_error **problem)
+{
+    ks_error *error = NULL;
+    rank->status = order_find(wiring, call, &rank->order, &error);
+    if (rank->status != KS_MISSING && error_ensure(&error, rank->status) != KS_OK && !*problem)
+        error_share(problem, error);
+    ks_error_free(error);
+    return rank->status == KS_NO_MEMORY ? KS_NO_MEMORY : KS_OK;
+}
+
+static int oldest_first(const void *a, const void *b)
+{
+    const struct rank *left = a, *right = b;
+    if ((left->status == KS_MISSING) != (right->status == KS_MISSING))
+        return left->status == KS_MISSING ? -1 : 1;
+    if (left->status != KS_MISSING && left->order != right->order)
+        return left->order < right->order ? -1 : 1;
+    return left->index < right->index ? -1 : 1;
+}
+
+void ranks_sort(struct rank *ranks, size_t count)
+{
+    qsort(ranks, count, sizeof *ranks, oldest_first);
+}
+
+struct search {
+    struct task *task;
+    bool needs_time;    /* Only slots whose format has the time count. */
+    struct rank *ranks; /* Of the saves that may load. */
+    size_t count;
+    struct name unordered; /* A slot that has a save, and keeps no order. */
+    ks_error *problem;     /* Of the first save that was passed over. */
+    ks_value *warnings;
+};
+
+/* `problem` is consumed. */
+static ks_status pass_over(struct search *search, ks_error *problem)
+{
+    ks_status status =
+        list_format(&search->warnings, "%s; it was passed over", ks_error_message(problem));
+    if (!search->problem)
+        error_share(&search->problem, problem);
+    ks_error_free(problem);
+    return status;
+}
+
+/* Where some slots are made for a menu, the others are settings and the like. */
+static ks_status any_has_time(struct stores *stores, ks_call *call, bool *has_time)
+{
+    const struct manifest *manifest = &call->host->manifest;
+    const ks_value *keys = manifest_slots(manifest);
+    for (size_t i = 0; i < ks_value_count(keys) && !*has_time; i++) {
+        struct wiring wiring;
+        struct name slot = manifest_any_slot(manifest, key_at(keys, i));
+        ks_status status = wiring_open(&wiring, stores, call, slot.text, NULL, NULL);
+        *has_time = status == KS_OK && format_stores(wiring.formats, "time");
+        wiring_close(&wiring);
+        if (status == KS_NO_MEMORY)
+            return status;
+    }
+    return KS_OK;
+}
+
+static ks_status add_rank(struct search *search, const struct wiring *wiring, ks_call *call)
+{
+    if (search->needs_time && !format_stores(wiring->formats, "time"))
+        return KS_OK;
+    struct rank *rank = &search->ranks[search->count];
+    ks_error *problem = NULL;
+    *rank = (struct rank){wiring->slot, .index = search->count};
+    ks_status status = rank_find(rank, wiring, call, &problem);
+    if (problem)
+        TRY(pass_over(search, problem));
+    if (rank->status == KS_OK && !order_is_kept(wiring))
+        search->unordered = wiring->slot;
+    search->count += rank->status == KS_OK;
+    return status;
+}
+
+static ks_status rank_all(struct search *search, ks_call *call, const ks_value *slots,
+                          ks_error **err)
+{
+    search->ranks = calloc(ks_value_count(slots) + 1, sizeof *search->ranks);
+    ks_status status = search->ranks ? KS_OK : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++) {
+        struct wiring wiring;
+        status = wiring_open(&wiring, search->task->stores, call, key_at(slots, i), NULL, err);
+        if (status == KS_OK)
+            status = add_rank(search, &wiring, call);
+        wiring_close(&wiring);
+        call->stage_count = 0;
+    }
+    TRY(status);
+    if (search->count > 1 && *search->unordered.text)
+        return ks_error_format(
+            err, KS_CONFIG, NULL,
+            "slot \"%s\" keeps no record of when it was saved; give it a "
+            "\"history\" or a filter with a header, or leave it out of the pattern",
+            search->unordered.text);
+    ranks_sort(search->ranks, search->count);
+    return KS_OK;
+}
+
+static ks_status try_save(struct search *search, const struct wiring *wiring, ks_call *call)
+{
+    struct save save = {0};
+    value_assign(&call->warnings, NULL);
+    ks_status status = load_save(wiring, &(struct txn){call}, &(struct save){0}, &save);
+    ks_error *problem = NULL;
+    if (status == KS_OK && save.state == KS_STATE_REFUSED) {
+        error_share(&problem, save.problem);
+        status = pass_over(search, problem);
+    } else if (status == KS_OK && save_has_value(&save)) {
+        warnings_add(&search->warnings, call->warnings);
+        search->task->result = describe_save(wiring, &save, blob_span(save.content.bytes).size);
+        status = search->task->result ? KS_OK : KS_NO_MEMORY;
+    }
+    save_clear(&save);
+    return status;
+}
+
+static ks_status load_newest(struct search *search, ks_call *call, ks_error **err)
+{
+    struct task *task = search->task;
+    size_t next = search->count;
+    while (next > 0 && !task->result) {
+        struct wiring wiring;
+        const char *slot = search->ranks[--next].slot.text;
+        ks_status status = wiring_open(&wiring, task->stores, call, slot, NULL, err);
+        if (status == KS_OK)
+            status = try_save(search, &wiring, call);
+        wiring_close(&wiring);
+        call->stage_count = 0;
+        TRY(status);
+    }
+    if (!task->result)
+        return search->problem
+                   ? error_share(err, search->problem)
+                   : ks_error_set(err, KS_MISSING, NULL, "there is no save to continue");
+    if (next > 0 && search->ranks[next].order == 0)
+        TRY(list_format(&search->warnings, "no save records when it was made, so \"%s\" is a guess",
+                        search->ranks[next].slot.text));
+    return ks_object_put(&task->result, "warnings", list_or_empty(search->warnings));
+}
+
+static ks_status find_latest(struct task *task, ks_call *call, ks_error **err)
+{
+    struct search search = {task};
+    ks_value *slots = NULL;
+    ks_status status = task->subject ? KS_OK : any_has_time(task->stores, call, &search.needs_time);
+    if (status == KS_OK)
+        status = slots_matching(task->stores, call, task->subject ? text_of(task->subject) : "*",
+                                NAMES_OF_SAVES, &slots, err);
+    if (status == KS_OK)
+        status = rank_all(&search, call, slots, err);
+    if (status == KS_OK)
+        status = load_newest(&search, call, err);
+    ks_value_release(slots);
+    ks_value_release(search.warnings);
+    ks_error_free(search.problem);
+    free(search.ranks);
+    return status;
+}
+
+ks_status ks_context_latest(ks_context *context, const char *pattern, ks_value **found,
+                            ks_error **err)
+{
+    return task_run(context_task(context, find_latest, pattern, 0), found, err);
+}
+
+ks_status ks_context_latest_async(ks_context *context, const char *pattern, ks_result_fn *done,
+                                  void *user, ks_error **err)
+{
+    return task_queue(context_task(context, find_latest, pattern, 0), done, user, err);
+}

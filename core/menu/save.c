@@ -1,0 +1,242 @@
+/* ks_context_save(): saving over a slot, over a family's oldest member, or to its first free one.
+ */
+#include "menu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* So many wait for one slot, in case the newest cannot be stored. */
+enum { MOST_WAITING = 4 };
+
+/* How often a rotation chooses again, after another writer has taken the member that it chose. */
+enum { MOST_ROUNDS = 8 };
+
+/* One try at one slot. */
+struct attempt {
+    struct task *task;
+    const struct rank *expected; /* What the slot must still hold; NULL is anything. */
+    ks_value *edits;
+};
+
+static ks_status check_expected(const struct rank *expected, struct write *write, ks_error **err)
+{
+    const struct draft *draft = write->drafts;
+    uint64_t noted = 0;
+    if (!expected || draft->stored.state == KS_STATE_MISSING)
+        return KS_OK;
+    if (expected->status != KS_MISSING && draft->wiring->notes_order)
+        TRY(order_noted(draft->wiring, &write->txn, &noted, err));
+    if (expected->status != KS_MISSING && noted <= expected->order &&
+        order_of(draft->stored.meta) <= expected->order)
+        return KS_OK;
+    return ks_error_format(err, KS_CONFLICT, NULL, "slot \"%s\" has just been saved by another",
+                           draft->wiring->slot.text);
+}
+
+/* A save that is broken gives way, and is pinned. One that another release could load does not. */
+static ks_status check_replaceable(struct draft *draft, ks_error **err)
+{
+    if (draft->stored.state != KS_STATE_REFUSED)
+        return KS_OK;
+    ks_status problem = ks_error_status(draft->stored.problem);
+    if (problem != KS_DAMAGED && problem != KS_INVALID)
+        return check_unprotected(draft->wiring, draft->stored.problem, err);
+    draft->pin = problem == KS_DAMAGED ? CAUSE_DAMAGED : CAUSE_INVALID;
+    return KS_OK;
+}
+
+/* The old save is another state of the game, so neither its meta nor its members are taken over. */
+static ks_status propose_save(struct write *write, void *user, ks_error **err)
+{
+    const struct attempt *attempt = user;
+    const struct task *task = attempt->task;
+    struct draft *draft = write->drafts;
+    TRY(check_expected(attempt->expected, write, err));
+    TRY(check_replaceable(draft, err));
+    if (task->summary && !format_stores(draft->wiring->formats, "summary"))
+        TRY(ks_call_warn_at(write->call, NULL, "slot \"%s\" has no room for a summary",
+                            draft->wiring->slot.text));
+    struct proposal proposal = {task->value, attempt->edits,
+                                .generation = generation_of(draft->stored.meta),
+                                .older = task->origin};
+    return draft_propose(draft, write->call, &proposal, err);
+}
+
+static ks_status save_to(struct attempt *attempt, ks_call *call, const char *slot, ks_error **err)
+{
+    struct wiring wiring;
+    struct state state = {0};
+    ks_value *warnings = NULL;
+    struct draft draft = {&wiring, &state, &warnings};
+    ks_status status = wiring_open(&wiring, attempt->task->stores, call, slot, NULL, err);
+    if (status == KS_OK)
+        status =
+            write_run(&(struct write){call, &draft, 1, KS_STEP_WRITE}, propose_save, attempt, err);
+    if (status == KS_OK) {
+        ks_member members[] = {{"slot", ks_value_new_text(slot)},
+                               {"warnings", list_or_empty(warnings)}};
+        attempt->task->result = ks_value_new_members(members, COUNT(members));
+        status = attempt->task->result ? KS_OK : KS_NO_MEMORY;
+    }
+    draft_free(&draft);
+    state_clear(&state);
+    ks_value_release(warnings);
+    wiring_close(&wiring);
+    call->stage_count = 0;
+    return status;
+}
+
+static ks_status save_to_free(struct attempt *attempt, ks_call *call, const char *family,
+                              ks_error **err)
+{
+    static const struct rank free_slot = {.status = KS_MISSING};
+    ks_value *taken;
+    ks_status status =
+        slots_matching(attempt->task->stores, call, family, NAMES_OF_SAVES, &taken, err);
+    attempt->expected = &free_slot;
+    for (uint32_t number = 1; status == KS_OK && !attempt->task->result; number++) {
+        struct name slot;
+        bool is_member = manifest_member(&call->host->manifest, family, number, &slot);
+        if (!is_member && strlen(slot.text) == LONGEST_NAME)
+            status =
+                ks_error_format(err, KS_FULL, "no_free_slot", "no slot of \"%s\" is free", family);
+        else if (is_member && !ks_object_get(taken, slot.text))
+            status = save_to(attempt, call, slot.text, err);
+        if (status == KS_CONFLICT)
+            status = error_clear(err);
+    }
+    ks_value_release(taken);
+    return status;
+}
+
+struct rotation {
+    const char *family;
+    uint32_t size;
+    struct rank *ranks; /* Of the members that may give way. */
+    size_t count;
+    ks_error *problem; /* Why the first of the others may not. */
+};
+
+static ks_status rank_members(struct rotation *rotation, struct stores *stores, ks_call *call,
+                              ks_error **err)
+{
+    rotation->count = 0;
+    for (uint32_t number = 1; number <= rotation->size; number++) {
+        struct rank *rank = &rotation->ranks[rotation->count];
+        struct wiring wiring;
+        *rank = (struct rank){.index = number};
+        if (!manifest_member(&call->host->manifest, rotation->family, number, &rank->slot))
+            continue;
+        ks_status status = wiring_open(&wiring, stores, call, rank->slot.text, NULL, err);
+        if (status == KS_OK)
+            status = rank_find(rank, &wiring, call, &rotation->problem);
+        wiring_close(&wiring);
+        call->stage_count = 0;
+        value_assign(&call->warnings, NULL);
+        TRY(status);
+        rotation->count += rank->status == KS_OK || rank->status == KS_MISSING ||
+                           rank->status == KS_DAMAGED || rank->status == KS_INVALID;
+    }
+    ranks_sort(rotation->ranks, rotation->count);
+    return KS_OK;
+}
+
+/* Only a load tells whether a member is too new, so each is tried in turn. */
+static ks_status save_over_oldest(struct rotation *rotation, struct attempt *attempt, ks_call *call,
+                                  bool may_choose_again, ks_error **err)
+{
+    TRY(rank_members(rotation, attempt->task->stores, call, err));
+    for (size_t i = 0; i < rotation->count; i++) {
+        attempt->expected = may_choose_again ? &rotation->ranks[i] : NULL;
+        ks_status status = save_to(attempt, call, rotation->ranks[i].slot.text, err);
+        if (status != KS_PROTECTED && status != KS_UNAVAILABLE && status != KS_BUSY)
+            return status;
+        error_assign(&rotation->problem, *err);
+        error_clear(err);
+    }
+    ks_status status = error_share(err, rotation->problem);
+    return ks_error_prefix(err,
+                           status == KS_UNAVAILABLE || status == KS_BUSY ? status : KS_PROTECTED,
+                           "no slot of \"%s\" can be saved over", rotation->family);
+}
+
+static ks_status rotate(struct attempt *attempt, ks_call *call, const char *family, uint32_t size,
+                        ks_error **err)
+{
+    struct rotation rotation = {family, size, calloc(size, sizeof *rotation.ranks)};
+    ks_status status = rotation.ranks ? KS_CONFLICT : KS_NO_MEMORY;
+    for (int round = 1; status == KS_CONFLICT && round <= MOST_ROUNDS; round++) {
+        error_clear(err);
+        status = save_over_oldest(&rotation, attempt, call, round < MOST_ROUNDS, err);
+    }
+    ks_error_free(rotation.problem);
+    free(rotation.ranks);
+    return status;
+}
+
+static uint32_t rotation_size(const struct manifest *manifest, const char *target)
+{
+    return (uint32_t)ks_value_get_u64(ks_object_get(manifest_slots(manifest), target), "/rotate",
+                                      0);
+}
+
+static ks_status save(struct task *task, ks_call *call, ks_error **err)
+{
+    const char *target = text_of(task->subject);
+    uint32_t size = rotation_size(&call->host->manifest, target);
+    struct attempt attempt = {task};
+    if (task->summary)
+        TRY(meta_add_edit(&attempt.edits, "/summary", ks_value_retain(task->summary), err));
+    ks_status status = size                ? rotate(&attempt, call, target, size, err)
+                       : is_family(target) ? save_to_free(&attempt, call, target, err)
+                                           : save_to(&attempt, call, target, err);
+    ks_value_release(attempt.edits);
+    return status;
+}
+
+static ks_status save_task(ks_context *context, const char *target, const ks_value *value,
+                           const ks_save_options *given, struct task **task, ks_error **err)
+{
+    const struct manifest *manifest = &context->host.manifest;
+    ks_save_options options;
+    *task = NULL;
+    TRY(sized_copy(&options, sizeof options, given, err));
+    TRY(flags_check(options.flags, 0, err));
+    if (!target || !value)
+        return ks_error_set(err, KS_MISUSE, NULL, "a save needs a slot and a value");
+    if (is_family(target) && !ks_object_get(manifest_slots(manifest), target))
+        return fail_unknown(err, KS_MISUSE, "family", target, manifest_slots(manifest));
+    if (!(*task = context_task(context, save, target, 0)))
+        return KS_OK;
+
+    /* Of more than a rotation holds, the oldest would be saved over anyway. No new slot would be.
+     */
+    uint32_t size = rotation_size(manifest, target);
+    (*task)->most_waiting = size > MOST_WAITING          ? size
+                            : size || !is_family(target) ? MOST_WAITING
+                                                         : 0;
+    (*task)->saves = true;
+    (*task)->value = ks_value_retain(value);
+    (*task)->summary = ks_value_retain(options.summary);
+    (*task)->origin = ks_value_retain(options.origin);
+    return KS_OK;
+}
+
+ks_status ks_context_save(ks_context *context, const char *target, const ks_value *value,
+                          const ks_save_options *options, ks_value **saved, ks_error **err)
+{
+    struct task *task;
+    if (saved)
+        *saved = NULL;
+    TRY(save_task(context, target, value, options, &task, err));
+    return task_run(task, saved, err);
+}
+
+ks_status ks_context_save_async(ks_context *context, const char *target, const ks_value *value,
+                                const ks_save_options *options, ks_result_fn *done, void *user,
+                                ks_error **err)
+{
+    struct task *task;
+    TRY(save_task(context, target, value, options, &task, err));
+    return task_queue(task, done, user, err);
+}

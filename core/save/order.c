@@ -1,0 +1,170 @@
+/*
+ * Which save is the newest. A save's *order* is the time of its write, unless a save that was seen
+ * earlier has a higher one: then it is just above that. So a clock that is set back changes
+ * nothing.
+ *
+ * Meta has an "order" only where that differs from its "time". Where no header holds these, a note
+ * in the slot's history does.
+ */
+#include "save.h"
+
+#include "platform/platform.h"
+
+#include <string.h>
+
+/* In a store with more saves than this, such as a world's chunks, a survey would take too long. */
+enum { MOST_SURVEYED = 500 };
+
+/* A higher one is no time at all, and would leave no room above it. */
+#define HIGHEST_ORDER (UINT64_C(1) << 52)
+
+static uint64_t higher(uint64_t order, uint64_t other)
+{
+    return other > order && other < HIGHEST_ORDER ? other : order;
+}
+
+/* Release 1.0 writes back an "order" that it does not know, and so may leave one below the time. */
+uint64_t order_of(const ks_value *meta)
+{
+    return higher(higher(0, ks_value_get_u64(meta, "/time", 0)),
+                  ks_value_get_u64(meta, "/order", 0));
+}
+
+bool order_is_kept(const struct wiring *wiring)
+{
+    return wiring->notes_order || format_stores(wiring->formats, "time");
+}
+
+void order_see(struct stores *stores, uint64_t order)
+{
+    monitor_enter(stores->lock);
+    if (higher(stores->last_order, order) != stores->last_order) {
+        stores->last_order = order;
+        stores->last_order_at = clock_now();
+    }
+    monitor_leave(stores->lock);
+}
+
+/* Behind the last order, time still passes, so that two processes stay in step. */
+uint64_t order_next(struct stores *stores, uint64_t now)
+{
+    monitor_enter(stores->lock);
+    uint64_t at = clock_now(), passed = at - stores->last_order_at;
+    bool is_ahead = higher(stores->last_order, now) != stores->last_order;
+    uint64_t order = is_ahead ? now : stores->last_order + (passed ? passed : 1);
+    stores->last_order = order;
+    stores->last_order_at = at;
+    monitor_leave(stores->lock);
+    return order;
+}
+
+ks_status order_stamp(const struct wiring *wiring, ks_call *call, uint64_t now)
+{
+    if (!format_stores(wiring->formats, "order"))
+        return KS_OK;
+    if (ks_object_get(call->meta, "order"))
+        TRY(ks_object_remove(&call->meta, "order"));
+    uint64_t order = order_next(wiring->stores, now), time = order_of(call->meta);
+    order_see(wiring->stores, time); /* The game may have set its own. */
+    return order > time ? ks_object_put(&call->meta, "order", ks_value_new_u64(order)) : KS_OK;
+}
+
+ks_status order_noted(const struct wiring *wiring, struct txn *txn, uint64_t *order, ks_error **err)
+{
+    struct history history = {0};
+    ks_status status = backups_read(wiring, txn, &history, err);
+    *order = higher(0, history_note(&history, NOTE_ORDER));
+    history_free(&history);
+    return status;
+}
+
+/* A damaged header hides the order, but recovery may find it in the second copy. */
+static ks_status order_loaded(const struct wiring *wiring, ks_call *call, uint64_t *order,
+                              ks_error **err)
+{
+    struct save save = {0};
+    ks_status status = load_save(wiring, &(struct txn){call}, &(struct save){0}, &save);
+    *order = higher(*order, order_of(save.meta));
+    if (status == KS_OK && !save_has_value(&save))
+        status = save.problem ? error_share(err, save.problem) : KS_MISSING;
+    save_clear(&save);
+    return status;
+}
+
+static ks_status read_order(const struct wiring *wiring, ks_call *call, bool may_load,
+                            uint64_t *order, ks_error **err)
+{
+    struct txn none = {call};
+    bool has_header = header_read(wiring, call, NULL, &(uint64_t){0}), exists;
+    *order = has_header ? order_of(call->meta) : 0;
+    if (has_header && !wiring->notes_order)
+        return KS_OK;
+
+    ks_status status = txn_exists(&none, wiring->locations, NULL, &exists, err);
+    if (status == KS_OK && !exists)
+        status = formers_exist(wiring, &none, &exists, err);
+    TRY(wiring_error(wiring, status, err));
+    if (!exists)
+        return KS_MISSING;
+    uint64_t noted;
+    TRY(order_noted(wiring, &none, &noted, err));
+    *order = higher(*order, noted);
+    bool is_inside = !has_header && format_stores(wiring->formats, "time");
+    return may_load && is_inside ? order_loaded(wiring, call, order, err) : KS_OK;
+}
+
+ks_status order_find(const struct wiring *wiring, ks_call *call, uint64_t *order, ks_error **err)
+{
+    ks_status status = read_order(wiring, call, true, order, err);
+    order_see(wiring->stores, *order);
+    return status;
+}
+
+static ks_status survey_slot(struct stores *stores, ks_call *call, const char *name)
+{
+    struct wiring wiring;
+    uint64_t order = 0;
+    ks_status status = wiring_open(&wiring, stores, call, name, NULL, NULL);
+    if (status == KS_OK && order_is_kept(&wiring))
+        status = read_order(&wiring, call, false, &order, NULL);
+    order_see(stores, order);
+    wiring_close(&wiring);
+    call->stage_count = 0;
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* It keeps to the one store, since another may be a server that takes seconds to answer. */
+static ks_status survey(struct stores *stores, struct store *store, ks_call *call)
+{
+    const ks_value *keys = manifest_slots(&call->host->manifest);
+    ks_value *stored = ks_value_new_object(), *slots = ks_value_new_object();
+    ks_status status = store_list(store, call, NAMES_OF_SAVES, MOST_SURVEYED, &stored, NULL);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++)
+        if (!strcmp(ks_value_get_text(ks_value_at(keys, i), "/store", ""), store->name) &&
+            find_slots(call, key_at(keys, i), 0, stored, &slots, NULL) == KS_NO_MEMORY)
+            status = KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
+        status = survey_slot(stores, call, text_of(ks_value_at(slots, i)));
+    ks_value_release(slots);
+    ks_value_release(stored);
+    return status;
+}
+
+/* Nothing that goes wrong with other slots may stop this one's write. */
+void order_survey(const struct wiring *wiring, const ks_call *call)
+{
+    struct stores *stores = wiring->stores;
+    struct store *store = wiring->locations->store;
+    monitor_enter(stores->lock);
+    bool is_due = !store->is_surveyed && order_is_kept(wiring);
+    monitor_leave(stores->lock);
+    if (!is_due)
+        return;
+
+    ks_call own;
+    call_begin_trial(&own, call);
+    ks_status status = call_end(&own, survey(stores, store, &own), NULL);
+    monitor_enter(stores->lock);
+    store->is_surveyed |= status != KS_NO_MEMORY && status != KS_BUSY;
+    monitor_leave(stores->lock);
+}

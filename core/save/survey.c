@@ -1,0 +1,234 @@
+/* Looking over many slots without loading them: which there are, and what their headers say. */
+#include "save.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_PEEK = 512 };
+
+struct search {
+    struct stores *stores;
+    enum names_of which;
+    const char *pattern; /* One slot, or a prefix and then `*`. */
+    ks_value *names;
+};
+
+static bool is_wanted(const struct search *search, const char *name)
+{
+    const char *pattern = search->pattern;
+    return strncmp(pattern, name, is_family(pattern) ? strlen(pattern) - 1 : SIZE_MAX) == 0;
+}
+
+/* Profiles hold saves and are none themselves, so only a pattern that spells them out has them. */
+static bool may_hold_wanted(const struct search *search, const struct manifest *manifest,
+                            const char *family)
+{
+    const char *profiles = manifest_profiles(manifest);
+    size_t ours = strlen(family) - 1, theirs = strcspn(search->pattern, "*");
+    if (theirs < ours && profiles && strcmp(family, profiles) == 0)
+        return false;
+    return strncmp(family, search->pattern, ours < theirs ? ours : theirs) == 0;
+}
+
+static ks_status add_name(struct search *search, const char *name, bool is_member)
+{
+    if (!is_wanted(search, name))
+        return KS_OK;
+    return ks_object_put(&search->names, name, ks_value_new_bool(is_member));
+}
+
+ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
+                     ks_value **slots, ks_error **err)
+{
+    const struct manifest *manifest = &call->host->manifest;
+    struct name wildcard, slot;
+    struct scope scope = pattern_scope(call, key, &wildcard);
+    ks_value *keys, *pattern = NULL;
+    ks_status status = definition_keys(ks_object_get(manifest_slots(manifest), key), number, &keys);
+    if (status == KS_OK)
+        status = *slots ? stored_name(call, &scope, keys, &pattern, err) : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(stored); i++)
+        if (manifest_find_slot(manifest, key, text_of(pattern), key_at(stored, i), &slot))
+            status = ks_object_put(slots, key_at(stored, i), ks_value_new_text(slot.text));
+    ks_value_release(pattern);
+    ks_value_release(keys);
+    return status;
+}
+
+/* Whether what a member's former wiring would find is the present save of some other slot. */
+static ks_status is_anothers(struct search *search, ks_call *call, const struct scope *scope,
+                             const ks_value *keys, bool *anothers, ks_error **err)
+{
+    struct location location;
+    ks_value *users = NULL;
+    ks_status status = location_open(&location, search->stores, call, scope, keys, err);
+    if (status == KS_OK)
+        status = location_users(search->stores, call, &location, &users);
+    for (size_t i = 0; i < ks_value_count(users); i++)
+        *anothers |=
+            !ks_value_get_bool(ks_value_at(users, i), "/former", false) &&
+            strcmp(ks_value_get_text(ks_value_at(users, i), "/slot", ""), scope->slot) != 0;
+    ks_value_release(users);
+    location_close(&location);
+    return status;
+}
+
+/* Each kind of name takes in the kinds before it, of which a backend need list only the first. */
+static ks_status list_names(struct store *store, ks_call *call, enum names_of which,
+                            ks_value **names, ks_error **err)
+{
+    TRY(store_list(store, call, NAMES_OF_SAVES, SIZE_MAX, names, err));
+    for (enum names_of kind = NAMES_OF_HISTORIES; kind <= which; kind++) {
+        ks_status status = store_list(store, call, kind, SIZE_MAX, names, err);
+        if (status == KS_UNSUPPORTED && kind == NAMES_OF_HISTORIES)
+            TRY(ks_call_warn_at(call, NULL, "the store \"%s\" cannot list a family's removed slots",
+                                store->name));
+        else if (status != KS_UNSUPPORTED)
+            TRY(status);
+    }
+    return KS_OK;
+}
+
+static ks_status add_members(struct search *search, ks_call *call, const char *family,
+                             size_t number, const ks_value *keys, ks_error **err)
+{
+    struct store *store;
+    ks_status status =
+        store_find(search->stores, call, text_of(ks_object_get(keys, "store")), &store, err);
+    if (status != KS_OK)
+        return status == KS_UNSUPPORTED ? error_clear(err) : status;
+
+    /* A menu that left out the saves which damage hides would show their slots as free. */
+    ks_value *stored = ks_value_new_object(), *members = ks_value_new_object();
+    status = list_names(store, call, search->which, &stored, err);
+    status = status == KS_DAMAGED ? error_ensure(err, KS_UNAVAILABLE) : status;
+    if (status == KS_OK)
+        status = find_slots(call, family, number, stored, &members, err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(members); i++) {
+        struct scope scope = {&call->host->manifest, call->provided,
+                              text_of(ks_value_at(members, i)), family};
+        bool anothers = false;
+        if (number > 0)
+            status = is_anothers(search, call, &scope, keys, &anothers, err);
+        if (status == KS_OK && !anothers)
+            status = add_name(search, scope.slot, true);
+    }
+    ks_value_release(members);
+    ks_value_release(stored);
+    return status;
+}
+
+/* The present wiring comes last, since that is where a save may move meanwhile. */
+static ks_status add_family(struct search *search, ks_call *call, const char *family,
+                            const ks_value *definition, ks_error **err)
+{
+    for (size_t i = definition_count(definition); i-- > 0;) {
+        ks_value *keys;
+        ks_status status = definition_keys(definition, i, &keys);
+        if (status == KS_OK)
+            status = add_members(search, call, family, i, keys, err);
+        ks_value_release(keys);
+        TRY(status);
+    }
+    return KS_OK;
+}
+
+static ks_status add_pattern(struct search *search, ks_call *call, ks_error **err)
+{
+    if (!is_family(search->pattern))
+        return add_name(search, search->pattern, false);
+    const struct manifest *manifest = &call->host->manifest;
+    const ks_value *slots = manifest_slots(manifest);
+    for (size_t i = 0; i < ks_value_count(slots); i++) {
+        const char *key = key_at(slots, i);
+        if (!is_family(key))
+            TRY(add_name(search, key, false));
+        else if (may_hold_wanted(search, manifest, key))
+            TRY(add_family(search, call, key, ks_value_at(slots, i), err));
+    }
+    return KS_OK;
+}
+
+static ks_status add_patterns(struct search *search, ks_call *call, const char *patterns,
+                              ks_error **err)
+{
+    ks_status status = search->names ? KS_OK : KS_NO_MEMORY;
+    for (const char *at = patterns; status == KS_OK && at;) {
+        size_t length = strcspn(at, ",");
+        ks_value *pattern = ks_value_new_text_span((ks_span){at, length});
+        search->pattern = text_of(pattern);
+        status = pattern ? add_pattern(search, call, err) : KS_NO_MEMORY;
+        ks_value_release(pattern);
+        at = at[length] ? at + length + 1 + strspn(at + length + 1, " ") : NULL;
+    }
+    return status;
+}
+
+/* "story-2" comes before "story-10". */
+static int by_name_and_number(const void *a, const void *b)
+{
+    const char *left = *(const char *const *)a, *right = *(const char *const *)b;
+    for (; *left && *right; left++, right++) {
+        size_t digits = strspn(left, "0123456789"), others = strspn(right, "0123456789");
+        if (digits && others && digits != others)
+            return digits < others ? -1 : 1;
+        if (*left != *right)
+            break;
+    }
+    return *left - *right;
+}
+
+static ks_status sort_names(const ks_value *names, ks_value **sorted)
+{
+    const char **keys = keys_of(names);
+    ks_status status = keys && *sorted ? KS_OK : KS_NO_MEMORY;
+    if (status == KS_OK)
+        qsort(keys, ks_value_count(names), sizeof *keys, by_name_and_number);
+    for (size_t i = 0; status == KS_OK && keys[i]; i++)
+        status = ks_object_put(sorted, keys[i], ks_value_retain(ks_object_get(names, keys[i])));
+    free(keys);
+    return status;
+}
+
+ks_status slots_matching(struct stores *stores, ks_call *call, const char *pattern,
+                         enum names_of which, ks_value **slots, ks_error **err)
+{
+    struct search search = {stores, which, .names = ks_value_new_object()};
+    *slots = ks_value_new_object();
+    ks_status status = add_patterns(&search, call, pattern, err);
+    if (status == KS_OK)
+        status = sort_names(search.names, slots);
+    ks_value_release(search.names);
+    return status;
+}
+
+bool header_read(const struct wiring *wiring, ks_call *call, const struct entry *entry,
+                 uint64_t *size)
+{
+    const struct instance *header = format_header(wiring->formats);
+    const struct location *location = entry ? entry->location : wiring->locations;
+    if (!header)
+        return false;
+    struct txn txn = {call};
+    ks_fetch fetch = {.entry = entry ? entry->name.text : NULL, .prefix = true};
+    ks_status status = txn_begin(&txn, location->store, NULL, 0, NULL);
+    format_use(wiring->formats, call);
+    for (uint64_t needed = FIRST_PEEK; status == KS_OK && needed > fetch.limit;) {
+        ks_buffer prefix = {0};
+        fetch.limit = needed;
+        status = txn_get(&txn, location, &fetch, &prefix, NULL);
+        needed = 0;
+        value_assign(&call->meta, wiring->no_meta);
+        if (status == KS_OK)
+            status = header->module->filter.peek(header->self, call, ks_buffer_span(&prefix),
+                                                 fetch.size, &needed, NULL);
+        if (needed > fetch.size || fetch.size > wiring->max_stored)
+            status = KS_DAMAGED;
+        ks_buffer_free(&prefix);
+    }
+    txn_end(&txn);
+    *size = fetch.size;
+    if (status == KS_OK && !entry)
+        order_see(wiring->stores, order_of(call->meta));
+    return status == KS_OK;
+}

@@ -1,0 +1,90 @@
+/* Work on a whole context, which can be done at once or by the writer. */
+#include "slot.h"
+
+#include <keepsake/compare.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+void task_clear(struct task *task)
+{
+    value_assign(&task->summary, NULL);
+    value_assign(&task->origin, NULL);
+    value_assign(&task->value, NULL);
+}
+
+void task_free(struct task *task)
+{
+    task_clear(task);
+    ks_value_release(task->subject);
+    ks_value_release(task->provided);
+    ks_value_release(task->result);
+    ks_error_free(task->error);
+    free(task);
+}
+
+void task_work(struct task *task)
+{
+    ks_call call;
+    call_begin(&call, task->stores->host);
+    value_assign(&call.provided, task->provided);
+    if (call_end(&call, task->run(task, &call, &call.error), &task->error) != KS_OK)
+        value_assign(&task->result, NULL);
+    task_clear(task);
+}
+
+bool task_is_like(const struct task *task, const struct task *later)
+{
+    return task->run == later->run && task->flags == later->flags &&
+           task->provided == later->provided &&
+           (task->subject == later->subject ||
+            ks_value_equal(task->subject, later->subject, KS_EQUAL_DEFAULT));
+}
+
+bool task_saves_to(const struct task *task, const char *name)
+{
+    const char *target = text_of(task->subject);
+    return task->saves &&
+           (!name || !strncmp(target, name, is_family(target) ? strlen(target) - 1 : SIZE_MAX));
+}
+
+/* An older save that was still queued would otherwise land later, and pass for the newest. */
+ks_status task_run(struct task *task, ks_value **result, ks_error **err)
+{
+    if (result)
+        *result = NULL;
+    if (!task)
+        return error_no_memory(err);
+    ks_status status = guard_storage(task->stores->host, err);
+    if (status == KS_OK) {
+        queue_wait_for_saves(task->queue, NULL);
+        task_work(task);
+        status = error_share(err, task->error);
+    }
+    if (result)
+        *result = ks_value_retain(task->result);
+    task_free(task);
+    return status;
+}
+
+ks_status task_queue(struct task *task, ks_result_fn *done, void *user, ks_error **err)
+{
+    if (!task)
+        return error_no_memory(err);
+    struct job *job = NULL;
+    ks_status status = guard_queue(task->stores->host, err);
+    if (status == KS_OK && task->queue->is_closing)
+        status = ks_error_set(err, KS_MISUSE, NULL, "the context is closing");
+    if (status == KS_OK && !(job = malloc(sizeof *job)))
+        status = error_no_memory(err);
+    if (!job) {
+        task_free(task);
+        return status;
+    }
+    task->done = done;
+    task->user = user;
+    list_init(&task->superseded);
+    *job = (struct job){.task = task};
+    list_init(&job->requests);
+    return queue_push(task->queue, job, err);
+}

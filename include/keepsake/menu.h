@@ -1,0 +1,147 @@
+/**
+ * @file
+ * A save menu: saving in turn, Continue, listing in the background, retitling, moving and erasing.
+ *
+ * A *pattern* is a slot's name, a prefix and then `*`, or several of these with commas between.
+ *
+ * The calls on a context need no handle. Their background forms return KS_OK once the work is
+ * queued, and after any other status do not call @p done. ks_context_poll(), ks_context_flush() and
+ * ks_context_close() deliver the result, and return a failure that had no callback. A direct call
+ * first waits for the queued saves that could change its answer.
+ *
+ * @since 1.1
+ */
+#ifndef KEEPSAKE_MENU_H
+#define KEEPSAKE_MENU_H
+
+#include <keepsake/background.h>
+#include <keepsake/inspect.h>
+
+KS_BEGIN_DECLS
+
+/**
+ * Receives the result of background work on a context, exactly once. It may do what a ks_done_fn
+ * may.
+ *
+ * @param result What the direct call gives; NULL on failure. Borrowed until the callback returns.
+ * @param error  NULL on success. Borrowed likewise.
+ * @threads The thread that polls, flushes or closes the context.
+ */
+typedef void ks_result_fn(void *user, const ks_value *result, const ks_error *error);
+
+/** Optional settings for ks_context_save(). Its values are retained. */
+typedef struct ks_save_options {
+    uint32_t size;
+    uint32_t flags; /**< None yet. */
+    /** What a menu shows of the save, such as `{"title", "play_time", "thumbnail"}`. */
+    const ks_value *summary;
+    /**
+     * For a value made from a struct: the ks_slot_value() that the struct was loaded from. Members
+     * which its layout does not list are carried over from that, as a commit carries them.
+     */
+    const ks_value *origin;
+} ks_save_options;
+
+/**
+ * Save @p value, in place of whatever the slot holds. That is no conflict: the old save becomes an
+ * ordinary backup, or a pin if it is damaged or invalid. Nothing of it is taken over.
+ *
+ * @param target  A slot. Or a family, such as "auto-*": with `rotate` its oldest member that can be
+ *                saved over, and otherwise its first free number.
+ * @param value   Retained.
+ * @param options May be NULL.
+ * @param saved   Receives `{"slot", "warnings"}`; may be NULL.
+ * @return KS_OK once it is durable. KS_PROTECTED if the slot, or every member of the rotation,
+ *         holds a save that is too new or otherwise not this game's to replace. Otherwise as
+ *         ks_slot_open() and any write.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_save(ks_context *context, const char *target, const ks_value *value,
+                                 const ks_save_options *options, ks_value **saved, ks_error **err);
+
+/**
+ * ks_context_save() on the writer's thread. If saves to one slot or rotation come faster than they
+ * are stored, only the newest few are, and an earlier one has the result of the next.
+ *
+ * @param user Must stay valid until the result is delivered.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_save_async(ks_context *context, const char *target,
+                                       const ks_value *value, const ks_save_options *options,
+                                       ks_result_fn *done, void *user, ks_error **err);
+
+/**
+ * Find the save for Continue: the newest that loads. Where there are headers, it reads those and
+ * one whole save.
+ *
+ * @param pattern NULL is every slot whose format has the time, or every slot if none has.
+ * @param found   Receives a row of ks_context_list(), with `warnings` that name each save which was
+ *                passed over.
+ * @return KS_MISSING if there is no save; why one is refused, if none loads; KS_CONFIG if one of
+ *         several is in a slot that keeps no order. Otherwise as ks_context_list().
+ * @threads Any.
+ */
+KS_API ks_status ks_context_latest(ks_context *context, const char *pattern, ks_value **found,
+                                   ks_error **err);
+
+/**
+ * @name Looking in the background
+ * Each is the direct call of the same name. @p user must stay valid until the result is delivered.
+ * @threads Any.
+ * @{
+ */
+KS_API ks_status ks_context_latest_async(ks_context *context, const char *pattern,
+                                         ks_result_fn *done, void *user, ks_error **err);
+KS_API ks_status ks_context_list_async(ks_context *context, const char *pattern, uint32_t flags,
+                                       ks_result_fn *done, void *user, ks_error **err);
+/** @} */
+
+/**
+ * Change one place in the stored save's summary, such as "/title". The save keeps its time and its
+ * turn, and no backup is used up. The slot need not have been loaded.
+ *
+ * @param pointer Within the summary. A leading "/summary", as ks_slot_set_meta() has, is ignored.
+ * @param item    Consumed. Null removes the place.
+ * @return KS_MISSING if there is no save; KS_CONFIG if its format has no room for a summary.
+ *         Otherwise as ks_slot_set_meta() and any write.
+ * @threads One call at a time per slot.
+ */
+KS_API ks_status ks_slot_label(ks_slot *slot, const char *pointer, ks_value *item, ks_error **err);
+
+/** ks_slot_label() as a request of background.h, and otherwise the same. */
+KS_API ks_status ks_slot_label_async(ks_slot *slot, const char *pointer, ks_value *item,
+                                     ks_done_fn *done, void *user, ks_error **err);
+
+/**
+ * Move a save, with its time and its history, to a free slot of the same context. Both are
+ * reloaded first. An entry that the new slot's format cannot take stays behind, with a warning.
+ *
+ * @return KS_MISSING if there is no save; why it is refused, if it is; KS_CONFLICT if @p to is not
+ *         free. After any failure or a crash the save is in @p from, or in both.
+ * @threads It counts as a call on both slots.
+ */
+KS_API ks_status ks_slot_move(ks_slot *from, ks_slot *to, ks_error **err);
+
+enum {
+    /** Only report what would be erased. */
+    KS_ERASE_DRY_RUN = 1 << 0,
+};
+
+/**
+ * Destroy all that storage holds of the slots that @p pattern covers, even of those removed
+ * earlier: saves, history, pins, former copies, and the backend's own files that bear their names.
+ * It waits for queued work, and open handles on those slots are left as if they had no save.
+ *
+ * @param flags  0 or KS_ERASE_DRY_RUN.
+ * @param report Receives `{"erased": [{"slot", "profile"?}], "warnings"}`, which after a failure is
+ *               the error's detail; may be NULL.
+ * @return KS_OK once it is all gone, even if there was nothing. KS_MISUSE for an unknown slot, with
+ *         nothing erased. Otherwise the first failure, after erasing whatever else it can.
+ * @threads It counts as a call on each slot of the context. No other thread may open or close one.
+ */
+KS_API ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t flags,
+                                  ks_value **report, ks_error **err);
+
+KS_END_DECLS
+
+#endif
