@@ -1,6 +1,7 @@
 /*
  * An exported save is the codec's own file. If it has a summary that the codec has no room for, the
- * filter that has room wraps that file, and no other filter runs.
+ * filter that has room wraps that file, and no other filter runs. Its header has the summary and
+ * nothing else, which tells it from a stored save.
  */
 #include "save.h"
 
@@ -21,22 +22,28 @@ ks_status export_add_summary(const struct wiring *wiring, ks_call *call, ks_buff
         return KS_OK;
     call->limit = wiring->formats->limits[filter - wiring->formats->stages];
     call->previous_meta = NULL;
+    ks_value *summary = ks_value_retain(ks_object_get(call->meta, "summary"));
+    value_assign(&call->meta, wiring->no_meta);
+    if (summary)
+        TRY(ks_object_put(&call->meta, "summary", summary));
     return format_error(wiring->formats, KS_STEP_ENCODE,
                         filter_run(filter, true, call, &span, bytes, err), err);
 }
 
 static ks_status load_wrapped(const struct wiring *wiring, const struct instance *filter,
-                              ks_call *call, ks_span bytes, ks_value **value,
+                              ks_call *call, ks_span file, ks_value **value,
                               const struct format **used, ks_error **err)
 {
+    ks_span bytes = file;
     ks_buffer held = {0};
     call->limit = wiring->max_stored;
     value_assign(&call->meta, wiring->no_meta);
     TRY(format_error(wiring->formats, KS_STEP_UNWRAP,
                      filter_run(filter, false, call, &bytes, &held, err), err));
     ks_value *summary = ks_value_retain(ks_object_get(call->meta, "summary"));
+    ks_span inside = ks_object_get(call->meta, "generation") ? file : bytes;
     ks_status status =
-        load_file(wiring, wiring_formats(wiring, NULL), call, bytes, value, used, err);
+        load_file(wiring, wiring_formats(wiring, NULL), call, inside, value, used, err);
     if (status == KS_OK && summary && !format_stores(wiring->formats, "summary"))
         status = ks_call_warn_at(call, NULL, "slot \"%s\" has no room for the file's summary",
                                  wiring->slot.text);

@@ -37,6 +37,21 @@ ks_status formers_exist(const struct wiring *wiring, struct txn *txn, bool *exis
     return KS_OK;
 }
 
+/* A save that is pinned at the present location needs no second copy at a former one. */
+static ks_status remove_second_copy(struct txn *txn, const struct location *former,
+                                    struct content save, ks_error **err)
+{
+    struct history history = {0};
+    struct entry *copy = NULL;
+    ks_status status = history_read(&history, txn, former, err);
+    if (status == KS_OK)
+        status = history_find_copy(&history, txn, former, save, &copy, err);
+    if (status == KS_OK && copy)
+        status = txn_remove(txn, former, copy->name.text, err);
+    history_free(&history);
+    return status;
+}
+
 /* An older release may have saved there since. Such bytes stay, or if they `must_go` are pinned. */
 static ks_status remove_copy(struct txn *txn, const struct location *former,
                              const struct save *pinned, bool must_go, ks_error **err)
@@ -47,8 +62,8 @@ static ks_status remove_copy(struct txn *txn, const struct location *former,
         TRY(txn_holds(txn, former, NULL, blob_span(pinned->content.bytes), &is_pinned, err));
     if (!is_pinned && !must_go)
         return KS_OK;
-    if (!is_pinned)
-        TRY(history_pin(txn, former, CAUSE_REMOVE, err));
+    TRY(is_pinned ? remove_second_copy(txn, former, pinned->content, err)
+                  : history_pin(txn, former, CAUSE_REMOVE, err));
     TRY(txn_remove(txn, former, NULL, err));
     return txn_commit(txn, err);
 }

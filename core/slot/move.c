@@ -120,8 +120,18 @@ static ks_status pack(struct move *move, ks_call *call, ks_error **err)
     move->cargo = calloc(move->history.count + 1, sizeof *move->cargo);
     if (!move->cargo)
         return KS_NO_MEMORY;
-    for (size_t i = 0; i < move->history.count; i++)
-        TRY(pack_entry(move, call, i, err));
+    struct entry *copy;
+    TRY(history_find_copy(&move->history, &(struct txn){call}, move->source->location,
+                          move->source->content, &copy, err));
+    for (size_t i = 0; i < move->history.count; i++) {
+        /* Translated on its own, the second copy might not come out as the save did. */
+        if (&move->history.entries[i] == copy) {
+            content_assign(&move->cargo[i].bytes, move->save);
+            move->cargo[i].is_whole = true;
+        } else {
+            TRY(pack_entry(move, call, i, err));
+        }
+    }
     return KS_OK;
 }
 

@@ -227,7 +227,7 @@ static void what_a_forgotten_rename_pruned_comes_back_in_the_next_release(void)
 
     ks_slot *mended =
         game_slot("'saveVersion': 2, 'migrations': [{'from': 1, 'renameItem': {'chart': 'map'}}]");
-    ASSERT_OK(ks_slot_restore(mended, NULL, &failure));
+    ASSERT_OK(ks_slot_restore(mended, "000001-pruned", &failure));
     ASSERT_JSON(ks_object_get(ks_slot_value(mended), "inventory"), "['map']");
 }
 

@@ -63,6 +63,7 @@ static void opening_creates_the_empty_save_but_leaves_a_blank_one(void)
     ASSERT_JSON(ks_slot_value(open_save()), "{}");
     ASSERT_TEXT(scratch_read("save.sav").data, EMPTY_SAVE);
 
+    ASSERT_OK(ks_history_purge(open_save(), &failure));
     CU_ASSERT_PTR_NULL(ks_slot_problem(open_holding("\xEF\xBB\xBF\r\n")));
     ASSERT_TEXT(scratch_read("save.sav").data, "\xEF\xBB\xBF\r\n");
 }

@@ -74,7 +74,7 @@ test_a_recovered_save_comes_with_one_warning() {
     keepsake set save /gold 2
     echo junk >saves/save.json
     expect 0 keepsake get save /gold --json
-    same "$out" 1
+    same "$out" 2
     holds "$errors" '{"warning":"'
     same "$(wc -l <<<"$errors")" 1
 }

@@ -178,7 +178,7 @@ static void a_damaged_frame_is_recovered_after_the_frame_is_given_up(void)
         fixture_context_for(scratch_format("%s, 'formerly': {'filters': ['frame']}", keys)),
         "save");
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_RECOVERED);
-    ASSERT_JSON(ks_slot_value(slot), "1");
+    ASSERT_JSON(ks_slot_value(slot), "2");
 }
 
 static void a_release_from_before_the_frame_does_not_roll_the_save_back(void)

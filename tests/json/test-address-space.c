@@ -181,7 +181,7 @@ static bool reset_it(ks_context *context, ks_slot *bomb, const char *problem)
 
 static bool restore_it(ks_context *context, ks_slot *bomb, const char *problem)
 {
-    return ks_slot_restore(bomb, NULL, NULL) == KS_OK && holds(bomb, 1);
+    return ks_slot_restore(bomb, NULL, NULL) == KS_OK && holds(bomb, 2);
 }
 
 /* The bomb is now the newest entry in history. */
@@ -190,7 +190,7 @@ static bool reset_and_restore_it(ks_context *context, ks_slot *bomb, const char 
     ks_value *entries;
     return reset_it(context, bomb, problem) && ks_history_list(bomb, &entries, NULL) == KS_OK &&
            ks_slot_restore(bomb, ks_value_get_text(entries, "/1/entry", ""), NULL) == KS_OK &&
-           holds(bomb, 1);
+           holds(bomb, 2);
 }
 
 static bool works_within(size_t spare, menu_fn *menu, const char *problem)

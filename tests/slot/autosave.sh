@@ -19,7 +19,7 @@ test_the_loop_recovers_from_a_damaged_autosave() {
     echo '{"ste' >saves/autosave.json
     play 0 1
     holds "$out" "The save is recovered"
-    holds "$out" "Saved at step 3"
+    holds "$out" "Saved at step 5"
 }
 
 await() {

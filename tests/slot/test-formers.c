@@ -175,7 +175,7 @@ static void a_ruined_save_is_not_taken_for_a_former_raw_one(void)
     scratch_write("new/save", (ks_span){scratch_read("new/save").data, 10});
     slot = rewired(from, to);
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_RECOVERED);
-    ASSERT_JSON(ks_slot_value(slot), HELLO);
+    ASSERT_JSON(ks_slot_value(slot), WORLD);
 }
 
 static void a_former_format_that_cannot_be_told_apart_is_a_manifest_error(void)

@@ -17,11 +17,11 @@ static const char *first_warning(ks_slot *slot)
 
 static void history_keeps_the_previous_saves(void)
 {
-    ks_slot *slot = puppet_slot("'history': 3");
+    ks_slot *slot = puppet_slot("'history': 3, 'spread': false");
     count_to(slot, 1, 6);
     ASSERT_TEXT(history_of(slot), "save=5 save=4 save=3");
     count_to(slot, 6, 6);
-    count_to(slot, 6, 6);
+    count_to(slot, 6, 7);
     ASSERT_TEXT(history_of(slot), "save=6 save=5 save=4");
 }
 
@@ -76,7 +76,7 @@ static void identical_pins_merge(void)
 
 static void the_first_write_after_pruning_pins_the_old_bytes(void)
 {
-    ks_slot *slot = puppet_slot("'history': 1");
+    ks_slot *slot = puppet_slot("'history': 1, 'spread': false");
     puppet_write("save", "{'stale':1}");
     ASSERT_OK(ks_slot_reload(slot, &failure));
     ASSERT_JSON(ks_slot_changes(slot), "[{'change': 'prune', 'at': '/stale'}]");
@@ -118,7 +118,7 @@ static void autosaves_after_a_failed_load_destroy_no_backup(void)
     ks_slot *slot = puppet_again();
     for (int i = 0; i < 5; i++)
         ASSERT_FAILS(ks_slot_commit(slot, fixture_json("0"), &failure), KS_PROTECTED, "");
-    ASSERT_TEXT(history_of(slot), "save=2 save=1");
+    ASSERT_TEXT(history_of(slot), "save=3 save=2 save=1");
     ASSERT_TEXT(puppet_read("save"), "{");
 }
 
@@ -129,14 +129,14 @@ static void a_damaged_save_is_recovered_and_kept(void)
     ks_slot *slot = puppet_again();
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_RECOVERED);
     CU_ASSERT_EQUAL(ks_error_status(ks_slot_problem(slot)), KS_DAMAGED);
-    CU_ASSERT_PTR_NOT_NULL(strstr(first_warning(slot), "recovered the earlier save 000002-save"));
-    ASSERT_JSON(ks_slot_value(slot), "2");
+    CU_ASSERT_PTR_NOT_NULL(strstr(first_warning(slot), "recovered the earlier save 000003-save"));
+    ASSERT_JSON(ks_slot_value(slot), "3");
     ASSERT_TEXT(puppet_read("save"), "{");
 
     count_to(slot, 10, 15);
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_LOADED);
     CU_ASSERT_PTR_NULL(ks_slot_problem(slot));
-    ASSERT_TEXT(history_of(slot), "save=14 save=13 damaged=? recovered=2");
+    ASSERT_TEXT(history_of(slot), "save=14 save=13 damaged=? recovered=3 save=1");
 }
 
 static void a_too_new_or_unreachable_save_is_not_recovered(void)
@@ -157,6 +157,8 @@ static void recovery_never_reaches_back_past_a_fresh_start(void)
             puppet_write("save", NULL);
         ASSERT_OK(ks_slot_reset(slot, NULL, &failure));
         puppet_write("save", "{");
+        ASSERT_JSON(ks_slot_value(puppet_again()), "{}");
+        puppet_write(deleted_by_hand ? "save/000006-save" : "save/000004-save", "{");
         ASSERT_REFUSED(puppet_again(), KS_DAMAGED, "");
     }
 }
@@ -260,7 +262,7 @@ static void autosaves_after_a_save_has_vanished_spare_its_last_backup(void)
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_MISSING);
     CU_ASSERT_PTR_NOT_NULL(strstr(first_warning(slot), "an earlier one can be restored"));
     count_to(slot, 11, 14);
-    ASSERT_TEXT(history_of(slot), "save=13 save=12 orphaned=3");
+    ASSERT_TEXT(history_of(slot), "save=13 save=12 orphaned=4 save=1");
 
     ASSERT_OK(ks_slot_remove(slot, &failure));
     ASSERT_TEXT(first_warning(fixture_slot(game, "save")), "");
@@ -273,7 +275,7 @@ static void autosaves_after_a_reset_of_a_ruined_save_spare_its_last_backup(void)
     ks_slot *slot = puppet_again();
     ASSERT_OK(ks_slot_reset(slot, NULL, &failure));
     count_to(slot, 11, 14);
-    ASSERT_TEXT(history_of(slot), "save=13 save=12 reset=? orphaned=3");
+    ASSERT_TEXT(history_of(slot), "save=13 save=12 reset=? orphaned=4 save=1");
 }
 
 static void a_slot_does_not_adopt_the_former_save_of_the_one_it_is_like(void)

@@ -21,7 +21,7 @@ static size_t count_entries(ks_slot *slot)
 
 static void five_resets_keep_the_save_that_the_player_started_from(void)
 {
-    ks_slot *slot = release_slot("");
+    ks_slot *slot = release_slot("'history': 0");
     reset_each(slot, 1, 2);
     commit_json(slot, "999");
     reset_each(slot, 3, 7);
@@ -189,7 +189,7 @@ static void a_save_that_is_ruined_under_a_handle_is_pinned_as_it_was_held(void)
 {
     if (!needs_files())
         return;
-    ks_slot *slot = release_slot("");
+    ks_slot *slot = release_slot("'history': 0");
     commit_json(slot, RICH);
     scratch_write_text("new/save.json", "{");
     ASSERT_FAILS(ks_slot_reload(slot, &failure), KS_DAMAGED, "");

@@ -156,9 +156,9 @@ static void recovery_never_takes_an_unsaved_value(void)
     ASSERT_FAILS(ks_slot_close(slot, &failure), KS_BUSY, "");
     puppet_write("save", "{");
     slot = puppet_again();
-    ASSERT_TEXT(history_of(slot), "unsaved=3 save=1");
+    ASSERT_TEXT(history_of(slot), "unsaved=3 save=2 save=1");
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_RECOVERED);
-    ASSERT_JSON(ks_slot_value(slot), "1");
+    ASSERT_JSON(ks_slot_value(slot), "2");
 }
 
 static void recovery_never_takes_a_held_value(void)
@@ -167,10 +167,11 @@ static void recovery_never_takes_a_held_value(void)
     commit_json(slot, "1");
     commit_json(slot, "2");
     puppet_write("save", "{");
+    puppet_write("save/000002-save", "{");
     ASSERT_OK(ks_slot_reload(slot, &failure));
     ASSERT_OK(ks_slot_close(slot, &failure));
     slot = puppet_again();
-    ASSERT_TEXT(history_of(slot), "held=2 save=1");
+    ASSERT_TEXT(history_of(slot), "held=2 save=? save=1");
     ASSERT_JSON(ks_slot_value(slot), "1");
 }
 
