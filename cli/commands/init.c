@@ -73,6 +73,7 @@ static ks_status compose(struct tool *tool, const char *game, const ks_value *pl
     write_progress_slot(&tool->file, plugins);
     return ks_buffer_format(&tool->file,
                             "    \"save-*\": { \"like\": \"save\" },\n"
+                            "    \"auto-*\": { \"like\": \"save\", \"rotate\": 3 },\n"
                             "    \"settings\": { \"store\": \"disk\", \"codec\": \"json\", "
                             "\"history\": 1, \"recover\": true }\n"
                             "  }\n"
@@ -107,6 +108,6 @@ ks_status run_init(struct tool *tool)
 
 void print_init(struct tool *tool, const ks_value *result)
 {
-    say_line(tool, "wrote %s for the game \"%s\", with the slots save, save-* and settings",
+    say_line(tool, "wrote %s for the game \"%s\", with the slots save, save-*, auto-* and settings",
              manifest_path(tool), ks_value_get_text(result, "/game", ""));
 }

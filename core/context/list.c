@@ -83,9 +83,8 @@ static ks_status examine_removed(const struct wiring *wiring, ks_call *call, str
 {
     TRY(examine(wiring, call, 0, save, size));
     struct history history = {0};
-    ks_status status = save->state == KS_STATE_MISSING
-                           ? backups_read(wiring, &(struct txn){call}, &history, err)
-                           : KS_OK;
+    ks_status status =
+        save_is_absent(save) ? backups_read(wiring, &(struct txn){call}, &history, err) : KS_OK;
     size_t last = 0;
     while (last < history.count && history.entries[last].size == 0)
         last++;

@@ -8,9 +8,6 @@
 /* So many wait for one slot, in case the newest cannot be stored. */
 enum { MOST_WAITING = 4 };
 
-/* How often a rotation chooses again, after another writer has taken the member that it chose. */
-enum { MOST_ROUNDS = 8 };
-
 /* One try at one slot. */
 struct attempt {
     struct task *task;
@@ -22,7 +19,7 @@ static ks_status check_expected(const struct rank *expected, struct write *write
 {
     const struct draft *draft = write->drafts;
     uint64_t noted = 0;
-    if (!expected || draft->stored.state == KS_STATE_MISSING)
+    if (!expected || save_is_absent(&draft->stored))
         return KS_OK;
     if (expected->status != KS_MISSING && draft->wiring->notes_order)
         TRY(order_noted(draft->wiring, &write->txn, &noted, err));
@@ -68,19 +65,20 @@ static ks_status save_to(struct attempt *attempt, ks_call *call, const char *slo
     struct state state = {0};
     ks_value *warnings = NULL;
     struct draft draft = {&wiring, &state, &warnings};
+    ks_member members[] = {{"slot", ks_value_new_text(slot)}, {"warnings", ks_value_new_array()}};
+    ks_value *result = ks_value_new_members(members, COUNT(members));
+    if (!result) /* Made first, so that nothing can fail once the save is stored. */
+        return KS_NO_MEMORY;
     ks_status status = wiring_open(&wiring, attempt->task->stores, call, slot, NULL, err);
     if (status == KS_OK)
         status =
             write_run(&(struct write){call, &draft, 1, KS_STEP_WRITE}, propose_save, attempt, err);
-    if (status == KS_OK) {
-        ks_member members[] = {{"slot", ks_value_new_text(slot)},
-                               {"warnings", list_or_empty(warnings)}};
-        attempt->task->result = ks_value_new_members(members, COUNT(members));
-        status = attempt->task->result ? KS_OK : KS_NO_MEMORY;
-    }
+    if (warnings)
+        ks_object_put(&result, "warnings", warnings);
+    value_assign(&attempt->task->result, status == KS_OK ? result : NULL);
+    ks_value_release(result);
     draft_free(&draft);
     state_clear(&state);
-    ks_value_release(warnings);
     wiring_close(&wiring);
     call->stage_count = 0;
     return status;
@@ -102,7 +100,7 @@ static ks_status save_to_free(struct attempt *attempt, ks_call *call, const char
                 ks_error_format(err, KS_FULL, "no_free_slot", "no slot of \"%s\" is free", family);
         else if (is_member && !ks_object_get(taken, slot.text))
             status = save_to(attempt, call, slot.text, err);
-        if (status == KS_CONFLICT)
+        if (status == KS_CONFLICT) /* Another writer has just taken it. */
             status = error_clear(err);
     }
     ks_value_release(taken);
@@ -116,6 +114,11 @@ struct rotation {
     size_t count;
     ks_error *problem; /* Why the first of the others may not. */
 };
+
+static bool is_out_of_reach(ks_status status)
+{
+    return status == KS_UNAVAILABLE || status == KS_BUSY;
+}
 
 static ks_status rank_members(struct rotation *rotation, struct stores *stores, ks_call *call,
                               ks_error **err)
@@ -141,22 +144,26 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
     return KS_OK;
 }
 
-/* Only a load tells whether a member is too new, so each is tried in turn. */
+/* Only a load tells whether a member is too new, or has just been taken, so each is tried in turn.
+ */
 static ks_status save_over_oldest(struct rotation *rotation, struct attempt *attempt, ks_call *call,
-                                  bool may_choose_again, ks_error **err)
+                                  bool gives_way, ks_error **err)
 {
+    bool any_was_taken = false;
     TRY(rank_members(rotation, attempt->task->stores, call, err));
     for (size_t i = 0; i < rotation->count; i++) {
-        attempt->expected = may_choose_again ? &rotation->ranks[i] : NULL;
+        attempt->expected = gives_way ? &rotation->ranks[i] : NULL;
         ks_status status = save_to(attempt, call, rotation->ranks[i].slot.text, err);
-        if (status != KS_PROTECTED && status != KS_UNAVAILABLE && status != KS_BUSY)
+        if (status != KS_PROTECTED && !is_out_of_reach(status) && status != KS_CONFLICT)
             return status;
+        any_was_taken |= status == KS_CONFLICT;
         error_assign(&rotation->problem, *err);
         error_clear(err);
     }
+    if (any_was_taken && gives_way)
+        return save_over_oldest(rotation, attempt, call, false, err);
     ks_status status = error_share(err, rotation->problem);
-    return ks_error_prefix(err,
-                           status == KS_UNAVAILABLE || status == KS_BUSY ? status : KS_PROTECTED,
+    return ks_error_prefix(err, is_out_of_reach(status) ? status : KS_PROTECTED,
                            "no slot of \"%s\" can be saved over", rotation->family);
 }
 
@@ -164,11 +171,8 @@ static ks_status rotate(struct attempt *attempt, ks_call *call, const char *fami
                         ks_error **err)
 {
     struct rotation rotation = {family, size, calloc(size, sizeof *rotation.ranks)};
-    ks_status status = rotation.ranks ? KS_CONFLICT : KS_NO_MEMORY;
-    for (int round = 1; status == KS_CONFLICT && round <= MOST_ROUNDS; round++) {
-        error_clear(err);
-        status = save_over_oldest(&rotation, attempt, call, round < MOST_ROUNDS, err);
-    }
+    ks_status status =
+        rotation.ranks ? save_over_oldest(&rotation, attempt, call, true, err) : KS_NO_MEMORY;
     ks_error_free(rotation.problem);
     free(rotation.ranks);
     return status;

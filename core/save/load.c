@@ -59,6 +59,12 @@ bool save_has_value(const struct save *save)
     return save->state == KS_STATE_LOADED || save->state == KS_STATE_RECOVERED;
 }
 
+bool save_is_absent(const struct save *save)
+{
+    return save->state == KS_STATE_MISSING ||
+           (save->state == KS_STATE_RECOVERED && !save->content.exists);
+}
+
 ks_status validate(const struct wiring *wiring, schema_fn *step, ks_call *call, ks_value **value,
                    ks_error **err)
 {
@@ -247,7 +253,7 @@ static ks_status load(const struct wiring *wiring, struct txn *txn, const struct
     return status == KS_MISSING ? missing_or_damaged(wiring, txn, err) : status;
 }
 
-/* The save stays refused if nothing in history loads. */
+/* The save stays as it is if nothing in history loads. */
 static ks_status recover(const struct wiring *wiring, struct txn *txn, struct save *save)
 {
     struct backup backup = {0};
@@ -262,6 +268,24 @@ static ks_status recover(const struct wiring *wiring, struct txn *txn, struct sa
     }
     backup_clear(&backup);
     return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* Only a save that went from under its own history is lost. Any other was never there, or removed.
+ */
+static ks_status recover_if_gone(const struct wiring *wiring, struct txn *txn, struct save *save)
+{
+    struct entry last;
+    ks_status status = last_entry(wiring, txn, &last, NULL);
+    bool had_copy = last.cause == CAUSE_SAVE || last.cause == CAUSE_PIN || last.cause == CAUSE_HELD;
+    if (!had_copy || last.location != wiring->locations)
+        return status == KS_NO_MEMORY ? status : KS_OK;
+    status =
+        wiring_error(wiring, ks_error_set(&save->problem, KS_MISSING, NULL, "the save has gone"),
+                     &save->problem);
+    status = status == KS_NO_MEMORY ? status : recover(wiring, txn, save);
+    if (save->state != KS_STATE_RECOVERED)
+        error_clear(&save->problem);
+    return status;
 }
 
 /*
@@ -297,6 +321,8 @@ ks_status load_save(const struct wiring *wiring, struct txn *txn, const struct s
 
     if (status == KS_DAMAGED && wiring->recover)
         return recover(wiring, txn, save);
+    if (status == KS_MISSING && wiring->recover)
+        return recover_if_gone(wiring, txn, save);
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 

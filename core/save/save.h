@@ -165,6 +165,9 @@ void save_set_value(struct save *save, const ks_call *call, const ks_value *valu
 /* Whether its value is the player's, and not the default. */
 bool save_has_value(const struct save *save);
 
+/* Whether storage has no save, even if recovery has found one in history. */
+bool save_is_absent(const struct save *save);
+
 /* Run a schema's `load` or `save`, which may be NULL, and then the game's check. */
 typedef ks_status schema_fn(void *self, ks_call *call, ks_value **value, ks_error **err);
 ks_status validate(const struct wiring *wiring, schema_fn *step, ks_call *call, ks_value **value,
@@ -215,7 +218,7 @@ void backup_clear(struct backup *backup);
 ks_status backup_load(const struct wiring *wiring, struct txn *txn, const char *name,
                       struct backup *backup, ks_error **err);
 
-/* The entry that stands in for a damaged save; KS_MISSING if there is none. */
+/* The entry that stands in for a save that is damaged or gone; KS_MISSING if there is none. */
 ks_status backup_load_newest(const struct wiring *wiring, struct txn *txn, struct backup *backup,
                              ks_error **err);
 

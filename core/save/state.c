@@ -97,8 +97,8 @@ bool state_conflicts(const struct state *state, const struct base *base, struct 
 
 bool state_has_vanished(const struct state *state, const struct save *found)
 {
-    return save_has_value(&state->save) && found->state == KS_STATE_MISSING &&
-           !found->was_removed && !is_own(state, found->content);
+    return save_has_value(&state->save) && save_is_absent(found) && !found->was_removed &&
+           !is_own(state, found->content);
 }
 
 static void set_doubt(struct state *state, bool in_doubt, struct content alternative)
@@ -109,8 +109,8 @@ static void set_doubt(struct state *state, bool in_doubt, struct content alterna
 
 void state_note_loss(struct state *state, const struct save *found)
 {
-    bool is_lost = found->state == KS_STATE_MISSING ? !found->was_pinned
-                                                    : ks_error_status(found->problem) == KS_DAMAGED;
+    bool is_lost =
+        save_is_absent(found) ? !found->was_pinned : ks_error_status(found->problem) == KS_DAMAGED;
     if (is_lost && state->last_good.exists)
         content_assign(&state->lost, state->last_good);
     if (is_lost || found->was_pinned)

@@ -183,7 +183,7 @@ ks_status propose_removal(struct request *request, struct write *write, ks_error
 {
     struct draft *draft = write->drafts;
     const struct wiring *wiring = draft->wiring;
-    if (!draft->previous->content.exists)
+    if (!draft->previous->content.exists && !save_has_value(draft->previous))
         return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": there is no save to remove",
                                wiring->slot.text);
     ks_status status = formers_exist(wiring, &write->txn, &draft->needs_tombstone, err);

@@ -190,7 +190,7 @@ static ks_status arrive(struct move *move, struct txn *txn, ks_error **err)
     struct save found = {0};
     TRY(wiring_error(move->to, txn_lock(txn, move->to->locations, err), err));
     ks_status status = load_save(move->to, txn, &(struct save){0}, &found);
-    if (status == KS_OK && found.state != KS_STATE_MISSING)
+    if (status == KS_OK && !save_is_absent(&found))
         status = found.content.exists ? not_free(move->to, err) : error_share(err, found.problem);
     save_clear(&found);
     TRY(status);
@@ -209,6 +209,8 @@ static ks_status propose_leaving(struct request *request, struct write *write, k
     const struct content *moved = request->user;
     if (content_equal(*moved, write->drafts->stored.content))
         return propose_removal(request, write, err);
+    TRY(error_share(err,
+                    write->drafts->stored.content.bytes ? NULL : write->drafts->stored.problem));
     return ks_error_format(err, KS_CONFLICT, NULL,
                            "slot \"%s\" was saved again during the move, so it stays too",
                            write->drafts->wiring->slot.text);

@@ -134,7 +134,7 @@ static ks_status propose_import(struct request *request, struct write *write, ks
     TRY(status);
 
     draft->pin = CAUSE_IMPORT;
-    if (import->flags & KS_IF_FREE && draft->stored.state != KS_STATE_MISSING)
+    if (import->flags & KS_IF_FREE && !save_is_absent(&draft->stored))
         status =
             ks_error_format(err, KS_CONFLICT, NULL, "slot \"%s\" is not free", wiring->slot.text);
     else if (import->flags & KS_AS_STORED && used == wiring->formats)

@@ -89,8 +89,9 @@ template <class Call> Result<> deliver(Call &&make)
     return result;
 }
 
-/* The ks_done_fn of a `Request`, which has `owner` and finish(Result<>), and which this frees. */
-template <class Request> void on_done(void *user, ks_slot *, const ks_error *error) noexcept
+/* Free a `Request`, having called its finish() with what `make` gives, unless its `owner` has gone.
+ */
+template <class Request, class Make> void finish(void *user, Make make) noexcept
 {
     std::unique_ptr<Request> request(static_cast<Request *>(user));
     if (request->owner.expired())
@@ -98,13 +99,26 @@ template <class Request> void on_done(void *user, ks_slot *, const ks_error *err
 #if KEEPSAKE_EXCEPTIONS
     try {
 #endif
-        request->finish(error ? Result<>(Error(error)) : Result<>());
+        request->finish(make());
 #if KEEPSAKE_EXCEPTIONS
     } catch (...) {
         if (thrown && !*thrown)
             *thrown = std::current_exception();
     }
 #endif
+}
+
+template <class Request> void on_done(void *user, ks_slot *, const ks_error *error) noexcept
+{
+    finish<Request>(user, [&] { return error ? Result<>(Error(error)) : Result<>(); });
+}
+
+template <class Request>
+void on_result(void *user, const ks_value *result, const ks_error *error) noexcept
+{
+    finish<Request>(user, [&] {
+        return error ? Result<Value>(Error(error)) : Result<Value>(Value::retain(result));
+    });
 }
 
 /* Load a whole save. A new one may be an empty object, whatever the game keeps. */
@@ -148,6 +162,12 @@ template <class Done> struct Plain {
     std::weak_ptr<Opened> owner;
     Done done;
     void finish(const Result<> &result) { done(result); }
+};
+
+template <class Done> struct Asking {
+    std::weak_ptr<Shared> owner;
+    Done done;
+    void finish(const Result<Value> &result) { done(result); }
 };
 
 template <class T, class Change, class Done> struct Updating {
@@ -295,12 +315,7 @@ public:
 
     template <class T> Result<> set_meta(const std::string &pointer, const T &data)
     {
-        Result<Value> item = Value::from(data);
-        if (!item)
-            return item.error();
-        return call([&](ks_slot *slot, ks_error **err) {
-            return ks_slot_set_meta(slot, pointer.c_str(), item->release(), err);
-        });
+        return give(ks_slot_set_meta, pointer, data);
     }
 
     /** @p check takes a `const Value &`. */
@@ -323,6 +338,12 @@ public:
             return status;
         });
     }
+
+    template <class T> Result<> label(const std::string &pointer, const T &data)
+    {
+        return give(ks_slot_label, pointer, data);
+    }
+    Result<> pin(const std::string &label = "") { return call(ks_slot_pin, label.c_str()); }
 
     Result<> reload() { return call(ks_slot_reload); }
     Result<> keep_mine() { return call(ks_slot_keep_mine); }
@@ -347,6 +368,18 @@ private:
         if (!handle())
             return Error(KS_MISUSE, "the slot is not open");
         return detail::call([&](ks_error **err) { return function(handle(), arguments..., err); });
+    }
+
+    /* Here the arguments are a pointer and an item, which the function consumes. */
+    template <class Function, class T>
+    Result<> give(Function function, const std::string &pointer, const T &data)
+    {
+        Result<Value> item = Value::from(data);
+        if (!item)
+            return item.error();
+        return call([&](ks_slot *slot, ks_error **err) {
+            return function(slot, pointer.c_str(), item->release(), err);
+        });
     }
 
     /* A `done` may destroy this Slot, but its context must last until the call returns. */
@@ -386,8 +419,7 @@ public:
         Context context;
         context.shared_ = std::make_shared<detail::Shared>();
         Result<> opened = detail::call([&](ks_error **err) {
-            const char *file = path.empty() ? nullptr : path.c_str();
-            return ks_context_open(file, options, &context.shared_->context, err);
+            return ks_context_open(or_null(path), options, &context.shared_->context, err);
         });
         return opened ? Result<Context>(std::move(context)) : opened.error();
     }
@@ -422,6 +454,46 @@ public:
                     kept.get());
     }
 
+    /* The calls of menu.h. An empty pattern is none, and a `done` takes a `const Result<Value> &`.
+     */
+
+    template <class T>
+    Result<Value> save(const std::string &target, const T &data, const Value &summary = {},
+                       const Value &origin = {})
+    {
+        Result<Value> value = Value::from(data);
+        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle()};
+        return value ? ask(ks_context_save, target.c_str(), value->handle(), &options)
+                     : value.error();
+    }
+    template <class T, class Done>
+    Result<> save_async(const std::string &target, const T &data, Done done,
+                        const Value &summary = {}, const Value &origin = {})
+    {
+        Result<Value> value = Value::from(data);
+        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle()};
+        if (!value)
+            return value.error();
+        return queue(std::move(done), ks_context_save_async, target.c_str(), value->handle(),
+                     &options);
+    }
+    Result<Value> list(const std::string &pattern = "", uint32_t flags = 0)
+    {
+        return ask(ks_context_list, or_null(pattern), flags);
+    }
+    template <class Done> Result<> list_async(const std::string &pattern, uint32_t flags, Done done)
+    {
+        return queue(std::move(done), ks_context_list_async, or_null(pattern), flags);
+    }
+    Result<Value> latest(const std::string &pattern = "")
+    {
+        return ask(ks_context_latest, or_null(pattern));
+    }
+    template <class Done> Result<> latest_async(const std::string &pattern, Done done)
+    {
+        return queue(std::move(done), ks_context_latest_async, or_null(pattern));
+    }
+
     Result<> poll() { return call(ks_context_poll); }
     Result<> flush(int32_t timeout_ms = KS_WAIT_FOREVER)
     {
@@ -438,6 +510,30 @@ private:
             return Error(KS_MISUSE, "the context is not open");
         return detail::deliver(
             [&](ks_error **err) { return function(shared->context, arguments..., err); });
+    }
+
+    template <class Function, class... Arguments>
+    Result<Value> ask(Function function, Arguments... arguments) const
+    {
+        Value answer;
+        Result<> asked = call(function, arguments..., answer.variable());
+        return asked ? Result<Value>(std::move(answer)) : asked.error();
+    }
+
+    template <class Done, class Function, class... Arguments>
+    Result<> queue(Done done, Function function, Arguments... arguments) const
+    {
+        using Asking = detail::Asking<Done>;
+        auto request = std::make_unique<Asking>(Asking{shared_, std::move(done)});
+        Result<> queued = call(function, arguments..., detail::on_result<Asking>, request.get());
+        if (queued)
+            static_cast<void>(request.release());
+        return queued;
+    }
+
+    static const char *or_null(const std::string &text)
+    {
+        return text.empty() ? nullptr : text.c_str();
     }
 
     std::shared_ptr<detail::Shared> shared_;

@@ -27,7 +27,7 @@ enum {
     KS_STATE_UNLOADED = 0,  /**< Storage has not been read yet: the default. */
     KS_STATE_MISSING = 1,   /**< There is no save: the default. */
     KS_STATE_LOADED = 2,    /**< The stored save. */
-    KS_STATE_RECOVERED = 3, /**< The save is damaged: the newest history entry that loads. */
+    KS_STATE_RECOVERED = 3, /**< It is damaged or gone: the newest history entry that loads. */
     KS_STATE_REFUSED = 4,   /**< The save does not load: the default, and writes are refused. */
 };
 
@@ -95,7 +95,7 @@ KS_API const ks_value *ks_slot_value(const ks_slot *slot);
 
 KS_API ks_state ks_slot_state(const ks_slot *slot);
 
-/** Why the save was refused, or what damage it was recovered from; otherwise NULL. */
+/** Why the save was refused, or what loss it was recovered from; otherwise NULL. */
 KS_API const ks_error *ks_slot_problem(const ks_slot *slot);
 
 /** An object of what is said about the save: `generation`, `time`, `summary` and so on. */

@@ -65,7 +65,8 @@ static void loading(void)
 static void updating(void)
 {
     const ks_value *value = fixture_keep(sample_save(MB, 1));
-    struct load framed = stored("'name': 'framed', 'codec': 'cbor', 'filters': ['frame']", value);
+    struct load framed =
+        stored("'name': 'framed', 'codec': 'cbor', 'filters': ['frame'], 'history': 0", value);
     stored("'name': 'text', 'codec': 'json'", value);
     struct work ours = {.slot = framed.slot}, bare = {.bytes = scratch_read("text")};
 

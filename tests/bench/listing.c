@@ -1,5 +1,9 @@
-/* What the size of its saves adds to a load menu. */
+/* What the size of its saves adds to a load menu, and what Continue reads. */
 #include "harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { KILOBYTE = 1 << 10, MEGABYTE = 1 << 20, SAVES = 100, ROUNDS = 31 };
 
@@ -31,10 +35,37 @@ static void list(void *context)
     ks_value_release(slots);
 }
 
+/* The bytes that this process has read so far, where the system counts them. */
+static double bytes_read(void)
+{
+    char line[64] = "";
+    FILE *counts = fopen("/proc/self/io", "r");
+    bool has_count = counts && fgets(line, sizeof line, counts);
+    if (counts)
+        fclose(counts);
+    return has_count ? strtod(line + strlen("rchar:"), NULL) : 0;
+}
+
+static void measure_latest(ks_context *context)
+{
+    const char *title = "Bytes read for the latest of 100 framed saves of 1 MB, against one save";
+    ks_value *found;
+    double before = bytes_read();
+    ASSERT_OK(ks_context_latest(context, NULL, &found, &failure));
+    double read = bytes_read() - before;
+    ASSERT_TEXT(ks_value_get_text(fixture_keep(found), "/slot", NULL), "save-99");
+    if (read > 0)
+        bench_report(title, 1.2, read / 1e6, MEGABYTE / 1e6, "MB");
+    else
+        printf("%s: skipped, since there is no /proc/self/io\n", title);
+}
+
 static void benchmark(void)
 {
+    ks_context *large = store_of("large", MEGABYTE);
+    measure_latest(large);
     bench_at_most("Listing 100 framed saves of 1 MB, against 100 of 10 KB", 2,
-                  (struct contestant){list, store_of("large", MEGABYTE)},
+                  (struct contestant){list, large},
                   (struct contestant){list, store_of("small", 10 * KILOBYTE)}, ROUNDS);
 }
 

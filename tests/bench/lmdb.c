@@ -138,7 +138,7 @@ static struct crowd crowd_in_files(size_t count)
                       (ks_span){next_save().data, SMALL_SAVE});
     return (struct crowd){
         fixture_context("{'stores': {'disk': {'plugin': 'file', 'root': 'files'}},"
-                        " 'slots': {'save-*': {'store': 'disk', 'codec': 'raw'}}}"),
+                        " 'slots': {'save-*': {'store': 'disk', 'codec': 'raw', 'history': 0}}}"),
         count};
 }
 

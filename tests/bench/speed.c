@@ -31,7 +31,7 @@ static void race_updates(size_t size)
          (struct contestant){bare_write, &other});
     race("Update against jansson", size, bench_faster, 10, update,
          (struct contestant){jansson_update, &other, .own_thread = true});
-    race("Update with history against without", size, bench_at_most, 1.5,
+    race("Update with the default backups against none", size, bench_at_most, 1.6,
          (struct contestant){work_update, &kept}, update);
     work_drop(&plain);
     work_drop(&kept);

@@ -9,9 +9,9 @@
 
 static const char manifest[] =
     "{'stores': {'disk': {'plugin': 'file', 'root': '.'}}, 'slots': {"
-    " 'cartridge-*': {'store': 'disk', 'name': '${slot}', 'codec': 'cartridge'},"
-    " 'history-*': {'store': 'disk', 'name': '${slot}', 'codec': 'cartridge', 'history': 3},"
-    " 'json-*': {'store': 'disk', 'name': '${slot}', 'codec': 'json'}}}";
+    " 'cartridge-*': {'store': 'disk', 'name': '${slot}', 'codec': 'cartridge', 'history': 0},"
+    " 'history-*': {'store': 'disk', 'name': '${slot}', 'codec': 'cartridge'},"
+    " 'json-*': {'store': 'disk', 'name': '${slot}', 'codec': 'json', 'history': 0}}}";
 
 static void require(bool succeeded, const char *what)
 {

@@ -126,7 +126,7 @@ static const char *lacking(const char *sample, const ks_value *expected, const k
     return variable && !getenv(variable) ? variable : NULL;
 }
 
-static void assert_history(ks_slot *slot, const ks_value *expected)
+static void assert_history(ks_slot *slot, const ks_value *expected, const ks_value *labels)
 {
     ks_value *entries, *document;
     ASSERT_OK(ks_history_list(slot, &entries, &failure));
@@ -135,17 +135,43 @@ static void assert_history(ks_slot *slot, const ks_value *expected)
         ASSERT_OK(ks_history_load(slot, key_at(expected, i), &document, &failure));
         ASSERT_VALUE(ks_object_get(fixture_keep(document), "value"), ks_value_at(expected, i));
     }
+    for (size_t i = 0; i < ks_value_count(entries); i++) {
+        const ks_value *entry = ks_value_at(entries, i);
+        const ks_value *label = ks_object_get(labels, ks_value_get_text(entry, "/entry", ""));
+        ASSERT_TEXT(ks_value_get_text(entry, "/label", NULL), ks_value_get_text(label, "", NULL));
+    }
 }
 
-static void assert_whole(ks_slot *slot, const ks_value *expected)
+static void assert_export(ks_slot *slot, const char *path)
 {
+    ks_value *document;
+    ASSERT_OK(ks_slot_decode(slot, scratch_read(path), 0, &document, &failure));
+    ASSERT_VALUE(ks_object_get(fixture_keep(document), "value"), ks_slot_value(slot));
+    ASSERT_VALUE(ks_value_get(document, "/meta/summary"),
+                 ks_object_get(ks_slot_meta(slot), "summary"));
+}
+
+static void assert_order(ks_context *game, const ks_value *expected)
+{
+    ks_value *rows;
+    ASSERT_OK(ks_context_list(game, NULL, KS_LIST_NEWEST_FIRST, &rows, &failure));
+    fixture_keep(rows);
+    for (size_t i = 0; i < ks_value_count(expected); i++)
+        ASSERT_VALUE(ks_object_get(ks_value_at(rows, i), "slot"), ks_value_at(expected, i));
+}
+
+static void assert_whole(ks_slot *slot, const char *copy, const ks_value *expected)
+{
+    const char *exported = ks_value_get_text(expected, "/export", NULL);
     const ks_value *value = ks_object_get(expected, "value");
     const ks_value *meta = ks_object_get(expected, "meta");
     ASSERT_TEXT(ks_error_message(ks_slot_problem(slot)), "");
     ASSERT_TEXT(ks_state_name(ks_slot_state(slot)), value ? "loaded" : "missing");
     for (size_t i = 0; i < ks_value_count(meta); i++)
         ASSERT_VALUE(ks_object_get(ks_slot_meta(slot), key_at(meta, i)), ks_value_at(meta, i));
-    assert_history(slot, ks_object_get(expected, "history"));
+    assert_history(slot, ks_object_get(expected, "history"), ks_object_get(expected, "labels"));
+    if (exported)
+        assert_export(slot, scratch_format("%s/%s", copy, exported));
     if (!value)
         return;
 
@@ -166,8 +192,10 @@ static void open_copy(const char *copy, const ks_value *expected)
         ASSERT_OK(
             ks_context_provide(game, key_at(provided, i), ks_value_at(provided, i), &failure));
     CU_ASSERT(ks_value_count(slots) > 0);
+    if (ks_object_get(expected, "newest_first"))
+        assert_order(game, ks_object_get(expected, "newest_first"));
     for (size_t i = 0; i < ks_value_count(slots); i++)
-        assert_whole(fixture_slot(game, key_at(slots, i)), ks_value_at(slots, i));
+        assert_whole(fixture_slot(game, key_at(slots, i)), copy, ks_value_at(slots, i));
     ASSERT_OK(ks_context_close(game, &failure));
 }
 

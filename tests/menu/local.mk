@@ -36,6 +36,14 @@ tests_menu_test_tasks_SOURCES = tests/menu/test-tasks.c
 tests_menu_test_tasks_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_menu_test_tasks_LDADD = $(MENU_TEST_LIBS)
 
+if CAN_SWEEP_FAULTS
+test_programs += tests/menu/test-allocations
+tests_menu_test_allocations_SOURCES = tests/menu/test-allocations.c \
+	tests/faults/famine.c tests/faults/famine.h
+tests_menu_test_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_menu_test_allocations_LDADD = $(MENU_TEST_LIBS)
+endif
+
 if PLUGIN_POSIX
 test_scripts += tests/menu/tool.sh
 endif

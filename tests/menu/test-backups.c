@@ -55,6 +55,51 @@ static void the_newest_write_is_restored_when_its_file_has_gone(void)
     ASSERT_JSON(ks_slot_value(slot), "3");
 }
 
+static ks_slot *recovered_from_deletion(void)
+{
+    commit_each(release_slot("'recover': true"), 1, 3);
+    release_close();
+    CU_ASSERT_EQUAL(remove(scratch_path("new/save.json")), 0);
+    return release_slot("'recover': true");
+}
+
+static void the_newest_write_is_recovered_when_its_file_has_gone(void)
+{
+    if (!needs_files())
+        return;
+    ks_slot *slot = recovered_from_deletion();
+    CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_RECOVERED);
+    CU_ASSERT_EQUAL(ks_error_status(ks_slot_problem(slot)), KS_MISSING);
+    ASSERT_HOLDS(warnings_of(slot), "has gone");
+    ASSERT_JSON(ks_slot_value(slot), "3");
+    commit_each(slot, 4, 20);
+    ASSERT_HOLDS(history_of(slot), "recovered=3");
+}
+
+static void a_removed_save_is_not_recovered(void)
+{
+    if (!needs_files())
+        return;
+    ASSERT_OK(ks_slot_remove(recovered_from_deletion(), &failure));
+    CU_ASSERT_EQUAL(ks_slot_state(release_again()), KS_STATE_MISSING);
+    CU_ASSERT_PTR_NULL(ks_slot_problem(release_again()));
+    commit_json(release_again(), "4");
+    ASSERT_OK(ks_slot_remove(release_again(), &failure));
+    CU_ASSERT_EQUAL(ks_slot_state(release_again()), KS_STATE_MISSING);
+}
+
+static void a_handle_that_holds_a_newer_save_than_history_builds_on_its_own(void)
+{
+    ks_slot *slot = puppet_slot("'history': 2, 'recover': true");
+    commit_json(slot, "{'n': 1}");
+    puppet.entry_put_fails = KS_FULL;
+    commit_json(slot, "{'n': 7}");
+    puppet.entry_put_fails = KS_OK;
+    puppet_write("save", NULL);
+    ASSERT_OK(ks_slot_update(slot, add_one, NULL, &failure));
+    ASSERT_TEXT(puppet_read("save"), "{'n':8}");
+}
+
 static void a_damaged_second_copy_is_not_trusted_as_the_backup(void)
 {
     if (!needs_files())
@@ -292,6 +337,9 @@ int main(int argc, char **argv)
         TEST(a_slot_written_once_is_restored_and_recovered),
         TEST(the_newest_write_outlasts_an_overwrite_in_place),
         TEST(the_newest_write_is_restored_when_its_file_has_gone),
+        TEST(the_newest_write_is_recovered_when_its_file_has_gone),
+        TEST(a_removed_save_is_not_recovered),
+        TEST(a_handle_that_holds_a_newer_save_than_history_builds_on_its_own),
         TEST(a_damaged_second_copy_is_not_trusted_as_the_backup),
         TEST(a_save_that_another_program_stored_is_kept_with_the_last_write),
         TEST(recovery_never_loads_what_an_import_replaced),

@@ -364,6 +364,25 @@ void a_lambda_is_a_migration_step()
     CHECK(context.slot("save").value().load<Purse>().value().gold == 100);
 }
 
+void a_menu_saves_lists_and_continues()
+{
+    Context saves = context_with();
+    CHECK(saves.latest().status() == KS_MISSING);
+    CHECK(saves.save("*", Purse{1}).value().get("/slot", "") == std::string("1"));
+    std::string heard;
+    auto hear = [&](const Result<Value> &result) { heard += result->get("/slot", "") + " "; };
+    CHECK(saves.save_async("*", Purse{2}, hear) && saves.latest_async("", hear));
+    CHECK(saves.list_async("*", KS_LIST_NEWEST_FIRST,
+                           [&](const Result<Value> &rows) { heard += rows->get("/1/slot", ""); }));
+    CHECK(saves.flush() && heard == "2 2 1" && saves.list().value().count() == 2);
+    Slot slot = saves.slot("2").value();
+    CHECK(slot.pin("boss") && slot.load<Purse>().value().gold == 2);
+    CHECK_FAILS(slot.label("/title", "Quay"), KS_CONFIG, "summary");
+
+    CHECK(context_with().save_async("3", Purse{3}, hear));
+    CHECK(heard == "2 2 1" && saves.latest().value().get("/slot", "") == std::string("3"));
+}
+
 void a_slot_that_is_dropped_finishes_its_saves()
 {
     bool was_called = false;
@@ -451,6 +470,7 @@ int main() // NOLINT(bugprone-exception-escape): an exception fails the test.
     RUN(a_callback_may_refuse);
     RUN(a_lambda_is_a_migration_step);
     RUN(a_slot_that_is_dropped_finishes_its_saves);
+    RUN(a_menu_saves_lists_and_continues);
 #if KEEPSAKE_EXCEPTIONS
     RUN(value_throws_the_error);
     RUN(an_exception_in_a_callback_is_an_error_and_saving_goes_on);
