@@ -204,20 +204,23 @@ static bool is_ordinary(const struct history_change *change)
     return has_backup;
 }
 
-/* Whatever takes the place of the second copy takes its number too, if that is the last. */
+/*
+ * Whatever takes the place of the second copy takes its number too, if that is the last. A copy at
+ * a former location is not this transaction's to remove.
+ */
 static void retire_copy(struct keeper *keeper, struct entry *copy)
 {
-    keeper->old_copy = copy;
+    keeper->old_copy = copy->location == keeper->location ? copy : NULL;
     copy->is_surplus = true;
     if (copy == keeper->entries && copy->sequence > 0 &&
-        (keeper->count == 1 || copy[1].sequence < copy->sequence))
+        (keeper->history->count == 1 || copy[1].sequence < copy->sequence))
         keeper->last_sequence--;
 }
 
 static ks_status add_all(struct keeper *keeper, const struct history_change *change,
                          struct entry *copy, ks_error **err)
 {
-    bool is_backed_up = copy && copy == keeper->entries && is_ordinary(change);
+    bool is_backed_up = copy && keeper->count > 0 && copy == keeper->entries && is_ordinary(change);
     if (is_backed_up && content_equal(change->copy, change->replaced))
         return KS_OK;
     if (copy && !is_backed_up)
@@ -239,8 +242,10 @@ ks_status history_keep(struct txn *txn, const struct location *location, struct 
     while (keeper.count < history->count && history->entries[keeper.count].location == location)
         keeper.count++;
 
-    struct entry *copy;
-    TRY(history_find_copy(history, txn, location, change->replaced, &copy, err));
+    struct entry *copy = NULL;
+    if (history->count > 0)
+        TRY(history_find_copy(history, txn, history->entries->location, change->replaced, &copy,
+                              err));
     TRY(add_all(&keeper, change, copy, err));
     /* A write that only exchanges one second copy for another costs no backup. */
     if (keeper.added[CAUSE_SAVE] > (copy && copy->is_surplus ? 1 : 0))

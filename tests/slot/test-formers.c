@@ -338,7 +338,7 @@ static void a_removal_that_cannot_pin_the_save_leaves_the_hidden_former_copy(voi
     if (!needs_files())
         return;
     commit_json(release_slot("'store': 'old'"), "1");
-    commit_json(release_slot(""), "2");
+    commit_json(release_slot("'history': 0"), "2");
     scratch_write_text("new/.keepsake/save.json.history", "a file, where the folder should be");
     CU_ASSERT_NOT_EQUAL(ks_slot_remove(release_slot(MOVED), NULL), KS_OK);
     ASSERT_JSON(ks_slot_value(release_again()), "2");

@@ -158,7 +158,7 @@ static void recovery_never_reaches_back_past_a_fresh_start(void)
         ASSERT_OK(ks_slot_reset(slot, NULL, &failure));
         puppet_write("save", "{");
         ASSERT_JSON(ks_slot_value(puppet_again()), "{}");
-        puppet_write(deleted_by_hand ? "save/000006-save" : "save/000004-save", "{");
+        puppet_write(deleted_by_hand ? "save/000007-save" : "save/000004-save", "{");
         ASSERT_REFUSED(puppet_again(), KS_DAMAGED, "");
     }
 }

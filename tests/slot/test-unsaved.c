@@ -167,11 +167,11 @@ static void recovery_never_takes_a_held_value(void)
     commit_json(slot, "1");
     commit_json(slot, "2");
     puppet_write("save", "{");
-    puppet_write("save/000002-save", "{");
+    puppet_write("save/000002-save", NULL);
     ASSERT_OK(ks_slot_reload(slot, &failure));
     ASSERT_OK(ks_slot_close(slot, &failure));
     slot = puppet_again();
-    ASSERT_TEXT(history_of(slot), "held=2 save=? save=1");
+    ASSERT_TEXT(history_of(slot), "held=2 save=1");
     ASSERT_JSON(ks_slot_value(slot), "1");
 }
 
