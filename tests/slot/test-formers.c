@@ -368,7 +368,7 @@ static void a_removal_clears_every_former_place_and_can_be_undone(void)
     commit_json(release_slot("'name': 'oldest'"), "0");
     ks_slot *slot = release_slot("'formerly': [{'store': 'old'}, {'name': 'oldest'}]");
     ASSERT_OK(ks_slot_remove(slot, &failure));
-    ASSERT_TEXT(history_of(slot), "remove=1 remove=0");
+    ASSERT_TEXT(history_of(slot), "remove=1 remove=0 save=0");
     ASSERT_OK(ks_slot_restore(slot, NULL, &failure));
     ASSERT_JSON(ks_slot_value(slot), "1");
     CU_ASSERT_FALSE(is_stored("'store': 'old'"));
@@ -410,7 +410,7 @@ static void a_copy_brings_the_history_of_a_vanished_save(void)
     commit_each(fixture_slot(stories_in("old"), "s-1"), 1, 3);
     CU_ASSERT_EQUAL(remove(scratch_path("old/s-1.json")), 0);
     ASSERT_OK(copy_old_to_new());
-    ASSERT_TEXT(history_of(fixture_slot(stories_in("new"), "s-1")), "save=2 save=1");
+    ASSERT_TEXT(history_of(fixture_slot(stories_in("new"), "s-1")), "save=3 save=2 save=1");
 }
 
 static void a_copy_carries_on_past_an_unreadable_save_and_then_fails(void)
