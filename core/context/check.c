@@ -86,8 +86,7 @@ static ks_status check_slot(struct report *report, ks_call *call, const char *ke
     if (status == KS_OK)
         status = manifest_error(manifest, "slots", key,
                                 check_wiring(report, &wiring, call, key, err), err);
-    wiring_close(&wiring);
-    call->stage_count = 0;
+    wiring_leave(&wiring, call);
     return status;
 }
 

@@ -133,7 +133,7 @@ static int newest_first(const void *a, const void *b)
     const struct row *left = a, *right = b;
     if (left->order != right->order)
         return left->order < right->order ? 1 : -1;
-    return left->index < right->index ? -1 : 1;
+    return left->index < right->index ? 1 : -1;
 }
 
 static ks_status list_slots(struct stores *stores, ks_call *call, const ks_value *slots,
@@ -151,8 +151,7 @@ static ks_status list_slots(struct stores *stores, ks_call *call, const ks_value
         if (status == KS_OK)
             status = fill_row(&wiring, call, flags,
                               ks_value_get_bool(ks_value_at(slots, i), "", false), &rows[i], err);
-        wiring_close(&wiring);
-        call->stage_count = 0;
+        wiring_leave(&wiring, call);
         value_assign(&call->warnings, NULL);
     }
     if (status == KS_OK && flags & KS_LIST_NEWEST_FIRST)

@@ -249,8 +249,7 @@ static ks_status copy_all(struct store_copy *copy, ks_progress_fn *progress, voi
         ks_status status = wiring_open(&wiring, copy->stores, copy->call, slot, NULL, err);
         if (status == KS_OK)
             status = copy_one(copy, &wiring, ks_object_key(copy->slots, i), err);
-        wiring_close(&wiring);
-        copy->call->stage_count = 0;
+        wiring_leave(&wiring, copy->call);
         TRY(status);
         if (progress && ks_object_get(copy->saves, key_at(copy->slots, i)))
             progress(user, slot, ++done, total);

@@ -1,10 +1,11 @@
 /* ks_context_erase(): "delete my data". One slot that cannot be erased does not save the others. */
 #include "menu.h"
 
-#include "platform/platform.h"
-
 #include <stdlib.h>
 #include <string.h>
+
+/* A value of ${profile} that no profile is given. */
+#define NO_PROFILE "0"
 
 /* The names that were erased from one store, whose traces go together at the end. */
 struct swept {
@@ -19,7 +20,8 @@ struct erasure {
     ks_value *erased;    /* The report's array. */
     ks_value *addresses; /* Of the slots' present locations, as keys. */
     struct swept *swept;
-    ks_error *failure;
+    ks_error *failure; /* The first. The others are warnings. */
+    size_t failures;
 };
 
 /* One pattern's worth of slots, which are a profile's if there is a `profile`. */
@@ -34,7 +36,7 @@ static ks_status note_failure(struct erasure *erasure, ks_call *call, ks_status 
 {
     if (error_ensure(err, status) == KS_OK || status == KS_NO_MEMORY || status == KS_MISUSE)
         return status;
-    if (erasure->failure)
+    if (erasure->failures++ > 0)
         ks_call_warn(call, ks_error_message(*err));
     else
         error_share(&erasure->failure, *err);
@@ -77,19 +79,6 @@ static void drop_erased_heirs(struct wiring *wiring, const ks_value *slots)
     }
 }
 
-/* The slot must not go back to a former save that stays for the sake of others. */
-static ks_status hide_formers(const struct location *present, ks_call *call, ks_error **err)
-{
-    struct txn txn = {call};
-    ks_status status = txn_lock(&txn, present, err);
-    if (status == KS_OK)
-        status = txn_put(&txn, present, TOMBSTONE, ks_span_of(""), err);
-    if (status == KS_OK)
-        status = txn_commit(&txn, err);
-    txn_end(&txn);
-    return status;
-}
-
 /* The oldest location goes first, so that a crash brings no former save to light. */
 static ks_status erase_locations(struct erasure *erasure, const struct wiring *wiring,
                                  const struct wiring *anothers, ks_call *call, bool *found,
@@ -105,12 +94,15 @@ static ks_status erase_locations(struct erasure *erasure, const struct wiring *w
         any_stays |= stays;
         if (stays)
             continue;
-        TRY(location_erase(location, call, erasure->is_real, found, err));
+        /* The slot must not go back to a former save that stays for the sake of others. */
+        enum erasing erasing = !erasure->is_real     ? ERASE_NOTHING
+                               : i == 0 && any_stays ? ERASE_BEHIND_TOMBSTONE
+                                                     : ERASE_ALL;
+        TRY(location_erase(location, call, erasing, found, err));
         TRY(note_swept(erasure, location));
     }
-    TRY(ks_object_put(&erasure->addresses, text_of(wiring->locations->address),
-                      ks_value_new_null()));
-    return any_stays && erasure->is_real ? hide_formers(wiring->locations, call, err) : KS_OK;
+    return ks_object_put(&erasure->addresses, text_of(wiring->locations->address),
+                         ks_value_new_null());
 }
 
 static ks_status report_erased(struct erasure *erasure, const char *slot, const char *profile)
@@ -146,7 +138,7 @@ static ks_status erase_slot(struct erasure *erasure, const struct selection *sel
     if (status == KS_OK && found)
         status = report_erased(erasure, slot, selection->profile);
     wiring_close(&anothers);
-    wiring_close(&wiring);
+    wiring_leave(&wiring, call);
     return status;
 }
 
@@ -162,26 +154,18 @@ static ks_status erase_saves_of(struct erasure *erasure, ks_call *call, const ch
     ks_value *slots = NULL;
     ks_status status = define_profile(&call->provided, profile);
     if (status == KS_OK)
-        status = define_profile(&as_another, strcmp(profile, "0") != 0 ? "0" : "1");
+        status = define_profile(&as_another, strcmp(profile, NO_PROFILE) != 0 ? NO_PROFILE : "1");
     if (status == KS_OK)
         status = slots_matching(erasure->stores, call, "*", NAMES_OF_TRACES, &slots, err);
     struct selection selection = {slots, profile, as_another};
     for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
-        status = erase_slot(erasure, &selection, call, key_at(slots, i), err);
+        status = note_failure(erasure, call,
+                              erase_slot(erasure, &selection, call, key_at(slots, i), err), err);
     value_assign(&call->provided, own);
     ks_value_release(own);
     ks_value_release(as_another);
     ks_value_release(slots);
     return status;
-}
-
-/* The id of the profile that `slot` is the record of; NULL if it is an ordinary slot. */
-static const char *profile_of(const struct manifest *manifest, const char *slot)
-{
-    const char *family = manifest_profiles(manifest);
-    struct name key;
-    bool is_record = family && manifest_find_key(manifest, slot, &key) && !strcmp(key.text, family);
-    return is_record ? slot + strlen(family) - 1 : NULL;
 }
 
 /* A profile's record goes last, so that the profile is listed for as long as any of it is left. */
@@ -190,8 +174,11 @@ static ks_status erase_named(struct erasure *erasure, ks_call *call, const ks_va
 {
     struct host *host = call->host;
     const char *profile = is_slot_name(slot) ? profile_of(&host->manifest, slot) : NULL;
+    size_t failures = erasure->failures;
     if (profile)
         TRY(erase_saves_of(erasure, call, profile, err));
+    if (erasure->failures > failures)
+        return KS_OK;
     TRY(erase_slot(erasure, &(struct selection){slots}, call, slot, err));
     bool was_current =
         profile && !strcmp(profile, ks_value_get_text(call->provided, "/" PROFILE_VARIABLE, ""));
@@ -209,10 +196,31 @@ static ks_status check_names(struct erasure *erasure, ks_call *call, const ks_va
         if (ks_value_get_bool(ks_value_at(slots, i), "", false))
             continue;
         ks_status status = wiring_open(&wiring, erasure->stores, call, key_at(slots, i), NULL, err);
-        wiring_close(&wiring);
+        wiring_leave(&wiring, call);
         TRY(status == KS_MISUSE ? status : error_clear(err));
     }
     return KS_OK;
+}
+
+/* Where every profile is to go, the rest of the pattern must not fail for want of a current one. */
+static ks_status stand_in_for_profile(struct erasure *erasure, ks_call *call, const char *pattern)
+{
+    const struct manifest *manifest = &call->host->manifest;
+    const ks_value *keys = manifest_slots(manifest);
+    const char *family = manifest_profiles(manifest);
+    bool is_needed = false;
+    if (!family || !strstr(pattern, family) || ks_object_get(call->provided, PROFILE_VARIABLE))
+        return KS_OK;
+    for (size_t i = 0; i < ks_value_count(keys) && !is_needed; i++) {
+        struct wiring wiring;
+        struct name slot = manifest_any_slot(manifest, key_at(keys, i));
+        ks_error *error = NULL;
+        wiring_open(&wiring, erasure->stores, call, slot.text, NULL, &error);
+        wiring_leave(&wiring, call);
+        is_needed = ks_error_reason(error) && !strcmp(ks_error_reason(error), UNDEFINED_VARIABLE);
+        ks_error_free(error);
+    }
+    return is_needed ? define_profile(&call->provided, NO_PROFILE) : KS_OK;
 }
 
 static ks_status erase(struct erasure *erasure, ks_call *call, const char *pattern, ks_error **err)
@@ -221,6 +229,7 @@ static ks_status erase(struct erasure *erasure, ks_call *call, const char *patte
         return ks_error_set(err, KS_MISUSE, NULL, "erasing needs a pattern; \"*\" is every slot");
     if (!erasure->erased || !erasure->addresses)
         return KS_NO_MEMORY;
+    TRY(stand_in_for_profile(erasure, call, pattern));
     ks_value *slots;
     ks_status status = slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, &slots, err);
     if (status == KS_OK)
@@ -256,7 +265,7 @@ ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t fl
         *report = NULL;
     TRY(flags_check(flags, KS_ERASE_DRY_RUN, err));
     TRY(guard_storage(&context->host, err));
-    queue_wait(&context->queue, NULL, NO_DEADLINE); /* A queued save would bring the data back. */
+    queue_wait_for_earlier(&context->queue); /* A queued save would bring the data back. */
     call_begin(&call, &context->host);
     struct erasure erasure = {&context->stores, !(flags & KS_ERASE_DRY_RUN), ks_value_new_array(),
                               ks_value_new_object()};

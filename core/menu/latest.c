@@ -58,9 +58,11 @@ static ks_status any_has_time(struct stores *stores, ks_call *call, bool *has_ti
     for (size_t i = 0; i < ks_value_count(keys) && !*has_time; i++) {
         struct wiring wiring;
         struct name slot = manifest_any_slot(manifest, key_at(keys, i));
+        if (profile_of(manifest, slot.text))
+            continue;
         ks_status status = wiring_open(&wiring, stores, call, slot.text, NULL, NULL);
         *has_time = status == KS_OK && format_stores(wiring.formats, "time");
-        wiring_close(&wiring);
+        wiring_leave(&wiring, call);
         if (status == KS_NO_MEMORY)
             return status;
     }
@@ -93,8 +95,7 @@ static ks_status rank_all(struct search *search, ks_call *call, const ks_value *
         status = wiring_open(&wiring, search->task->stores, call, key_at(slots, i), NULL, err);
         if (status == KS_OK)
             status = add_rank(search, &wiring, call);
-        wiring_close(&wiring);
-        call->stage_count = 0;
+        wiring_leave(&wiring, call);
     }
     TRY(status);
     if (search->count > 1 && *search->unordered.text)
@@ -135,8 +136,7 @@ static ks_status load_newest(struct search *search, ks_call *call, ks_error **er
         ks_status status = wiring_open(&wiring, task->stores, call, slot, NULL, err);
         if (status == KS_OK)
             status = try_save(search, &wiring, call);
-        wiring_close(&wiring);
-        call->stage_count = 0;
+        wiring_leave(&wiring, call);
         TRY(status);
     }
     if (!task->result)
@@ -171,7 +171,10 @@ static ks_status find_latest(struct task *task, ks_call *call, ks_error **err)
 ks_status ks_context_latest(ks_context *context, const char *pattern, ks_value **found,
                             ks_error **err)
 {
-    return task_run(context_task(context, find_latest, pattern, 0), found, err);
+    struct task *task = context_task(context, find_latest, pattern, 0);
+    if (task)
+        task->goes_by_order = true;
+    return task_run(task, found, err);
 }
 
 ks_status ks_context_latest_async(ks_context *context, const char *pattern, ks_result_fn *done,

@@ -24,4 +24,9 @@ ks_status rank_find(struct rank *rank, const struct wiring *wiring, ks_call *cal
 /* Free slots come first, and then saves from the oldest to the newest. */
 void ranks_sort(struct rank *ranks, size_t count);
 
+/* profiles.c */
+
+/* The id of the profile that `slot` is the record of; NULL if it is an ordinary slot. */
+const char *profile_of(const struct manifest *manifest, const char *slot);
+
 #endif

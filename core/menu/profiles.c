@@ -4,13 +4,20 @@
  */
 #include "menu.h"
 
-#include <keepsake/history.h>
 #include <keepsake/profile.h>
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_PROFILE_NAME = 1024 };
+
+const char *profile_of(const struct manifest *manifest, const char *slot)
+{
+    const char *family = manifest_profiles(manifest);
+    struct name key;
+    bool is_record = family && manifest_find_key(manifest, slot, &key) && !strcmp(key.text, family);
+    return is_record ? slot + strlen(family) - 1 : NULL;
+}
 
 static ks_status find_family(const ks_context *context, const char **family, ks_error **err)
 {
@@ -171,24 +178,39 @@ static ks_status new_name(const char *name, ks_value **text, ks_error **err)
     return *text ? KS_OK : error_no_memory(err);
 }
 
-/*
- * KS_CONFLICT means that the number is taken. So is one whose record has only gone missing, since a
- * new player would inherit its saves.
+/* Whether the number has any history, or saves without a record, that a new player would inherit.
  */
-static ks_status claim(ks_slot *slot, const ks_value *name, ks_error **err)
+static ks_status has_remains(ks_context *context, uint32_t id, bool *remain)
 {
-    const struct save *found = &slot->shown.save;
-    ks_value *history, *record = ks_value_retain(found->value);
-    ks_status status = ks_history_list(slot, &history, err);
-    if (status == KS_OK && (found->content.exists || ks_value_count(history) > 0))
-        status = KS_CONFLICT;
+    ks_value *report;
+    ks_error *error = NULL;
+    ks_status status = ks_profile_erase(context, id, KS_ERASE_DRY_RUN, &report, &error);
+    *remain = ks_value_get(report ? report : ks_error_detail(error), "/erased/0");
+    ks_value_release(report);
+    ks_error_free(error);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* KS_CONFLICT means that the number is taken. */
+static ks_status claim(ks_context *context, uint32_t id, const ks_value *name, ks_error **err)
+{
+    ks_slot *slot;
+    TRY(open_record(context, id, &slot, err));
+    bool is_taken = ks_slot_state(slot) != KS_STATE_MISSING;
+    ks_status problem = ks_error_status(ks_slot_problem(slot)), status = KS_OK;
+    if (problem == KS_UNAVAILABLE || problem == KS_BUSY || problem == KS_CONFIG)
+        status = error_share(err, ks_slot_problem(slot));
+    if (status == KS_OK && !is_taken)
+        status = has_remains(context, id, &is_taken);
+
+    ks_value *record = ks_value_retain(ks_slot_value(slot));
     if (status == KS_OK)
-        status = ks_value_set(&record, "/name", ks_value_retain(name), err);
+        status =
+            is_taken ? KS_CONFLICT : ks_value_set(&record, "/name", ks_value_retain(name), err);
     if (status == KS_OK)
         status = ks_slot_commit(slot, record, err);
-    ks_value_release(history);
     ks_value_release(record);
-    return status;
+    return close_record(slot, status);
 }
 
 ks_status ks_profile_create(ks_context *context, const char *name, uint32_t *id, ks_error **err)
@@ -199,10 +221,8 @@ ks_status ks_profile_create(ks_context *context, const char *name, uint32_t *id,
     TRY(new_name(name, &text, err));
     ks_status status = KS_CONFLICT;
     for (uint32_t number = 1; status == KS_CONFLICT; number++) {
-        ks_slot *slot;
         error_clear(&error);
-        status = open_record(context, number, &slot, &error);
-        status = close_record(slot, status == KS_OK ? claim(slot, text, &error) : status);
+        status = claim(context, number, text, &error);
         *id = status == KS_OK ? number : 0;
     }
     ks_value_release(text);
@@ -228,8 +248,7 @@ static ks_status switch_to(ks_context *context, uint32_t id, const struct profil
     ks_slot *slot;
     ks_status status = open_existing(context, id, &slot, err);
     if (status == KS_OK) {
-        const char *text =
-            slot->wiring.slot.text + strlen(manifest_profiles(&context->host.manifest)) - 1;
+        const char *text = profile_of(&context->host.manifest, slot->wiring.slot.text);
         status = ks_context_define(context, PROFILE_VARIABLE, text, err);
     }
     if (status == KS_OK && id != last->id && ks_slot_state(slot) != KS_STATE_REFUSED)

@@ -79,8 +79,7 @@ static ks_status save_to(struct attempt *attempt, ks_call *call, const char *slo
     ks_value_release(result);
     draft_free(&draft);
     state_clear(&state);
-    wiring_close(&wiring);
-    call->stage_count = 0;
+    wiring_leave(&wiring, call);
     return status;
 }
 
@@ -133,8 +132,7 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
         ks_status status = wiring_open(&wiring, stores, call, rank->slot.text, NULL, err);
         if (status == KS_OK)
             status = rank_find(rank, &wiring, call, &rotation->problem);
-        wiring_close(&wiring);
-        call->stage_count = 0;
+        wiring_leave(&wiring, call);
         value_assign(&call->warnings, NULL);
         TRY(status);
         rotation->count += rank->status == KS_OK || rank->status == KS_MISSING ||
@@ -219,7 +217,7 @@ static ks_status save_task(ks_context *context, const char *target, const ks_val
     (*task)->most_waiting = size > MOST_WAITING          ? size
                             : size || !is_family(target) ? MOST_WAITING
                                                          : 0;
-    (*task)->saves = true;
+    (*task)->saves = (*task)->goes_by_order = true;
     (*task)->value = ks_value_retain(value);
     (*task)->summary = ks_value_retain(options.summary);
     (*task)->origin = ks_value_retain(options.origin);

@@ -56,7 +56,9 @@ static struct formats formats_of(const struct wiring *wiring, const struct entry
     struct formats formats = wiring_formats(wiring, entry->location);
     if (entry->location == wiring->locations && entry->cause != CAUSE_SAVE)
         formats.location = NULL;
-    formats.first += entry->cause == CAUSE_ADOPTED && wiring->format_count > 1 && !formats.location;
+    /* An adopted save was in one of the former formats. */
+    if (entry->cause == CAUSE_ADOPTED && wiring->format_count > 1 && !formats.location)
+        formats.first++;
     return formats;
 }
 

@@ -1,8 +1,11 @@
 /* Destroying a history, or all that a location holds. Nothing else in the core does either. */
 #include "save.h"
 
+#include <string.h>
+
 struct sweep {
     bool only_looks;
+    bool leaves_tombstone;
     bool takes_all; /* The save too, and what is needed only for as long as there is one. */
     ks_value *entries;
     bool has_save;
@@ -13,9 +16,12 @@ static bool is_empty(const struct sweep *sweep)
     return !sweep->has_save && ks_value_count(sweep->entries) == 0;
 }
 
-static ks_status add_entry(void *sweep, const char *name, uint64_t size)
+static ks_status add_entry(void *user, const char *name, uint64_t size)
 {
-    return list_append(&((struct sweep *)sweep)->entries, ks_value_new_text(name));
+    struct sweep *sweep = user;
+    if (sweep->leaves_tombstone && strcmp(name, TOMBSTONE) == 0)
+        return KS_OK;
+    return list_append(&sweep->entries, ks_value_new_text(name));
 }
 
 static ks_status look(struct sweep *sweep, struct txn *txn, const struct location *location,
@@ -68,10 +74,25 @@ static ks_status sweep_location(struct sweep sweep, const struct location *locat
     return status;
 }
 
-ks_status location_erase(const struct location *location, ks_call *call, bool erases, bool *found,
-                         ks_error **err)
+static ks_status put_tombstone(const struct location *location, ks_call *call, ks_error **err)
 {
-    return sweep_location((struct sweep){!erases, .takes_all = true}, location, call, found, err);
+    struct txn txn = {call};
+    ks_status status = txn_lock(&txn, location, err);
+    if (status == KS_OK)
+        status = txn_put(&txn, location, TOMBSTONE, ks_span_of(""), err);
+    if (status == KS_OK)
+        status = txn_commit(&txn, err);
+    txn_end(&txn);
+    return status;
+}
+
+ks_status location_erase(const struct location *location, ks_call *call, enum erasing erasing,
+                         bool *found, ks_error **err)
+{
+    if (erasing == ERASE_BEHIND_TOMBSTONE)
+        TRY(put_tombstone(location, call, err));
+    struct sweep sweep = {erasing == ERASE_NOTHING, erasing != ERASE_ALL, .takes_all = true};
+    return sweep_location(sweep, location, call, found, err);
 }
 
 ks_status former_must_stay(const struct wiring *wiring, ks_call *call,

@@ -72,41 +72,60 @@ static ks_status keep_entries(struct write *write, struct draft *draft, struct h
     return history_keep(&write->txn, draft->wiring->locations, history, &change, err);
 }
 
-static ks_status keep_notes(struct txn *txn, const struct draft *draft,
+static ks_status note_order(struct txn *txn, const struct draft *draft,
                             const struct history *history, ks_error **err)
 {
     const struct wiring *wiring = draft->wiring;
+    bool is_due = draft->intent == DRAFT_PUTS && wiring->notes_order;
     uint64_t order = 0;
-    if (draft->intent == DRAFT_PUTS && wiring->notes_order)
-        order = draft->keeps_time ? history_note(history, NOTE_ORDER)
-                                  : order_next(wiring->stores, (uint64_t)clock_unix_ms());
-    TRY(history_set_note(txn, wiring->locations, history, NOTE_ORDER, order, err));
+    if (is_due && draft->keeps_time)
+        TRY(history_order(history, txn, wiring->max_stored, &order, err));
+    else if (is_due)
+        order = order_next(wiring->stores, (uint64_t)clock_unix_ms());
+    struct name name =
+        order ? order_note_name(order, blob_span(draft->next.content.bytes)) : (struct name){""};
+    return history_set_note(txn, wiring->locations, history, NOTE_ORDER, name, err);
+}
+
+static ks_status keep_notes(struct txn *txn, const struct draft *draft,
+                            const struct history *history, ks_error **err)
+{
+    TRY(note_order(txn, draft, history, err));
     if (draft->keeps_time)
         return KS_OK;
-    return history_set_note(txn, wiring->locations, history, NOTE_RESTORED, draft->restored, err);
+    struct name name =
+        draft->restored ? note_name(NOTE_RESTORED, draft->restored, false) : (struct name){""};
+    return history_set_note(txn, draft->wiring->locations, history, NOTE_RESTORED, name, err);
+}
+
+bool draft_keeps(const struct draft *draft, enum keeping what)
+{
+    const struct wiring *wiring = draft->wiring;
+    bool is_wanted = what == KEEP_BACKUPS ? wiring->retention.newest > 0
+                                          : wiring->notes_order || draft->restored;
+    return draft->intent == DRAFT_PUTS && is_wanted;
 }
 
 ks_status keep_history(struct write *write, struct draft *draft, ks_error **err)
 {
-    const struct wiring *wiring = draft->wiring;
-    bool puts = draft->intent == DRAFT_PUTS;
-    bool keeps_backups = puts && wiring->retention.newest > 0 && write->sparing < SPARE_BACKUPS;
-    bool keeps_notes =
-        puts && (wiring->notes_order || draft->restored) && write->sparing < SPARE_NOTES;
-    if (keeps_backups || (keeps_notes && write->next_try != SPARE_BACKUPS))
-        write->next_try = keeps_backups ? SPARE_BACKUPS : SPARE_NOTES;
-
+    bool keeps_backups = write->keeping >= KEEP_BACKUPS && draft_keeps(draft, KEEP_BACKUPS);
+    bool keeps_notes = write->keeping >= KEEP_NOTES && draft_keeps(draft, KEEP_NOTES);
     struct addition replaced = replaced_save(draft, keeps_backups);
     draft->has_pinned = replaced.cause > CAUSE_SAVE || draft->state->lost.exists;
-    if (!draft->has_pinned && !keeps_backups && !keeps_notes)
+    bool needs_history = draft->has_pinned || keeps_backups || keeps_notes;
+    /* An orphan is a pin too, but only the history can say whether there is one. */
+    bool may_have_orphan = draft_keeps(draft, KEEP_BACKUPS) && !save_has_value(&draft->stored);
+    if (!needs_history && !may_have_orphan)
         return KS_OK;
 
     struct history history = {0};
-    ks_status status = read_history(&write->txn, wiring, &history, err);
-    if (status == KS_OK && (draft->has_pinned || keeps_backups))
+    ks_status status = read_history(&write->txn, draft->wiring, &history, err);
+    if (status == KS_UNAVAILABLE && !needs_history)
+        status = error_clear(err);
+    if (status == KS_OK && (draft->has_pinned || keeps_backups || may_have_orphan))
         status = keep_entries(write, draft, &history, replaced, keeps_backups, err);
-    if (status == KS_OK && draft->intent != DRAFT_ONLY_PINS && write->sparing < SPARE_NOTES)
+    if (status == KS_OK && draft->intent != DRAFT_ONLY_PINS && write->keeping >= KEEP_NOTES)
         status = keep_notes(&write->txn, draft, &history, err);
     history_free(&history);
-    return format_error(wiring->formats, write->step, status, err);
+    return format_error(draft->wiring->formats, write->step, status, err);
 }

@@ -73,7 +73,11 @@ ks_status order_noted(const struct wiring *wiring, struct txn *txn, uint64_t *or
 {
     struct history history = {0};
     ks_status status = backups_read(wiring, txn, &history, err);
-    *order = higher(0, history_note(&history, NOTE_ORDER));
+    *order = 0;
+    if (status == KS_OK)
+        status =
+            wiring_error(wiring, history_order(&history, txn, wiring->max_stored, order, err), err);
+    *order = higher(0, *order);
     history_free(&history);
     return status;
 }
@@ -104,13 +108,17 @@ static ks_status read_order(const struct wiring *wiring, ks_call *call, bool may
     if (status == KS_OK && !exists)
         status = formers_exist(wiring, &none, &exists, err);
     TRY(wiring_error(wiring, status, err));
-    if (!exists)
+    bool may_be_recovered = !exists && may_load && wiring->recover;
+    if (!exists && !may_be_recovered)
         return KS_MISSING;
+
+    /* A history that is out of reach hides the order, and not the save. */
     uint64_t noted;
-    TRY(order_noted(wiring, &none, &noted, err));
+    if (order_noted(wiring, &none, &noted, NULL) == KS_NO_MEMORY)
+        return KS_NO_MEMORY;
     *order = higher(*order, noted);
-    bool is_inside = !has_header && format_stores(wiring->formats, "time");
-    return may_load && is_inside ? order_loaded(wiring, call, order, err) : KS_OK;
+    bool is_inside = may_load && !has_header && format_stores(wiring->formats, "time");
+    return is_inside || may_be_recovered ? order_loaded(wiring, call, order, err) : KS_OK;
 }
 
 ks_status order_find(const struct wiring *wiring, ks_call *call, uint64_t *order, ks_error **err)
@@ -128,13 +136,11 @@ static ks_status survey_slot(struct stores *stores, ks_call *call, const char *n
     if (status == KS_OK && order_is_kept(&wiring))
         status = read_order(&wiring, call, false, &order, NULL);
     order_see(stores, order);
-    wiring_close(&wiring);
-    call->stage_count = 0;
+    wiring_leave(&wiring, call);
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
-/* It keeps to the one store, since another may be a server that takes seconds to answer. */
-static ks_status survey(struct stores *stores, struct store *store, ks_call *call)
+static ks_status survey_store(struct stores *stores, struct store *store, ks_call *call)
 {
     const ks_value *keys = manifest_slots(&call->host->manifest);
     ks_value *stored = ks_value_new_object(), *slots = ks_value_new_object();
@@ -150,21 +156,43 @@ static ks_status survey(struct stores *stores, struct store *store, ks_call *cal
     return status;
 }
 
-/* Nothing that goes wrong with other slots may stop this one's write. */
-void order_survey(const struct wiring *wiring, const ks_call *call)
+static bool is_surveyed(struct stores *stores, const struct store *store)
 {
-    struct stores *stores = wiring->stores;
-    struct store *store = wiring->locations->store;
     monitor_enter(stores->lock);
-    bool is_due = !store->is_surveyed && order_is_kept(wiring);
+    bool is_done = store->is_surveyed;
     monitor_leave(stores->lock);
-    if (!is_due)
-        return;
+    return is_done;
+}
 
-    ks_call own;
-    call_begin_trial(&own, call);
-    ks_status status = call_end(&own, survey(stores, store, &own), NULL);
+static void survey(struct stores *stores, struct store *store, ks_call *call)
+{
+    if (is_surveyed(stores, store))
+        return;
+    ks_status status = survey_store(stores, store, call);
     monitor_enter(stores->lock);
     store->is_surveyed |= status != KS_NO_MEMORY && status != KS_BUSY;
     monitor_leave(stores->lock);
+}
+
+/*
+ * Nothing that goes wrong with other slots may stop this one's write. Another store that is a
+ * server could take seconds to answer, and is left out.
+ */
+void order_survey(const struct wiring *wiring, const ks_call *call)
+{
+    struct stores *stores = wiring->stores;
+    if (!order_is_kept(wiring) || is_surveyed(stores, wiring->locations->store))
+        return;
+    ks_call own;
+    call_begin_trial(&own, call);
+    const ks_value *keys = manifest_slots(&call->host->manifest);
+    for (size_t i = 0; i < ks_value_count(keys); i++) {
+        const char *name = ks_value_get_text(ks_value_at(keys, i), "/store", "");
+        struct store *store;
+        if (store_find(stores, &own, name, &store, NULL) == KS_OK &&
+            store->backend->exclusion != KS_EXCLUSION_HOSTS)
+            survey(stores, store, &own);
+    }
+    survey(stores, wiring->locations->store, &own);
+    call_end(&own, KS_OK, NULL);
 }

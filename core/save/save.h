@@ -112,6 +112,9 @@ ks_status wiring_open(struct wiring *wiring, struct stores *stores, ks_call *cal
                       const ks_value *overrides, ks_error **err);
 void wiring_close(struct wiring *wiring);
 
+/* The same, for a wiring whose formats `call` has used and will outlive. */
+void wiring_leave(struct wiring *wiring, ks_call *call);
+
 /* The schema's descriptor, or one with every member absent. */
 const ks_schema *wiring_schema(const struct wiring *wiring);
 
@@ -258,9 +261,10 @@ ks_status backups_seal(const struct wiring *wiring, ks_call *call, ks_error **er
 
 ks_status backups_purge(const struct wiring *wiring, ks_call *call, ks_error **err);
 
-/* Set *found if `location` has a save or any history. With `erases`, remove it all. */
-ks_status location_erase(const struct location *location, ks_call *call, bool erases, bool *found,
-                         ks_error **err);
+/* Set *found if `location` has a save or any history, and then do this with it. */
+enum erasing { ERASE_NOTHING, ERASE_ALL, ERASE_BEHIND_TOMBSTONE };
+ks_status location_erase(const struct location *location, ks_call *call, enum erasing erasing,
+                         bool *found, ks_error **err);
 
 /* Whether `former` must stay, since other slots have yet to take their copy. That is a warning. */
 ks_status former_must_stay(const struct wiring *wiring, ks_call *call,
@@ -424,8 +428,9 @@ struct draft {
     bool has_pinned;
 };
 
-/* What a write leaves out when there is no room for everything. */
-enum sparing { SPARE_NOTHING, SPARE_BACKUPS, SPARE_NOTES };
+/* What a write puts in history. Each includes those before it, and all but the first can be done
+ * without. */
+enum keeping { KEEP_PINS, KEEP_NOTES, KEEP_BACKUPS };
 
 struct write {
     ks_call *call;
@@ -433,8 +438,7 @@ struct write {
     size_t count;
     ks_step step; /* What a codec calls a failure of storage here. */
     struct txn txn;
-    enum sparing sparing;  /* What it is to do without, */
-    enum sparing next_try; /* and what it could do without, if it fails. */
+    enum keeping keeping;
 };
 
 /* Say what is to be stored, with the draft_ functions. The saves are locked and loaded. */
@@ -486,7 +490,10 @@ uint64_t generation_of(const ks_value *meta);
 
 /* keep.c */
 
-/* Stage what the write adds to the draft's history, and set the write's `next_try`. */
+/* Whether the draft has any notes, or any backups, to keep. */
+bool draft_keeps(const struct draft *draft, enum keeping what);
+
+/* Stage what the write adds to the draft's history. */
 ks_status keep_history(struct write *write, struct draft *draft, ks_error **err);
 
 /* order.c, which explains a save's order. One that is not known is 0. */
@@ -512,7 +519,7 @@ ks_status order_noted(const struct wiring *wiring, struct txn *txn, uint64_t *or
 /* The order of the stored save, read as cheaply as can be. KS_MISSING if there is no save. */
 ks_status order_find(const struct wiring *wiring, ks_call *call, uint64_t *order, ks_error **err);
 
-/* Before a store's first write, see the order of the saves that it has. */
+/* Before a store's first write, see the order of the saves that there are. */
 void order_survey(const struct wiring *wiring, const ks_call *call);
 
 /* survey.c */

@@ -17,7 +17,7 @@
  *   update stored               the new       new           ends    see is_settled_by_update()
  *   update changes nothing      as found      as a reload   kept    see is_settled_by_update()
  *   reset, restore... stored    the new       new           ends    forgotten
- *   label stored                the new       (***)         ends    kept
+ *   label stored (***)          the new       kept          ends    kept
  *   any of those, unsynced      the new       as above      begins  the new value (**)
  *   any of those, uncertain     as found      as a reload   begins  the new value (**)
  *   commit not stored           kept          kept          kept    the new value (**)
@@ -28,7 +28,7 @@
  *
  * (*) Unless the save is refused or has vanished: the handle then keeps what it holds.
  * (**) Only the failure is noted, if the value is invalid or a reset's, restore's or import's.
- * (***) Kept if it was the handle's own save that took the label, and otherwise new.
+ * (***) On the handle's own save. A label on any other changes nothing that the handle knows.
  *
  * Whenever the handle finds that storage has lost or damaged its last good save, it keeps those
  * bytes until a write, or closing, has pinned them.
@@ -143,6 +143,8 @@ void state_after_write(struct state *state, const struct draft *draft, enum chan
                        ks_status status)
 {
     const struct save *stored = &draft->stored;
+    if (kind == CHANGE_TAG && !draft->base)
+        return;
     bool was_sent = draft->intent == DRAFT_PUTS || draft->intent == DRAFT_REMOVES;
     if (was_sent && (status == KS_OK || status == KS_UNSYNCED)) {
         content_assign(&state->lost, nothing);

@@ -202,6 +202,12 @@ ks_status wiring_open(struct wiring *wiring, struct stores *stores, ks_call *cal
     return status;
 }
 
+void wiring_leave(struct wiring *wiring, ks_call *call)
+{
+    wiring_close(wiring);
+    call->stage_count = 0;
+}
+
 void wiring_close(struct wiring *wiring)
 {
     ks_value_release(wiring->no_changes);

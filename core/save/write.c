@@ -408,17 +408,31 @@ static ks_status each(struct write *write,
     return KS_OK;
 }
 
-/* A history that cannot be reached is no reason to lose a save. A save that cannot be, is. */
-static ks_status store(struct write *write, ks_error **err)
+/* Set *may_keep_less if the failure could be that of a backup: no room, or a history out of reach.
+ */
+static ks_status store(struct write *write, bool *may_keep_less, ks_error **err)
 {
-    write->next_try = SPARE_NOTHING;
-    TRY(each(write, keep_history, err)); /* Give history the old bytes, and a copy of the new. */
-    ks_status status = each(write, stage, err); /* Hand over the new ones, and read them back. */
+    ks_status status = each(write, keep_history, err); /* The old bytes, and a copy of the new. */
+    bool is_out_of_reach = status == KS_UNAVAILABLE;
+    if (status == KS_OK)
+        status = each(write, stage, err); /* Hand over the new bytes, and read them back. */
     if (status == KS_OK)
         status = publish(write, err); /* Make it all durable, and unlock. */
-    if (status != KS_FULL)
-        write->next_try = SPARE_NOTHING;
+    *may_keep_less = is_out_of_reach || status == KS_FULL;
     return status;
+}
+
+/* Leave out the next thing that some draft has and can do without, if there is one. */
+static bool keep_less(struct write *write)
+{
+    for (bool any_has_it = false; write->keeping > KEEP_PINS;) {
+        for (size_t i = 0; i < write->count; i++)
+            any_has_it |= draft_keeps(&write->drafts[i], write->keeping);
+        write->keeping--;
+        if (any_has_it)
+            return true;
+    }
+    return false;
 }
 
 /* A failure may have spoilt the transaction. In a new one, the drafts hold if nothing has changed.
@@ -445,17 +459,18 @@ static bool lock_again(struct write *write, const char **names)
 static ks_status store_what_fits(struct write *write, const char **names, ks_error **err)
 {
     ks_error *first = NULL;
-    ks_status status = store(write, &first);
+    bool may_keep_less;
+    write->keeping = KEEP_BACKUPS;
+    ks_status status = store(write, &may_keep_less, &first);
     error_share(err, first);
-    while ((status == KS_FULL || status == KS_UNAVAILABLE) && write->next_try &&
-           lock_again(write, names)) {
-        write->sparing = write->next_try;
+    while (may_keep_less && keep_less(write) && lock_again(write, names)) {
         error_clear(err);
-        status = store(write, err);
+        status = store(write, &may_keep_less, err);
     }
+    bool lacks_order = write->keeping < KEEP_NOTES && write->drafts->wiring->notes_order;
     if (status == KS_OK && first)
-        ks_call_warn_at(write->call, NULL, "%s; it was saved with no backup",
-                        ks_error_message(first));
+        ks_call_warn_at(write->call, NULL, "%s; it was saved with no backup%s",
+                        ks_error_message(first), lacks_order ? ", and no record of when" : "");
     ks_error_free(first);
     return status;
 }
@@ -463,6 +478,8 @@ static ks_status store_what_fits(struct write *write, const char **names, ks_err
 static ks_status take_steps(struct write *write, const char **names, change_fn *change, void *user,
                             ks_error **err)
 {
+    for (size_t i = 0; i < write->count; i++)
+        order_survey(write->drafts[i].wiring, write->call);
     TRY(lock(write, names, err));  /* Keep other writers out. */
     TRY(each(write, load, err));   /* See what is stored now. */
     TRY(change(write, user, err)); /* Let the caller say what takes its place. */
@@ -474,8 +491,6 @@ static ks_status take_steps(struct write *write, const char **names, change_fn *
 ks_status write_run(struct write *write, change_fn *change, void *user, ks_error **err)
 {
     write->txn = (struct txn){write->call};
-    for (size_t i = 0; i < write->count; i++)
-        order_survey(write->drafts[i].wiring, write->call);
     const char **names = calloc(write->count, sizeof *names);
     ks_status status = names ? take_steps(write, names, change, user, err) : KS_NO_MEMORY;
     txn_end(&write->txn);

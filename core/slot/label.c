@@ -28,7 +28,7 @@ ks_status propose_again(struct write *write, const ks_value *edits, ks_error **e
     return status;
 }
 
-static ks_status propose_label(struct request *request, struct write *write, ks_error **err)
+ks_status propose_tagged(struct request *request, struct write *write, ks_error **err)
 {
     struct draft *draft = write->drafts;
     struct base *base = &request->parts->base;
@@ -43,6 +43,19 @@ static ks_status propose_label(struct request *request, struct write *write, ks_
     if (!state_conflicts(draft->state, base, draft->stored.content))
         draft->base = base;
     return KS_OK;
+}
+
+/* Whether one of `edits` is at `pointer`, or around it, or inside it. */
+static bool touches(const ks_value *edits, const char *pointer)
+{
+    for (size_t i = 0; i < ks_value_count(edits); i++) {
+        const char *edit = key_at(edits, i);
+        size_t shared = strlen(edit) < strlen(pointer) ? strlen(edit) : strlen(pointer);
+        if (!strncmp(edit, pointer, shared) && strchr("/", edit[shared]) &&
+            strchr("/", pointer[shared]))
+            return true;
+    }
+    return false;
 }
 
 static ks_status make_edits(ks_slot *slot, const char *pointer, const ks_value *item,
@@ -62,7 +75,7 @@ static ks_status make_edits(ks_slot *slot, const char *pointer, const ks_value *
     if (status == KS_OK)
         status = meta_add_edit(edits, place.data, ks_value_retain(item), err);
     /* What the handle sets at every write must not bring the old text back. */
-    if (status == KS_OK && slot->edits)
+    if (status == KS_OK && touches(slot->edits, place.data))
         status = meta_add_edit(&slot->edits, place.data, ks_value_retain(item), err);
     ks_buffer_free(&place);
     return status;
@@ -74,7 +87,7 @@ static ks_status label_request(ks_slot *slot, const char *pointer, ks_value *ite
     ks_value *edits = NULL;
     ks_error *error = NULL;
     ks_status status = item ? make_edits(slot, pointer, item, &edits, &error) : KS_NO_MEMORY;
-    *request = status == KS_OK ? request_new(CHANGE_TAG, propose_label, &slot, 1) : NULL;
+    *request = status == KS_OK ? request_new(CHANGE_TAG, propose_tagged, &slot, 1) : NULL;
     if (*request)
         value_assign(&(*request)->args, edits);
     ks_value_release(edits);

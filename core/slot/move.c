@@ -88,6 +88,11 @@ static ks_status pack_bytes(const struct move *move, ks_call *call, const struct
     cargo->is_whole = !call->changes;
     if (status == KS_OK)
         status = translate(move, call, backup.value, &cargo->bytes, err);
+    if (status == KS_OK && !cargo->is_whole)
+        status = ks_call_warn_at(call, NULL,
+                                 "the entry %s was changed by loading, so its original stays with "
+                                 "slot \"%s\"",
+                                 entry->name.text, move->from->slot.text);
     backup_clear(&backup);
     return status;
 }
@@ -174,9 +179,11 @@ static ks_status stage_history(struct move *move, struct txn *txn, const struct 
         if (cargo->label.exists)
             TRY(txn_put(txn, to, name.text, blob_span(cargo->label.bytes), err));
     }
-    TRY(history_set_note(txn, to, theirs, NOTE_RESTORED, 0, err));
-    return history_set_note(txn, to, theirs, NOTE_ORDER, move->to->notes_order ? move->order : 0,
-                            err);
+    struct name order = {""};
+    TRY(history_set_note(txn, to, theirs, NOTE_RESTORED, (struct name){""}, err));
+    if (move->to->notes_order && move->order)
+        order = order_note_name(move->order, blob_span(move->save.bytes));
+    return history_set_note(txn, to, theirs, NOTE_ORDER, order, err);
 }
 
 static ks_status not_free(const struct wiring *wiring, ks_error **err)
@@ -227,6 +234,11 @@ static ks_status has_arrived(const struct move *move, struct txn *txn, const str
         if (*arrived)
             return KS_OK;
     }
+    /* Without the pin of its removal, a save whose backups stay would seem to have been lost. */
+    *arrived = false;
+    for (size_t i = 0; i < move->history.count; i++)
+        if (!move->cargo[i].is_whole)
+            return KS_OK;
     return txn_holds(txn, entry->location, entry->name.text, save, arrived, err);
 }
 
@@ -266,9 +278,12 @@ static ks_status clear_histories(const struct move *move, ks_call *call, ks_span
     return wiring_error(move->from, status, err);
 }
 
-static ks_status propose_settling(struct request *request, struct write *write, ks_error **err)
+/* A reload would forget a value that the game has yet to store. */
+static ks_status check_saved(ks_slot *slot, ks_error **err)
 {
-    return write->drafts->stored.pin ? propose_again(write, NULL, err) : KS_OK;
+    ks_call call;
+    TRY(slot_enter(slot, &call, err));
+    return slot_leave(slot, &call, error_share(&call.error, slot->current.unsaved.cause), err);
 }
 
 /* A save that loading changed or recovered is stored as it now is first, with the usual pins. */
@@ -277,12 +292,14 @@ static ks_status prepare(ks_slot *from, ks_slot *to, ks_error **err)
     if (from->host != to->host ||
         !strcmp(text_of(from->wiring.locations->address), text_of(to->wiring.locations->address)))
         return ks_error_set(err, KS_MISUSE, NULL, "a move needs two slots of one context");
+    TRY(check_saved(from, err));
+    TRY(check_saved(to, err));
     TRY(ks_slot_reload(to, NULL) == KS_NO_MEMORY ? error_no_memory(err) : KS_OK);
     if (to->shown.save.state != KS_STATE_MISSING && to->shown.save.content.exists)
         return not_free(&to->wiring, err);
     TRY(ks_slot_reload(from, err));
     if (from->shown.save.pin)
-        TRY(request_run(request_new(CHANGE_TAG, propose_settling, &from, 1), err));
+        TRY(request_run(request_new(CHANGE_TAG, propose_tagged, &from, 1), err));
     if (from->shown.save.state == KS_STATE_LOADED)
         return KS_OK;
     return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": there is no save to move",

@@ -8,11 +8,15 @@
 #include "slot.h"
 
 #include "platform/platform.h"
+#include "portable/xxh64.h"
 
 #include <string.h>
 
 /* Each update of a job is encoded, so this bounds the time to the next durable save. */
 enum { MOST_UPDATES = 256 };
+
+/* A slot with this many jobs joins the last, even if that overtakes another slot's save. */
+enum { MOST_JOBS = 4 };
 
 /* How far back to look for a finished request to fold into. */
 enum { MOST_PASSED = 16 };
@@ -53,13 +57,16 @@ static bool is_in(const struct job *job, const ks_slot *slot)
 }
 
 /* Only the newest job that any of its slots waits for can take it, and keep each slot's order. */
-static struct job *job_to_join(const struct job *later)
+static struct job *job_to_join(const struct queue *queue, const struct job *later)
 {
     struct job *job = NULL;
     for (const struct job_slot *slot = later->slots; slot; slot = slot->next)
         if (slot->slot->waiting && (!job || slot->slot->waiting->job->number > job->number))
             job = slot->slot->waiting->job;
     if (!job || !can_join(job, later))
+        return NULL;
+    /* Continue goes by the order of the writes, so that must be the order of asking. */
+    if (job->number < queue->last_saving && later->slots->slot->jobs < MOST_JOBS)
         return NULL;
 
     for (const struct job_slot *slot = later->slots; slot; slot = slot->next) {
@@ -139,37 +146,64 @@ static void join(struct job *job, struct job *later)
     }
 }
 
+static struct link *bucket_of(struct queue *queue, const struct task *task)
+{
+    return &queue->waiting_tasks[xxh64(ks_value_span(task->subject)) % COUNT(queue->waiting_tasks)];
+}
+
 /*
  * If too many tasks like `task` are waiting, the oldest gives way to the next, and shares its
  * result. Returns the job that it had, for the caller to free.
  */
 static struct job *supersede(struct queue *queue, const struct task *task)
 {
-    struct job *oldest = NULL;
-    struct task *next = NULL;
+    struct task *oldest = NULL, *next = NULL;
+    struct link *bucket = bucket_of(queue, task);
     size_t count = 0;
-    for (struct link *link = queue->waiting.next; link != &queue->waiting; link = link->next) {
-        struct job *job = OWNER_OF(link, struct job, link);
-        if (!job->task || !task_is_like(job->task, task))
+    for (struct link *link = bucket->next; link != bucket; link = link->next) {
+        struct task *other = OWNER_OF(link, struct task, link);
+        if (other->job->number < queue->last_looking || !task_is_like(other, task))
             continue;
         if (++count == 1)
-            oldest = job;
+            oldest = other;
         else if (count == 2)
-            next = job->task;
+            next = other;
     }
     if (!next || count <= task->most_waiting)
         return NULL;
 
-    struct task *old = oldest->task;
+    struct job *job = oldest->job;
+    list_remove(&job->link);
     list_remove(&oldest->link);
-    queue->saving_tasks -= old->saves;
-    list_take(&next->superseded, &old->superseded);
-    if (old->done) {
-        task_clear(old);
-        list_add(&next->superseded, &old->link);
-        oldest->task = NULL;
+    queue->saving_tasks -= oldest->saves;
+    list_take(&next->superseded, &oldest->superseded);
+    if (oldest->done) {
+        task_clear(oldest);
+        list_add(&next->superseded, &oldest->link);
+        job->task = NULL;
     }
-    return oldest;
+    return job;
+}
+
+/* Put a job at the end of the queue. Returns one that this makes needless, or NULL. */
+static struct job *add_job(struct queue *queue, struct job *job)
+{
+    struct task *task = job->task;
+    job->number = ++queue->last_job;
+    list_add(&queue->waiting, &job->link);
+    for (struct job_slot *slot = job->slots; slot; slot = slot->next)
+        add_slot(job, slot);
+    if (!task) {
+        enum change_kind kind = first_request(job)->kind;
+        if (kind == CHANGE_RELOAD || kind == CHANGE_TAG)
+            queue->last_looking = job->number;
+        return NULL;
+    }
+    task->job = job;
+    list_add(bucket_of(queue, task), &task->link);
+    queue->saving_tasks += task->saves;
+    queue->last_saving = task->saves ? job->number : queue->last_saving;
+    return task->most_waiting ? supersede(queue, task) : NULL;
 }
 
 /* Finishing one */
@@ -276,6 +310,8 @@ static void run_next(struct queue *queue)
     for (struct job_slot *slot = job->slots; slot; slot = slot->next)
         if (slot->slot->waiting == slot)
             slot->slot->waiting = NULL;
+    if (job->task)
+        list_remove(&job->task->link);
     queue->running = job;
     monitor_leave(queue->lock);
     if (job->task)
@@ -317,6 +353,8 @@ ks_status queue_init(struct queue *queue)
     list_init(&queue->waiting);
     list_init(&queue->finished);
     list_init(&queue->finished_tasks);
+    for (size_t i = 0; i < COUNT(queue->waiting_tasks); i++)
+        list_init(&queue->waiting_tasks[i]);
     queue->lock = monitor_new();
     return queue->lock ? KS_OK : KS_NO_MEMORY;
 }
@@ -342,17 +380,11 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err)
     for (struct job_slot *slot = job->slots; is_taken && slot; slot = slot->next)
         slot->slot->pending++;
 
-    struct job *joined = is_taken ? job_to_join(job) : NULL, *needless = NULL;
-    if (joined) {
+    struct job *joined = is_taken ? job_to_join(queue, job) : NULL, *needless = NULL;
+    if (joined)
         join(joined, job);
-    } else if (is_taken) {
-        job->number = ++queue->last_job;
-        for (struct job_slot *slot = job->slots; slot; slot = slot->next)
-            add_slot(job, slot);
-        list_add(&queue->waiting, &job->link);
-        queue->saving_tasks += job->task && job->task->saves;
-        needless = job->task && job->task->most_waiting ? supersede(queue, job->task) : NULL;
-    }
+    else if (is_taken)
+        needless = add_job(queue, job);
     monitor_leave(queue->lock);
 
     if (needless)
@@ -385,30 +417,50 @@ bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
     return is_done;
 }
 
-static bool saves_to(const struct job *job, const char *name)
+static const struct job *oldest_job(const struct queue *queue)
 {
-    return job && job->task && task_saves_to(job->task, name);
+    return queue->running    ? queue->running
+           : has_jobs(queue) ? OWNER_OF(queue->waiting.next, struct job, link)
+                             : NULL;
 }
 
-static bool has_saves(const struct queue *queue, const char *name)
+/* With the lock held. What is queued meanwhile is not waited for. */
+static void wait_for_job(struct queue *queue, uint64_t number)
 {
-    if (queue->saving_tasks == 0)
-        return false;
-    for (struct link *link = queue->waiting.next; link != &queue->waiting; link = link->next)
-        if (saves_to(OWNER_OF(link, struct job, link), name))
-            return true;
-    return saves_to(queue->running, name);
-}
-
-void queue_wait_for_saves(struct queue *queue, const char *name)
-{
-    monitor_enter(queue->lock);
-    while (has_saves(queue, name)) {
+    for (const struct job *job; (job = oldest_job(queue)) && job->number <= number;) {
         if (queue->writer)
             monitor_wait(queue->lock, NO_DEADLINE);
         else
             run_next(queue);
     }
+}
+
+static bool saves_to(const struct job *job, const char *name)
+{
+    return job && job->task && task_saves_to(job->task, name);
+}
+
+static uint64_t last_save_to(const struct queue *queue, const char *name)
+{
+    for (struct link *link = queue->waiting.previous; link != &queue->waiting;
+         link = link->previous)
+        if (saves_to(OWNER_OF(link, struct job, link), name))
+            return OWNER_OF(link, struct job, link)->number;
+    return saves_to(queue->running, name) ? queue->running->number : 0;
+}
+
+void queue_wait_for_saves(struct queue *queue, const char *name)
+{
+    monitor_enter(queue->lock);
+    if (queue->saving_tasks > 0)
+        wait_for_job(queue, last_save_to(queue, name));
+    monitor_leave(queue->lock);
+}
+
+void queue_wait_for_earlier(struct queue *queue)
+{
+    monitor_enter(queue->lock);
+    wait_for_job(queue, queue->last_job);
     monitor_leave(queue->lock);
 }
 

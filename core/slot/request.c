@@ -407,7 +407,10 @@ ks_status request_run(struct request *request, ks_error **err)
         return status;
 
     EACH_PART (part, request) {
-        queue_wait_for_saves(part->slot->queue, part->slot->wiring.slot.text);
+        /* A write must not be taken for older than a save that was asked for before it. */
+        const struct wiring *wiring = &part->slot->wiring;
+        bool takes_order = request->kind != CHANGE_RELOAD && order_is_kept(wiring);
+        queue_wait_for_saves(part->slot->queue, takes_order ? NULL : wiring->slot.text);
         if (part->slot->pending)
             queue_catch_up(part->slot);
     }

@@ -237,6 +237,9 @@ ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *val
 /* Propose the stored save again, as of the same time, with these `edits`, which may be NULL. */
 ks_status propose_again(struct write *write, const ks_value *edits, ks_error **err);
 
+/* That as a CHANGE_TAG, with the request's `args` as the edits. */
+ks_status propose_tagged(struct request *request, struct write *write, ks_error **err);
+
 /* transfer.c */
 
 /* Whether `bytes`, which `from` stores, can be stored by `to` as they are. */
@@ -249,14 +252,16 @@ typedef ks_status task_fn(struct task *task, ks_call *call, ks_error **err);
 
 /* Work that has no handle, such as a listing. The writer takes it in turn with the other jobs. */
 struct task {
-    struct link link; /* In the queue's `finished_tasks`, or another task's `superseded`. */
+    struct link link; /* In one of the queue's lists of tasks, or another task's `superseded`. */
+    struct job *job;  /* While it waits. */
     struct stores *stores;
     struct queue *queue;
     task_fn *run;
     ks_value *subject; /* The text of a slot, a family or a pattern. */
     uint32_t flags;
     ks_value *provided;
-    bool saves; /* To its subject, with the three values below. */
+    bool goes_by_order; /* It must come after every write that was asked for earlier. */
+    bool saves;         /* To its subject, with the three values below. */
     ks_value *value;
     ks_value *summary;
     ks_value *origin;
@@ -294,10 +299,14 @@ struct queue {
     struct job *running;
     bool is_closing;
     bool is_stopping;
-    uint64_t last_job;
+    uint64_t last_job;     /* Jobs are numbered. This is the last of all, */
+    uint64_t last_saving;  /* this of the tasks that save, */
+    uint64_t last_looking; /* and this of the loads, pins and labels, which need each save before
+                              them. */
     struct link slots;
-    struct link waiting;  /* Jobs. */
-    struct link finished; /* Requests. */
+    struct link waiting;            /* Jobs. */
+    struct link finished;           /* Requests. */
+    struct link waiting_tasks[256]; /* By the hash of their subject. */
     struct link finished_tasks;
     size_t saving_tasks;    /* Those that are waiting or running. */
     struct job_slot *spent; /* The writer frees these, since they may hold whole old saves. */
@@ -314,6 +323,9 @@ bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline);
 
 /* Wait for the tasks that save to the slot `name`, or for NULL to any. */
 void queue_wait_for_saves(struct queue *queue, const char *name);
+
+/* Wait for every job that has been queued so far. */
+void queue_wait_for_earlier(struct queue *queue);
 
 /* Where there is no writer, run its next job. */
 void queue_step(struct queue *queue);

@@ -57,7 +57,10 @@ ks_status task_run(struct task *task, ks_value **result, ks_error **err)
         return error_no_memory(err);
     ks_status status = guard_storage(task->stores->host, err);
     if (status == KS_OK) {
-        queue_wait_for_saves(task->queue, NULL);
+        if (task->goes_by_order)
+            queue_wait_for_earlier(task->queue);
+        else
+            queue_wait_for_saves(task->queue, NULL);
         task_work(task);
         status = error_share(err, task->error);
     }

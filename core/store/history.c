@@ -1,6 +1,8 @@
 /* A save's history as storage holds it: the names of its entries and notes, and listing them. */
 #include "store.h"
 
+#include "portable/xxh64.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +54,14 @@ struct name note_name(enum note note, uint64_t number, bool is_sealed)
     return name;
 }
 
+struct name order_note_name(uint64_t order, ks_span save)
+{
+    struct name name = note_name(NOTE_ORDER, order, false);
+    size_t length = strlen(name.text);
+    snprintf(name.text + length, sizeof name.text - length, "-%016" PRIx64, xxh64(save));
+    return name;
+}
+
 /* Read the number at `text`, and return what follows it; NULL if there is no number. */
 static const char *parse_number(const char *text, uint64_t *number)
 {
@@ -81,7 +91,7 @@ static bool parse_note(struct entry *entry)
             continue;
         const char *rest = parse_number(entry->name.text + length, &entry->sequence);
         entry->is_sealed = rest && strcmp(rest, SEALED_SUFFIX) == 0;
-        return rest && (!*rest || entry->is_sealed);
+        return rest && (!*rest || *rest == '-');
     }
     return false;
 }
@@ -181,8 +191,34 @@ ks_status history_find_copy(const struct history *history, struct txn *txn,
     return KS_OK;
 }
 
+/*
+ * A write adds its note before it replaces the save, and removes the old note afterwards. So after
+ * a crash there are two, and only the save's bytes tell whether the write took place.
+ */
+ks_status history_order(const struct history *history, struct txn *txn, uint64_t limit,
+                        uint64_t *order, ks_error **err)
+{
+    const struct entry *note = NULL;
+    struct content save = {0};
+    ks_status status = KS_OK;
+    for (size_t i = 0; status == KS_OK && i < history->note_count; i++) {
+        const struct entry *older = &history->notes[i];
+        if (older->note != NOTE_ORDER || (note && older->location != note->location))
+            continue;
+        if (note && !save.exists)
+            status = txn_read(txn, note->location, NULL, limit, NULL, &save, err);
+        if (note &&
+            !strcmp(note->name.text, order_note_name(note->sequence, blob_span(save.bytes)).text))
+            break;
+        note = older;
+    }
+    *order = note ? note->sequence : 0;
+    content_assign(&save, (struct content){0});
+    return status == KS_DAMAGED || status == KS_TOO_LARGE ? error_clear(err) : status;
+}
+
 ks_status history_set_note(struct txn *txn, const struct location *location,
-                           const struct history *history, enum note note, uint64_t number,
+                           const struct history *history, enum note note, struct name name,
                            ks_error **err)
 {
     bool is_there = false;
@@ -190,14 +226,13 @@ ks_status history_set_note(struct txn *txn, const struct location *location,
         const struct entry *old = &history->notes[i];
         if (old->note != note || old->location != location)
             continue;
-        if (old->sequence == number)
+        if (strcmp(old->name.text, name.text) == 0)
             is_there = true;
         else
             TRY(txn_remove(txn, location, old->name.text, err));
     }
-    if (is_there || number == 0)
+    if (is_there || !*name.text)
         return KS_OK;
-    struct name name = note_name(note, number, false);
     return txn_put(txn, location, name.text, ks_span_of(""), err);
 }
 

@@ -131,8 +131,8 @@ static const struct entry *older_backup(const struct keeper *keeper, size_t inde
  */
 static ks_status trim_saves(struct keeper *keeper, struct retention retention, ks_error **err)
 {
-    size_t kept = keeper->added[CAUSE_SAVE];
-    uint64_t newer_age = kept - 1;
+    size_t kept = keeper->added[CAUSE_SAVE] - 1; /* The second copy is not one of the `newest`. */
+    uint64_t newer_age = kept;
     for (size_t i = 0; i < keeper->count; i++) {
         struct entry *entry = &keeper->entries[i];
         if (entry->cause != CAUSE_SAVE || entry->is_surplus)
@@ -140,7 +140,7 @@ static ks_status trim_saves(struct keeper *keeper, struct retention retention, k
         const struct entry *older = older_backup(keeper, i);
         bool is_needed =
             !older || keeper->last_sequence - older->sequence > WIDEST_GAP * (newer_age + 1);
-        if (kept++ <= retention.newest || (retention.spreads && is_needed))
+        if (kept++ < retention.newest || (retention.spreads && is_needed))
             newer_age = keeper->last_sequence - entry->sequence;
         else
             TRY(drop_entry(keeper, entry, err));
@@ -248,7 +248,8 @@ ks_status history_keep(struct txn *txn, const struct location *location, struct 
                               err));
     TRY(add_all(&keeper, change, copy, err));
     /* A write that only exchanges one second copy for another costs no backup. */
-    if (keeper.added[CAUSE_SAVE] > (copy && copy->is_surplus ? 1 : 0))
+    size_t exchanged = copy && copy->is_surplus;
+    if (keeper.added[CAUSE_SAVE] > exchanged)
         TRY(trim_saves(&keeper, change->retention, err));
     return trim_pins(&keeper, err);
 }

@@ -229,6 +229,9 @@ ks_span entry_cause(const struct entry *entry);
 struct name entry_name(uint64_t sequence, ks_span cause, bool is_sealed);
 struct name note_name(enum note note, uint64_t number, bool is_sealed);
 
+/* This one also has the checksum of the save that it is for. */
+struct name order_note_name(uint64_t order, ks_span save);
+
 /* The number of the first note of this kind; 0 if there is none. */
 uint64_t history_note(const struct history *history, enum note note);
 
@@ -240,9 +243,13 @@ ks_status history_find_copy(const struct history *history, struct txn *txn,
                             const struct location *location, struct content save,
                             struct entry **copy, ks_error **err);
 
-/* Stage `number` as the only note of its kind at `location`. 0 leaves none. */
+/* The order that the notes give the save beside them; 0 if they give none. */
+ks_status history_order(const struct history *history, struct txn *txn, uint64_t limit,
+                        uint64_t *order, ks_error **err);
+
+/* Stage `name` as the only note of its kind at `location`. An empty one leaves none. */
 ks_status history_set_note(struct txn *txn, const struct location *location,
-                           const struct history *history, enum note note, uint64_t number,
+                           const struct history *history, enum note note, struct name name,
                            ks_error **err);
 
 /* Remove an entry with no sequence, such as the TOMBSTONE, in a transaction of its own. */

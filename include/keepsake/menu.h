@@ -7,7 +7,7 @@
  * The calls on a context need no handle. Their background forms return KS_OK once the work is
  * queued, and after any other status do not call @p done. ks_context_poll(), ks_context_flush() and
  * ks_context_close() deliver the result, and return a failure that had no callback. A direct call
- * first waits for the queued saves that could change its answer.
+ * first waits for the work that was queued before it; a listing, only for ks_context_save_async().
  *
  * @since 1.1
  */
@@ -43,8 +43,8 @@ typedef struct ks_save_options {
 } ks_save_options;
 
 /**
- * Save @p value, in place of whatever the slot holds. That is no conflict: the old save becomes an
- * ordinary backup, or a pin if it is damaged or invalid. Nothing of it is taken over.
+ * Save @p value, in place of whatever the slot holds. That is no conflict: the old save is a backup
+ * if the slot has `history`, and a pin if it is damaged or invalid. Nothing of it is taken over.
  *
  * @param target  A slot. Or a family, such as "auto-*": with `rotate` its oldest member that can be
  *                saved over, and otherwise its first free number.
@@ -98,7 +98,8 @@ KS_API ks_status ks_context_list_async(ks_context *context, const char *pattern,
 
 /**
  * Change one place in the stored save's summary, such as "/title". The save keeps its time and its
- * turn, and no backup is used up. The slot need not have been loaded.
+ * turn, and no backup is used up. The handle need not have loaded that save, but then does not
+ * come to show it.
  *
  * @param pointer Within the summary. A leading "/summary", as ks_slot_set_meta() has, is ignored.
  * @param item    Consumed. Null removes the place.
@@ -117,7 +118,8 @@ KS_API ks_status ks_slot_label_async(ks_slot *slot, const char *pointer, ks_valu
  * reloaded first. An entry that the new slot's format cannot take stays behind, with a warning.
  *
  * @return KS_MISSING if there is no save; why it is refused, if it is; KS_CONFLICT if @p to is not
- *         free. After any failure or a crash the save is in @p from, or in both.
+ *         free; why a value is unsaved, if one is. After any failure or a crash the save is in @p
+ * from, or in both.
  * @threads It counts as a call on both slots.
  */
 KS_API ks_status ks_slot_move(ks_slot *from, ks_slot *to, ks_error **err);

@@ -25,11 +25,11 @@ enum { KS_PROFILE_LAST = 0 };
 /**
  * List the profiles, with the one that was switched to last first.
  *
- * @param profiles Receives an array of `{"id", "name", "current", "problem"?}`. A profile whose own
- *                 slot does not load has the problem of ks_context_list(), and can still be played.
+ * @param list Receives an array of `{"id", "name", "current", "problem"?}`. A profile whose own
+ *             slot does not load has the problem of ks_context_list(), and can still be played.
  * @threads Any.
  */
-KS_API ks_status ks_profile_list(ks_context *context, ks_value **profiles, ks_error **err);
+KS_API ks_status ks_profile_list(ks_context *context, ks_value **list, ks_error **err);
 
 /**
  * Add a profile, without switching to it.

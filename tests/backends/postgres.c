@@ -1,7 +1,7 @@
 /* The postgres backend when its server misbehaves. test-postgres.sh provides the server. */
 #include "database.h"
 
-#include "plugins/common/xxh64.h"
+#include "portable/xxh64.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "harm.h"
 
-#include "common/endian.h"
-#include "common/xxh64.h"
+#include "portable/endian.h"
+#include "portable/xxh64.h"
 
 #include <string.h>
 

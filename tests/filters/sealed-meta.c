@@ -1,7 +1,7 @@
 /* Whoever lacks the key can rewrite the frame around a seal, and must gain nothing by it. */
 #include "harm.h"
 
-#include "common/endian.h"
+#include "portable/endian.h"
 
 #include <sodium.h>
 #include <string.h>

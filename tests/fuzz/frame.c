@@ -1,7 +1,7 @@
 #include "support/fuzz.h"
 
-#include "common/endian.h"
-#include "common/xxh64.h"
+#include "portable/endian.h"
+#include "portable/xxh64.h"
 
 enum { HEADER_SIZE_AT = 12, HEADER_AT = 32, CHECKSUM_SIZE = 8 };
 

@@ -1,7 +1,7 @@
 #include "saves.h"
 
-#include "common/endian.h"
 #include "common/fnv.h"
+#include "portable/endian.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "world.h"
 
-#include "common/xxh64.h"
+#include "portable/xxh64.h"
 #include "support/host.h"
 #include "support/sample.h"
 

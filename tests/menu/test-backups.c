@@ -319,6 +319,14 @@ static void no_room_for_a_pin_stops_the_write(void)
     ASSERT_OK(ks_slot_flush(slot, 0, &failure));
 }
 
+static void no_room_to_pin_the_last_copy_of_a_vanished_save_stops_the_write(void)
+{
+    commit_json(puppet_slot("'history': 2"), "100");
+    puppet_write("save", NULL);
+    puppet.entry_put_fails = KS_FULL;
+    ASSERT_FAILS(ks_slot_commit(puppet_again(), fixture_json("1"), &failure), KS_FULL, "");
+}
+
 static void no_room_for_the_save_costs_no_backup(void)
 {
     ks_slot *slot = puppet_slot("'history': 2, 'spread': false");
@@ -354,6 +362,7 @@ int main(int argc, char **argv)
         TEST(bare_restores_walk_through_pins_where_there_are_no_backups),
         TEST(no_room_for_a_backup_does_not_stop_the_save),
         TEST(no_room_for_a_pin_stops_the_write),
+        TEST(no_room_to_pin_the_last_copy_of_a_vanished_save_stops_the_write),
         TEST(no_room_for_the_save_costs_no_backup),
     };
     return STORES_RUN(tests);

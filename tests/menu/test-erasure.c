@@ -1,6 +1,8 @@
 /* Whose data there is, and destroying it: removed slots, erasure and profiles. */
 #include "support.h"
 
+#include <stdio.h>
+
 static const char *erased_by(ks_context *game, const char *pattern, uint32_t flags)
 {
     ks_value *report;
@@ -210,6 +212,37 @@ static void erasing_every_slot_spares_the_other_profiles(void)
     ASSERT_TEXT(erased_by(game, "profile-*", 0), "keys save-1 profile-1 profile-2");
 }
 
+static void everything_can_be_erased_with_no_current_profile(void)
+{
+    ks_context *game = family_game();
+    add_player(game, "Ada", "1");
+    save_json(game, "settings", "7");
+    ASSERT_OK(ks_context_define(game, "profile", NULL, &failure));
+    ASSERT_FAILS(ks_context_erase(game, "*", 0, NULL, &failure), KS_CONFIG, "profile");
+    ASSERT_TEXT(erased_by(game, "*,profile-*", 0), "keys save-1 profile-1 settings");
+}
+
+static void a_profile_stays_listed_while_one_of_its_saves_cannot_be_erased(void)
+{
+    if (!needs_files())
+        return;
+    ks_context *game = family_game();
+    add_player(game, "Ada", "1");
+    save_json(game, "save-*", "2");
+    CU_ASSERT_EQUAL(remove(scratch_path("players/1/.keepsake/save-1.json.lock")), 0);
+    scratch_mkdir("players/1/.keepsake/save-1.json.lock");
+    CU_ASSERT_NOT_EQUAL(ks_profile_erase(game, 1, 0, NULL, NULL), KS_OK);
+    ASSERT_TEXT(slots_of(game, "save-*,profile-*", 0), "profile-1 save-1");
+}
+
+static void a_new_player_inherits_no_saves(void)
+{
+    ks_context *game = family_game();
+    ASSERT_OK(ks_context_define(game, "profile", "1", &failure));
+    save_json(game, "save-1", "1");
+    CU_ASSERT_EQUAL(add_player(game, "Bo", "2"), 2);
+}
+
 static void a_profile_whose_record_is_damaged_or_gone_keeps_its_saves(void)
 {
     ks_context *game = family_game();
@@ -264,6 +297,9 @@ int main(int argc, char **argv)
         TEST(a_name_that_a_player_types_is_only_data),
         TEST(erasing_a_profile_takes_all_of_its_own_and_nothing_shared),
         TEST(erasing_every_slot_spares_the_other_profiles),
+        TEST(everything_can_be_erased_with_no_current_profile),
+        TEST(a_profile_stays_listed_while_one_of_its_saves_cannot_be_erased),
+        TEST(a_new_player_inherits_no_saves),
         TEST(a_profile_whose_record_is_damaged_or_gone_keeps_its_saves),
         TEST(a_queued_save_stays_with_the_profile_that_asked),
         TEST(profiles_need_a_family_in_the_manifest),

@@ -89,7 +89,7 @@ static void an_entry_that_cannot_be_translated_stays_behind(void)
     ks_slot *from = fixture_slot(game, "quick");
     ASSERT_OK(ks_slot_move(from, fixture_slot(game, "settings"), &failure));
     ASSERT_HOLDS(warnings_of(from), "stays with slot \"quick\"");
-    ASSERT_TEXT(history_of(from), "damaged=?");
+    ASSERT_TEXT(history_of(from), "remove=[2] damaged=?");
     ASSERT_TEXT(value_of(game, "settings"), "[2]");
 }
 
@@ -101,6 +101,17 @@ static void a_move_from_a_former_location_leaves_nothing_there(void)
     ASSERT_TEXT(slots_of(game, "manual-*", 0), "manual-2");
     ASSERT_TEXT(slots_of(game, "manual-*", KS_LIST_REMOVED), "");
     ASSERT_TEXT(history_of(fixture_slot(game, "manual-2")), "adopted=2 save=1");
+}
+
+static void a_move_forgets_no_unsaved_value(void)
+{
+    ks_context *game = menu_game("");
+    ks_slot *slot = fixture_slot(game, "quick");
+    save_json(game, "quick", "1");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("2"), &failure), KS_CONFLICT, "");
+    ASSERT_FAILS(ks_slot_move(slot, fixture_slot(game, "manual-1"), &failure), KS_CONFLICT,
+                 "changed");
+    ASSERT_JSON(ks_slot_unsaved(slot), "2");
 }
 
 static void a_move_that_fails_leaves_the_save_where_it_was(void)
@@ -193,6 +204,7 @@ int main(int argc, char **argv)
         TEST(a_move_crosses_formats_and_stores),
         TEST(an_entry_that_cannot_be_translated_stays_behind),
         TEST(a_move_from_a_former_location_leaves_nothing_there),
+        TEST(a_move_forgets_no_unsaved_value),
         TEST(a_move_that_fails_leaves_the_save_where_it_was),
         TEST(export_and_import_keep_the_summary),
         TEST(an_export_opens_without_the_key_or_the_frame),

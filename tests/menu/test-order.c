@@ -1,6 +1,8 @@
 /* Which save is the oldest and which the newest: rotation, free numbers, Continue and labels. */
 #include "support.h"
 
+#include <stdio.h>
+
 #define NOTED "'history': 1"
 #define RULES_AT(number) "'schema': {'plugin': 'rules', 'version': " #number "}"
 
@@ -242,6 +244,49 @@ static void order_survives_a_clock_that_is_set_back(void)
     }
 }
 
+static void order_spans_the_local_stores(void)
+{
+    play_in_the_year_3000(FRAMED);
+    const char *slots =
+        "'auto-*': {'store': 'new', 'codec': 'json', 'name': '${slot}', " FRAMED "},"
+        "'quick': {'like': 'auto-*', 'store': 'old'}";
+    save_json(release(slots), "quick", "1");
+    ASSERT_TEXT(latest_of(release(slots), NULL), "quick");
+}
+
+/* A write adds its note, replaces the save, and then removes the old note. */
+static void order_survives_a_crash_at_any_step_of_a_write(void)
+{
+    if (!needs_files())
+        return;
+    ks_context *game = menu_game("'history': 0");
+    for (int day = 1; day <= 3; day++)
+        save_json(game, "auto-*", scratch_format("%d", day));
+    const char *folder = "new/.keepsake/auto-1.history";
+    const char *old_note = scratch_format("%s/%s", folder, scratch_list(folder));
+    ks_span old_save = scratch_read("new/auto-1");
+    save_json(game, "auto-*", "4");
+
+    scratch_write_text(old_note, "");
+    ASSERT_TEXT(latest_of(menu_game("'history': 0"), NULL), "auto-1");
+    scratch_write("new/auto-1", old_save);
+    ASSERT_TEXT(latest_of(menu_game("'history': 0"), NULL), "auto-3");
+    ASSERT_TEXT(save_json(menu_game("'history': 0"), "auto-*", "4"), "auto-1");
+}
+
+static void continue_takes_a_plain_slot_that_has_gone_and_is_recovered(void)
+{
+    if (!needs_files())
+        return;
+    for (size_t i = 0; i < 2; i++) {
+        ks_context *game = fresh_game(scratch_format("%s, 'recover': true", wirings[i]));
+        save_json(game, "manual-1", "1");
+        save_json(game, "quick", "2");
+        CU_ASSERT_EQUAL(remove(scratch_path("new/quick")), 0);
+        ASSERT_TEXT(latest_of(game, NULL), "quick");
+    }
+}
+
 static void the_time_that_a_menu_shows_is_still_the_clocks(void)
 {
     play_in_the_year_3000(FRAMED);
@@ -316,6 +361,7 @@ static void a_label_hides_no_conflict_and_no_unsaved_value(void)
     ASSERT_FAILS(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure), KS_CONFLICT, "");
     retitle(slot, "Quay");
     ASSERT_FAILS(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure), KS_CONFLICT, "");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("3"), &failure), KS_CONFLICT, "");
     ASSERT_TEXT(value_of(game, "quick"), "50");
 }
 
@@ -326,6 +372,10 @@ static void a_label_needs_a_save_with_room_for_it(void)
     ASSERT_FAILS(ks_slot_label(slot, "/a", ks_value_new_i64(1), &failure), KS_MISSING, "no save");
     ASSERT_FAILS(ks_slot_label(fixture_slot(game, "settings"), "/a", ks_value_new_i64(1), &failure),
                  KS_CONFIG, "room for a summary");
+    ASSERT_OK(ks_slot_set_meta(slot, "/summary/ab", ks_value_new_i64(2), &failure));
+    ASSERT_FAILS(ks_slot_label(slot, "/a", ks_value_new_i64(1), &failure), KS_MISSING, "no save");
+    commit_json(slot, "1");
+    ASSERT_JSON(ks_object_get(ks_slot_meta(slot), "summary"), "{'ab': 2}");
     save_titled(game, "quick", "1", "Quay");
     ASSERT_FAILS(ks_slot_label(slot, "a", ks_value_new_i64(1), &failure), KS_INVALID, "\"/a\"");
     ASSERT_OK(ks_slot_label(slot, "/summary/a", ks_value_new_i64(1), &failure));
@@ -352,6 +402,9 @@ int main(int argc, char **argv)
         TEST(continue_takes_a_save_that_is_recovered),
         TEST(continue_does_not_guess_where_no_order_is_kept),
         TEST(order_survives_a_clock_that_is_set_back),
+        TEST(order_spans_the_local_stores),
+        TEST(order_survives_a_crash_at_any_step_of_a_write),
+        TEST(continue_takes_a_plain_slot_that_has_gone_and_is_recovered),
         TEST(the_time_that_a_menu_shows_is_still_the_clocks),
         TEST(a_migration_leaves_the_order_alone),
         TEST(a_label_moves_no_time_and_costs_no_backup),

@@ -150,6 +150,40 @@ static void a_pin_in_the_background_keeps_the_commit_before_it(void)
     ASSERT_TEXT(history_of(slot), "pin=1");
 }
 
+static void a_pin_in_the_background_keeps_the_save_before_it(void)
+{
+    ks_context *game = game_in_memory();
+    ks_slot *slot = fixture_slot(game, "manual-1");
+    puppet_jam(puppet_again(), "0");
+    queue_save(game, "manual-1", 1, NULL);
+    ASSERT_OK(ks_slot_pin_async(slot, NULL, NULL, NULL, &failure));
+    for (int n = 2; n < 20; n++)
+        queue_save(game, "manual-1", n, NULL);
+    let_go_and_flush(game);
+    ASSERT_TEXT(history_of(slot), "pin=1");
+}
+
+static void continue_gives_what_was_asked_for_last_whichever_calls_asked(void)
+{
+    ks_context *game = game_in_memory();
+    ks_slot *slot = slot_with(game, "auto-9", "");
+    puppet_jam(puppet_again(), "0");
+    commit_json_async(slot, "1");
+    queue_save(game, "auto-1", 2, NULL);
+    commit_json_async(slot, "3");
+    puppet.is_held = false;
+    ASSERT_TEXT(latest_of(game, "auto-*"), "auto-9");
+    for (int n = 0; n < 50; n++) {
+        commit_json_async(slot, "4");
+        save_json(game, "auto-1", "5");
+        ASSERT_TEXT(latest_of(game, "auto-*"), "auto-1");
+        ASSERT_OK(ks_context_poll(game, &failure));
+        queue_save(game, "auto-1", 6, NULL);
+        commit_json(slot, "7");
+        ASSERT_TEXT(latest_of(game, "auto-*"), "auto-9");
+    }
+}
+
 enum { THREADS = 4, SAVES_EACH = 5 };
 
 struct saver {
@@ -202,6 +236,8 @@ int main(int argc, char **argv)
         TEST(finding_no_save_to_continue_fails_no_flush),
         TEST(closing_finishes_a_queued_save_and_takes_no_more),
         TEST(a_pin_in_the_background_keeps_the_commit_before_it),
+        TEST(a_pin_in_the_background_keeps_the_save_before_it),
+        TEST(continue_gives_what_was_asked_for_last_whichever_calls_asked),
         TEST(rival_contexts_never_take_the_same_free_slot),
     };
     int exit_code = SUITE_RUN("tasks", tests);

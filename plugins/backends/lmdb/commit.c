@@ -7,7 +7,7 @@
  */
 #include "internal.h"
 
-#include "common/endian.h"
+#include "portable/endian.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -12,7 +12,7 @@
 
 #include "common/files/lock.h"
 #include "common/files/place.h"
-#include "common/xxh64.h"
+#include "portable/xxh64.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,7 +8,7 @@
  */
 #include "internal.h"
 
-#include "common/xxh64.h"
+#include "portable/xxh64.h"
 
 #include <assert.h>
 #include <string.h>

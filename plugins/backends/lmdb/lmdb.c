@@ -6,10 +6,10 @@
  */
 #include "database.h"
 
-#include "common/endian.h"
 #include "common/files/disk.h"
 #include "common/files/path.h"
-#include "common/xxh64.h"
+#include "portable/endian.h"
+#include "portable/xxh64.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
  */
 #include "internal.h"
 
-#include "common/endian.h"
-#include "common/xxh64.h"
+#include "portable/endian.h"
+#include "portable/xxh64.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* All that LMDB itself is asked to do. It happens under the lock, on checked pages. */
 #include "internal.h"
 
-#include "common/endian.h"
 #include "common/files/path.h"
 #include "common/files/place.h"
+#include "portable/endian.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
  */
 #include "transaction.h"
 
-#include "common/xxh64.h"
 #include "conninfo.h"
+#include "portable/xxh64.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "container.h"
 
-#include "common/endian.h"
 #include "common/fnv.h"
+#include "portable/endian.h"
 
 #include <keepsake/text.h>
 

@@ -1,9 +1,9 @@
 /* The frame filter: a checked header before any payload. docs/plugins/frame.md has the layout. */
 #include "header.h"
 
-#include "common/endian.h"
 #include "common/mark.h"
-#include "common/xxh64.h"
+#include "portable/endian.h"
+#include "portable/xxh64.h"
 
 #include <keepsake/filter.h>
 

@@ -2,8 +2,8 @@
 #include "entropy.h"
 #include "trailer.h"
 
-#include "common/endian.h"
 #include "common/mark.h"
+#include "portable/endian.h"
 
 #include <keepsake/filter.h>
 

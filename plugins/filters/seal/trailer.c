@@ -1,6 +1,6 @@
 #include "trailer.h"
 
-#include "common/endian.h"
+#include "portable/endian.h"
 
 #include <keepsake/json.h>
 

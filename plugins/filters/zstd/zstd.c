@@ -1,6 +1,6 @@
 /* The zstd filter: standard Zstandard frames. No working memory is held between calls. */
-#include "common/endian.h"
 #include "common/mark.h"
+#include "portable/endian.h"
 
 #include <keepsake/filter.h>
 

@@ -1,6 +1,6 @@
 #include "form.h"
 
-#include "common/endian.h"
+#include "portable/endian.h"
 
 #include <inttypes.h>
 #include <stdio.h>

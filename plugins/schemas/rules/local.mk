@@ -1,11 +1,11 @@
 if PLUGIN_RULES
 modules += modules/schema-rules.la
 modules_schema_rules_la_SOURCES = \
-	plugins/common/endian.h \
+	portable/endian.h \
 	plugins/common/trail.h \
 	plugins/common/walk.c \
 	plugins/common/walk.h \
-	plugins/common/xxh64.h \
+	portable/xxh64.h \
 	portable/key-order.h \
 	plugins/schemas/rules/check.c \
 	plugins/schemas/rules/ids.c \

@@ -1,6 +1,6 @@
 #include "repeats.h"
 
-#include "common/xxh64.h"
+#include "portable/xxh64.h"
 
 #include <keepsake/compare.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef FUZZ_FXSV_H
 #define FUZZ_FXSV_H
 
-#include "common/endian.h"
 #include "common/fnv.h"
+#include "portable/endian.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The XXH64 hash, with a seed of 0. It runs at memory speed and needs no library. */
-#ifndef COMMON_XXH64_H
-#define COMMON_XXH64_H
+#ifndef PORTABLE_XXH64_H
+#define PORTABLE_XXH64_H
 
 #include "endian.h"
 

@@ -1,6 +1,6 @@
 /* Unaligned little-endian integers, as every binary format here stores them. */
-#ifndef COMMON_ENDIAN_H
-#define COMMON_ENDIAN_H
+#ifndef PORTABLE_ENDIAN_H
+#define PORTABLE_ENDIAN_H
 
 #include <stddef.h>
 #include <stdint.h>
