@@ -65,9 +65,9 @@ const struct command commands[] = {
      "loads, and each time again one further back. The save that it replaces is pinned.\n"},
     {"reset", "SLOT", 1, 1, run_reset, NULL, "start again from the default",
      "The save that it replaces is pinned in history, even if it is damaged.\n"},
-    {"import", "[--stored] SLOT FILE", 2, 2, run_import, NULL, "replace a save with a file",
+    {"import", "[--stored] SLOT FILE", 2, 2, run_import, print_import, "replace a save with a file",
      "FILE is what `keepsake export` writes. It must load. The save that it replaces is\n"
-     "pinned in history.\n\n"
+     "pinned in history. A SLOT such as 'manual-*' is that family's first free number.\n\n"
      "  --stored  FILE is a copy of a stored save, filters and all\n"},
     {"export", "SLOT [FILE]", 1, 2, run_export, NULL, "write a save out as a file",
      "It is the codec's own file, behind a header if the save has a summary. It goes to\n"

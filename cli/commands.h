@@ -30,7 +30,7 @@ command_fn run_migrate, run_check;
 command_fn run_init, run_plugins, run_test_plugin;
 
 printer_fn print_value, print_list, print_history, print_copy, print_show, print_diff;
-printer_fn print_slot, print_profiles, print_erased;
+printer_fn print_slot, print_import, print_profiles, print_erased;
 printer_fn print_migrate, print_check, print_init, print_plugins, print_test_plugin;
 
 #endif

@@ -94,7 +94,9 @@ core_libcore_la_SOURCES = \
 	core/menu/profiles.c \
 	core/menu/save.c \
 	core/platform/platform.h \
-	portable/try.h
+	portable/endian.h \
+	portable/try.h \
+	portable/xxh64.h
 
 if STATIC
 core_libcore_la_SOURCES += core/platform/no_modules.c

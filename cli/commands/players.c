@@ -46,6 +46,10 @@ static ks_status erase_if_meant(struct tool *tool, uint32_t id)
     status = erase(tool, id, tool->flags[FLAG_DRY_RUN] ? KS_ERASE_DRY_RUN : 0);
     const ks_value *report = status == KS_OK ? tool->result : ks_error_detail(tool->err);
     report_warnings(tool, NULL, ks_object_get(report, "warnings"));
+    if (status != KS_OK && !tool->flags[FLAG_JSON] && !tool->flags[FLAG_DRY_RUN]) {
+        say_erased(tool, report, "erased");
+        flush_output(tool);
+    }
     return status;
 }
 

@@ -32,8 +32,30 @@ static ks_status import_file(struct tool *tool, ks_slot *slot)
     return set_written(tool, slot, blame(tool, tool->args[1], status));
 }
 
+static ks_status import_to_family(struct tool *tool)
+{
+    ks_slot *slot = NULL;
+    ks_status status = open_manifest(tool);
+    if (status == KS_OK)
+        status = read_file(tool, tool->args[1], NULL);
+    if (status == KS_OK)
+        status = ks_family_import(tool->context, tool->args[0], UINT32_MAX,
+                                  ks_buffer_span(&tool->file), &slot, &tool->err);
+    if (status == KS_OK)
+        status = set_written(tool, slot, status);
+    return close_slot(tool, slot, status);
+}
+
+void print_import(struct tool *tool, const ks_value *result)
+{
+    if (strchr(tool->args[0], '*'))
+        print_slot(tool, result);
+}
+
 ks_status run_import(struct tool *tool)
 {
+    if (strchr(tool->args[0], '*') && !tool->flags[FLAG_STORED])
+        return import_to_family(tool);
     return with_slot(tool, tool->args[0], OPEN_UNREAD, import_file);
 }
 

@@ -90,14 +90,27 @@ static ks_status check_slot(struct report *report, ks_call *call, const char *ke
     return status;
 }
 
+static bool uses_profile(const ks_value *settings)
+{
+    const char *text = text_of(settings);
+    bool uses = text && (strstr(text, "${profile") || strstr(text, ":profile"));
+    for (size_t i = 0; i < ks_value_count(settings) && !uses; i++)
+        uses = uses_profile(ks_value_at(settings, i));
+    return uses;
+}
+
 static ks_status check_all(struct report *report, ks_call *call, ks_error **err)
 {
     if (!report->errors || !report->warnings || !report->said)
         return KS_NO_MEMORY;
-    const ks_value *stores = manifest_stores(&call->host->manifest);
+    const struct manifest *manifest = &call->host->manifest;
+    if (manifest_profiles(manifest) && !uses_profile(manifest->root))
+        TRY(list_format(&report->warnings, "no store or name uses ${profile}, so all the profiles "
+                                           "share their saves"));
+    const ks_value *stores = manifest_stores(manifest);
     for (size_t i = 0; i < ks_value_count(stores); i++)
         TRY(collect(report, call, check_store(report->stores, call, key_at(stores, i), err), err));
-    const ks_value *slots = manifest_slots(&call->host->manifest);
+    const ks_value *slots = manifest_slots(manifest);
     for (size_t i = 0; i < ks_value_count(slots); i++)
         TRY(collect(report, call, check_slot(report, call, key_at(slots, i), err), err));
     return KS_OK;

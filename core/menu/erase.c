@@ -187,21 +187,6 @@ static ks_status erase_named(struct erasure *erasure, ks_call *call, const ks_va
                : KS_OK;
 }
 
-/* A slip in one part of a pattern must not cost the data of the others. */
-static ks_status check_names(struct erasure *erasure, ks_call *call, const ks_value *slots,
-                             ks_error **err)
-{
-    for (size_t i = 0; i < ks_value_count(slots); i++) {
-        struct wiring wiring;
-        if (ks_value_get_bool(ks_value_at(slots, i), "", false))
-            continue;
-        ks_status status = wiring_open(&wiring, erasure->stores, call, key_at(slots, i), NULL, err);
-        wiring_leave(&wiring, call);
-        TRY(status == KS_MISUSE ? status : error_clear(err));
-    }
-    return KS_OK;
-}
-
 /* Where every profile is to go, the rest of the pattern must not fail for want of a current one. */
 static ks_status stand_in_for_profile(struct erasure *erasure, ks_call *call, const char *pattern)
 {
@@ -229,11 +214,10 @@ static ks_status erase(struct erasure *erasure, ks_call *call, const char *patte
         return ks_error_set(err, KS_MISUSE, NULL, "erasing needs a pattern; \"*\" is every slot");
     if (!erasure->erased || !erasure->addresses)
         return KS_NO_MEMORY;
+    TRY(pattern_check(&call->host->manifest, pattern, err));
     TRY(stand_in_for_profile(erasure, call, pattern));
     ks_value *slots;
     ks_status status = slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, &slots, err);
-    if (status == KS_OK)
-        status = check_names(erasure, call, slots, err);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
         status = note_failure(erasure, call,
                               erase_named(erasure, call, slots, key_at(slots, i), err), err);

@@ -79,6 +79,14 @@ static ks_status add_rank(struct search *search, const struct wiring *wiring, ks
     ks_status status = rank_find(rank, wiring, call, &problem);
     if (problem)
         TRY(pass_over(search, problem));
+    bool is_stale = false;
+    if (rank->status == KS_OK)
+        TRY(order_is_stale(wiring, call, &is_stale));
+    if (is_stale)
+        TRY(list_format(
+            &search->warnings,
+            "slot \"%s\" was changed by another program, and may be newer than it seems",
+            wiring->slot.text));
     if (rank->status == KS_OK && !order_is_kept(wiring))
         search->unordered = wiring->slot;
     search->count += rank->status == KS_OK;
@@ -153,7 +161,9 @@ static ks_status find_latest(struct task *task, ks_call *call, ks_error **err)
 {
     struct search search = {task};
     ks_value *slots = NULL;
-    ks_status status = task->subject ? KS_OK : any_has_time(task->stores, call, &search.needs_time);
+    ks_status status = task->subject
+                           ? pattern_check(&call->host->manifest, text_of(task->subject), err)
+                           : any_has_time(task->stores, call, &search.needs_time);
     if (status == KS_OK)
         status = slots_matching(task->stores, call, task->subject ? text_of(task->subject) : "*",
                                 NAMES_OF_SAVES, &slots, err);

@@ -50,13 +50,16 @@ static ks_status propose_save(struct write *write, void *user, ks_error **err)
     struct draft *draft = write->drafts;
     TRY(check_expected(attempt->expected, write, err));
     TRY(check_replaceable(draft, err));
-    if (task->summary && !format_stores(draft->wiring->formats, "summary"))
-        TRY(ks_call_warn_at(write->call, NULL, "slot \"%s\" has no room for a summary",
-                            draft->wiring->slot.text));
     struct proposal proposal = {task->value, attempt->edits,
                                 .generation = generation_of(draft->stored.meta),
                                 .older = task->origin};
-    return draft_propose(draft, write->call, &proposal, err);
+    TRY(draft_propose(draft, write->call, &proposal, err));
+    bool is_kept = !task->summary || format_stores(draft->wiring->formats, "summary");
+    if (is_kept)
+        TRY(meta_holds(attempt->edits, draft->next.meta, &is_kept));
+    return is_kept ? KS_OK
+                   : ks_call_warn_at(write->call, NULL, "slot \"%s\" has no room for that summary",
+                                     draft->wiring->slot.text);
 }
 
 static ks_status save_to(struct attempt *attempt, ks_call *call, const char *slot, ks_error **err)

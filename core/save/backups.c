@@ -271,6 +271,7 @@ static ks_status search(const struct wiring *wiring, struct txn *txn, const stru
                         size_t first, const struct save *restoring, struct backup *backup,
                         ks_error **err)
 {
+    bool has_none_earlier = first > 0;
     for (size_t i = first; i < history->count; i++) {
         const struct entry *entry = &history->entries[i];
         if (!restoring && is_fresh_start(entry->cause))
@@ -280,10 +281,12 @@ static ks_status search(const struct wiring *wiring, struct txn *txn, const stru
         ks_status status = entry_load(wiring, txn, entry, backup, err);
         if (ends_search(status) && (status != KS_OK || !is_same_save(backup, restoring)))
             return status;
+        has_none_earlier |= status == KS_OK;
         error_clear(err);
     }
-    return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": nothing %sin its history loads",
-                           wiring->slot.text, first > 0 ? "earlier " : "");
+    return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": %s", wiring->slot.text,
+                           has_none_earlier ? "there is no earlier save to go back to"
+                                            : "nothing in its history loads");
 }
 
 ks_status backup_load_newest(const struct wiring *wiring, struct txn *txn, struct backup *backup,

@@ -134,3 +134,22 @@ ks_status meta_would_change(const ks_call *call, const ks_value *edits, const ks
     ks_value_release(edited);
     return status;
 }
+
+ks_status meta_holds(const ks_value *edits, const ks_value *meta, bool *holds)
+{
+    *holds = true;
+    for (size_t i = 0; i < ks_value_count(edits) && *holds; i++) {
+        const ks_value *meant = ks_value_at(edits, i),
+                       *found = ks_value_get(meta, key_at(edits, i));
+        ks_value *differences = NULL;
+        if (ks_value_kind(meant) == KS_KIND_NULL)
+            continue;
+        if (found)
+            TRY(ks_value_diff(meant, found, KS_EQUAL_NUMBERS, &differences, NULL));
+        *holds = found;
+        for (size_t j = 0; j < ks_value_count(differences); j++)
+            *holds &= !ks_object_get(ks_value_at(differences, j), "from");
+        ks_value_release(differences);
+    }
+    return KS_OK;
+}

@@ -12,8 +12,11 @@
 
 #include <string.h>
 
-/* In a store with more saves than this, such as a world's chunks, a survey would take too long. */
-enum { MOST_SURVEYED = 500 };
+/*
+ * A store with more saves than this, such as a world's chunks, would take too long to survey. There
+ * only plain slots are tried, and a family's numbers until so many in a row have no save.
+ */
+enum { MOST_SURVEYED = 500, MOST_MISSES = 10 };
 
 /* A higher one is no time at all, and would leave no room above it. */
 #define HIGHEST_ORDER (UINT64_C(1) << 52)
@@ -128,30 +131,82 @@ ks_status order_find(const struct wiring *wiring, ks_call *call, uint64_t *order
     return status;
 }
 
+ks_status order_is_stale(const struct wiring *wiring, ks_call *call, bool *is_stale)
+{
+    struct txn none = {call};
+    struct history history = {0};
+    struct content save = {0};
+    *is_stale = false;
+    if (!wiring->notes_order || format_stores(wiring->formats, "time"))
+        return KS_OK;
+    ks_status status = history_read(&history, &none, wiring->locations, NULL);
+    if (status == KS_OK && history_note(&history, NOTE_ORDER))
+        status = txn_read(&none, wiring->locations, NULL, wiring->max_stored, NULL, &save, NULL);
+    *is_stale = save.bytes;
+    for (size_t i = 0; *is_stale && i < history.note_count; i++)
+        *is_stale = history.notes[i].note != NOTE_ORDER ||
+                    !order_note_is_for(&history.notes[i], blob_span(save.bytes));
+    content_assign(&save, (struct content){0});
+    history_free(&history);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* KS_MISSING if it has no save, or keeps no order. */
 static ks_status survey_slot(struct stores *stores, ks_call *call, const char *name)
 {
     struct wiring wiring;
     uint64_t order = 0;
     ks_status status = wiring_open(&wiring, stores, call, name, NULL, NULL);
-    if (status == KS_OK && order_is_kept(&wiring))
-        status = read_order(&wiring, call, false, &order, NULL);
+    if (status == KS_OK)
+        status =
+            order_is_kept(&wiring) ? read_order(&wiring, call, false, &order, NULL) : KS_MISSING;
     order_see(stores, order);
     wiring_leave(&wiring, call);
-    return status == KS_NO_MEMORY ? status : KS_OK;
+    return status;
+}
+
+static ks_status survey_listed(struct stores *stores, ks_call *call, const char *key,
+                               const ks_value *stored)
+{
+    ks_value *slots = ks_value_new_object();
+    ks_status status = find_slots(call, key, 0, stored, &slots, NULL);
+    for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(slots); i++)
+        status = survey_slot(stores, call, text_of(ks_value_at(slots, i)));
+    ks_value_release(slots);
+    return status;
+}
+
+static ks_status survey_numbered(struct stores *stores, ks_call *call, const char *key)
+{
+    if (!is_family(key))
+        return survey_slot(stores, call, key);
+    ks_status status = KS_OK;
+    uint32_t last_found = 0;
+    for (uint32_t number = 1;
+         status != KS_NO_MEMORY && number <= MOST_SURVEYED && number <= last_found + MOST_MISSES;
+         number++) {
+        struct name slot;
+        if (manifest_member(&call->host->manifest, key, number, &slot) &&
+            (status = survey_slot(stores, call, slot.text)) == KS_OK)
+            last_found = number;
+    }
+    return status;
 }
 
 static ks_status survey_store(struct stores *stores, struct store *store, ks_call *call)
 {
     const ks_value *keys = manifest_slots(&call->host->manifest);
-    ks_value *stored = ks_value_new_object(), *slots = ks_value_new_object();
+    ks_value *stored = ks_value_new_object();
     ks_status status = store_list(store, call, NAMES_OF_SAVES, MOST_SURVEYED, &stored, NULL);
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++)
-        if (!strcmp(ks_value_get_text(ks_value_at(keys, i), "/store", ""), store->name) &&
-            find_slots(call, key_at(keys, i), 0, stored, &slots, NULL) == KS_NO_MEMORY)
-            status = KS_NO_MEMORY;
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
-        status = survey_slot(stores, call, text_of(ks_value_at(slots, i)));
-    ks_value_release(slots);
+    bool is_large = status == KS_TOO_LARGE;
+    status = is_large ? KS_OK : status;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++) {
+        if (strcmp(ks_value_get_text(ks_value_at(keys, i), "/store", ""), store->name) != 0)
+            continue;
+        ks_status result = is_large ? survey_numbered(stores, call, key_at(keys, i))
+                                    : survey_listed(stores, call, key_at(keys, i), stored);
+        status = result == KS_NO_MEMORY ? result : KS_OK;
+    }
     ks_value_release(stored);
     return status;
 }

@@ -317,6 +317,10 @@ ks_status meta_apply(const ks_value *edits, ks_value **meta);
 ks_status meta_would_change(const ks_call *call, const ks_value *edits, const ks_value *meta,
                             bool *changes);
 
+/* Whether all that they set is in `meta`. A codec may remake a member, and keep only what it knows.
+ */
+ks_status meta_holds(const ks_value *edits, const ks_value *meta, bool *holds);
+
 /* state.c, which has the rules for these three. */
 
 struct unsaved {
@@ -376,7 +380,7 @@ void state_see(struct state *state, const struct save *found);
 bool state_has_vanished(const struct state *state, const struct save *found);
 
 /* Whether a commit from `base` would replace, in `stored`, a save that it has not seen. */
-bool state_conflicts(const struct state *state, const struct base *base, struct content stored);
+bool state_conflicts(const struct state *state, const struct base *base, const struct save *stored);
 
 /* Move on after a write that ended in `status`, whose last change was of `kind`. */
 void state_after_write(struct state *state, const struct draft *draft, enum change_kind kind,
@@ -519,6 +523,9 @@ ks_status order_noted(const struct wiring *wiring, struct txn *txn, uint64_t *or
 /* The order of the stored save, read as cheaply as can be. KS_MISSING if there is no save. */
 ks_status order_find(const struct wiring *wiring, ks_call *call, uint64_t *order, ks_error **err);
 
+/* Whether another program has replaced the save since its order was noted. */
+ks_status order_is_stale(const struct wiring *wiring, ks_call *call, bool *is_stale);
+
 /* Before a store's first write, see the order of the saves that there are. */
 void order_survey(const struct wiring *wiring, const ks_call *call);
 
@@ -530,6 +537,9 @@ void order_survey(const struct wiring *wiring, const ks_call *call);
  */
 ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
                      ks_value **slots, ks_error **err);
+
+/* KS_MISUSE if some part of `pattern` could cover no slot, which must be a slip. */
+ks_status pattern_check(const struct manifest *manifest, const char *pattern, ks_error **err);
 
 /*
  * A new object of the slots that `pattern` covers, in order of name. A family's members are those

@@ -89,10 +89,20 @@ static bool is_own(const struct state *state, struct content content)
            (state->in_doubt && content_equal(state->alternative, content));
 }
 
-bool state_conflicts(const struct state *state, const struct base *base, struct content stored)
+/* A label leaves the value and the time as they were, so a commit over it erases no progress. */
+static bool is_relabelled(const struct save *own, const struct save *stored)
 {
-    return base->epoch == state->epoch ? !is_own(state, stored)
-                                       : !content_equal(base->content, stored);
+    return own->state == KS_STATE_LOADED && stored->state == KS_STATE_LOADED && !stored->pin &&
+           order_of(stored->meta) > 0 && order_of(stored->meta) == order_of(own->meta) &&
+           generation_of(stored->meta) > generation_of(own->meta) &&
+           ks_value_equal(own->value, stored->value, KS_EQUAL_DEFAULT);
+}
+
+bool state_conflicts(const struct state *state, const struct base *base, const struct save *stored)
+{
+    if (base->epoch != state->epoch)
+        return !content_equal(base->content, stored->content);
+    return !is_own(state, stored->content) && !is_relabelled(&state->save, stored);
 }
 
 bool state_has_vanished(const struct state *state, const struct save *found)

@@ -1,10 +1,16 @@
 /* Looking over many slots without loading them: which there are, and what their headers say. */
 #include "save.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_PEEK = 512 };
+
+/* One part of a pattern. What has to be cut short to fit is still too long to be a slot. */
+struct pattern {
+    char text[2 * LONGEST_NAME];
+};
 
 struct search {
     struct stores *stores;
@@ -149,19 +155,37 @@ static ks_status add_pattern(struct search *search, ks_call *call, ks_error **er
     return KS_OK;
 }
 
-static ks_status add_patterns(struct search *search, ks_call *call, const char *patterns,
-                              ks_error **err)
+/* Copy the first part of `patterns`, and return the rest; NULL if there is none. */
+static const char *next_pattern(const char *patterns, struct pattern *part)
 {
-    ks_status status = search->names ? KS_OK : KS_NO_MEMORY;
-    for (const char *at = patterns; status == KS_OK && at;) {
-        size_t length = strcspn(at, ",");
-        ks_value *pattern = ks_value_new_text_span((ks_span){at, length});
-        search->pattern = text_of(pattern);
-        status = pattern ? add_pattern(search, call, err) : KS_NO_MEMORY;
-        ks_value_release(pattern);
-        at = at[length] ? at + length + 1 + strspn(at + length + 1, " ") : NULL;
+    size_t length = strcspn(patterns, ",");
+    snprintf(part->text, sizeof part->text, "%.*s", (int)length, patterns);
+    return patterns[length] ? patterns + length + 1 + strspn(patterns + length + 1, " ") : NULL;
+}
+
+static bool covers_any(const struct search *search, const struct manifest *manifest)
+{
+    const ks_value *keys = manifest_slots(manifest);
+    const char *pattern = search->pattern;
+    struct name key;
+    if (!is_family(pattern))
+        return is_slot_name(pattern) && manifest_find_key(manifest, pattern, &key);
+    bool covers = *pattern == '*';
+    for (size_t i = 0; i < ks_value_count(keys) && !covers; i++)
+        covers = is_family(key_at(keys, i)) ? may_hold_wanted(search, manifest, key_at(keys, i))
+                                            : is_wanted(search, key_at(keys, i));
+    return covers && strchr(pattern, '*')[1] == '\0';
+}
+
+ks_status pattern_check(const struct manifest *manifest, const char *pattern, ks_error **err)
+{
+    for (const char *rest = pattern; rest;) {
+        struct pattern part;
+        rest = next_pattern(rest, &part);
+        if (!covers_any(&(struct search){.pattern = part.text}, manifest))
+            return fail_unknown(err, KS_MISUSE, "slot", part.text, manifest_slots(manifest));
     }
-    return status;
+    return KS_OK;
 }
 
 /* "story-2" comes before "story-10". */
@@ -195,7 +219,13 @@ ks_status slots_matching(struct stores *stores, ks_call *call, const char *patte
 {
     struct search search = {stores, which, .names = ks_value_new_object()};
     *slots = ks_value_new_object();
-    ks_status status = add_patterns(&search, call, pattern, err);
+    ks_status status = search.names ? KS_OK : KS_NO_MEMORY;
+    struct pattern part;
+    for (const char *rest = pattern; status == KS_OK && rest;) {
+        rest = next_pattern(rest, &part);
+        search.pattern = part.text;
+        status = add_pattern(&search, call, err);
+    }
     if (status == KS_OK)
         status = sort_names(search.names, slots);
     ks_value_release(search.names);

@@ -469,8 +469,9 @@ static ks_status store_what_fits(struct write *write, const char **names, ks_err
     }
     bool lacks_order = write->keeping < KEEP_NOTES && write->drafts->wiring->notes_order;
     if (status == KS_OK && first)
-        ks_call_warn_at(write->call, NULL, "%s; it was saved with no backup%s",
-                        ks_error_message(first), lacks_order ? ", and no record of when" : "");
+        ks_call_warn_at(write->call, NULL,
+                        "the game was saved with no backup%s, after this failure: %s",
+                        lacks_order ? ", and no record of when" : "", ks_error_message(first));
     ks_error_free(first);
     return status;
 }

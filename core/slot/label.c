@@ -37,10 +37,17 @@ ks_status propose_tagged(struct request *request, struct write *write, ks_error 
                                draft->wiring->slot.text);
     draft->needs_no_backup = true;
     TRY(propose_again(write, request->args, err));
+    bool is_kept = true;
+    if (draft->intent == DRAFT_PUTS)
+        TRY(meta_holds(request->args, draft->next.meta, &is_kept));
+    if (!is_kept)
+        return ks_error_format(err, KS_CONFIG, NULL,
+                               "slot \"%s\": its codec has no room for \"%s\"",
+                               draft->wiring->slot.text, key_at(request->args, 0));
 
     /* The handle's later commits carry on from its own save, whatever that is called. */
     base->epoch = draft->state->epoch;
-    if (!state_conflicts(draft->state, base, draft->stored.content))
+    if (!state_conflicts(draft->state, base, &draft->stored))
         draft->base = base;
     return KS_OK;
 }

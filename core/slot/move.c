@@ -289,9 +289,10 @@ static ks_status check_saved(ks_slot *slot, ks_error **err)
 /* A save that loading changed or recovered is stored as it now is first, with the usual pins. */
 static ks_status prepare(ks_slot *from, ks_slot *to, ks_error **err)
 {
-    if (from->host != to->host ||
-        !strcmp(text_of(from->wiring.locations->address), text_of(to->wiring.locations->address)))
+    if (from->host != to->host)
         return ks_error_set(err, KS_MISUSE, NULL, "a move needs two slots of one context");
+    if (!strcmp(text_of(from->wiring.locations->address), text_of(to->wiring.locations->address)))
+        return ks_error_set(err, KS_MISUSE, NULL, "a save cannot be moved to its own slot");
     TRY(check_saved(from, err));
     TRY(check_saved(to, err));
     TRY(ks_slot_reload(to, NULL) == KS_NO_MEMORY ? error_no_memory(err) : KS_OK);

@@ -143,7 +143,7 @@ static ks_status check_part(struct part *part, ks_error **err)
 
     /* A reload may have succeeded since, but this value was made from the default. */
     TRY(check_unprotected(draft->wiring, part->base.problem, err));
-    part->conflicts = state_conflicts(draft->state, &part->base, draft->stored.content);
+    part->conflicts = state_conflicts(draft->state, &part->base, &draft->stored);
     if (!part->conflicts || draft->wiring->overwrites_conflicts)
         return KS_OK;
     ks_status status = ks_error_set(
@@ -354,8 +354,7 @@ static ks_status propose_mine(struct request *request, struct write *write, ks_e
     TRY(state_check_mine(draft->state, err));
     value_assign(&part->value, unsaved->value);
     value_assign(&part->edits, unsaved->edits);
-    part->conflicts =
-        state_conflicts(draft->state, &(struct base){unsaved->epoch}, draft->stored.content);
+    part->conflicts = state_conflicts(draft->state, &(struct base){unsaved->epoch}, &draft->stored);
     return propose_commit(part, write->call, err);
 }
 

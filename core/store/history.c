@@ -62,6 +62,12 @@ struct name order_note_name(uint64_t order, ks_span save)
     return name;
 }
 
+bool order_note_is_for(const struct entry *note, ks_span save)
+{
+    struct name name = order_note_name(note->sequence, save);
+    return strcmp(note->name.text, name.text) == 0;
+}
+
 /* Read the number at `text`, and return what follows it; NULL if there is no number. */
 static const char *parse_number(const char *text, uint64_t *number)
 {
@@ -207,8 +213,7 @@ ks_status history_order(const struct history *history, struct txn *txn, uint64_t
             continue;
         if (note && !save.exists)
             status = txn_read(txn, note->location, NULL, limit, NULL, &save, err);
-        if (note &&
-            !strcmp(note->name.text, order_note_name(note->sequence, blob_span(save.bytes)).text))
+        if (note && order_note_is_for(note, blob_span(save.bytes)))
             break;
         note = older;
     }

@@ -231,6 +231,7 @@ struct name note_name(enum note note, uint64_t number, bool is_sealed);
 
 /* This one also has the checksum of the save that it is for. */
 struct name order_note_name(uint64_t order, ks_span save);
+bool order_note_is_for(const struct entry *note, ks_span save);
 
 /* The number of the first note of this kind; 0 if there is none. */
 uint64_t history_note(const struct history *history, enum note note);

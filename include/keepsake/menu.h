@@ -78,7 +78,8 @@ KS_API ks_status ks_context_save_async(ks_context *context, const char *target,
  * @param found   Receives a row of ks_context_list(), with `warnings` that name each save which was
  *                passed over.
  * @return KS_MISSING if there is no save; why one is refused, if none loads; KS_CONFIG if one of
- *         several is in a slot that keeps no order. Otherwise as ks_context_list().
+ *         several is in a slot that keeps no order; KS_MISUSE if part of the pattern could cover no
+ * slot. Otherwise as ks_context_list().
  * @threads Any.
  */
 KS_API ks_status ks_context_latest(ks_context *context, const char *pattern, ks_value **found,
@@ -137,8 +138,9 @@ enum {
  * @param flags  0 or KS_ERASE_DRY_RUN.
  * @param report Receives `{"erased": [{"slot", "profile"?}], "warnings"}`, which after a failure is
  *               the error's detail; may be NULL.
- * @return KS_OK once it is all gone, even if there was nothing. KS_MISUSE for an unknown slot, with
- *         nothing erased. Otherwise the first failure, after erasing whatever else it can.
+ * @return KS_OK once it is all gone, even if there was nothing. KS_MISUSE, with nothing erased, if
+ *         part of the pattern could cover no slot. Otherwise the first failure, after erasing
+ * whatever else it can.
  * @threads It counts as a call on each slot of the context. No other thread may open or close one.
  */
 KS_API ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t flags,

@@ -1,7 +1,7 @@
 # What more than one plugin needs, as header-only helpers and small convenience libraries.
 # A plugin that uses them adds $(COMMON_CPPFLAGS), and writes #include "common/fnv.h".
 COMMON_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/plugins
-EXTRA_DIST += portable/endian.h plugins/common/fnv.h
+EXTRA_DIST += plugins/common/fnv.h
 
 # Durable files and their locks, for the backends that keep any.
 if !PLATFORM_WEB
@@ -40,4 +40,4 @@ files_backend_sources = \
 	plugins/common/files/read.c \
 	plugins/common/files/stage.c \
 	plugins/common/files/transaction.c plugins/common/files/transaction.h
-EXTRA_DIST += plugins/common/json-file.h plugins/common/mark.h portable/xxh64.h
+EXTRA_DIST += plugins/common/json-file.h plugins/common/mark.h

@@ -104,6 +104,21 @@ static void a_load_menu_shows_each_slots_summary(void)
                                revision));
 }
 
+static void a_title_that_a_record_cannot_hold_is_not_dropped_in_silence(void)
+{
+    ks_context *context = game();
+    saved_with_revision(context);
+    ks_slot *slot = fixture_slot(context, "slot-1");
+    ASSERT_FAILS(ks_slot_label(slot, "/title", ks_value_new_text("Quay"), &failure), KS_CONFIG,
+                 "no room for \"/summary/title\"");
+    ks_value *saved;
+    ks_save_options options = {sizeof options, .summary = fixture_json("{'title': 'Quay'}")};
+    ASSERT_OK(ks_context_save(context, "slot-*", ks_slot_value(slot), &options, &saved, &failure));
+    ASSERT_JSON(
+        fixture_keep(saved),
+        "{'slot': 'slot-2', 'warnings': ['slot \\'slot-2\\' has no room for that summary']}");
+}
+
 static void a_new_save_does_not_inherit_the_old_ones_meta(void)
 {
     ks_context *context = game();
@@ -315,6 +330,7 @@ int main(int argc, char **argv)
         TEST(a_record_with_unlisted_members_is_pinned_before_a_write_drops_them),
         TEST(a_record_and_a_save_file_do_not_pass_for_each_other),
         TEST(a_load_menu_shows_each_slots_summary),
+        TEST(a_title_that_a_record_cannot_hold_is_not_dropped_in_silence),
         TEST(a_new_save_does_not_inherit_the_old_ones_meta),
         TEST(an_import_has_no_revision),
         TEST(migrating_or_restoring_a_record_keeps_its_revision),

@@ -273,7 +273,7 @@ static void each_bare_restore_goes_further_back(void)
     ASSERT_OK(ks_slot_pin(release_again(), NULL, &failure));
     for (size_t i = 4; i-- > 0;)
         ASSERT_TEXT(restored(keys), played[i]);
-    ASSERT_FAILS(ks_slot_restore(release_again(), NULL, &failure), KS_MISSING, "nothing earlier");
+    ASSERT_FAILS(ks_slot_restore(release_again(), NULL, &failure), KS_MISSING, "no earlier save");
     ASSERT_TEXT(history_of(release_again()), "restore=4 pin=4 save=2 save=3 save=2 save=1");
 
     commit_json(release_again(), "5");

@@ -39,7 +39,7 @@ static void a_move_needs_a_save_and_a_free_slot(void)
     ASSERT_FAILS(move(game, "manual-1", "manual-2"), KS_MISSING, "no save to move");
     save_json(game, "manual-1", "[1]");
     save_json(game, "manual-2", "[2]");
-    ASSERT_FAILS(move(game, "manual-1", "manual-1"), KS_MISUSE, "two slots");
+    ASSERT_FAILS(move(game, "manual-1", "manual-1"), KS_MISUSE, "its own slot");
     ASSERT_FAILS(move(game, "manual-1", "manual-2"), KS_CONFLICT, "not free");
     harm(game, "manual-2", CUT_SHORT);
     ASSERT_FAILS(move(game, "manual-1", "manual-2"), KS_CONFLICT, "not free");

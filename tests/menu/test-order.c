@@ -244,6 +244,44 @@ static void order_survives_a_clock_that_is_set_back(void)
     }
 }
 
+static void order_survives_in_a_store_of_many_chunks(void)
+{
+    if (!needs_files())
+        return;
+    play_in_the_year_3000(FRAMED);
+    for (int n = 0; n < 600; n++)
+        scratch_write_text(scratch_format("new/model-x%d", n), "0");
+    save_json(menu_game(FRAMED), "quick", "1");
+    ASSERT_TEXT(latest_of(menu_game(FRAMED), NULL), "quick");
+}
+
+static void continue_warns_of_a_save_that_another_program_has_replaced(void)
+{
+    ks_context *game = menu_game(NOTED);
+    save_json(game, "manual-1", "1");
+    save_json(game, "manual-2", "2");
+    ks_value *found;
+    ASSERT_OK(ks_context_latest(game, NULL, &found, &failure));
+    ASSERT_JSON(ks_object_get(fixture_keep(found), "warnings"), "[]");
+    commit_json(slot_with(game, "manual-1", "'history': 0"), "3");
+    ASSERT_OK(ks_context_latest(game, NULL, &found, &failure));
+    ASSERT_HOLDS(ks_value_get_text(fixture_keep(found), "/warnings/0", ""),
+                 "\"manual-1\" was changed");
+}
+
+static void a_slip_in_a_pattern_is_no_new_game(void)
+{
+    static const char *const slips[] = {"autos-*", "Auto-*", "auto-**", "auto-*,quik", "auto-*,"};
+    ks_context *game = menu_game(FRAMED);
+    save_json(game, "auto-*", "1");
+    for (size_t i = 0; i < sizeof slips / sizeof *slips; i++) {
+        ks_value *found;
+        ASSERT_FAILS(ks_context_latest(game, slips[i], &found, &failure), KS_MISUSE, "nearest");
+        ASSERT_FAILS(ks_context_erase(game, slips[i], 0, NULL, &failure), KS_MISUSE, "nearest");
+    }
+    ASSERT_TEXT(latest_of(game, "a*,auto-1*,q*"), "auto-1");
+}
+
 static void order_spans_the_local_stores(void)
 {
     play_in_the_year_3000(FRAMED);
@@ -349,6 +387,18 @@ static void a_handle_carries_on_after_its_own_label(void)
     ASSERT_JSON(ks_object_get(ks_slot_meta(slot), "summary"), "{'title': 'Cliff'}");
 }
 
+static void a_label_from_another_handle_is_no_conflict(void)
+{
+    ks_context *game = menu_game(FRAMED);
+    ks_slot *playing = fixture_slot(game, "quick");
+    commit_json(playing, "1");
+    retitle(fixture_slot(game, "quick"), "Cliff");
+    commit_json(playing, "2");
+    ASSERT_JSON(ks_object_get(ks_slot_meta(playing), "summary"), "{'title': 'Cliff'}");
+    save_json(game, "quick", "2");
+    ASSERT_FAILS(ks_slot_commit(playing, fixture_json("3"), &failure), KS_CONFLICT, "");
+}
+
 static void a_label_hides_no_conflict_and_no_unsaved_value(void)
 {
     ks_context *game = menu_game(FRAMED);
@@ -402,6 +452,9 @@ int main(int argc, char **argv)
         TEST(continue_takes_a_save_that_is_recovered),
         TEST(continue_does_not_guess_where_no_order_is_kept),
         TEST(order_survives_a_clock_that_is_set_back),
+        TEST(order_survives_in_a_store_of_many_chunks),
+        TEST(continue_warns_of_a_save_that_another_program_has_replaced),
+        TEST(a_slip_in_a_pattern_is_no_new_game),
         TEST(order_spans_the_local_stores),
         TEST(order_survives_a_crash_at_any_step_of_a_write),
         TEST(continue_takes_a_plain_slot_that_has_gone_and_is_recovered),
@@ -409,6 +462,7 @@ int main(int argc, char **argv)
         TEST(a_migration_leaves_the_order_alone),
         TEST(a_label_moves_no_time_and_costs_no_backup),
         TEST(a_handle_carries_on_after_its_own_label),
+        TEST(a_label_from_another_handle_is_no_conflict),
         TEST(a_label_hides_no_conflict_and_no_unsaved_value),
         TEST(a_label_needs_a_save_with_room_for_it),
     };

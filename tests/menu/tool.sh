@@ -68,7 +68,7 @@ test_a_title_survives_export_import_and_a_move() {
     menu
     keepsake save manual-1 '{"gold":1}' --summary '{"title":"Quay"}' >/dev/null
     keepsake export manual-1 shared.sav
-    gives "" import manual-2 shared.sav
+    gives manual-2 import 'manual-*' shared.sav
     gives "" move manual-2 manual-3
     expect 0 keepsake list manual-3
     holds "$out" '{"title":"Quay"}'
@@ -117,6 +117,14 @@ test_commands_act_on_the_profile_that_was_switched_to() {
     refuses 2 "an ID is a number" profiles erase Ada
     gives $'erased manual-1 of profile 2\nerased profile-2' profiles erase 2 --yes
     gives 1 get manual-1 /gold
+}
+
+test_check_notices_profiles_that_share_their_saves() {
+    menu
+    expect 0 keepsake check --strict
+    sed -i.old 's,/.{name:profile},,' keepsake.json
+    expect 0 keepsake check
+    holds "$out$errors" "all the profiles share their saves"
 }
 
 run_tests menu
