@@ -43,7 +43,8 @@ static bool is_read_only(const char *path)
     return !files_os_inspect(path, true, &info) && info.read_only;
 }
 
-static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct files_change *change)
+static ks_status add_entry(struct files_store *store, const struct files_save *save,
+                           struct files_io *io, struct files_change *change)
 {
     if (change->action == FILES_COPY) {
         ks_status status = files_make_folder(io, change->folder);
@@ -53,12 +54,11 @@ static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct fi
          * A save is never written in place, so a second name is as good as a copy. But
          * it would share a read-only mark.
          */
-        change->added =
-            !is_read_only(txn->target) &&
-            !files_os_link(txn->target, change->path, needs_sync(txn->store, txn->target));
+        change->added = !is_read_only(save->target) &&
+                        !files_os_link(save->target, change->path, needs_sync(store, save->target));
         if (change->added)
             return KS_OK;
-        status = files_duplicate(io, txn->target, change->staged);
+        status = files_duplicate(io, save->target, change->staged);
         if (status != KS_OK)
             return status;
     }
@@ -68,95 +68,107 @@ static ks_status add_entry(struct files_txn *txn, struct files_io *io, struct fi
     return files_check(io, rename_staged(io, change), "make", change->path);
 }
 
-static ks_status add_entries(struct files_txn *txn, struct files_io *io)
+static ks_status add_entries(struct files_store *store, const struct files_save *save,
+                             struct files_io *io)
 {
     bool any = false;
-    for (struct files_change *change = txn->changes; change; change = change->next) {
+    for (struct files_change *change = save->changes; change; change = change->next) {
         if (!change->entry || change->action == FILES_DROP)
             continue;
-        ks_status status = add_entry(txn, io, change);
+        ks_status status = add_entry(store, save, io, change);
         if (status != KS_OK)
             return status;
         any = true;
     }
-    return any ? files_check(io, files_os_sync_folder(txn->history), "sync", txn->history) : KS_OK;
+    return any ? files_check(io, files_os_sync_folder(save->history), "sync", save->history)
+               : KS_OK;
 }
 
-static void take_back_entries(const struct files_txn *txn)
+static void take_back_entries(const struct files_save *save)
 {
-    for (const struct files_change *change = txn->changes; change; change = change->next)
+    for (const struct files_change *change = save->changes; change; change = change->next)
         if (change->added)
             files_os_remove(change->path);
 }
 
-static ks_status replace_save(struct files_io *io, struct files_change *save)
+static ks_status replace_save(struct files_io *io, struct files_change *change)
 {
-    files_code code = rename_staged(io, save);
+    files_code code = rename_staged(io, change);
     /* A rename of two steps may have failed after the first, which leaves no save at all. */
-    if (code && save->replaces && files_is_absent(save->path))
-        code = rename_staged(io, save);
+    if (code && change->replaces && files_is_absent(change->path))
+        code = rename_staged(io, change);
     /* A network file system can also do the rename and lose the answer. */
-    if ((files_os_cause(code) == FILES_FAILED && files_is_absent(save->staged)) ||
-        (code && save->replaces && files_is_absent(save->path)))
-        return report_change(io, KS_UNCERTAIN, save->path, "may or may not be replaced", code);
-    return files_check(io, code, "replace", save->path);
+    if ((files_os_cause(code) == FILES_FAILED && files_is_absent(change->staged)) ||
+        (code && change->replaces && files_is_absent(change->path)))
+        return report_change(io, KS_UNCERTAIN, change->path, "may or may not be replaced", code);
+    return files_check(io, code, "replace", change->path);
 }
 
-static ks_status remove_save(struct files_io *io, const struct files_change *save)
+static ks_status remove_save(struct files_io *io, const struct files_change *change)
 {
-    files_os_remove(save->staged);
-    ks_status status = files_remove(io, save->path);
-    return status == KS_UNAVAILABLE && files_is_absent(save->path) ? KS_OK : status;
+    files_os_remove(change->staged);
+    ks_status status = files_remove(io, change->path);
+    return status == KS_UNAVAILABLE && files_is_absent(change->path) ? KS_OK : status;
 }
 
-static ks_status change_save(struct files_io *io, struct files_change *save)
+static ks_status change_save(struct files_io *io, struct files_change *change)
 {
-    ks_status status = save->action == FILES_DROP ? remove_save(io, save) : replace_save(io, save);
-    files_code code = status == KS_OK ? files_os_sync_folder(save->folder) : 0;
+    ks_status status =
+        change->action == FILES_DROP ? remove_save(io, change) : replace_save(io, change);
+    files_code code = status == KS_OK ? files_os_sync_folder(change->folder) : 0;
     if (code)
-        return report_change(io, KS_UNSYNCED, save->path,
+        return report_change(io, KS_UNSYNCED, change->path,
                              "has changed, but its folder could not be synced", code);
     return status;
 }
 
-static void drop_entries(const struct files_txn *txn, ks_call *call)
+static void drop_entries(const struct files_txn *txn, const struct files_save *save, ks_call *call)
 {
     ks_error *error = NULL;
     struct files_io io = files_txn_io(txn, &error);
     bool any = false;
-    for (const struct files_change *change = txn->changes; change; change = change->next) {
+    for (const struct files_change *change = save->changes; change; change = change->next) {
         if (!change->entry || change->action != FILES_DROP)
             continue;
         files_remove(&io, change->path);
         any = true;
     }
     /* A trimmed entry that a power cut brings back is trimmed again. A purged one would stay. */
-    if (any && !files_txn_change(txn, NULL) && !files_is_absent(txn->history))
-        files_check(&io, files_os_sync_folder(txn->history), "sync", txn->history);
+    if (any && !files_save_change(save, NULL) && !files_is_absent(save->history))
+        files_check(&io, files_os_sync_folder(save->history), "sync", save->history);
     if (error)
         ks_call_warn(call, ks_error_message(error));
     ks_error_free(error);
+}
+
+static ks_status commit_one(struct files_txn *txn, ks_call *call, struct files_io *io)
+{
+    const struct files_save *save = txn->saves;
+    struct files_change *change = files_save_change(save, NULL);
+    bool was_read_only = !change && is_read_only(save->target);
+
+    ks_status status = add_entries(txn->store, save, io);
+    if (status == KS_OK && change && change->waiting)
+        remember_synced(txn->store, change->staged);
+    if (status == KS_OK && change)
+        status = change_save(io, change);
+    if (status == KS_OK)
+        drop_entries(txn, save, call);
+    else if (status != KS_UNSYNCED && status != KS_UNCERTAIN)
+        take_back_entries(save);
+    /* An entry whose mark had to be lifted may have been a second name of the save. */
+    if (was_read_only && !is_read_only(save->target))
+        files_os_set_read_only(save->target, true);
+    return status;
 }
 
 ks_status files_commit(void *begun, ks_call *call, ks_error **err)
 {
     struct files_txn *txn = begun;
     struct files_io io = files_txn_io(txn, err);
-    struct files_change *save = files_txn_change(txn, NULL);
-    bool was_read_only = !save && is_read_only(txn->target);
-
-    ks_status status = add_entries(txn, &io);
-    if (status == KS_OK && save && save->waiting)
-        remember_synced(txn->store, save->staged);
-    if (status == KS_OK && save)
-        status = change_save(&io, save);
+    ks_status status = files_sync_staged(txn, &io);
     if (status == KS_OK)
-        drop_entries(txn, call);
-    else if (status != KS_UNSYNCED && status != KS_UNCERTAIN)
-        take_back_entries(txn);
-    /* An entry whose mark had to be lifted may have been a second name of the save. */
-    if (was_read_only && !is_read_only(txn->target))
-        files_os_set_read_only(txn->target, true);
+        status = commit_one(txn, call, &io);
     files_abort(txn, call);
     return status;
 }

@@ -232,10 +232,9 @@ static ks_status write_all(struct files_io *io, const char *path, files_handle f
 }
 
 /* A full disk may only show at the sync, or at the close. */
-static ks_status finish(struct files_io *io, const char *path, files_handle file, ks_status status)
+ks_status files_write_end(struct files_io *io, const char *path, files_handle file, bool syncs)
 {
-    if (status == KS_OK)
-        status = files_check(io, files_os_sync(file), "sync", path);
+    ks_status status = syncs ? files_check(io, files_os_sync(file), "sync", path) : KS_OK;
     files_code closed = files_os_close(file);
     if (status == KS_OK)
         status = files_check(io, closed, "close", path);
@@ -244,12 +243,35 @@ static ks_status finish(struct files_io *io, const char *path, files_handle file
     return status;
 }
 
+static ks_status give_up(const char *path, files_handle file, ks_status status)
+{
+    files_os_close(file);
+    files_os_remove(path);
+    return status;
+}
+
+ks_status files_write_begin(struct files_io *io, const char *path, const struct files_info *like,
+                            ks_span bytes, files_handle *file)
+{
+    files_handle made = FILES_CLOSED;
+    ks_status status = create(io, path, like, &made);
+    if (status != KS_OK)
+        return status;
+    status = write_all(io, path, made, bytes);
+    if (status != KS_OK)
+        return give_up(path, made, status);
+    if (bytes.size)
+        files_os_start_sync(made);
+    *file = made;
+    return KS_OK;
+}
+
 ks_status files_write(struct files_io *io, const char *path, const struct files_info *like,
                       ks_span bytes)
 {
     files_handle file = FILES_CLOSED;
-    ks_status status = create(io, path, like, &file);
-    return status == KS_OK ? finish(io, path, file, write_all(io, path, file, bytes)) : status;
+    ks_status status = files_write_begin(io, path, like, bytes, &file);
+    return status == KS_OK ? files_write_end(io, path, file, true) : status;
 }
 
 static ks_status copy_bytes(struct files_io *io, const char *from, files_handle source,
@@ -276,8 +298,10 @@ ks_status files_duplicate(struct files_io *io, const char *from, const char *to)
         return status == KS_MISSING ? refuse(io, from, "it has gone") : status;
 
     status = create(io, to, &info, &copy);
-    if (status == KS_OK)
-        status = finish(io, to, copy, copy_bytes(io, from, source, to, copy));
+    if (status == KS_OK) {
+        status = copy_bytes(io, from, source, to, copy);
+        status = status == KS_OK ? files_write_end(io, to, copy, true) : give_up(to, copy, status);
+    }
     files_os_close(source);
     return status;
 }

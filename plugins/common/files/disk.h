@@ -44,6 +44,11 @@ ks_status files_read(struct files_io *io, const char *path, ks_fetch *fetch, ks_
 ks_status files_write(struct files_io *io, const char *path, const struct files_info *like,
                       ks_span bytes);
 
+/* The same in two halves, between which the disk works by itself. The second closes `file`. */
+ks_status files_write_begin(struct files_io *io, const char *path, const struct files_info *like,
+                            ks_span bytes, files_handle *file);
+ks_status files_write_end(struct files_io *io, const char *path, files_handle file, bool syncs);
+
 /* files_write() of another file's bytes and permissions. */
 ks_status files_duplicate(struct files_io *io, const char *from, const char *to);
 

@@ -137,42 +137,64 @@ static void search_beside(struct search *search, const char *file, bool searches
     free(folder);
 }
 
-static ks_status search_all(const struct files_txn *txn, enum reach reach, struct search *search)
+static ks_status search_all(struct files_store *store, const struct files_save *save,
+                            enum reach reach, struct search *search)
 {
-    bool has_locks = txn->lock != FILES_CLOSED;
-    bool is_link = strcmp(txn->save, txn->target) != 0;
+    bool has_locks = save->lock != FILES_CLOSED;
+    bool is_link = strcmp(save->path, save->target) != 0;
     bool searches = reach == ALL_NAMES ||
-                    (reach == LIKELY_NAMES && !(has_locks && atomic_load(&txn->store->is_clean)));
-    search_beside(search, txn->save, searches);
+                    (reach == LIKELY_NAMES && !(has_locks && atomic_load(&store->is_clean)));
+    search_beside(search, save->path, searches);
     if (searches && search->status == KS_OK)
-        atomic_store(&txn->store->is_clean, !search->has_any_tag);
+        atomic_store(&store->is_clean, !search->has_any_tag);
     if (is_link)
-        search_beside(search, txn->target, reach != KNOWN_NAMES);
+        search_beside(search, save->target, reach != KNOWN_NAMES);
     if (search->status == KS_OK)
-        search_history(search, txn->history);
+        search_history(search, save->history);
     return search->status;
 }
 
-/* This waits for no program that holds a leftover: a later write will try again. */
-static void tidy(struct files_txn *txn, ks_call *call, enum reach reach)
+/* Tidying waits for no program that holds a leftover: a later write will try again. */
+static void warn_if_untidy(const struct search *search, ks_call *call)
 {
-    ks_error *error = NULL;
-    struct search search = {&(struct files_io){&error}, .removes = true};
-    if (search_all(txn, reach, &search) != KS_OK && search.found && error)
+    ks_error *error = *search->io->err;
+    if (search->status != KS_OK && search->found && error)
         ks_call_warn(call, ks_error_message(error));
     ks_error_free(error);
 }
 
-void files_tidy_after_locking(struct files_txn *txn, ks_call *call)
+void files_tidy_after_locking(struct files_save *save, ks_call *call)
 {
-    if (txn->lock != FILES_CLOSED)
-        tidy(txn, call, KNOWN_NAMES);
+    if (save->lock == FILES_CLOSED)
+        return;
+    ks_error *error = NULL;
+    struct search search = {&(struct files_io){&error}, .removes = true};
+    search_beside(&search, save->path, false);
+    if (strcmp(save->path, save->target) != 0)
+        search_beside(&search, save->target, false);
+    warn_if_untidy(&search, call);
 }
 
-void files_tidy_before_unlocking(struct files_txn *txn, ks_call *call)
+void files_tidy_history(struct files_save *save, ks_call *call)
 {
-    if (files_is_absent(txn->save))
-        tidy(txn, call, LIKELY_NAMES);
+    if (save->lock == FILES_CLOSED || save->history_is_tidy)
+        return;
+    ks_error *error = NULL;
+    struct search search = {&(struct files_io){&error}, .removes = true};
+    search_history(&search, save->history);
+    warn_if_untidy(&search, call);
+    save->history_is_tidy = true;
+}
+
+void files_tidy_before_unlocking(struct files_store *store, struct files_save *save, ks_call *call)
+{
+    files_tidy_history(save, call);
+    if (!files_is_absent(save->path))
+        return;
+    ks_error *error = NULL;
+    struct search search = {&(struct files_io){&error}, .removes = true};
+    search_all(store, save, LIKELY_NAMES, &search);
+    warn_if_untidy(&search, call);
 }
 
 /* The system removes only an empty folder, but Windows would remove a link to a full one. */
@@ -183,20 +205,21 @@ static void remove_if_empty(const char *folder)
         files_os_remove_folder(folder);
 }
 
-static ks_status scrub_located(struct files_txn *txn, ks_call *call, struct files_io *io)
+static ks_status scrub_save(const struct files_txn *txn, ks_call *call, struct files_io *io,
+                            struct files_save *save)
 {
     /* Locking creates files, so first see whether there is anything to do. */
     struct search look = {io};
-    ks_status status = search_all(txn, ALL_NAMES, &look);
-    if (status != KS_OK || (!look.found && files_is_absent(txn->history)))
+    ks_status status = search_all(txn->store, save, ALL_NAMES, &look);
+    if (status != KS_OK || (!look.found && files_is_absent(save->history)))
         return status;
 
-    status = files_txn_lock(txn, call, io);
+    status = files_save_lock(txn, call, io, save);
     if (status == KS_OK)
-        status = search_all(txn, look.found ? ALL_NAMES : KNOWN_NAMES,
+        status = search_all(txn->store, save, look.found ? ALL_NAMES : KNOWN_NAMES,
                             &(struct search){io, .removes = true});
     if (status == KS_OK)
-        remove_if_empty(txn->history);
+        remove_if_empty(save->history);
     return status;
 }
 
@@ -208,9 +231,11 @@ ks_status files_scrub(void *self, ks_call *call, const char *name, uint32_t time
     if (status != KS_OK)
         return status;
     struct files_io io = files_txn_io(txn, err);
-    status = files_txn_locate(txn, &io, name);
+    struct files_save save;
+    status = files_save_open(txn, &io, name, &save);
     if (status == KS_OK)
-        status = scrub_located(txn, call, &io);
+        status = scrub_save(txn, call, &io, &save);
+    files_save_close(&save);
     files_abort(txn, call);
     return status;
 }

@@ -14,6 +14,7 @@ struct listing {
     void *user;
     ks_error **err;
     ks_status status; /* Anything but KS_OK ends the listing. */
+    bool has_staged;  /* A history folder holds a staged file. */
     ks_value *listed; /* The saves so far: each name, under its lower-case form. */
 };
 
@@ -64,6 +65,7 @@ static ks_status list_folder(struct listing *listing, const char *folder, bool d
 static bool on_entry(void *user, const char *file, const struct files_info *info)
 {
     struct listing *listing = user;
+    listing->has_staged |= files_name_stem(file, FILES_STAGED_SUFFIX).size > 0;
     if (files_is_entry(file) && info->kind != FILES_FOLDER)
         listing->status = listing->each(listing->user, file, size_of(info));
     return listing->status == KS_OK;
@@ -77,6 +79,10 @@ static ks_status list_entries(struct listing *listing, const char *name)
         return status;
     char *history = files_place_history(save);
     status = list_folder(listing, history, true, on_entry);
+    /* This spares a write a second look at the folder. */
+    struct files_save *ours = files_txn_find(listing->txn, name);
+    if (ours && status == KS_OK && !listing->has_staged)
+        ours->history_is_tidy = true;
     free(history);
     free(save);
     return status;
@@ -94,7 +100,7 @@ static ks_status list_one_save(const struct listing *listing, const char *name)
         return status;
     do
         status = files_find_regular(&io, save, &info);
-    while (!files_txn_owns(txn, name) && files_look_again(&io, save, save, &status));
+    while (!files_txn_find(txn, name) && files_look_again(&io, save, save, &status));
     free(save);
     if (status != KS_OK)
         return status == KS_MISSING ? KS_OK : status;

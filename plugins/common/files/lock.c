@@ -115,6 +115,13 @@ ks_status files_lock(struct files_io *io, const char *file, files_handle *lock)
     return status;
 }
 
+void files_unlock(files_handle *lock)
+{
+    if (*lock != FILES_CLOSED)
+        files_os_lock_close(*lock);
+    *lock = FILES_CLOSED;
+}
+
 ks_status files_is_locked(const char *file, bool *is_locked)
 {
     char *path = files_place_lock(file);

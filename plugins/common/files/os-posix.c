@@ -414,6 +414,14 @@ files_code files_os_write(files_handle file, const char *bytes, size_t size, siz
     return result < 0 ? errno : result == 0 ? ENOSPC : 0;
 }
 
+/* Since it does not wait, it leaves any failure of the disk for fsync() to report. */
+void files_os_start_sync(files_handle file)
+{
+#ifdef SYNC_FILE_RANGE_WRITE
+    sync_file_range((int)file, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
 files_code files_os_sync(files_handle file)
 {
 #ifdef F_FULLFSYNC

@@ -334,6 +334,10 @@ files_code files_os_write(files_handle file, const char *bytes, size_t size, siz
     return !code && !count ? ERROR_DISK_FULL : code;
 }
 
+void files_os_start_sync(files_handle file)
+{
+}
+
 files_code files_os_sync(files_handle file)
 {
     return code_of(FlushFileBuffers(native(file)));

@@ -88,6 +88,9 @@ files_code files_os_create(const char *path, const struct files_info *like, file
 files_code files_os_read(files_handle file, char *into, size_t size, size_t *moved);
 files_code files_os_write(files_handle file, const char *bytes, size_t size, size_t *moved);
 
+/* Have the disk begin on what was written, where the system can. This promises nothing. */
+void files_os_start_sync(files_handle file);
+
 files_code files_os_sync(files_handle file);
 files_code files_os_close(files_handle file);
 

@@ -120,19 +120,19 @@ ks_status files_get(void *begun, ks_call *call, ks_fetch *fetch, ks_buffer *into
 {
     const struct files_txn *txn = begun;
     struct files_io io = files_txn_io(txn, err);
-    bool is_ours = files_txn_owns(txn, fetch->name);
-    const struct files_change *change = is_ours ? files_txn_change(txn, fetch->entry) : NULL;
+    const struct files_save *ours = files_txn_find(txn, fetch->name);
+    const struct files_change *change = ours ? files_save_change(ours, fetch->entry) : NULL;
     if (change && change->action == FILES_DROP)
         return KS_MISSING;
     if (change)
-        return files_read(&io, change->waiting ? change->staged : txn->target, fetch, into);
+        return files_read(&io, change->waiting ? change->staged : ours->target, fetch, into);
 
     char *save = NULL, *entry = NULL;
     ks_status status = files_txn_save(txn, fetch->name, &save, err);
     if (status == KS_OK && fetch->entry)
         status = find_entry(save, fetch->entry, &entry, err);
     if (status == KS_OK)
-        status = read_stored(&io, entry ? entry : save, save, is_ours && txn->lock != FILES_CLOSED,
+        status = read_stored(&io, entry ? entry : save, save, ours && ours->lock != FILES_CLOSED,
                              fetch, into);
     free(entry);
     free(save);

@@ -97,14 +97,21 @@ struct files_io files_txn_io(const struct files_txn *txn, ks_error **err)
     return (struct files_io){err, txn->timeout_ms};
 }
 
-bool files_txn_owns(const struct files_txn *txn, const char *name)
+static int by_name(const void *name, const void *save)
 {
-    return txn->name && (txn->only_save || !strcmp(txn->name, name));
+    return strcmp(name, ((const struct files_save *)save)->name);
 }
 
-struct files_change *files_txn_change(const struct files_txn *txn, const char *entry)
+struct files_save *files_txn_find(const struct files_txn *txn, const char *name)
 {
-    struct files_change *change = txn->changes;
+    if (!txn->count || txn->only_save)
+        return txn->saves;
+    return bsearch(name, txn->saves, txn->count, sizeof *txn->saves, by_name);
+}
+
+struct files_change *files_save_change(const struct files_save *save, const char *entry)
+{
+    struct files_change *change = save->changes;
     while (change && ks_span_compare(ks_span_of(change->entry), ks_span_of(entry)))
         change = change->next;
     return change;
@@ -141,56 +148,67 @@ static ks_status find_only_save(struct files_txn *txn, struct files_io *io)
     return txn->only_save ? KS_OK : KS_NO_MEMORY;
 }
 
-static void unlock(struct files_txn *txn)
-{
-    if (txn->lock != FILES_CLOSED)
-        files_os_lock_close(txn->lock);
-    txn->lock = FILES_CLOSED;
-}
-
 /* The writer that we waited for may have removed a link, so the target is found again after. */
-static ks_status lock_target(struct files_txn *txn, struct files_io *io)
+static ks_status lock_target(struct files_save *save, struct files_io *io)
 {
     ks_status status = KS_OK;
     for (bool settled = false; status == KS_OK && !settled;) {
-        char *locked = txn->target;
-        txn->target = NULL;
-        unlock(txn);
-        status = files_lock(io, locked, &txn->lock);
+        char *locked = save->target;
+        save->target = NULL;
+        files_unlock(&save->lock);
+        status = files_lock(io, locked, &save->lock);
         if (status == KS_OK)
-            status = files_place_target(io, txn->save, &txn->target);
-        settled = status == KS_OK && !strcmp(locked, txn->target);
+            status = files_place_target(io, save->path, &save->target);
+        settled = status == KS_OK && !strcmp(locked, save->target);
         free(locked);
     }
     return status;
 }
 
-ks_status files_txn_locate(struct files_txn *txn, struct files_io *io, const char *name)
+ks_status files_save_open(const struct files_txn *txn, struct files_io *io, const char *name,
+                          struct files_save *save)
 {
-    txn->name = name;
-    ks_status status = files_txn_save(txn, name, &txn->save, io->err);
+    *save = (struct files_save){name, .lock = FILES_CLOSED};
+    ks_status status = files_txn_save(txn, name, &save->path, io->err);
     if (status != KS_OK)
         return status;
-    txn->history = files_place_history(txn->save);
-    if (!txn->history)
+    save->history = files_place_history(save->path);
+    if (!save->history)
         return KS_NO_MEMORY;
     do
-        status = files_place_target(io, txn->save, &txn->target);
-    while (files_look_again(io, txn->save, txn->save, &status));
+        status = files_place_target(io, save->path, &save->target);
+    while (files_look_again(io, save->path, save->path, &status));
     return status;
 }
 
-ks_status files_txn_lock(struct files_txn *txn, ks_call *call, struct files_io *io)
+ks_status files_save_lock(const struct files_txn *txn, ks_call *call, struct files_io *io,
+                          struct files_save *save)
 {
-    ks_status status = lock_target(txn, io);
-    txn->is_writing = status == KS_OK;
-    if (status != KS_OK || txn->lock != FILES_CLOSED)
+    ks_status status = lock_target(save, io);
+    save->is_writing = status == KS_OK;
+    if (status != KS_OK || save->lock != FILES_CLOSED)
         return status;
 
-    snprintf(txn->tag, sizeof txn->tag, ".%" PRIx32 "-%" PRIxPTR, files_os_process(),
+    snprintf(save->tag, sizeof save->tag, ".%" PRIx32 "-%" PRIxPTR, files_os_process(),
              (uintptr_t)txn);
     return ks_call_warn(call, "this file system has no locks, so of two writers at the same "
                               "moment one may be lost");
+}
+
+static ks_status begin_writing(struct files_txn *txn, ks_call *call, struct files_io *io,
+                               const char *const *names, size_t count)
+{
+    txn->saves = malloc(count * sizeof *txn->saves);
+    ks_status status = txn->saves ? KS_OK : KS_NO_MEMORY;
+    for (; status == KS_OK && txn->count < count; txn->count++)
+        status = files_save_open(txn, io, names[txn->count], &txn->saves[txn->count]);
+    if (status != KS_OK)
+        return status;
+
+    status = files_save_lock(txn, call, io, txn->saves);
+    if (status == KS_OK)
+        files_tidy_after_locking(txn->saves, call);
+    return status;
 }
 
 ks_status files_begin(void *self, ks_call *call, const char *const *names, size_t count,
@@ -201,16 +219,12 @@ ks_status files_begin(void *self, ks_call *call, const char *const *names, size_
     struct files_txn *txn = malloc(sizeof *txn);
     if (!txn)
         return KS_NO_MEMORY;
-    *txn = (struct files_txn){self, timeout_ms, .lock = FILES_CLOSED};
+    *txn = (struct files_txn){self, timeout_ms};
 
     struct files_io io = files_txn_io(txn, err);
     ks_status status = txn->store->beside ? find_only_save(txn, &io) : KS_OK;
     if (status == KS_OK && count)
-        status = files_txn_locate(txn, &io, *names);
-    if (status == KS_OK && count)
-        status = files_txn_lock(txn, call, &io);
-    if (status == KS_OK && count)
-        files_tidy_after_locking(txn, call);
+        status = begin_writing(txn, call, &io, names, count);
     if (status == KS_OK)
         *begun = txn;
     else
@@ -220,6 +234,8 @@ ks_status files_begin(void *self, ks_call *call, const char *const *names, size_
 
 void files_change_discard(struct files_change *change)
 {
+    if (change->file != FILES_CLOSED)
+        files_os_close(change->file);
     if (change->waiting)
         files_os_remove(change->staged);
     free(change->entry);
@@ -229,20 +245,34 @@ void files_change_discard(struct files_change *change)
     free(change);
 }
 
+static void discard_changes(struct files_save *save)
+{
+    while (save->changes) {
+        struct files_change *change = save->changes;
+        save->changes = change->next;
+        files_change_discard(change);
+    }
+}
+
+void files_save_close(struct files_save *save)
+{
+    files_unlock(&save->lock);
+    free(save->path);
+    free(save->target);
+    free(save->history);
+}
+
 void files_abort(void *begun, ks_call *call)
 {
     struct files_txn *txn = begun;
-    while (txn->changes) {
-        struct files_change *change = txn->changes;
-        txn->changes = change->next;
-        files_change_discard(change);
+    for (size_t i = 0; i < txn->count; i++) {
+        struct files_save *save = &txn->saves[i];
+        discard_changes(save);
+        if (save->is_writing)
+            files_tidy_before_unlocking(txn->store, save, call);
+        files_save_close(save);
     }
-    if (txn->is_writing)
-        files_tidy_before_unlocking(txn, call);
-    unlock(txn);
+    free(txn->saves);
     free(txn->only_save);
-    free(txn->save);
-    free(txn->target);
-    free(txn->history);
     free(txn);
 }

@@ -6,7 +6,10 @@
 
 #include <stdatomic.h>
 
-enum { FILES_REMEMBERED = 61 };
+enum {
+    FILES_REMEMBERED = 61,
+    FILES_MOST_UNSYNCED = 32, /* Each is an open file. */
+};
 
 struct files_store {
     char *folder;
@@ -23,13 +26,28 @@ enum files_action { FILES_PUT, FILES_COPY, FILES_DROP };
 struct files_change {
     struct files_change *next;
     enum files_action action;
-    char *entry;   /* NULL for the save. */
-    char *path;    /* The file that will change. */
-    char *folder;  /* The folder that holds `path`. */
-    char *staged;  /* Where new bytes wait. */
-    bool waiting;  /* The file `staged` exists, and is ours. */
-    bool replaces; /* There was a save when this was staged. */
-    bool added;    /* The commit has made this entry, and must take it back if it fails. */
+    char *entry;       /* NULL for the save. */
+    char *path;        /* The file that will change. */
+    char *folder;      /* The folder that holds `path`. */
+    char *staged;      /* Where new bytes wait. */
+    uint64_t size;     /* Of the new bytes. */
+    files_handle file; /* `staged`, until it has been synced. */
+    bool waiting;      /* The file `staged` exists, and is ours. */
+    bool replaces;     /* There was a save when this was staged. */
+    bool added;        /* The commit has made this entry, and must take it back if it fails. */
+};
+
+/* A save that a transaction may change. */
+struct files_save {
+    const char *name;
+    char *path;
+    char *target; /* `path`, or what it links to. */
+    char *history;
+    files_handle lock;    /* FILES_CLOSED on a file system with no locks. */
+    bool is_writing;      /* The lock has been taken, if there is one to take. */
+    bool history_is_tidy; /* Its history folder needs no search for leftovers. */
+    char tag[32];         /* See files_place_staged(). */
+    struct files_change *changes;
 };
 
 struct files_txn {
@@ -38,23 +56,19 @@ struct files_txn {
     char *only_save; /* With `beside`, the file that every name means. */
 
     /* The rest is for a transaction that may write. */
-    const char *name;
-    char *save;
-    char *target; /* `save`, or what it links to. */
-    char *history;
-    files_handle lock; /* FILES_CLOSED on a file system with no locks. */
-    bool is_writing;   /* The lock has been taken, if there is one to take. */
-    char tag[32];      /* See files_place_staged(). */
-    struct files_change *changes;
+    struct files_save *saves; /* Sorted by name. */
+    size_t count;
+    struct files_change *unsynced[FILES_MOST_UNSYNCED];
+    size_t unsynced_count;
 };
 
 struct files_io files_txn_io(const struct files_txn *txn, ks_error **err);
 
-/* Whether `name` is the save that the transaction has locked. */
-bool files_txn_owns(const struct files_txn *txn, const char *name);
+/* The save `name`, if the transaction may change it; otherwise NULL. */
+struct files_save *files_txn_find(const struct files_txn *txn, const char *name);
 
-/* What is staged for that save's `entry`, or for the save itself; NULL if nothing. */
-struct files_change *files_txn_change(const struct files_txn *txn, const char *entry);
+/* What is staged for the save's `entry`, or for the save itself; NULL if nothing. */
+struct files_change *files_save_change(const struct files_save *save, const char *entry);
 
 /* Free `change`, and remove the bytes that wait for it. */
 void files_change_discard(struct files_change *change);
@@ -66,11 +80,21 @@ ks_status files_txn_save(const struct files_txn *txn, const char *name, char **p
 /* The path of `entry` in the folder `history`, for the caller to free. */
 ks_status files_entry_path(const char *history, const char *entry, char **path, ks_error **err);
 
-/* Find the paths of the save `name`, which must outlive the transaction. This creates nothing. */
-ks_status files_txn_locate(struct files_txn *txn, struct files_io *io, const char *name);
+/* Find the paths of the save `name`, which is borrowed. This creates nothing. Always close it. */
+ks_status files_save_open(const struct files_txn *txn, struct files_io *io, const char *name,
+                          struct files_save *save);
 
-/* Then take its lock, so that the transaction may write. */
-ks_status files_txn_lock(struct files_txn *txn, ks_call *call, struct files_io *io);
+/* Then take its lock, so that it may be changed. */
+ks_status files_save_lock(const struct files_txn *txn, ks_call *call, struct files_io *io,
+                          struct files_save *save);
+
+/* Unlock it, and free its paths. */
+void files_save_close(struct files_save *save);
+
+/* stage.c */
+
+/* Make every staged file durable. */
+ks_status files_sync_staged(struct files_txn *txn, struct files_io *io);
 
 /* read.c */
 
@@ -88,8 +112,9 @@ ks_status files_list_histories(void *begun, ks_call *call, ks_list_fn *each, voi
 /* leftovers.c */
 
 /* Remove what killed writers of the locked save left. A failure is only a warning. */
-void files_tidy_after_locking(struct files_txn *txn, ks_call *call);
-void files_tidy_before_unlocking(struct files_txn *txn, ks_call *call);
+void files_tidy_after_locking(struct files_save *save, ks_call *call);
+void files_tidy_history(struct files_save *save, ks_call *call);
+void files_tidy_before_unlocking(struct files_store *store, struct files_save *save, ks_call *call);
 
 ks_status files_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
                       ks_error **err);
