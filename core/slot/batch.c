@@ -3,6 +3,19 @@
 
 #include <stdlib.h>
 
+static ks_status check_atomic(const struct store *store, ks_error **err)
+{
+    if (store->backend->abilities & KS_BACKEND_ATOMIC)
+        return KS_OK;
+    const ks_backend_batches *batches = instance_extension(&store->instance, KS_EXTENSION_BATCHES);
+    ks_status status =
+        batches ? error_ensure(err, batches->check(store->instance.self, err))
+                : ks_error_format(err, KS_UNSUPPORTED, NULL, "its backend \"%s\" is not atomic",
+                                  store->backend->plugin.name);
+    return ks_error_prefix(err, status, "the store \"%s\" cannot commit several slots at once",
+                           store->name);
+}
+
 static ks_status check_batch(ks_slot *const *slots, size_t count, ks_error **err)
 {
     if (count == 0)
@@ -13,12 +26,7 @@ static ks_status check_batch(ks_slot *const *slots, size_t count, ks_error **err
             return ks_error_format(err, KS_MISUSE, NULL,
                                    "a batch needs one store, and slots \"%s\" and \"%s\" have two",
                                    slots[0]->wiring.slot.text, slots[i]->wiring.slot.text);
-    if (count > 1 && !(store->backend->abilities & KS_BACKEND_ATOMIC))
-        return ks_error_format(err, KS_UNSUPPORTED, NULL,
-                               "the store \"%s\" cannot commit several slots at once: its backend "
-                               "\"%s\" is not atomic",
-                               store->name, store->backend->plugin.name);
-    return KS_OK;
+    return count > 1 ? check_atomic(store, err) : KS_OK;
 }
 
 ks_status ks_batch_commit(ks_slot *const *slots, const ks_value *const *values, size_t count,

@@ -34,7 +34,10 @@ enum {
 };
 
 enum {
-    /** Several saves commit together or not at all. Otherwise a transaction locks one name. */
+    /**
+     * Several saves commit together or not at all. Otherwise a transaction locks one name, unless
+     * KS_EXTENSION_BATCHES says more.
+     */
     KS_BACKEND_ATOMIC = 1 << 0,
     /** Transactions may overlap on one instance. Otherwise the core runs one at a time. */
     KS_BACKEND_CONCURRENT = 1 << 1,
@@ -153,6 +156,25 @@ typedef struct ks_backend_address {
     ks_status (*get)(void *self, ks_call *call, ks_buffer *into, bool *ignores_case,
                      ks_error **err);
 } ks_backend_address;
+
+/**
+ * The extension of a backend that lacks KS_BACKEND_ATOMIC, though some of its stores have that
+ * ability, for instance by an option.
+ *
+ * @since 1.1
+ */
+#define KS_EXTENSION_BATCHES "batches"
+typedef struct ks_backend_batches {
+    /**
+     * Say whether this store's transactions may lock several names, which then commit together or
+     * not at all. It touches no storage, and always gives one store the same answer.
+     *
+     * @param err Receives what the store lacks; may be NULL.
+     * @return KS_OK if they may, and otherwise KS_UNSUPPORTED.
+     * @threads Any, even during another thread's transaction.
+     */
+    ks_status (*check)(void *self, ks_error **err);
+} ks_backend_batches;
 
 /** The extension by which the core finds the history of a save that has gone. */
 #define KS_EXTENSION_HISTORIES "histories"

@@ -2,9 +2,9 @@
  * @file
  * Several slots written together: after a crash all are old, or all are new.
  *
- * The slots must be different saves in one store (else KS_MISUSE), and its backend must commit
- * several names atomically (else KS_UNSUPPORTED). If one slot fails, none is written. The other
- * results are those of slot.h.
+ * The slots must be different saves in one store (else KS_MISUSE), and that store must commit
+ * several names atomically (else KS_UNSUPPORTED), as one of files does with `"batches": true`. If
+ * one slot fails, none is written. The other results are those of slot.h.
  */
 #ifndef KEEPSAKE_BATCH_H
 #define KEEPSAKE_BATCH_H

@@ -33,10 +33,15 @@ endif
 
 # One file for each save, over that.
 files_backend_sources = \
+	plugins/common/files/batch.c \
 	plugins/common/files/commit.c \
+	plugins/common/files/digest.c plugins/common/files/digest.h \
 	plugins/common/files/files.h \
+	plugins/common/files/finish.c \
+	plugins/common/files/journal.c plugins/common/files/journal.h \
 	plugins/common/files/leftovers.c \
 	plugins/common/files/list.c \
+	plugins/common/files/pending.c \
 	plugins/common/files/read.c \
 	plugins/common/files/stage.c \
 	plugins/common/files/transaction.c plugins/common/files/transaction.h

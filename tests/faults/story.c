@@ -82,6 +82,23 @@ ks_status story_act(const struct story *story, const char *tree, void (*ready)(v
     return status;
 }
 
+static ks_status change_nothing(void *user, ks_value **value, ks_error **err)
+{
+    return KS_OK;
+}
+
+ks_status story_go_on(const struct story *story, const char *tree, void (*ready)(void))
+{
+    struct game game = {0};
+    ks_status status = game_open(&game, story, tree);
+    if (ready)
+        ready();
+    if (status == KS_OK)
+        status = ks_slot_update(game.slots[0], change_nothing, NULL, NULL);
+    ks_context_close(game.context, NULL);
+    return status;
+}
+
 static int64_t stored_number(const ks_slot *slot)
 {
     return ks_slot_state(slot) == KS_STATE_MISSING ? NO_SAVE : number_of(ks_slot_value(slot));
@@ -111,26 +128,36 @@ static bool history_holds(ks_slot *slot, int64_t first, int64_t last)
     return is_sound;
 }
 
-static enum ending ending_of(const struct game *game, const struct story *story)
+static enum ending ending_of(ks_slot *slot, const struct story *story)
 {
-    int64_t number = stored_number(game->slots[0]), old = story->earlier_saves;
-    if (story->deed == BATCH && stored_number(game->slots[1]) != number)
-        return ENDING_LOST;
+    int64_t number = stored_number(slot), old = story->earlier_saves;
     if (number == old)
-        return history_holds(game->slots[0], old - story->history, old - 1) ? ENDING_OLD
-                                                                            : ENDING_LOST;
+        return history_holds(slot, old - story->history, old - 1) ? ENDING_OLD : ENDING_LOST;
     bool pins = story->deed == RESET || story->deed == REMOVE;
     bool is_new = number == (story->deed == REMOVE ? NO_SAVE : NEW_NUMBER);
-    return is_new && history_holds(game->slots[0], pins ? old : old - story->history + 1, old)
-               ? ENDING_NEW
-               : ENDING_LOST;
+    return is_new && history_holds(slot, pins ? old : old - story->history + 1, old) ? ENDING_NEW
+                                                                                     : ENDING_LOST;
+}
+
+static bool listing_agrees(const struct game *game)
+{
+    ks_value *slots = NULL;
+    size_t count = (stored_number(game->slots[0]) != NO_SAVE) +
+                   (size_t)(stored_number(game->slots[1]) != NO_SAVE);
+    bool agrees = ks_context_list(game->context, NULL, 0, &slots, NULL) == KS_OK &&
+                  ks_value_count(slots) == count;
+    ks_value_release(slots);
+    return agrees;
 }
 
 enum ending story_ending(const struct story *story, const char *tree)
 {
     struct game game = {0};
     ASSERT_OK(game_open(&game, story, tree));
-    enum ending ending = ending_of(&game, story);
+    enum ending ending = ending_of(game.slots[0], story);
+    if (story->deed == BATCH &&
+        (ending_of(game.slots[1], story) != ending || !listing_agrees(&game)))
+        ending = ENDING_LOST;
     ks_context_close(game.context, NULL);
     return ending;
 }

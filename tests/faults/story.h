@@ -28,6 +28,9 @@ const char *story_prepare(const struct story *story);
 /* Do the deed, calling `ready` just before. It asserts nothing, so that a child can run it. */
 ks_status story_act(const struct story *story, const char *tree, void (*ready)(void));
 
+/* Lock the first save and change nothing, which finishes any batch that was interrupted. */
+ks_status story_go_on(const struct story *story, const char *tree, void (*ready)(void));
+
 enum ending story_ending(const struct story *story, const char *tree);
 
 #endif

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { KILLS = 1000, SAVE_SIZE = 8 * 1024, LONGEST_WAIT_US = 4000 };
+enum { KILLS = 1000, SAVE_SIZE = 8 * 1024, LONGEST_WAIT_US = 4000, LARGEST_BATCH = 3 };
 
 static struct {
     atomic_int_fast64_t reported; /* The last save that the writer was told is durable. */
@@ -24,56 +24,68 @@ static ks_value *save_numbered(int64_t number)
     return save;
 }
 
-static ks_slot *open_save(const char *store)
+static void open_saves(const char *store, ks_slot **slots, size_t count)
 {
-    const char *manifest = scratch_format(
-        "{'stores': {'it': %s}, 'slots': {'save': {'store': 'it', 'codec': 'json', 'history': 2}}}",
-        store);
-    return fixture_slot(fixture_context(manifest), "save");
+    const char *manifest = scratch_format("{'stores': {'it': %s}, 'slots': {'save-*': {'store': "
+                                          "'it', 'codec': 'json', 'history': 2}}}",
+                                          store);
+    ks_context *context = fixture_context(manifest);
+    for (size_t i = 0; i < count; i++)
+        slots[i] = fixture_slot(context, scratch_format("save-%zu", i));
 }
 
-static void write_for_ever(const char *store)
+static ks_status commit_all(ks_slot *const *slots, size_t count, const ks_value *save)
 {
-    ks_slot *slot = open_save(store);
+    const ks_value *saves[LARGEST_BATCH] = {save, save, save};
+    return ks_batch_commit(slots, saves, count, NULL);
+}
+
+static void write_for_ever(const char *store, size_t count)
+{
+    ks_slot *slots[LARGEST_BATCH];
+    open_saves(store, slots, count);
     for (int64_t number = shared->reported + 1;; number++) {
         ks_value *save = save_numbered(number);
         shared->is_writing = true;
-        if (ks_slot_commit(slot, save, NULL) != KS_OK)
+        if (commit_all(slots, count, save) != KS_OK)
             _exit(1);
         shared->reported = number;
         ks_value_release(save);
     }
 }
 
-static void kill_a_writer(const char *store, uint64_t *seed)
+static void kill_a_writer(const char *store, size_t count, uint64_t *seed)
 {
     int status = 0;
     shared->is_writing = false;
     pid_t writer = fork();
     if (writer == 0)
-        write_for_ever(store);
+        write_for_ever(store, count);
     while (!shared->is_writing)
         CU_ASSERT_FATAL(usleep(50) == 0 && waitpid(writer, NULL, WNOHANG) == 0);
-    usleep((useconds_t)sample_below(seed, LONGEST_WAIT_US));
+    usleep((useconds_t)sample_below(seed, LONGEST_WAIT_US * count * count));
     kill(writer, SIGKILL);
     CU_ASSERT_FATAL(waitpid(writer, &status, 0) == writer && WIFSIGNALED(status));
 }
 
-static void kill_a_thousand_writers(const char *store)
+static void kill_a_thousand_writers(const char *store, size_t count)
 {
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CU_ASSERT_FATAL(shared != MAP_FAILED);
-    ks_slot *slot = open_save(store);
-    ASSERT_OK(ks_slot_commit(slot, fixture_keep(save_numbered(0)), &failure));
+    ks_slot *slots[LARGEST_BATCH];
+    open_saves(store, slots, count);
+    ASSERT_OK(commit_all(slots, count, fixture_keep(save_numbered(0))));
 
     uint64_t seed = 1;
     for (int round = 0; round < KILLS; round++) {
-        kill_a_writer(store, &seed);
-        ASSERT_OK(ks_slot_reload(slot, &failure));
-        int64_t number = ks_value_get_i64(ks_slot_value(slot), "/n", -1);
+        kill_a_writer(store, count, &seed);
+        for (size_t i = 0; i < count; i++)
+            ASSERT_OK(ks_slot_reload(slots[i], &failure));
+        int64_t number = ks_value_get_i64(ks_slot_value(slots[0]), "/n", -1);
         CU_ASSERT_FATAL(number == shared->reported || number == shared->reported + 1);
         ks_value *expected = save_numbered(number);
-        ASSERT_VALUE(ks_slot_value(slot), expected);
+        for (size_t i = 0; i < count; i++)
+            ASSERT_VALUE(ks_slot_value(slots[i]), expected);
         ks_value_release(expected);
         shared->reported = number;
     }
@@ -83,13 +95,18 @@ static void kill_a_thousand_writers(const char *store)
 
 static void a_thousand_kills_lose_no_save_in_a_file(void)
 {
-    kill_a_thousand_writers("{'plugin': 'posix', 'root': '.'}");
+    kill_a_thousand_writers("{'plugin': 'posix', 'root': '.'}", 1);
+}
+
+static void a_thousand_kills_split_no_batch_of_files(void)
+{
+    kill_a_thousand_writers("{'plugin': 'posix', 'root': '.', 'batches': true}", LARGEST_BATCH);
 }
 
 static void a_thousand_kills_lose_no_save_in_lmdb(void)
 {
     if (access(TOP_BUILDDIR "/modules/backend-lmdb.la", F_OK) == 0)
-        kill_a_thousand_writers("{'plugin': 'lmdb', 'path': 'saves.lmdb'}");
+        kill_a_thousand_writers("{'plugin': 'lmdb', 'path': 'saves.lmdb'}", 1);
     else
         suite_skip("the lmdb backend is not built");
 }
@@ -98,6 +115,7 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(a_thousand_kills_lose_no_save_in_a_file),
+        TEST(a_thousand_kills_split_no_batch_of_files),
         TEST(a_thousand_kills_lose_no_save_in_lmdb),
     };
     return SUITE_RUN("kills", tests);

@@ -9,11 +9,13 @@
 
 /* Two folders deep, so that a first save has parents to make. */
 #define FILES "{'plugin': 'posix', 'root': '${tree}/game/saves'}"
+#define BATCHES "{'plugin': 'posix', 'root': '${tree}/saves', 'batches': true}"
 #define LMDB "{'plugin': 'lmdb', 'path': '${tree}/game/saves.lmdb'}"
 
 static const struct story stories[] = {
-    {FILES, 0, 0, COMMIT}, {FILES, 0, 1, COMMIT}, {FILES, 2, 3, COMMIT}, {FILES, 0, 1, RESET},
-    {FILES, 0, 1, REMOVE}, {LMDB, 0, 0, COMMIT},  {LMDB, 2, 3, BATCH},
+    {FILES, 0, 0, COMMIT}, {FILES, 0, 1, COMMIT},  {FILES, 2, 3, COMMIT},
+    {FILES, 0, 1, RESET},  {FILES, 0, 1, REMOVE},  {LMDB, 0, 0, COMMIT},
+    {LMDB, 2, 3, BATCH},   {BATCHES, 0, 0, BATCH}, {BATCHES, 2, 3, BATCH},
 };
 
 enum { STORY_COUNT = sizeof stories / sizeof *stories };
@@ -26,12 +28,13 @@ enum omission { NOTHING, FILE_SYNCS, FOLDER_SYNCS };
 struct stage {
     const struct story *story;
     const char *tree;
+    bool goes_on; /* The child is the writer after the one that did the deed. */
 };
 
 static int act(const void *argument)
 {
     const struct stage *stage = argument;
-    return story_act(stage->story, stage->tree, tracer_from_here);
+    return (stage->goes_on ? story_go_on : story_act)(stage->story, stage->tree, tracer_from_here);
 }
 
 static bool can_trace(void)
@@ -74,6 +77,15 @@ static int run_with_fault(const struct stage *stage, size_t index, int fault, lo
     return tracee.exit_code;
 }
 
+/* The next writer leaves an interrupted batch as readers saw it, and needs no journal after. */
+static bool stays_so(const struct story *story, const char *tree, enum ending ending)
+{
+    return story->deed != BATCH ||
+           (story_go_on(story, tree, NULL) == KS_OK &&
+            !scratch_list(scratch_format("%s/saves/.keepsake/batch", tree)) &&
+            story_ending(story, tree) == ending);
+}
+
 static size_t sweep_story(const struct story *story, int fault)
 {
     for (size_t index = 0;; index++) {
@@ -81,7 +93,7 @@ static size_t sweep_story(const struct story *story, int fault)
         long struck;
         int status = run_with_fault(&stage, index, fault, &struck);
         enum ending ending = story_ending(story, stage.tree);
-        bool is_sound = ending & allowed_by(status);
+        bool is_sound = ending & allowed_by(status) && stays_so(story, stage.tree, ending);
         /* Nothing that the fault left behind, such as a lock, may stop the next attempt. */
         if (is_sound && ending == ENDING_OLD)
             is_sound = story_act(story, stage.tree, NULL) == KS_OK &&
@@ -162,7 +174,8 @@ static unsigned count_losses(const struct story *story, unsigned allowed)
     for (unsigned choice = 0, choices = 1; choice < choices; choice++) {
         const char *tree = story_tree();
         choices = platter_cut(tree, choice);
-        losses += !(story_ending(story, tree) & allowed);
+        enum ending ending = story_ending(story, tree);
+        losses += !(ending & allowed) || !stays_so(story, tree, ending);
     }
     return losses;
 }
@@ -174,26 +187,44 @@ static bool is_omitted(const struct tracee *tracee, enum omission omission)
            omission == (S_ISDIR(about.st_mode) ? FOLDER_SYNCS : FILE_SYNCS);
 }
 
-static unsigned cut_the_power_everywhere(const struct story *story, enum omission omission)
+/* Make the call, and tell the model of the disk if it was a sync. */
+static void follow(struct tracee *tracee, enum omission omission)
 {
-    struct stage stage = {story, story_prepare(story)};
+    bool syncs = tracer_at_sync(tracee) || tracer_at_synced_write(tracee);
+    if (is_omitted(tracee, omission))
+        tracer_answer(tracee, 0);
+    else if (tracer_allow(tracee) >= 0 && syncs)
+        platter_sync(tracer_file(tracee));
+}
+
+static unsigned cut_the_power_during(const struct stage *stage, enum omission omission)
+{
     struct tracee tracee;
     unsigned losses = 0;
-    platter_begin(stage.tree);
-    tracer_start(&tracee, act, &stage);
+    tracer_start(&tracee, act, stage);
     while (tracer_next(&tracee)) {
-        bool syncs = tracer_at_sync(&tracee) || tracer_at_synced_write(&tracee);
-        if (is_omitted(&tracee, omission))
-            tracer_answer(&tracee, 0);
-        else if (tracer_allow(&tracee) >= 0 && syncs)
-            platter_sync(tracer_file(&tracee));
-        losses += count_losses(story, ENDING_OLD | ENDING_NEW);
+        bool may_change = !tracer_only_looks(&tracee);
+        follow(&tracee, omission);
+        if (may_change)
+            losses += count_losses(stage->story, ENDING_OLD | ENDING_NEW);
     }
     CU_ASSERT_EQUAL(tracee.exit_code, KS_OK);
-    losses += count_losses(story, ENDING_NEW);
+    return losses + count_losses(stage->story, ENDING_NEW);
+}
+
+static void start_afresh(void)
+{
     platter_end();
     fixture_end();
     fixture_begin();
+}
+
+static unsigned cut_the_power_everywhere(const struct story *story, enum omission omission)
+{
+    struct stage stage = {story, story_prepare(story)};
+    platter_begin(stage.tree);
+    unsigned losses = cut_the_power_during(&stage, omission);
+    start_afresh();
     return losses;
 }
 
@@ -215,6 +246,60 @@ static void the_power_cut_catches_a_backend_that_omits_either_sync(void)
     CU_ASSERT(cut_the_power_everywhere(&stories[1], FOLDER_SYNCS) > 0);
 }
 
+/* Kill a batch just after the rename at `index`. False if it makes no more than that. */
+static bool kill_after_rename(struct stage *stage, size_t index, bool is_modelled)
+{
+    struct tracee tracee;
+    tracer_start(&tracee, act, stage);
+    stage->goes_on = true;
+    for (size_t renames = 0; tracer_next(&tracee);) {
+        bool is_last = tracer_at_rename(&tracee) && renames++ == index;
+        if (is_modelled)
+            follow(&tracee, NOTHING);
+        else
+            tracer_allow(&tracee);
+        if (is_last) {
+            tracer_kill(&tracee);
+            return true;
+        }
+    }
+    return false;
+}
+
+static const struct story killed_batch = {BATCHES, 1, 1, BATCH};
+
+/* The first rename is the journal's, and the rest are its steps. */
+static void a_power_cut_while_a_killed_batch_is_finished_loses_nothing(void)
+{
+    size_t renames = 0;
+    for (bool was_killed = can_trace(); was_killed; renames += 2) {
+        struct stage stage = {&killed_batch, story_prepare(&killed_batch)};
+        platter_begin(stage.tree);
+        was_killed = kill_after_rename(&stage, renames, true);
+        CU_ASSERT(was_killed || renames > 2);
+        if (was_killed)
+            CU_ASSERT_EQUAL(cut_the_power_during(&stage, NOTHING), 0);
+        start_afresh();
+    }
+}
+
+static void a_fault_while_a_killed_batch_is_finished_loses_nothing(void)
+{
+    static const int faults[] = {EIO, KILL};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults && can_trace(); i++) {
+        long struck = 0;
+        for (size_t index = 0; struck >= 0; index++) {
+            struct stage stage = {&killed_batch, story_prepare(&killed_batch)};
+            CU_ASSERT_FATAL(kill_after_rename(&stage, 0, false));
+            run_with_fault(&stage, index, faults[i], &struck);
+            CU_ASSERT_EQUAL(story_ending(stage.story, stage.tree), ENDING_NEW);
+            CU_ASSERT(stays_so(stage.story, stage.tree, ENDING_NEW));
+        }
+        fixture_end();
+        fixture_begin();
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -226,6 +311,8 @@ int main(int argc, char **argv)
         TEST(a_full_disk_says_so_ten_saves_running_and_changes_nothing),
         TEST(a_power_cut_at_any_call_loses_nothing),
         TEST(the_power_cut_catches_a_backend_that_omits_either_sync),
+        TEST(a_power_cut_while_a_killed_batch_is_finished_loses_nothing),
+        TEST(a_fault_while_a_killed_batch_is_finished_loses_nothing),
     };
     scratch_in_memory();
     return SUITE_RUN("system-calls", tests);

@@ -137,6 +137,22 @@ bool tracer_at_sync(const struct tracee *tracee)
     return tracee->number == SYS_fsync || tracee->number == SYS_fdatasync;
 }
 
+bool tracer_at_rename(const struct tracee *tracee)
+{
+    return tracee->number == SYS_rename || tracee->number == SYS_renameat ||
+           tracee->number == SYS_renameat2;
+}
+
+bool tracer_only_looks(const struct tracee *tracee)
+{
+    static const long calls[] = {SYS_read,       SYS_pread64, SYS_fstat, SYS_newfstatat,
+                                 SYS_getdents64, SYS_flock,   SYS_close, SYS_listxattr};
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+        if (tracee->number == calls[i])
+            return true;
+    return tracee->number == SYS_openat && !(tracee->arguments[2] & (O_CREAT | O_TRUNC));
+}
+
 bool tracer_at_synced_write(const struct tracee *tracee)
 {
     if (!tracer_at_write(tracee))

@@ -36,6 +36,10 @@ void tracer_kill(struct tracee *tracee);
 
 bool tracer_at_write(const struct tracee *tracee);
 bool tracer_at_sync(const struct tracee *tracee);
+bool tracer_at_rename(const struct tracee *tracee);
+
+/* Whether the call is known to change no file and no folder. */
+bool tracer_only_looks(const struct tracee *tracee);
 
 /* Whether it is a write to a file opened with O_DSYNC. */
 bool tracer_at_synced_write(const struct tracee *tracee);

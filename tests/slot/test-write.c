@@ -289,7 +289,7 @@ static void a_batch_needs_different_saves_in_one_atomic_store(void)
     context = fixture_context("{'stores': {'disk': {'plugin': 'file', 'root': '.'}},"
                               " 'slots': {'*': {'store': 'disk', 'codec': 'json'}}}");
     ks_slot *files[] = {fixture_slot(context, "a"), fixture_slot(context, "b")};
-    ASSERT_FAILS(ks_batch_commit(files, values, 2, &failure), KS_UNSUPPORTED, "not atomic");
+    ASSERT_FAILS(ks_batch_commit(files, values, 2, &failure), KS_UNSUPPORTED, "\"batches\": true");
 }
 
 static void unknown_flags_are_refused(void)

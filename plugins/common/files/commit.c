@@ -1,23 +1,10 @@
-/* Publishing what was staged, in an order that a power cut may stop anywhere. */
+/* Publishing what was staged for one save, in an order that a power cut may stop anywhere. */
 #include "files.h"
 #include "transaction.h"
 
-/* The status says what became of the save, so it stands even if memory for the words is short. */
-static ks_status report_change(struct files_io *io, ks_status status, const char *path,
-                               const char *outcome, files_code code)
-{
-    char cause[256];
-    files_os_describe(code, cause, sizeof cause);
-    ks_error_format(io->err, status, NULL, "%s %s: %s", path, outcome, cause);
-    return status;
-}
-
 static files_code rename_staged(struct files_io *io, struct files_change *change)
 {
-    files_code code;
-    do
-        code = files_os_rename(change->staged, change->path);
-    while (files_retry(io, code));
+    files_code code = files_rename(io, change->staged, change->path);
     change->waiting = code != 0;
     return code;
 }
@@ -37,12 +24,6 @@ static bool needs_sync(struct files_store *store, const char *path)
            atomic_load(&store->synced[info.stamp % FILES_REMEMBERED]) != info.stamp;
 }
 
-static bool is_read_only(const char *path)
-{
-    struct files_info info;
-    return !files_os_inspect(path, true, &info) && info.read_only;
-}
-
 static ks_status add_entry(struct files_store *store, const struct files_save *save,
                            struct files_io *io, struct files_change *change)
 {
@@ -54,7 +35,7 @@ static ks_status add_entry(struct files_store *store, const struct files_save *s
          * A save is never written in place, so a second name is as good as a copy. But
          * it would share a read-only mark.
          */
-        change->added = !is_read_only(save->target) &&
+        change->added = !files_is_read_only(save->target) &&
                         !files_os_link(save->target, change->path, needs_sync(store, save->target));
         if (change->added)
             return KS_OK;
@@ -80,8 +61,7 @@ static ks_status add_entries(struct files_store *store, const struct files_save 
             return status;
         any = true;
     }
-    return any ? files_check(io, files_os_sync_folder(save->history), "sync", save->history)
-               : KS_OK;
+    return any ? files_sync_folder(io, save->history) : KS_OK;
 }
 
 static void take_back_entries(const struct files_save *save)
@@ -100,7 +80,7 @@ static ks_status replace_save(struct files_io *io, struct files_change *change)
     /* A network file system can also do the rename and lose the answer. */
     if ((files_os_cause(code) == FILES_FAILED && files_is_absent(change->staged)) ||
         (code && change->replaces && files_is_absent(change->path)))
-        return report_change(io, KS_UNCERTAIN, change->path, "may or may not be replaced", code);
+        return files_report(io, KS_UNCERTAIN, change->path, "may or may not be replaced", code);
     return files_check(io, code, "replace", change->path);
 }
 
@@ -117,8 +97,8 @@ static ks_status change_save(struct files_io *io, struct files_change *change)
         change->action == FILES_DROP ? remove_save(io, change) : replace_save(io, change);
     files_code code = status == KS_OK ? files_os_sync_folder(change->folder) : 0;
     if (code)
-        return report_change(io, KS_UNSYNCED, change->path,
-                             "has changed, but its folder could not be synced", code);
+        return files_report(io, KS_UNSYNCED, change->path,
+                            "has changed, but its folder could not be synced", code);
     return status;
 }
 
@@ -135,7 +115,7 @@ static void drop_entries(const struct files_txn *txn, const struct files_save *s
     }
     /* A trimmed entry that a power cut brings back is trimmed again. A purged one would stay. */
     if (any && !files_save_change(save, NULL) && !files_is_absent(save->history))
-        files_check(&io, files_os_sync_folder(save->history), "sync", save->history);
+        files_sync_folder(&io, save->history);
     if (error)
         ks_call_warn(call, ks_error_message(error));
     ks_error_free(error);
@@ -145,7 +125,7 @@ static ks_status commit_one(struct files_txn *txn, ks_call *call, struct files_i
 {
     const struct files_save *save = txn->saves;
     struct files_change *change = files_save_change(save, NULL);
-    bool was_read_only = !change && is_read_only(save->target);
+    bool was_read_only = !change && files_is_read_only(save->target);
 
     ks_status status = add_entries(txn->store, save, io);
     if (status == KS_OK && change && change->waiting)
@@ -157,7 +137,7 @@ static ks_status commit_one(struct files_txn *txn, ks_call *call, struct files_i
     else if (status != KS_UNSYNCED && status != KS_UNCERTAIN)
         take_back_entries(save);
     /* An entry whose mark had to be lifted may have been a second name of the save. */
-    if (was_read_only && !is_read_only(save->target))
+    if (was_read_only && !files_is_read_only(save->target))
         files_os_set_read_only(save->target, true);
     return status;
 }
@@ -168,7 +148,7 @@ ks_status files_commit(void *begun, ks_call *call, ks_error **err)
     struct files_io io = files_txn_io(txn, err);
     ks_status status = files_sync_staged(txn, &io);
     if (status == KS_OK)
-        status = commit_one(txn, call, &io);
+        status = txn->batch ? files_batch_commit(txn, call, &io) : commit_one(txn, call, &io);
     files_abort(txn, call);
     return status;
 }

@@ -32,6 +32,22 @@ ks_status files_check(struct files_io *io, files_code code, const char *verb, co
     return ks_error_format(io->err, status_of(code), NULL, "cannot %s %s: %s", verb, path, cause);
 }
 
+ks_status files_report(struct files_io *io, ks_status status, const char *path, const char *outcome,
+                       files_code code)
+{
+    char cause[256];
+    files_os_describe(code, cause, sizeof cause);
+    ks_error_format(io->err, status, NULL, "%s %s: %s", path, outcome, cause);
+    return status;
+}
+
+void files_replace_error(struct files_io *io, ks_error *error)
+{
+    ks_error_free(io->err ? *io->err : error);
+    if (io->err)
+        *io->err = error;
+}
+
 bool files_pause(struct files_io *io)
 {
     uint64_t now = files_os_now();
@@ -101,6 +117,43 @@ ks_status files_find_regular(struct files_io *io, const char *path, struct files
     return status;
 }
 
+static ks_status leads_to_itself(const char *link, bool *does)
+{
+    char *parent = files_path_parent(link), *folder = NULL, *real = NULL;
+    files_code code = parent ? files_os_resolve(parent, &folder) : 0;
+    if (parent && !code)
+        code = files_os_resolve(link, &real);
+    char *itself = files_path_join(folder, files_path_name(link), "");
+    bool is_short = code ? files_os_cause(code) == FILES_NO_MEMORY : !itself;
+    *does = real && itself && !strcmp(real, itself);
+    free(itself);
+    free(real);
+    free(folder);
+    free(parent);
+    return is_short ? KS_NO_MEMORY : KS_OK;
+}
+
+ks_status files_find_itself(struct files_io *io, const char *path, struct files_info *info)
+{
+    files_code code;
+    do
+        code = files_os_inspect(path, false, info);
+    while (files_retry(io, code));
+    if (files_os_cause(code) == FILES_ABSENT)
+        return KS_MISSING;
+    if (code || info->kind != FILES_LINK)
+        return files_check(io, code, "reach", path);
+    bool is_plain;
+    ks_status status = leads_to_itself(path, &is_plain);
+    return status == KS_OK && is_plain ? files_find(io, path, info) : status;
+}
+
+bool files_is_read_only(const char *path)
+{
+    struct files_info info;
+    return !files_os_inspect(path, true, &info) && info.read_only;
+}
+
 static ks_status open_regular(struct files_io *io, const char *path, struct files_info *info,
                               files_handle *file)
 {
@@ -138,6 +191,25 @@ static ks_status read_up_to(struct files_io *io, const char *path, files_handle 
         total += moved;
     }
     return KS_OK;
+}
+
+ks_status files_read_pieces(struct files_io *io, const char *path, files_piece_fn *each, void *user)
+{
+    struct files_info info;
+    files_handle file = FILES_CLOSED;
+    ks_status status = open_regular(io, path, &info, &file);
+    if (status != KS_OK)
+        return status;
+    ks_buffer piece = {0};
+    do {
+        piece.size = 0;
+        status = read_up_to(io, path, file, info.size, FILES_PIECE, &piece);
+        if (status == KS_OK && piece.size)
+            status = each(user, ks_buffer_span(&piece));
+    } while (status == KS_OK && piece.size == FILES_PIECE);
+    ks_buffer_free(&piece);
+    files_os_close(file);
+    return status;
 }
 
 static ks_status read_within(struct files_io *io, const char *path, files_handle file,
@@ -414,6 +486,28 @@ ks_status files_make_folder(struct files_io *io, const char *path)
     return status;
 }
 
+ks_status files_sync_folder(struct files_io *io, const char *path)
+{
+    return files_check(io, files_os_sync_folder(path), "sync", path);
+}
+
+ks_status files_sync_parent(struct files_io *io, const char *path)
+{
+    char *parent = files_path_parent(path);
+    ks_status status = parent ? files_sync_folder(io, parent) : KS_NO_MEMORY;
+    free(parent);
+    return status;
+}
+
+files_code files_rename(struct files_io *io, const char *from, const char *to)
+{
+    files_code code;
+    do
+        code = files_os_rename(from, to);
+    while (files_retry(io, code));
+    return code;
+}
+
 bool files_unprotect(const char *path)
 {
     struct files_info info;
@@ -428,5 +522,33 @@ ks_status files_remove(struct files_io *io, const char *path)
         code = files_os_remove(path);
     while (files_retry(io, code))
         code = files_os_remove(path);
+    return files_os_cause(code) == FILES_ABSENT ? KS_OK : files_check(io, code, "remove", path);
+}
+
+struct emptying {
+    struct files_io *io;
+    const char *folder;
+    ks_status status;
+};
+
+static bool remove_child(void *user, const char *name, const struct files_info *info)
+{
+    struct emptying *self = user;
+    if (!strcmp(name, ".") || !strcmp(name, ".."))
+        return true;
+    char *path = files_path_join(self->folder, name, "");
+    self->status = path ? files_remove(self->io, path) : KS_NO_MEMORY;
+    free(path);
+    return self->status == KS_OK;
+}
+
+ks_status files_remove_folder(struct files_io *io, const char *path)
+{
+    struct emptying emptying = {io, path};
+    files_code code = files_os_list(path, false, remove_child, &emptying);
+    if (emptying.status != KS_OK)
+        return emptying.status;
+    if (!code)
+        code = files_os_remove_folder(path);
     return files_os_cause(code) == FILES_ABSENT ? KS_OK : files_check(io, code, "remove", path);
 }

@@ -20,6 +20,13 @@ struct files_io {
 /* Report "cannot VERB PATH: cause", with the status that fits. Code 0 is KS_OK. */
 ks_status files_check(struct files_io *io, files_code code, const char *verb, const char *path);
 
+/* Report "PATH OUTCOME: cause". The status says what became of a save, so it always stands. */
+ks_status files_report(struct files_io *io, ks_status status, const char *path, const char *outcome,
+                       files_code code);
+
+/* Take back what was reported, in favour of `error`, which may be NULL and is taken over. */
+void files_replace_error(struct files_io *io, ks_error *error);
+
 /* If there is time left, pause and return true. */
 bool files_pause(struct files_io *io);
 
@@ -34,6 +41,18 @@ ks_status files_find(struct files_io *io, const char *path, struct files_info *i
 
 /* The same, for something that must be a regular file. */
 ks_status files_find_regular(struct files_io *io, const char *path, struct files_info *info);
+
+/* Describe `path` itself, which is a link only if it leads elsewhere: a cloud file does not. */
+ks_status files_find_itself(struct files_io *io, const char *path, struct files_info *info);
+
+bool files_is_read_only(const char *path);
+
+/* Receives one piece of a file. All but the last have FILES_PIECE bytes, and none is empty. */
+typedef ks_status files_piece_fn(void *user, ks_span piece);
+enum { FILES_PIECE = 64 * 1024 };
+
+ks_status files_read_pieces(struct files_io *io, const char *path, files_piece_fn *each,
+                            void *user);
 
 ks_status files_read(struct files_io *io, const char *path, ks_fetch *fetch, ks_buffer *into);
 
@@ -64,10 +83,19 @@ ks_status files_ignores_case(const char *folder, bool *ignores_case);
 /* Make a folder and its missing parents, durably. */
 ks_status files_make_folder(struct files_io *io, const char *path);
 
+ks_status files_sync_folder(struct files_io *io, const char *path);
+ks_status files_sync_parent(struct files_io *io, const char *path);
+
+/* files_os_rename(), tried again while a file is held. */
+files_code files_rename(struct files_io *io, const char *from, const char *to);
+
 /* Where that stands in the way of changing `path`, lift its read-only mark and return true. */
 bool files_unprotect(const char *path);
 
 /* Remove a file, even a read-only one. Removing what is not there succeeds. */
 ks_status files_remove(struct files_io *io, const char *path);
+
+/* The same for a folder and the files in it. The caller has made sure that it is no link. */
+ks_status files_remove_folder(struct files_io *io, const char *path);
 
 #endif

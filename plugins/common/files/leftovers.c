@@ -66,8 +66,7 @@ static void search_folder(struct search *search, files_list_fn *each)
 static void sync_if_changed(struct search *search, unsigned found_before)
 {
     if (search->status == KS_OK && search->removes && search->found > found_before)
-        search->status =
-            files_check(search->io, files_os_sync_folder(search->folder), "sync", search->folder);
+        search->status = files_sync_folder(search->io, search->folder);
 }
 
 static bool on_history_file(void *search, const char *file, const struct files_info *info)
@@ -233,6 +232,10 @@ ks_status files_scrub(void *self, ks_call *call, const char *name, uint32_t time
     struct files_io io = files_txn_io(txn, err);
     struct files_save save;
     status = files_save_open(txn, &io, name, &save);
+    char *root = files_txn_root(txn);
+    if (status == KS_OK)
+        status = files_batch_settle(root, call, &io);
+    free(root);
     if (status == KS_OK)
         status = scrub_save(txn, call, &io, &save);
     files_save_close(&save);

@@ -154,15 +154,63 @@ static ks_status list_saves(struct listing *listing)
     return status == KS_OK ? listing->status : status;
 }
 
+static ks_status list_files(struct listing *listing, const char *name)
+{
+    const char *only_save = listing->txn->only_save;
+    if (name)
+        return list_entries(listing, name);
+    return only_save ? list_one_save(listing, files_path_name(only_save)) : list_saves(listing);
+}
+
+static ks_status note_size(void *sizes, const char *name, uint64_t size)
+{
+    return ks_object_put(sizes, name, ks_value_new_u64(size));
+}
+
+static ks_status amend(const struct files_txn *txn, const struct files_journal *journal,
+                       struct files_io *io, const char *name, ks_value **sizes)
+{
+    const char *only = txn->only_save ? files_path_name(txn->only_save) : NULL;
+    return name ? files_pending_entries(journal, io, only ? only : name, sizes)
+                : files_pending_saves(journal, io, only, sizes);
+}
+
+/* A batch may be finished while the folder is read, or be committed, so the journal is read twice.
+ */
+static ks_status find_sizes(const struct files_txn *txn, const char *name, ks_value **sizes,
+                            ks_error **err)
+{
+    struct files_io io = files_txn_io(txn, err);
+    struct files_journal journal;
+    ks_status status = files_txn_journal(txn, &io, &journal);
+    if (status == KS_OK)
+        status = list_files(&(struct listing){txn, note_size, sizes, err}, name);
+    if (status == KS_OK)
+        status = amend(txn, &journal, &io, name, sizes);
+    if (status == KS_OK)
+        status = files_journal_read(&journal, &io, &txn->store->journal);
+    if (status == KS_OK)
+        status = amend(txn, &journal, &io, name, sizes);
+    files_journal_close(&journal);
+    return status;
+}
+
 ks_status files_list(void *begun, ks_call *call, const char *name, ks_list_fn *each, void *user,
                      ks_error **err)
 {
     const struct files_txn *txn = begun;
-    struct listing listing = {txn, each, user, err};
-    if (name)
-        return list_entries(&listing, name);
-    return txn->only_save ? list_one_save(&listing, files_path_name(txn->only_save))
-                          : list_saves(&listing);
+    if (name && files_txn_find(txn, name))
+        return list_entries(&(struct listing){txn, each, user, err}, name);
+
+    ks_value *sizes = ks_value_new_object();
+    ks_status status = sizes ? find_sizes(txn, name, &sizes, err) : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(sizes); i++) {
+        uint64_t size;
+        if (ks_value_to_u64(ks_value_at(sizes, i), &size))
+            status = each(user, ks_value_span(ks_object_key(sizes, i)).data, size);
+    }
+    ks_value_release(sizes);
+    return status;
 }
 
 static ks_status note_entry(void *has_entry, const char *entry, uint64_t size)
@@ -171,33 +219,47 @@ static ks_status note_entry(void *has_entry, const char *entry, uint64_t size)
     return KS_OK;
 }
 
-static ks_status list_if_it_has_history(const struct listing *listing, const char *name)
-{
-    bool has_entry = false;
-    struct listing entries = {listing->txn, note_entry, &has_entry, listing->err};
-    ks_status status = list_entries(&entries, name);
-    return status == KS_OK && has_entry ? listing->each(listing->user, name, 0) : status;
-}
-
 static bool on_history(void *user, const char *file, const struct files_info *info)
 {
     struct listing *listing = user;
     struct name name;
     if (name_before(file, FILES_HISTORY_SUFFIX, &name))
-        listing->status = list_if_it_has_history(listing, name.text);
+        listing->status = listing->each(listing->user, name.text, 0);
     return listing->status == KS_OK;
+}
+
+/* Add each name that has a history folder, or may get one from a batch. */
+static ks_status find_histories(const struct files_txn *txn, ks_value **names, ks_error **err)
+{
+    /* Only this name can be long enough for its history to be stored under a hash. */
+    if (txn->only_save)
+        return note_size(names, files_path_name(txn->only_save), 0);
+    struct files_io io = files_txn_io(txn, err);
+    struct files_journal journal;
+    ks_status status = files_txn_journal(txn, &io, &journal);
+    for (size_t i = 0; status == KS_OK && i < files_journal_count(&journal); i++)
+        status = note_size(names, files_journal_name(&journal, i), 0);
+    files_journal_close(&journal);
+    char *hidden = files_path_join(txn->store->folder, FILES_HIDDEN_FOLDER, "");
+    if (status == KS_OK)
+        status =
+            list_folder(&(struct listing){txn, note_size, names, err}, hidden, false, on_history);
+    free(hidden);
+    return status;
 }
 
 ks_status files_list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
                                ks_error **err)
 {
-    const struct files_txn *txn = begun;
-    struct listing listing = {txn, each, user, err};
-    /* Only this name can be long enough for its history to be stored under a hash. */
-    if (txn->only_save)
-        return list_if_it_has_history(&listing, files_path_name(txn->only_save));
-    char *hidden = files_path_join(txn->store->folder, FILES_HIDDEN_FOLDER, "");
-    ks_status status = list_folder(&listing, hidden, false, on_history);
-    free(hidden);
+    ks_value *names = ks_value_new_object();
+    ks_status status = names ? find_histories(begun, &names, err) : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(names); i++) {
+        const char *name = ks_value_span(ks_object_key(names, i)).data;
+        bool has_entry = false;
+        status = files_list(begun, call, name, note_entry, &has_entry, err);
+        if (status == KS_OK && has_entry)
+            status = each(user, name, 0);
+    }
+    ks_value_release(names);
     return status;
 }

@@ -71,6 +71,11 @@ enum files_cause files_os_cause(files_code code)
     return FILES_FAILED;
 }
 
+bool files_os_is_barred(files_code code)
+{
+    return code == EACCES || code == ENOTDIR;
+}
+
 void files_os_describe(files_code code, char *text, size_t capacity)
 {
     snprintf(text, capacity, "%s", strerror(code));

@@ -63,6 +63,11 @@ static HANDLE native(files_handle file)
     return (HANDLE)file; // NOLINT(performance-no-int-to-ptr): a handle is no address.
 }
 
+bool files_os_is_barred(files_code code)
+{
+    return code == ERROR_ACCESS_DENIED || code == ERROR_DIRECTORY;
+}
+
 void files_os_describe(files_code code, char *text, size_t capacity)
 {
     wide_describe((DWORD)code, text, capacity);

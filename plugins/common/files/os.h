@@ -45,6 +45,10 @@ typedef bool files_list_fn(void *user, const char *name, const struct files_info
 extern const char files_os_separators[];
 
 enum files_cause files_os_cause(files_code code);
+
+/* Whether a folder on the way may not be entered, or is no folder. */
+bool files_os_is_barred(files_code code);
+
 void files_os_describe(files_code code, char *text, size_t capacity);
 
 /* Microseconds, on a clock that never goes back. */

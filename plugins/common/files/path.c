@@ -73,10 +73,22 @@ ks_span files_name_stem(const char *name, const char *suffix)
     return (ks_span){name, size > added && !strcmp(name + size - added, suffix) ? size - added : 0};
 }
 
+static int folded(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool files_names_match(const char *a, const char *b)
+{
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return !*a && !*b;
+}
+
 static bool starts_with_folded(const char *name, const char *lower)
 {
     for (; *lower; name++, lower++)
-        if ((*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name) != *lower)
+        if (folded(*name) != *lower)
             return false;
     return true;
 }

@@ -7,8 +7,8 @@
  *     .keepsake/NAME.turn            held by the writer that is next
  *     .keepsake/NAME.history/ENTRY   earlier saves
  *
- * If the save is a link, its staged bytes and its locks go beside the link's target, so that
- * writers who reach one file by different ways still exclude each other.
+ * journal.h has those of a batch. If the save is a link, its staged bytes and its locks go beside
+ * the link's target, so that writers who reach one file by different ways still exclude each other.
  */
 #ifndef COMMON_FILES_PLACE_H
 #define COMMON_FILES_PLACE_H

@@ -90,10 +90,8 @@ bool files_look_again(struct files_io *io, const char *path, const char *save, k
     free(replaced);
     if (found != KS_MISSING)
         *status = found;
-    if ((found == KS_OK || found == KS_NO_MEMORY) && io->err) {
-        ks_error_free(*io->err);
-        *io->err = NULL;
-    }
+    if (found == KS_OK || found == KS_NO_MEMORY)
+        files_replace_error(io, NULL);
     return found == KS_OK;
 }
 
@@ -116,6 +114,17 @@ static ks_status read_stored(struct files_io *io, const char *path, const char *
     return status;
 }
 
+/* A history lies beside its save's name, but a link's bytes may be those of a save in a batch. */
+static ks_status read_pending(struct files_store *store, struct files_io *io, const char *save,
+                              ks_fetch *fetch, ks_buffer *into, bool *is_pending)
+{
+    char *file = fetch->entry ? files_path_add(save, "") : replaced_file(save);
+    ks_status status =
+        file ? files_pending_read(store, io, file, fetch, into, is_pending) : KS_NO_MEMORY;
+    free(file);
+    return status;
+}
+
 ks_status files_get(void *begun, ks_call *call, ks_fetch *fetch, ks_buffer *into, ks_error **err)
 {
     const struct files_txn *txn = begun;
@@ -125,13 +134,17 @@ ks_status files_get(void *begun, ks_call *call, ks_fetch *fetch, ks_buffer *into
     if (change && change->action == FILES_DROP)
         return KS_MISSING;
     if (change)
-        return files_read(&io, change->waiting ? change->staged : ours->target, fetch, into);
+        return files_read(&io, change->action == FILES_PUT ? change->staged : ours->target, fetch,
+                          into);
 
     char *save = NULL, *entry = NULL;
     ks_status status = files_txn_save(txn, fetch->name, &save, err);
     if (status == KS_OK && fetch->entry)
         status = find_entry(save, fetch->entry, &entry, err);
-    if (status == KS_OK)
+    bool is_pending = false;
+    if (status == KS_OK && !ours)
+        status = read_pending(txn->store, &io, save, fetch, into, &is_pending);
+    if (status == KS_OK && !is_pending)
         status = read_stored(&io, entry ? entry : save, save, ours && ours->lock != FILES_CLOSED,
                              fetch, into);
     free(entry);

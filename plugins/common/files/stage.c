@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-static ks_status locate(const struct files_save *save, struct files_change *change,
-                        const char *entry, ks_error **err)
+static ks_status locate(struct files_batch *batch, const struct files_save *save,
+                        struct files_change *change, const char *entry, ks_error **err)
 {
     if (entry) {
         ks_status status = files_entry_path(save->history, entry, &change->path, err);
@@ -21,7 +21,12 @@ static ks_status locate(const struct files_save *save, struct files_change *chan
     if (!change->path || (entry && !change->entry))
         return KS_NO_MEMORY;
     change->folder = files_path_parent(change->path);
-    change->staged = files_place_staged(entry ? change->path : save->target, save->tag);
+    if (batch) {
+        change->number = ++batch->staged_count;
+        change->staged = files_journal_staged(&batch->journal, change->number);
+    } else {
+        change->staged = files_place_staged(entry ? change->path : save->target, save->tag);
+    }
     return change->folder && change->staged ? KS_OK : KS_NO_MEMORY;
 }
 
@@ -81,9 +86,21 @@ static ks_status write_staged(struct files_txn *txn, const struct files_save *sa
         return status;
     txn->unsynced[txn->unsynced_count++] = change;
     change->size = bytes.size;
-    change->waiting = true;
+    if (txn->batch)
+        change->digest = files_digest_bytes(bytes);
+    /* A batch's files go with its folder, and must stay once it is committed. */
+    change->waiting = !txn->batch;
     change->replaces = found == KS_OK;
     return KS_OK;
+}
+
+/* A second name would change under the journal, if an editor wrote the save in place. */
+static ks_status copy_for_batch(const struct files_save *save, struct files_io *io,
+                                struct files_change *change, uint64_t size)
+{
+    change->size = size;
+    ks_status status = files_duplicate(io, save->target, change->staged);
+    return status == KS_OK ? files_digest_file(io, change->staged, &change->digest) : status;
 }
 
 static ks_status prepare(struct files_txn *txn, const struct files_save *save,
@@ -97,6 +114,8 @@ static ks_status prepare(struct files_txn *txn, const struct files_save *save,
 
     struct files_info old;
     ks_status status = find_old_save(save, &io, change, &old);
+    if (status == KS_OK && change->action == FILES_COPY && txn->batch)
+        return copy_for_batch(save, &io, change, old.size);
     return status == KS_MISSING && change->action == FILES_DROP ? KS_OK : status;
 }
 
@@ -113,7 +132,7 @@ static ks_status stage(struct files_txn *txn, ks_call *call, enum files_action a
     if (!change)
         return KS_NO_MEMORY;
     *change = (struct files_change){save->changes, action, .file = FILES_CLOSED};
-    ks_status status = locate(save, change, entry, err);
+    ks_status status = locate(txn->batch, save, change, entry, err);
     if (status == KS_OK)
         status = prepare(txn, save, change, bytes, err);
     if (status == KS_OK)

@@ -16,6 +16,8 @@ const ks_option files_options[] = {
     {"root", KS_KIND_TEXT, KS_OPTION_PATH, "the folder of the saves, made at the first write"},
     {"beside", KS_KIND_TEXT, KS_OPTION_PATH,
      "in place of root: keep one save, at this folder's real path plus .sav"},
+    {"batches", KS_KIND_BOOL, 0,
+     "allow several saves in one commit; release 1.0 refuses a manifest with this"},
     {0},
 };
 
@@ -26,6 +28,10 @@ ks_status files_open(ks_call *call, const ks_value *options, void **self, ks_err
     if (!root == !beside)
         return ks_error_set(err, KS_CONFIG, NULL,
                             "a file store needs exactly one of \"root\" and \"beside\"");
+    bool batches = ks_value_get_bool(options, "/batches", false);
+    if (batches && beside)
+        return ks_error_set(err, KS_CONFIG, NULL,
+                            "\"batches\" needs \"root\", since \"beside\" holds one save");
     ks_span folder = ks_value_span(root ? root : beside);
     if (!folder.size || strlen(folder.data) != folder.size)
         return ks_error_format(err, KS_CONFIG, NULL, "\"%s\" must be the path of a folder",
@@ -41,7 +47,7 @@ ks_status files_open(ks_call *call, const ks_value *options, void **self, ks_err
     /* With a separator after it, a link that leads nowhere would look like no folder at all. */
     for (size_t end = folder.size; end > 1 && !*files_path_name(copy) && copy[end - 2] != ':';)
         copy[--end] = '\0';
-    *store = (struct files_store){copy, beside != NULL};
+    *store = (struct files_store){copy, beside != NULL, batches};
     *self = store;
     return KS_OK;
 }
@@ -54,6 +60,7 @@ bool files_holds_one_save(void *self)
 void files_close(void *self)
 {
     struct files_store *store = self;
+    ks_value_release(atomic_load(&store->journal));
     free(store->folder);
     free(store);
 }
@@ -77,8 +84,17 @@ static ks_status get_address(void *self, ks_call *call, ks_buffer *into, bool *i
     return status;
 }
 
+static ks_status check_batches(void *self, ks_error **err)
+{
+    if (((const struct files_store *)self)->batches)
+        return KS_OK;
+    return ks_error_set(err, KS_UNSUPPORTED, NULL,
+                        "a file store needs the option \"batches\": true");
+}
+
 const void *files_find_extension(const char *name)
 {
+    static const ks_backend_batches batches = {check_batches};
     static const ks_backend_address address = {get_address};
     static const ks_backend_histories histories = {files_list_histories};
     static const ks_backend_scrub scrub = {files_scrub};
@@ -87,6 +103,8 @@ const void *files_find_extension(const char *name)
         return &backups;
     if (!strcmp(name, KS_EXTENSION_ADDRESS))
         return &address;
+    if (!strcmp(name, KS_EXTENSION_BATCHES))
+        return &batches;
     if (!strcmp(name, KS_EXTENSION_HISTORIES))
         return &histories;
     return !strcmp(name, KS_EXTENSION_SCRUB) ? &scrub : NULL;
@@ -95,6 +113,21 @@ const void *files_find_extension(const char *name)
 struct files_io files_txn_io(const struct files_txn *txn, ks_error **err)
 {
     return (struct files_io){err, txn->timeout_ms};
+}
+
+char *files_txn_root(const struct files_txn *txn)
+{
+    return txn->only_save ? files_path_parent(txn->only_save)
+                          : files_path_add(txn->store->folder, "");
+}
+
+ks_status files_txn_journal(const struct files_txn *txn, struct files_io *io,
+                            struct files_journal *journal)
+{
+    char *root = files_txn_root(txn);
+    ks_status status = files_journal_open(journal, root);
+    free(root);
+    return status == KS_OK ? files_journal_read(journal, io, &txn->store->journal) : status;
 }
 
 static int by_name(const void *name, const void *save)
@@ -149,14 +182,14 @@ static ks_status find_only_save(struct files_txn *txn, struct files_io *io)
 }
 
 /* The writer that we waited for may have removed a link, so the target is found again after. */
-static ks_status lock_target(struct files_save *save, struct files_io *io)
+static ks_status lock_target(struct files_save *save, ks_call *call, struct files_io *io)
 {
     ks_status status = KS_OK;
     for (bool settled = false; status == KS_OK && !settled;) {
         char *locked = save->target;
         save->target = NULL;
         files_unlock(&save->lock);
-        status = files_lock(io, locked, &save->lock);
+        status = files_lock_between_batches(call, io, locked, &save->lock);
         if (status == KS_OK)
             status = files_place_target(io, save->path, &save->target);
         settled = status == KS_OK && !strcmp(locked, save->target);
@@ -184,7 +217,7 @@ ks_status files_save_open(const struct files_txn *txn, struct files_io *io, cons
 ks_status files_save_lock(const struct files_txn *txn, ks_call *call, struct files_io *io,
                           struct files_save *save)
 {
-    ks_status status = lock_target(save, io);
+    ks_status status = lock_target(save, call, io);
     save->is_writing = status == KS_OK;
     if (status != KS_OK || save->lock != FILES_CLOSED)
         return status;
@@ -204,6 +237,8 @@ static ks_status begin_writing(struct files_txn *txn, ks_call *call, struct file
         status = files_save_open(txn, io, names[txn->count], &txn->saves[txn->count]);
     if (status != KS_OK)
         return status;
+    if (count > 1)
+        return files_batch_begin(txn, call, io);
 
     status = files_save_lock(txn, call, io, txn->saves);
     if (status == KS_OK)
@@ -214,15 +249,16 @@ static ks_status begin_writing(struct files_txn *txn, ks_call *call, struct file
 ks_status files_begin(void *self, ks_call *call, const char *const *names, size_t count,
                       uint32_t timeout_ms, void **begun, ks_error **err)
 {
-    if (count > 1)
-        return ks_error_set(err, KS_UNSUPPORTED, NULL, "files cannot change several saves at once");
+    ks_status status = count > 1 ? check_batches(self, err) : KS_OK;
+    if (status != KS_OK)
+        return status;
     struct files_txn *txn = malloc(sizeof *txn);
     if (!txn)
         return KS_NO_MEMORY;
     *txn = (struct files_txn){self, timeout_ms};
 
     struct files_io io = files_txn_io(txn, err);
-    ks_status status = txn->store->beside ? find_only_save(txn, &io) : KS_OK;
+    status = txn->store->beside ? find_only_save(txn, &io) : KS_OK;
     if (status == KS_OK && count)
         status = begin_writing(txn, call, &io, names, count);
     if (status == KS_OK)
@@ -272,6 +308,8 @@ void files_abort(void *begun, ks_call *call)
             files_tidy_before_unlocking(txn->store, save, call);
         files_save_close(save);
     }
+    if (txn->batch)
+        files_batch_end(txn->batch);
     free(txn->saves);
     free(txn->only_save);
     free(txn);

@@ -2,7 +2,7 @@
 #ifndef COMMON_FILES_TRANSACTION_H
 #define COMMON_FILES_TRANSACTION_H
 
-#include "disk.h"
+#include "journal.h"
 
 #include <stdatomic.h>
 
@@ -14,6 +14,8 @@ enum {
 struct files_store {
     char *folder;
     bool beside; /* The one save is next to the folder, not in it. */
+    bool batches;
+    files_journal_cache journal;
     /* The folder was searched for uniquely named leftovers, and had none. */
     atomic_bool is_clean;
     /* The stamps of some saves that we wrote, and so need not sync again to keep in history. */
@@ -26,15 +28,17 @@ enum files_action { FILES_PUT, FILES_COPY, FILES_DROP };
 struct files_change {
     struct files_change *next;
     enum files_action action;
-    char *entry;       /* NULL for the save. */
-    char *path;        /* The file that will change. */
-    char *folder;      /* The folder that holds `path`. */
-    char *staged;      /* Where new bytes wait. */
-    uint64_t size;     /* Of the new bytes. */
-    files_handle file; /* `staged`, until it has been synced. */
-    bool waiting;      /* The file `staged` exists, and is ours. */
-    bool replaces;     /* There was a save when this was staged. */
-    bool added;        /* The commit has made this entry, and must take it back if it fails. */
+    char *entry;                /* NULL for the save. */
+    char *path;                 /* The file that will change. */
+    char *folder;               /* The folder that holds `path`. */
+    char *staged;               /* Where new bytes wait. */
+    uint64_t size;              /* Of the new bytes. */
+    uint64_t number;            /* In a batch: that of the file `staged`, */
+    struct files_digest digest; /* and what it holds. */
+    files_handle file;          /* `staged`, until it has been synced. */
+    bool waiting;               /* The file `staged` exists, and goes with this change. */
+    bool replaces;              /* There was a save when this was staged. */
+    bool added; /* The commit has made this entry, and must take it back if it fails. */
 };
 
 /* A save that a transaction may change. */
@@ -43,11 +47,20 @@ struct files_save {
     char *path;
     char *target; /* `path`, or what it links to. */
     char *history;
-    files_handle lock;    /* FILES_CLOSED on a file system with no locks. */
-    bool is_writing;      /* The lock has been taken, if there is one to take. */
-    bool history_is_tidy; /* Its history folder needs no search for leftovers. */
-    char tag[32];         /* See files_place_staged(). */
+    files_handle lock;           /* FILES_CLOSED on a file system with no locks. */
+    bool is_writing;             /* The lock has been taken, if there is one to take. */
+    bool history_is_tidy;        /* Its history folder needs no search for leftovers. */
+    char tag[32];                /* See files_place_staged(). */
+    struct files_digest claimed; /* In a batch: what it held when that began. */
     struct files_change *changes;
+};
+
+/* What a transaction on several saves holds in place of their locks. */
+struct files_batch {
+    files_handle lock;
+    struct files_journal journal;
+    uint64_t staged_count;
+    bool clears_folder; /* Its folder holds nothing that is committed and unfinished. */
 };
 
 struct files_txn {
@@ -58,11 +71,19 @@ struct files_txn {
     /* The rest is for a transaction that may write. */
     struct files_save *saves; /* Sorted by name. */
     size_t count;
+    struct files_batch *batch; /* NULL for one save. */
     struct files_change *unsynced[FILES_MOST_UNSYNCED];
     size_t unsynced_count;
 };
 
 struct files_io files_txn_io(const struct files_txn *txn, ks_error **err);
+
+/* The folder that holds the store's saves, for the caller to free; NULL if memory is short. */
+char *files_txn_root(const struct files_txn *txn);
+
+/* Open and read the journal of that folder. Always close it. */
+ks_status files_txn_journal(const struct files_txn *txn, struct files_io *io,
+                            struct files_journal *journal);
 
 /* The save `name`, if the transaction may change it; otherwise NULL. */
 struct files_save *files_txn_find(const struct files_txn *txn, const char *name);
@@ -95,6 +116,43 @@ void files_save_close(struct files_save *save);
 
 /* Make every staged file durable. */
 ks_status files_sync_staged(struct files_txn *txn, struct files_io *io);
+
+/* batch.c */
+
+ks_status files_batch_begin(struct files_txn *txn, ks_call *call, struct files_io *io);
+ks_status files_batch_commit(struct files_txn *txn, ks_call *call, struct files_io *io);
+void files_batch_end(struct files_batch *batch);
+
+/* files_lock(), once no batch is running and none that is unfinished has a step for `file`. */
+ks_status files_lock_between_batches(ks_call *call, struct files_io *io, const char *file,
+                                     files_handle *lock);
+
+/* Finish any batch of the saves in `root`, and remove all its files for good. Hold no lock. */
+ks_status files_batch_settle(const char *root, ks_call *call, struct files_io *io);
+
+/* finish.c. The caller holds the batch lock, and no save's. */
+
+/* Take the steps of a journal that is durable, and remove it. Its numbered files stay. */
+ks_status files_batch_finish(const struct files_journal *journal, ks_call *call,
+                             struct files_io *io);
+
+/* Read the journal that another writer left, if there is one; check its files; and finish it. */
+ks_status files_batch_recover(struct files_journal *journal, ks_call *call, struct files_io *io);
+
+/* pending.c */
+
+/* Answer `fetch` for the file `save`, and set *is_pending, if a batch has yet to change it. */
+ks_status files_pending_read(struct files_store *store, struct files_io *io, const char *save,
+                             ks_fetch *fetch, ks_buffer *into, bool *is_pending);
+
+/*
+ * Amend a listing of one history, or of the saves (`only` that one, unless it is NULL). *sizes is
+ * an object of sizes by name, where what the journal removes becomes null.
+ */
+ks_status files_pending_entries(const struct files_journal *journal, struct files_io *io,
+                                const char *name, ks_value **sizes);
+ks_status files_pending_saves(const struct files_journal *journal, struct files_io *io,
+                              const char *only, ks_value **sizes);
 
 /* read.c */
 
