@@ -36,6 +36,7 @@ files_backend_sources = \
 	plugins/common/files/batch.c \
 	plugins/common/files/commit.c \
 	plugins/common/files/digest.c plugins/common/files/digest.h \
+	plugins/common/files/erase.c \
 	plugins/common/files/files.h \
 	plugins/common/files/finish.c \
 	plugins/common/files/journal.c plugins/common/files/journal.h \

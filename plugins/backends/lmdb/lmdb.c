@@ -278,13 +278,23 @@ static ks_status lmdb_scrub(void *self, ks_call *call, const char *name, uint32_
     return status;
 }
 
+/* A name is only ever in its records' keys, which a scrub of any one name destroys. */
+static ks_status lmdb_erase(void *self, ks_call *call, const char *const *names, size_t count,
+                            uint32_t timeout_ms, ks_error **err)
+{
+    return count ? lmdb_scrub(self, call, *names, timeout_ms, err) : KS_OK;
+}
+
 static const void *lmdb_find_extension(const char *name)
 {
     static const ks_backend_address address = {lmdb_address};
+    static const ks_backend_erasure erasure = {.run = lmdb_erase};
     static const ks_backend_histories histories = {lmdb_list_histories};
     static const ks_backend_scrub scrub = {lmdb_scrub};
     if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
         return &address;
+    if (strcmp(name, KS_EXTENSION_ERASURE) == 0)
+        return &erasure;
     if (strcmp(name, KS_EXTENSION_HISTORIES) == 0)
         return &histories;
     return strcmp(name, KS_EXTENSION_SCRUB) == 0 ? &scrub : NULL;

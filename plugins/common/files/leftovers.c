@@ -28,8 +28,9 @@ struct search {
     unsigned found;
 
     const char *folder;
-    ks_span stem;     /* How the staged files of the save begin: ".NAME". */
-    bool has_any_tag; /* The folder holds a uniquely named file, of whichever save. */
+    ks_span stem;      /* How the staged files of the save begin: ".NAME". */
+    ks_value **staged; /* See files_find_staged(). */
+    bool has_any_tag;  /* The folder holds a uniquely named file, of whichever save. */
 };
 
 /* Keep the first failure, and return whether there is still none. */
@@ -121,6 +122,31 @@ static bool on_file_beside(void *user, const char *file, const struct files_info
     return search->status == KS_OK;
 }
 
+static bool on_any_staged(void *user, const char *file, const struct files_info *info)
+{
+    struct search *search = user;
+    ks_span stem = files_name_stem(file, FILES_STAGED_SUFFIX);
+    size_t tag = tag_size(stem);
+    if (*file != '.' || stem.size <= tag + 1)
+        return true;
+    ks_span name = {file + 1, stem.size - 1 - (tag && !is_another_saves(search, stem) ? tag : 0)};
+    const ks_value *known = ks_object_get_span(*search->staged, name);
+    ks_value *files = known ? ks_value_retain(known) : ks_value_new_array();
+    if (note(search, files ? ks_array_append(&files, ks_value_new_text(file)) : KS_NO_MEMORY))
+        note(search, ks_object_put_span(search->staged, name, ks_value_retain(files)));
+    ks_value_release(files);
+    return search->status == KS_OK;
+}
+
+ks_status files_find_staged(struct files_io *io, const char *folder, ks_value **staged)
+{
+    struct search search = {io, .folder = folder, .staged = staged};
+    *staged = ks_value_new_object();
+    if (note(&search, *staged ? KS_OK : KS_NO_MEMORY))
+        search_folder(&search, on_any_staged);
+    return search.status;
+}
+
 static void search_beside(struct search *search, const char *file, bool searches)
 {
     unsigned found_before = search->found;
@@ -204,6 +230,16 @@ static void remove_if_empty(const char *folder)
         files_os_remove_folder(folder);
 }
 
+ks_status files_scrub_locked(struct files_store *store, struct files_io *io,
+                             const struct files_save *save, bool searches)
+{
+    ks_status status = search_all(store, save, searches ? ALL_NAMES : KNOWN_NAMES,
+                                  &(struct search){io, .removes = true});
+    if (status == KS_OK)
+        remove_if_empty(save->history);
+    return status;
+}
+
 static ks_status scrub_save(const struct files_txn *txn, ks_call *call, struct files_io *io,
                             struct files_save *save)
 {
@@ -214,12 +250,7 @@ static ks_status scrub_save(const struct files_txn *txn, ks_call *call, struct f
         return status;
 
     status = files_save_lock(txn, call, io, save);
-    if (status == KS_OK)
-        status = search_all(txn->store, save, look.found ? ALL_NAMES : KNOWN_NAMES,
-                            &(struct search){io, .removes = true});
-    if (status == KS_OK)
-        remove_if_empty(save->history);
-    return status;
+    return status == KS_OK ? files_scrub_locked(txn->store, io, save, look.found) : status;
 }
 
 ks_status files_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,

@@ -13,9 +13,10 @@ struct listing {
     ks_list_fn *each;
     void *user;
     ks_error **err;
-    ks_status status; /* Anything but KS_OK ends the listing. */
-    bool has_staged;  /* A history folder holds a staged file. */
-    ks_value *listed; /* The saves so far: each name, under its lower-case form. */
+    ks_status status;            /* Anything but KS_OK ends the listing. */
+    bool has_staged;             /* A history folder holds a staged file. */
+    ks_value *listed;            /* The saves so far: each name, under its lower-case form. */
+    const char *const *suffixes; /* See files_find_names(). */
 };
 
 /* The name of a save, which is short enough to be kept on the stack. */
@@ -219,31 +220,37 @@ static ks_status note_entry(void *has_entry, const char *entry, uint64_t size)
     return KS_OK;
 }
 
-static bool on_history(void *user, const char *file, const struct files_info *info)
+ks_status files_has_history(struct files_txn *txn, const char *name, bool *has_entry,
+                            ks_error **err)
+{
+    *has_entry = false;
+    return files_list(txn, NULL, name, note_entry, has_entry, err);
+}
+
+static bool on_hidden_file(void *user, const char *file, const struct files_info *info)
 {
     struct listing *listing = user;
     struct name name;
-    if (name_before(file, FILES_HISTORY_SUFFIX, &name))
-        listing->status = listing->each(listing->user, name.text, 0);
+    for (const char *const *suffix = listing->suffixes; *suffix; suffix++)
+        if (name_before(file, *suffix, &name))
+            listing->status = listing->each(listing->user, name.text, 0);
     return listing->status == KS_OK;
 }
 
-/* Add each name that has a history folder, or may get one from a batch. */
-static ks_status find_histories(const struct files_txn *txn, ks_value **names, ks_error **err)
+ks_status files_find_names(const struct files_txn *txn, const char *const *suffixes,
+                           ks_value **names, ks_error **err)
 {
-    /* Only this name can be long enough for its history to be stored under a hash. */
-    if (txn->only_save)
-        return note_size(names, files_path_name(txn->only_save), 0);
     struct files_io io = files_txn_io(txn, err);
     struct files_journal journal;
     ks_status status = files_txn_journal(txn, &io, &journal);
     for (size_t i = 0; status == KS_OK && i < files_journal_count(&journal); i++)
         status = note_size(names, files_journal_name(&journal, i), 0);
     files_journal_close(&journal);
+
     char *hidden = files_path_join(txn->store->folder, FILES_HIDDEN_FOLDER, "");
+    struct listing listing = {txn, note_size, names, err, .suffixes = suffixes};
     if (status == KS_OK)
-        status =
-            list_folder(&(struct listing){txn, note_size, names, err}, hidden, false, on_history);
+        status = list_folder(&listing, hidden, false, on_hidden_file);
     free(hidden);
     return status;
 }
@@ -251,12 +258,19 @@ static ks_status find_histories(const struct files_txn *txn, ks_value **names, k
 ks_status files_list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
                                ks_error **err)
 {
+    struct files_txn *txn = begun;
     ks_value *names = ks_value_new_object();
-    ks_status status = names ? find_histories(begun, &names, err) : KS_NO_MEMORY;
+    if (!names)
+        return KS_NO_MEMORY;
+    /* Only the save of `beside` can have a name so long that its history is under a hash. */
+    ks_status status =
+        txn->only_save
+            ? note_size(&names, files_path_name(txn->only_save), 0)
+            : files_find_names(txn, (const char *[]){FILES_HISTORY_SUFFIX, NULL}, &names, err);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(names); i++) {
         const char *name = ks_value_span(ks_object_key(names, i)).data;
-        bool has_entry = false;
-        status = files_list(begun, call, name, note_entry, &has_entry, err);
+        bool has_entry;
+        status = files_has_history(txn, name, &has_entry, err);
         if (status == KS_OK && has_entry)
             status = each(user, name, 0);
     }

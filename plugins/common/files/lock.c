@@ -89,27 +89,56 @@ static files_code take(files_handle lock, const char *turn_path, uint32_t timeou
     return wait_in_turn(lock, turn_path, timeout_ms);
 }
 
+static ks_status report_busy(struct files_io *io, const char *file)
+{
+    return ks_error_format(io->err, KS_BUSY, NULL, "another writer still has %s locked after %u ms",
+                           file, (unsigned)io->timeout_ms);
+}
+
 static ks_status explain(struct files_io *io, files_code code, const char *file)
 {
     if (files_os_cause(code) == FILES_UNSUPPORTED)
         return KS_OK;
-    if (files_os_cause(code) != FILES_HELD)
-        return files_check(io, code, "lock", file);
-    return ks_error_format(io->err, KS_BUSY, NULL, "another writer still has %s locked after %u ms",
-                           file, (unsigned)io->timeout_ms);
+    return files_os_cause(code) == FILES_HELD ? report_busy(io, file)
+                                              : files_check(io, code, "lock", file);
+}
+
+/* An erasure removes a lock file while it holds it. Whoever gets that lock next has got nothing. */
+static ks_status lock_once(struct files_io *io, const char *file, const char *path,
+                           const char *turn_path, files_handle *lock, bool *was_removed)
+{
+    files_handle opened = FILES_CLOSED;
+    bool is_named = false;
+    ks_status status = open_lock(io, path, &opened);
+    if (status != KS_OK)
+        return status;
+    files_code code = take(opened, turn_path, io->timeout_ms);
+    if (code) {
+        status = explain(io, code, file);
+    } else {
+        code = files_os_is_named(opened, path, &is_named);
+        if (files_os_cause(code) != FILES_ABSENT)
+            status = files_check(io, code, "lock", file);
+        *was_removed = status == KS_OK && !is_named;
+    }
+    if (is_named)
+        *lock = opened;
+    else
+        files_os_lock_close(opened);
+    return status;
 }
 
 ks_status files_lock(struct files_io *io, const char *file, files_handle *lock)
 {
     char *path = files_place_lock(file), *turn_path = files_place_turn(file);
-    files_handle opened = FILES_CLOSED;
-    ks_status status = path && turn_path ? open_lock(io, path, &opened) : KS_NO_MEMORY;
-    files_code code = status == KS_OK ? take(opened, turn_path, io->timeout_ms) : 0;
-    if (code) {
-        files_os_lock_close(opened);
-        status = explain(io, code, file);
+    ks_status status = path && turn_path ? KS_OK : KS_NO_MEMORY;
+    *lock = FILES_CLOSED;
+    for (bool was_removed = true; status == KS_OK && was_removed;) {
+        was_removed = false;
+        status = lock_once(io, file, path, turn_path, lock, &was_removed);
+        if (was_removed && !files_pause(io))
+            status = report_busy(io, file);
     }
-    *lock = status == KS_OK && !code ? opened : FILES_CLOSED;
     free(path);
     free(turn_path);
     return status;

@@ -585,6 +585,21 @@ void files_os_lock_close(files_handle file)
         unlock_and_close(file);
 }
 
+static files_code measure_named(const char *path, struct stat *found)
+{
+    RETURN_CODE(lstat(path, found));
+}
+
+files_code files_os_is_named(files_handle file, const char *path, bool *is_named)
+{
+    struct stat opened, named;
+    files_code code = measure(file, &opened);
+    if (!code)
+        code = measure_named(path, &named);
+    *is_named = !code && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+    return code;
+}
+
 bool files_os_lock_is_held(const char *path)
 {
     files_handle file;

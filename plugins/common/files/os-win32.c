@@ -438,6 +438,24 @@ void files_os_lock_close(files_handle file)
     files_os_close(file);
 }
 
+/* A file that was removed while open keeps its name on older systems, but cannot be opened by it.
+ */
+files_code files_os_is_named(files_handle file, const char *path, bool *is_named)
+{
+    BY_HANDLE_FILE_INFORMATION opened = {0}, named = {0};
+    files_handle other;
+    *is_named = false;
+    files_code code = open_file(path, 0, OPEN_EXISTING, 0, &other);
+    if (code)
+        return code == ERROR_DELETE_PENDING ? 0 : code;
+    code = code_of(GetFileInformationByHandle(native(file), &opened) &&
+                   GetFileInformationByHandle(native(other), &named));
+    files_os_close(other);
+    *is_named = !code && opened.nFileIndexHigh == named.nFileIndexHigh &&
+                opened.nFileIndexLow == named.nFileIndexLow;
+    return code;
+}
+
 bool files_os_lock_is_held(const char *path)
 {
     files_handle file;

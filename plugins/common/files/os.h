@@ -116,6 +116,9 @@ files_code files_os_lock_open(const char *path, files_handle *file);
 files_code files_os_lock_try(files_handle file);
 void files_os_lock_close(files_handle file);
 
+/* Whether `path` still names the open `file`. If it names nothing, that may be the code. */
+files_code files_os_is_named(files_handle file, const char *path, bool *is_named);
+
 /* Whether anyone holds the lock file `path`. This creates nothing, and needs only to read it. */
 bool files_os_lock_is_held(const char *path);
 

@@ -31,7 +31,7 @@ char *files_place_lock(const char *file)
 
 char *files_place_turn(const char *file)
 {
-    return companion(file, FILES_HIDDEN_FOLDER "/", "", ".turn");
+    return companion(file, FILES_HIDDEN_FOLDER "/", "", FILES_TURN_SUFFIX);
 }
 
 char *files_place_history(const char *file)

@@ -17,6 +17,7 @@
 
 #define FILES_STAGED_SUFFIX ".keepsake-tmp"
 #define FILES_LOCK_SUFFIX ".lock"
+#define FILES_TURN_SUFFIX ".turn"
 #define FILES_HISTORY_SUFFIX ".history"
 
 /* These give a path for the caller to free; NULL if memory is short. */

@@ -96,6 +96,7 @@ const void *files_find_extension(const char *name)
 {
     static const ks_backend_batches batches = {check_batches};
     static const ks_backend_address address = {get_address};
+    static const ks_backend_erasure erasure = {files_list_erasable, files_erase};
     static const ks_backend_histories histories = {files_list_histories};
     static const ks_backend_scrub scrub = {files_scrub};
     static const ks_backend_backups backups = {.history = 3};
@@ -105,6 +106,8 @@ const void *files_find_extension(const char *name)
         return &address;
     if (!strcmp(name, KS_EXTENSION_BATCHES))
         return &batches;
+    if (!strcmp(name, KS_EXTENSION_ERASURE))
+        return &erasure;
     if (!strcmp(name, KS_EXTENSION_HISTORIES))
         return &histories;
     return !strcmp(name, KS_EXTENSION_SCRUB) ? &scrub : NULL;

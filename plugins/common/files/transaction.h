@@ -167,6 +167,16 @@ bool files_look_again(struct files_io *io, const char *path, const char *save, k
 ks_status files_list_histories(void *begun, ks_call *call, ks_list_fn *each, void *user,
                                ks_error **err);
 
+ks_status files_has_history(struct files_txn *txn, const char *name, bool *has_entry,
+                            ks_error **err);
+
+/*
+ * Add to the keys of *names each name that the journal has, or that a file in `.keepsake` has
+ * before one of `suffixes`, which end with NULL.
+ */
+ks_status files_find_names(const struct files_txn *txn, const char *const *suffixes,
+                           ks_value **names, ks_error **err);
+
 /* leftovers.c */
 
 /* Remove what killed writers of the locked save left. A failure is only a warning. */
@@ -174,7 +184,23 @@ void files_tidy_after_locking(struct files_save *save, ks_call *call);
 void files_tidy_history(struct files_save *save, ks_call *call);
 void files_tidy_before_unlocking(struct files_store *store, struct files_save *save, ks_call *call);
 
+/* Set *staged to an object that has, under each save's name, the array of its staged files in
+ * `folder`. */
+ks_status files_find_staged(struct files_io *io, const char *folder, ks_value **staged);
+
+/* Remove a locked save's leftovers, and its history folder if that is empty. Those with unique
+ * names go only if it `searches`. */
+ks_status files_scrub_locked(struct files_store *store, struct files_io *io,
+                             const struct files_save *save, bool searches);
+
 ks_status files_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
                       ks_error **err);
+
+/* erase.c */
+
+ks_status files_list_erasable(void *begun, ks_call *call, ks_list_fn *each, void *user,
+                              ks_error **err);
+ks_status files_erase(void *self, ks_call *call, const char *const *names, size_t count,
+                      uint32_t timeout_ms, ks_error **err);
 
 #endif
