@@ -71,4 +71,7 @@ ks_status database_commit(struct database *database, const ks_value *changes, ks
 /* Destroy all that the file holds of removed records, and shrink it if it is mostly free. */
 ks_status database_scrub(struct database *database, ks_error **err);
 
+/* A branch page may keep the key of a record that has gone. Only a rebuild removes that. */
+ks_status database_drop_old_keys(struct database *database, ks_error **err);
+
 #endif

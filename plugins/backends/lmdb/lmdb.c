@@ -258,11 +258,22 @@ static ks_status lmdb_list_histories(void *begun, ks_call *call, ks_list_fn *eac
     return status;
 }
 
-/* LMDB does not know whose bytes a free page held, so this scrubs every name. */
-static ks_status lmdb_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
-                            ks_error **err)
+/* The bytes have gone by now, so a disk too full for a rebuild is only worth a warning. */
+static ks_status drop_old_keys(struct database *database, ks_call *call)
 {
-    struct store *store = self;
+    ks_error *error = NULL;
+    ks_status status = database_drop_old_keys(database, &error);
+    if (status != KS_OK && status != KS_NO_MEMORY)
+        status = ks_call_warn_at(call, NULL, "the file may still hold erased saves' names: %s",
+                                 ks_error_message(error));
+    ks_error_free(error);
+    return status;
+}
+
+/* LMDB does not know whose bytes a free page held, so this scrubs every name. */
+static ks_status scrub_store(struct store *store, ks_call *call, const char *name, bool drops_keys,
+                             uint32_t timeout_ms, ks_error **err)
+{
     struct files_io io = {err, timeout_ms};
     struct files_info info;
     void *begun = NULL;
@@ -271,18 +282,26 @@ static ks_status lmdb_scrub(void *self, ks_call *call, const char *name, uint32_
         status = lmdb_begin(store, call, &name, 1, timeout_ms, &begun, err);
     if (status != KS_OK)
         return status == KS_MISSING ? KS_OK : status;
-    status = database_scrub(((struct txn *)begun)->database, err);
+    struct database *database = ((struct txn *)begun)->database;
+    status = database_scrub(database, err);
+    if (status == KS_OK && drops_keys)
+        status = drop_old_keys(database, call);
     lmdb_abort(begun, call);
     /* While the reader has the old file open, the disk cannot use its room. */
     database_free(atomic_exchange(&store->idle[false], NULL));
     return status;
 }
 
-/* A name is only ever in its records' keys, which a scrub of any one name destroys. */
+static ks_status lmdb_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
+                            ks_error **err)
+{
+    return scrub_store(self, call, name, false, timeout_ms, err);
+}
+
 static ks_status lmdb_erase(void *self, ks_call *call, const char *const *names, size_t count,
                             uint32_t timeout_ms, ks_error **err)
 {
-    return count ? lmdb_scrub(self, call, *names, timeout_ms, err) : KS_OK;
+    return count ? scrub_store(self, call, *names, true, timeout_ms, err) : KS_OK;
 }
 
 static const void *lmdb_find_extension(const char *name)

@@ -241,3 +241,9 @@ ks_status database_scrub(struct database *database, ks_error **err)
         rebuild(database, NULL);
     return status;
 }
+
+ks_status database_drop_old_keys(struct database *database, ks_error **err)
+{
+    bool has_branches = database->exists && database->head.header.main.branches > 0;
+    return has_branches ? rebuild(database, err) : KS_OK;
+}
