@@ -4,13 +4,19 @@
 #include <keepsake/backend.h>
 #include <string.h>
 
-void require_extension(struct test *test, const char *name)
+bool offers_extension(const struct test *test, const char *name)
 {
     const ks_value *offered = ks_object_get(test->declared, "extensions");
     for (size_t i = 0; i < ks_value_count(offered); i++)
         if (strcmp(ks_value_get_text(ks_value_at(offered, i), "", ""), name) == 0)
-            return;
-    test_end(test, CONTRACT_SKIPPED, "it does not offer the extension \"%s\"", name);
+            return true;
+    return false;
+}
+
+void require_extension(struct test *test, const char *name)
+{
+    if (!offers_extension(test, name))
+        test_end(test, CONTRACT_SKIPPED, "it does not offer the extension \"%s\"", name);
 }
 
 static const ks_value *store_of(const struct test *test)
@@ -131,4 +137,26 @@ void a_scrub_harms_no_save_and_no_other_history(struct test *test)
     require_stored(test, 0, test_noise(test, 50, 0));
     require_stored(test, 1, test_noise(test, 50, 1));
     require_history(test, other, &earlier, 1);
+}
+
+static void erase(struct test *test, const ks_slot *slot, const char *doing)
+{
+    const char *name = test_format(test, "%s", ks_value_get_text(ks_slot_info(slot), "/slot", ""));
+    test_ok(test, ks_context_erase(test->context, name, 0, NULL, &test->err), doing);
+}
+
+void an_erasure_harms_no_other_save_and_frees_the_name(struct test *test)
+{
+    require_extension(test, KS_EXTENSION_ERASURE);
+    erase(test, test_slot(test, 0, NULL), "an erasure of nothing");
+    ks_slot *erased = make_history(test, 0, false), *other = make_history(test, 1, false);
+    erase(test, erased, "an erasure");
+
+    const ks_value *earlier = test_noise(test, 100, 1), *later = test_noise(test, 10, 2);
+    require_stored(test, 0, NULL);
+    require_history(test, erased, NULL, 0);
+    require_stored(test, 1, test_noise(test, 50, 1));
+    require_history(test, other, &earlier, 1);
+    test_ok(test, ks_slot_commit(erased, later, &test->err), "a commit after an erasure");
+    require_stored(test, 0, later);
 }

@@ -120,11 +120,6 @@ void a_killed_lock_holder_blocks_nobody(struct test *test)
             "a commit after the kill");
 }
 
-static size_t saves_written_together(const struct test *test)
-{
-    return ks_value_get_bool(test->declared, "/atomic", false) ? 2 : 1;
-}
-
 /* No other check, and no other run in the same store, writes the same bytes. */
 static uint64_t seed_of(const struct test *test, unsigned number)
 {
@@ -157,12 +152,13 @@ static unsigned stored_number(struct test *test, ks_slot *slot)
 static void write_until_killed(struct test *test)
 {
     ks_slot *slots[] = {test_slot(test, 0, "{\"history\":1}"), test_slot(test, 1, NULL)};
+    bool in_batches = takes_batches(test);
     pid_t parent = getppid();
     for (unsigned number = stored_number(test, slots[0]) + 1; getppid() == parent; number++) {
         ks_value *value = new_write(test, number);
         const ks_value *values[] = {value, value};
         ks_status status = KS_NO_MEMORY;
-        if (value && saves_written_together(test) == 2)
+        if (value && in_batches)
             status = ks_batch_commit(slots, values, 2, &test->err);
         else if (value)
             status = ks_slot_commit(slots[0], value, &test->err);
@@ -181,6 +177,7 @@ void a_killed_writer_leaves_a_whole_save(struct test *test)
 {
     if (!test_declares(test, "durability", KS_DURABILITY_CRASH))
         test_end(test, CONTRACT_SKIPPED, "it does not declare that saves survive a crash");
+    bool in_batches = takes_batches(test);
     for (int kill = 0; kill < KILLS; kill++) {
         unsigned reported = run_and_kill(test, write_until_killed, (double)kill / KILLS);
         /* A server may still be finishing the dead writer's commit, so wait for its lock. */
@@ -189,7 +186,7 @@ void a_killed_writer_leaves_a_whole_save(struct test *test)
         unsigned found = stored_number(test, slot);
         test_require(test, found == reported || found == reported + 1,
                      "write %u was reported as saved, but a kill left write %u", reported, found);
-        if (saves_written_together(test) == 2)
+        if (in_batches)
             test_require(test, stored_number(test, test_slot(test, 1, NULL)) == found,
                          "a kill left half of a batch");
     }
@@ -213,10 +210,12 @@ static bool file_holds(const char *path, ks_span trace)
     return found;
 }
 
-/* The file at or under `path` that holds `trace`; NULL if none does. */
+/* The file at or under `path` whose bytes or whose path hold `trace`; NULL if there is none. */
 static const char *find_trace(struct test *test, const char *path, ks_span trace)
 {
     struct stat about;
+    if (memmem(path, strlen(path), trace.data, trace.size))
+        return path;
     if (lstat(path, &about) == 0 && S_ISREG(about.st_mode))
         return file_holds(path, trace) ? path : NULL;
     DIR *folder = lstat(path, &about) == 0 && S_ISDIR(about.st_mode) ? opendir(path) : NULL;
@@ -230,16 +229,19 @@ static const char *find_trace(struct test *test, const char *path, ks_span trace
     return found;
 }
 
-void a_purged_save_leaves_no_bytes_on_the_disk(struct test *test)
+static const char *require_path(struct test *test)
 {
-    require_extension(test, KS_EXTENSION_SCRUB);
     const char *option = store_path_option(test);
     if (!option || !test_declares(test, "durability", KS_DURABILITY_CRASH))
         test_end(test, CONTRACT_SKIPPED, "it has no root or path whose files could be searched");
     const char *path = ks_value_get_text(ks_value_get(test->manifest, "/stores/store"), option, "");
-    if (*path != '/')
-        path = test_format(test, "%s/%s", test->contract->folder, path);
+    return *path == '/' ? path : test_format(test, "%s/%s", test->contract->folder, path);
+}
 
+void a_purged_save_leaves_no_bytes_on_the_disk(struct test *test)
+{
+    require_extension(test, KS_EXTENSION_SCRUB);
+    const char *path = require_path(test);
     for (int kill = 0; kill < KILLS_BEFORE_PURGES; kill++) {
         unsigned reported =
             run_and_kill(test, write_until_killed, (double)kill / KILLS_BEFORE_PURGES);
@@ -251,5 +253,22 @@ void a_purged_save_leaves_no_bytes_on_the_disk(struct test *test)
             test_require(test, !found, "after a removal and a purge, %s holds the save's bytes",
                          found);
         }
+    }
+}
+
+void an_erased_save_leaves_not_even_its_name(struct test *test)
+{
+    require_extension(test, KS_EXTENSION_ERASURE);
+    const char *path = require_path(test);
+    const char *family = test_format(test, "%s-*", test->prefix);
+    ks_span name = ks_span_of(test_format(test, "%s-1", test->prefix));
+    for (int kill = 0; kill < KILLS_BEFORE_PURGES; kill++) {
+        run_and_kill(test, write_until_killed, (double)kill / KILLS_BEFORE_PURGES);
+        /* Then only the backend can still know of the names. */
+        if (kill % 2)
+            backend_tidy(test);
+        test_ok(test, ks_context_erase(test->context, family, 0, NULL, &test->err), "an erasure");
+        const char *found = find_trace(test, path, name);
+        test_require(test, !found, "after an erasure, %s bears the save's name", found);
     }
 }

@@ -43,10 +43,29 @@ static void require_both(struct test *test, const ks_value *const values[2], con
                      "%s, one of its saves holds other bytes than it should", when);
 }
 
+static ks_status change_none(void *user, ks_value **values, size_t count, ks_error **err)
+{
+    return KS_OK;
+}
+
+bool takes_batches(struct test *test)
+{
+    if (!offers_extension(test, KS_EXTENSION_BATCHES))
+        return ks_value_get_bool(test->declared, "/atomic", false);
+    ks_slot *slots[] = {open_in(test, 0, 2), open_in(test, 0, 3)};
+    ks_status status = ks_batch_update(slots, 2, change_none, NULL, &test->err);
+    if (status != KS_UNSUPPORTED)
+        test_ok(test, status, "a batch that changes nothing");
+    return status == KS_OK;
+}
+
 void a_batch_is_all_or_nothing(struct test *test)
 {
-    if (!ks_value_get_bool(test->declared, "/atomic", false))
-        test_end(test, CONTRACT_SKIPPED, "it declares no atomic batches");
+    if (!takes_batches(test))
+        test_end(test, CONTRACT_SKIPPED, "%s",
+                 offers_extension(test, KS_EXTENSION_BATCHES)
+                     ? "it takes no batches with these options"
+                     : "it declares no atomic batches");
     ks_slot *slots[] = {test_slot(test, 0, "{\"history\":1}"), open_in(test, 0, 1)};
     const ks_value *values[] = {test_noise(test, 100, 1), test_noise(test, 5000, 2)};
     test_ok(test, ks_batch_commit(slots, values, 2, &test->err), "a batch");

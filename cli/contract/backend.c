@@ -243,5 +243,7 @@ const struct check backend_checks[] = {
     CHECK(the_history_of_a_removed_save_is_found),
     CHECK(a_scrub_harms_no_save_and_no_other_history),
     CHECK(a_purged_save_leaves_no_bytes_on_the_disk),
+    CHECK(an_erasure_harms_no_other_save_and_frees_the_name),
+    CHECK(an_erased_save_leaves_not_even_its_name),
     {0},
 };

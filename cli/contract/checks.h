@@ -32,7 +32,10 @@ void require_history(struct test *test, ks_slot *slot, const ks_value *const *ex
 
 /* backend-extensions.c */
 check_fn one_store_has_one_address, two_stores_have_two_addresses,
-    the_history_of_a_removed_save_is_found, a_scrub_harms_no_save_and_no_other_history;
+    the_history_of_a_removed_save_is_found, a_scrub_harms_no_save_and_no_other_history,
+    an_erasure_harms_no_other_save_and_frees_the_name;
+
+bool offers_extension(const struct test *test, const char *name);
 
 /* Skip the check unless the backend offers this extension. */
 void require_extension(struct test *test, const char *name);
@@ -43,6 +46,9 @@ const char *store_path_option(const struct test *test);
 /* backend-sharing.c */
 check_fn a_stale_commit_is_a_conflict, threads_lose_no_update, a_batch_is_all_or_nothing;
 
+/* Whether the backend is atomic, or this store of it says that it is. */
+bool takes_batches(struct test *test);
+
 enum { COUNTING_THREADS = 4, COUNTING_PROCESSES = 4, COUNTING_ROUNDS = 100 };
 
 /* Add 1 to the count in save 0, `rounds` times on each thread of each of `contexts`. */
@@ -51,7 +57,8 @@ void require_count(struct test *test, unsigned expected);
 
 /* backend-processes.c, or no-processes.c where there is no fork() */
 check_fn processes_lose_no_update, a_killed_writer_leaves_a_whole_save,
-    a_killed_lock_holder_blocks_nobody, a_purged_save_leaves_no_bytes_on_the_disk;
+    a_killed_lock_holder_blocks_nobody, a_purged_save_leaves_no_bytes_on_the_disk,
+    an_erased_save_leaves_not_even_its_name;
 
 /* samples.c */
 

@@ -38,3 +38,8 @@ void a_purged_save_leaves_no_bytes_on_the_disk(struct test *test)
 {
     skip(test);
 }
+
+void an_erased_save_leaves_not_even_its_name(struct test *test)
+{
+    skip(test);
+}

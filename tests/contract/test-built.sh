@@ -22,8 +22,17 @@ test_the_posix_backend_passes_and_leaves_a_store_as_it_was() {
     TMPDIR=$PWD/scratch passes backend posix "\"root\": \"$PWD/saves\""
     holds "$out" "processes_lose_no_update: the count is 1600"
     holds "$out" "passed   a_killed_writer_leaves_a_whole_save"
+    holds "$out" "passed   an_erased_save_leaves_not_even_its_name"
+    holds "$out" "skipped  a_batch_is_all_or_nothing: it takes no batches with these options"
     same "$(find saves scratch -type f -size +0)" saves/hero.sav
     same "$(cat saves/hero.sav)" precious
+}
+
+test_the_file_backend_passes_with_batches() {
+    [[ ${host_os:?} == mingw* ]] && backend=win32 || backend=posix
+    passes backend $backend '"root": "saves", "batches": true'
+    holds "$out" "passed   a_batch_is_all_or_nothing"
+    holds "$out" "passed   an_erasure_harms_no_other_save_and_frees_the_name"
 }
 
 test_the_lmdb_backend_passes() {

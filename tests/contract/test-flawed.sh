@@ -50,6 +50,8 @@ test_flawed_backends_fail() {
     caught backend writes-in-place "a_killed_writer_leaves_a_whole_save: a kill left"
     caught backend cuts-at-limit "a_save_past_the_limit_is_refused_and_kept"
     caught backend hoards-history "history_is_kept_trimmed_and_purged"
+    caught backend remembers-erased-names "an_erased_save_leaves_not_even_its_name"
+    caught backend scrubs-everything "an_erasure_harms_no_other_save_and_frees_the_name"
 }
 
 test_a_crash_fails_only_its_own_check() {

@@ -195,11 +195,25 @@ static ks_status scrub(void *self, ks_call *call, const char *name, uint32_t tim
     return KS_OK;
 }
 
+static ks_status erase_names(void *self, ks_call *call, const char *const *names, size_t count,
+                             uint32_t timeout_ms, ks_error **err)
+{
+    ks_status status = scrub(self, call, *names, timeout_ms, err);
+    char note[4096];
+    snprintf(note, sizeof note, "%s/erased-%s", ks_value_get_text(self, "/root", ""), *names);
+    if (has_flaw(self, "remembers-erased-names"))
+        close(open(note, O_WRONLY | O_CREAT, 0666));
+    return status;
+}
+
 static const void *find_extension(const char *name)
 {
     static const ks_backend_address address = {get_address};
     static const ks_backend_histories histories = {list_histories};
     static const ks_backend_scrub scrubber = {scrub};
+    static const ks_backend_erasure erasure = {.run = erase_names};
+    if (strcmp(name, KS_EXTENSION_ERASURE) == 0)
+        return &erasure;
     if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
         return &address;
     if (strcmp(name, KS_EXTENSION_HISTORIES) == 0)
