@@ -22,6 +22,12 @@ tests_faults_test_allocations_SOURCES = tests/faults/test-allocations.c \
 tests_faults_test_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_test_allocations_LDADD = $(TEST_LIBS)
 
+test_programs += tests/faults/test-batch-allocations
+tests_faults_test_batch_allocations_SOURCES = tests/faults/test-batch-allocations.c \
+	tests/faults/famine.c tests/faults/famine.h $(interrupted_sources)
+tests_faults_test_batch_allocations_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_faults_test_batch_allocations_LDADD = plugins/common/libdisk.la $(TEST_LIBS)
+
 if PLUGIN_CBOR
 if PLUGIN_RULES
 test_programs += tests/faults/test-struct-allocations

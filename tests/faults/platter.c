@@ -16,12 +16,11 @@ static struct node {
     int held;
     ino_t inode;
     bool is_folder;
-    unsigned folder_bit;
+    unsigned folder_bit;    /* In a cut, if its names have changed since it was synced. */
     const ks_value *synced; /* Bytes, or an object of node indexes by name. NULL if it never was. */
 } nodes[MOST_NODES];
 
 static size_t node_count;
-static unsigned folder_count;
 
 static struct node *node_at(const char *path)
 {
@@ -32,9 +31,8 @@ static struct node *node_at(const char *path)
             return &nodes[i];
 
     CU_ASSERT_FATAL(node_count < MOST_NODES);
-    bool is_folder = S_ISDIR(about.st_mode);
-    nodes[node_count] = (struct node){open(path, O_RDONLY | O_CLOEXEC), about.st_ino, is_folder,
-                                      is_folder ? 1U << folder_count++ : 0};
+    nodes[node_count] =
+        (struct node){open(path, O_RDONLY | O_CLOEXEC), about.st_ino, S_ISDIR(about.st_mode)};
     return &nodes[node_count++];
 }
 
@@ -74,7 +72,7 @@ void platter_sync(const char *path)
 
 void platter_begin(const char *name)
 {
-    node_count = folder_count = 0;
+    node_count = 0;
     node_at(scratch_path(name));
     /* Syncing a folder finds its children, so this reaches the whole tree. */
     for (size_t i = 0; i < node_count; i++)
@@ -103,9 +101,13 @@ static void rebuild(const struct node *node, const char *name, unsigned choice)
 unsigned platter_cut(const char *name, unsigned choice)
 {
     /* Meet every folder first, so that the count of choices is final. */
-    for (size_t i = 0; i < node_count; i++)
-        if (nodes[i].is_folder)
-            names_now(&nodes[i]);
+    unsigned folder_count = 0;
+    for (struct node *node = nodes; node < nodes + node_count; node++) {
+        const ks_value *names = node->is_folder ? names_now(node) : NULL;
+        bool has_changed =
+            names && !(node->synced && ks_value_equal(names, node->synced, KS_EQUAL_DEFAULT));
+        node->folder_bit = has_changed ? 1U << folder_count++ : 0;
+    }
     rebuild(nodes, name, choice);
     return 1U << folder_count;
 }

@@ -16,8 +16,8 @@ void platter_sync(const char *path);
 
 /*
  * Build at `name` one tree that a power cut now could leave. No unsynced bytes survive. The names
- * of any folder may have reached the disk early, and each bit of `choice` says so for one folder.
- * Returns how many choices there are.
+ * of any folder may have reached the disk early, and each bit of `choice` says so for one that
+ * changed. Returns how many choices there are.
  */
 unsigned platter_cut(const char *name, unsigned choice);
 

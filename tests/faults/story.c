@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { NEW_NUMBER = 99, NO_SAVE = 0, NOT_WHOLE = -1, PADDING = 9000 };
+enum { NEW_NUMBER = 99, NO_SAVE = 0, NOT_WHOLE = -1, DEFAULT_BACKUPS = 3, PADDING = 9000 };
 
 struct game {
     ks_context *context;
@@ -27,9 +27,11 @@ static int64_t number_of(const ks_value *save)
 
 static ks_status game_open(struct game *game, const struct story *story, const char *tree)
 {
+    const char *history =
+        story->history == DEFAULT_HISTORY ? "" : scratch_format(", 'history': %d", story->history);
     const char *manifest = scratch_format("{'stores': {'disk': %s}, 'slots': {'*': {'store': "
-                                          "'disk', 'codec': 'json', 'history': %d}}}",
-                                          story->store, story->history);
+                                          "'disk', 'codec': 'json'%s}}}",
+                                          story->store, history);
     ks_context_options options = {sizeof options, .manifest_text = fixture_quote(manifest)};
     ks_status status = ks_context_open(scratch_path("game.json"), &options, &game->context, NULL);
     if (status == KS_OK)
@@ -105,7 +107,7 @@ static int64_t stored_number(const ks_slot *slot)
 }
 
 /* Every entry is whole, and those numbered from `first` to `last` are all there. */
-static bool history_holds(ks_slot *slot, int64_t first, int64_t last)
+static bool history_holds(ks_slot *slot, int64_t first, int64_t last, bool may_hold_new)
 {
     ks_value *entries;
     uint64_t found = 0;
@@ -118,8 +120,9 @@ static bool history_holds(ks_slot *slot, int64_t first, int64_t last)
         /* Closing pins the value that a failed commit left. */
         bool is_unsaved =
             strcmp(ks_value_get_text(ks_value_at(entries, i), "/cause", ""), "unsaved") == 0;
-        is_sound = is_unsaved ? number == NEW_NUMBER : number > 0 && number <= last + 1;
-        found |= is_sound && !is_unsaved ? UINT64_C(1) << number : 0;
+        is_sound = number == NEW_NUMBER ? is_unsaved || may_hold_new
+                                        : !is_unsaved && number > 0 && number <= last + 1;
+        found |= is_sound && number != NEW_NUMBER ? UINT64_C(1) << number : 0;
         ks_value_release(document);
     }
     ks_value_release(entries);
@@ -128,15 +131,38 @@ static bool history_holds(ks_slot *slot, int64_t first, int64_t last)
     return is_sound;
 }
 
+/*
+ * A listing hides the second copy while it is the same as the save, so ask for it by its name. A
+ * failed attempt may have used up a number or two.
+ */
+static bool has_second_copy(ks_slot *slot, const struct story *story)
+{
+    bool has_copy = false;
+    for (int later = 1; !has_copy && later <= 3; later++) {
+        ks_value *document = NULL;
+        const char *entry = scratch_format("%06d-save", story->earlier_saves + later);
+        ks_history_load(slot, entry, &document, NULL);
+        has_copy = number_of(ks_object_get(document, "value")) == NEW_NUMBER;
+        ks_value_release(document);
+    }
+    return has_copy;
+}
+
 static enum ending ending_of(ks_slot *slot, const struct story *story)
 {
     int64_t number = stored_number(slot), old = story->earlier_saves;
+    int kept = story->history == DEFAULT_HISTORY ? DEFAULT_BACKUPS : story->history;
+    /* A single write adds its second copy first. A batch adds it with all the rest. */
+    bool copies_first = kept && story->deed != BATCH;
     if (number == old)
-        return history_holds(slot, old - story->history, old - 1) ? ENDING_OLD : ENDING_LOST;
+        return history_holds(slot, old - kept, old - 1, copies_first) ? ENDING_OLD : ENDING_LOST;
+
     bool pins = story->deed == RESET || story->deed == REMOVE;
-    bool is_new = number == (story->deed == REMOVE ? NO_SAVE : NEW_NUMBER);
-    return is_new && history_holds(slot, pins ? old : old - story->history + 1, old) ? ENDING_NEW
-                                                                                     : ENDING_LOST;
+    if (number != (story->deed == REMOVE ? NO_SAVE : NEW_NUMBER) ||
+        !history_holds(slot, pins ? old : old - kept + 1, old, false))
+        return ENDING_LOST;
+    bool needs_copy = kept && story->deed != REMOVE;
+    return needs_copy && !has_second_copy(slot, story) ? ENDING_NEW_ALONE : ENDING_NEW;
 }
 
 static bool listing_agrees(const struct game *game)

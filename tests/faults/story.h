@@ -6,9 +6,11 @@
 
 enum deed { COMMIT, RESET, REMOVE, BATCH };
 
+enum { DEFAULT_HISTORY = -1 };
+
 struct story {
     const char *store; /* As in a manifest, with its files under ${tree}. */
-    int history;
+    int history;       /* Or DEFAULT_HISTORY, which leaves the key out. */
     int earlier_saves;
     enum deed deed;
 };
@@ -16,7 +18,8 @@ struct story {
 enum ending {
     ENDING_OLD = 1,
     ENDING_NEW = 2,
-    ENDING_LOST = 4, /* Neither, or a history that is not as it should be. */
+    ENDING_NEW_ALONE = 4, /* With no second copy, as when backups would not fit. */
+    ENDING_LOST = 8,      /* None of those, or a history that is not as it should be. */
 };
 
 /* A name for a new tree in the scratch folder. */

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,8 +28,8 @@ static ks_value *save_numbered(int64_t number)
 static void open_saves(const char *store, ks_slot **slots, size_t count)
 {
     const char *manifest = scratch_format("{'stores': {'it': %s}, 'slots': {'save-*': {'store': "
-                                          "'it', 'codec': 'json', 'history': 2}}}",
-                                          store);
+                                          "'it', 'codec': 'json'%s}}}",
+                                          store, strstr(store, "lmdb") ? ", 'history': 2" : "");
     ks_context *context = fixture_context(manifest);
     for (size_t i = 0; i < count; i++)
         slots[i] = fixture_slot(context, scratch_format("save-%zu", i));

@@ -13,9 +13,18 @@
 #define LMDB "{'plugin': 'lmdb', 'path': '${tree}/game/saves.lmdb'}"
 
 static const struct story stories[] = {
-    {FILES, 0, 0, COMMIT}, {FILES, 0, 1, COMMIT},  {FILES, 2, 3, COMMIT},
-    {FILES, 0, 1, RESET},  {FILES, 0, 1, REMOVE},  {LMDB, 0, 0, COMMIT},
-    {LMDB, 2, 3, BATCH},   {BATCHES, 0, 0, BATCH}, {BATCHES, 2, 3, BATCH},
+    {FILES, 0, 0, COMMIT},
+    {FILES, 0, 1, COMMIT},
+    {FILES, DEFAULT_HISTORY, 5, COMMIT},
+    {FILES, DEFAULT_HISTORY, 0, COMMIT},
+    {FILES, 0, 1, RESET},
+    {FILES, DEFAULT_HISTORY, 1, RESET},
+    {FILES, 0, 1, REMOVE},
+    {FILES, DEFAULT_HISTORY, 1, REMOVE},
+    {LMDB, 0, 0, COMMIT},
+    {LMDB, 2, 3, BATCH},
+    {BATCHES, 0, 0, BATCH},
+    {BATCHES, DEFAULT_HISTORY, 5, BATCH},
 };
 
 enum { STORY_COUNT = sizeof stories / sizeof *stories };
@@ -45,11 +54,11 @@ static bool can_trace(void)
     return can;
 }
 
-/* The endings that a write may have, given what it reported. */
-static unsigned allowed_by(int status)
+/* The endings that a write may have, given what it reported and the fault that it met. */
+static unsigned allowed_by(int status, int fault)
 {
     if (status == KS_OK || status == KS_UNSYNCED)
-        return ENDING_NEW;
+        return ENDING_NEW | (fault > 0 ? ENDING_NEW_ALONE : 0);
     return status == KS_UNCERTAIN || status == KILL ? ENDING_OLD | ENDING_NEW : ENDING_OLD;
 }
 
@@ -93,7 +102,8 @@ static size_t sweep_story(const struct story *story, int fault)
         long struck;
         int status = run_with_fault(&stage, index, fault, &struck);
         enum ending ending = story_ending(story, stage.tree);
-        bool is_sound = ending & allowed_by(status) && stays_so(story, stage.tree, ending);
+        bool is_sound = ending & allowed_by(status, struck < 0 ? 0 : fault) &&
+                        stays_so(story, stage.tree, ending);
         /* Nothing that the fault left behind, such as a lock, may stop the next attempt. */
         if (is_sound && ending == ENDING_OLD)
             is_sound = story_act(story, stage.tree, NULL) == KS_OK &&

@@ -105,7 +105,7 @@ static void histories_are_the_names_with_an_entry_whether_or_not_they_have_a_sav
     ASSERT_JSON(histories_of("root", "saves"), "{}");
     ks_context *context = store_context("'root': 'saves'", "'history': 1");
     ks_slot *kept = fixture_slot(context, "game-kept"), *gone = fixture_slot(context, "game-gone");
-    ASSERT_OK(store_set(fixture_slot(context, "game-new"), 1));
+    ASSERT_OK(store_set(store_slot("'root': 'saves'", "'history': 0"), 1));
     ASSERT_OK(store_set(kept, 1));
     ASSERT_OK(store_set(kept, 2));
     ASSERT_OK(store_set(gone, 1));
@@ -166,7 +166,7 @@ static void a_scrub_leaves_the_save_and_its_entries_and_nothing_else_of_it(void)
 
 static void a_scrub_removes_an_emptied_history_folder(void)
 {
-    ASSERT_OK(store_set(store_slot("'root': 'saves'", ""), 1));
+    ASSERT_OK(store_set(store_slot("'root': 'saves'", "'history': 0"), 1));
     scratch_mkdir(HISTORY);
     scratch_write_text(HISTORY "/.9-save.keepsake-tmp", "half");
     ASSERT_OK(scrub());

@@ -1,18 +1,19 @@
-/* File systems that lack locks or a one-step rename, played by this program's own system calls. */
+/* File systems that lack locks, links or a one-step rename, played by our own system calls. */
 #include "store.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 #define ROOT "'root': '.', 'timeout_ms': 60000"
 
-static enum { NOTHING, LOCKS, ONE_STEP_RENAME } lacking;
-static int renames_to_fail; /* Each fails after its first step. */
+static enum { NOTHING, LOCKS, HARD_LINKS, ONE_STEP_RENAME } lacking;
+static int renames_to_fail; /* Of a save. Each fails after its first step. */
 
 KS_EXPORT int flock(int fd, int operation)
 {
@@ -26,13 +27,21 @@ KS_EXPORT int flock(int fd, int operation)
     return -1;
 }
 
+KS_EXPORT int link(const char *from, const char *to)
+{
+    if (lacking != HARD_LINKS)
+        return linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+    errno = EPERM;
+    return -1;
+}
+
 KS_EXPORT int rename(const char *old, const char *new)
 {
     if (lacking == ONE_STEP_RENAME) {
         unlink(new);
         nanosleep(&(struct timespec){.tv_nsec = 1000 * 1000}, NULL);
     }
-    if (!renames_to_fail)
+    if (!renames_to_fail || strstr(new, ".history/"))
         return renameat(AT_FDCWD, old, AT_FDCWD, new);
     renames_to_fail--;
     errno = EIO;
@@ -52,6 +61,31 @@ static void with_no_locks_a_removal_clears_what_killed_writers_left(void)
         ASSERT_OK(ks_slot_remove(slot, &failure));
         ASSERT_TEXT(scratch_list("."), ".keepsake");
     }
+}
+
+static ks_status change_nothing(void *user, ks_value **values, size_t count, ks_error **err)
+{
+    return KS_OK;
+}
+
+static void with_no_locks_a_batch_is_refused(void)
+{
+    lacking = LOCKS;
+    ks_context *context = store_context(ROOT ", 'batches': true", "");
+    ks_slot *slots[] = {fixture_slot(context, "game-1"), fixture_slot(context, "game-2")};
+    ASSERT_FAILS(ks_batch_update(slots, 2, change_nothing, NULL, &failure), KS_UNSUPPORTED,
+                 "needs locks");
+}
+
+static void with_no_hard_links_a_batch_copies_its_files(void)
+{
+    lacking = HARD_LINKS;
+    ks_context *context = store_context(ROOT ", 'batches': true", "");
+    ks_slot *slots[] = {fixture_slot(context, "game-1"), fixture_slot(context, "game-2")};
+    const ks_value *values[] = {fixture_json("{'count': 1}"), fixture_json("{'count': 2}")};
+    ASSERT_OK(ks_batch_commit(slots, values, 2, &failure));
+    CU_ASSERT_EQUAL(store_count_in("game-2.sav"), 2);
+    ASSERT_TEXT(scratch_list(".keepsake/batch"), NULL);
 }
 
 static void count_done(void *done, ks_slot *slot, const ks_error *error)
@@ -111,13 +145,16 @@ static void a_rename_that_cannot_be_finished_is_uncertain_and_keeps_the_history(
     lacking = ONE_STEP_RENAME;
     renames_to_fail = 2;
     ASSERT_FAILS(store_set(store_slot(ROOT, "'history': 1"), 2), KS_UNCERTAIN, "game-1.sav");
-    CU_ASSERT_EQUAL(store_previous_count(store_slot(ROOT, "'history': 1")), 1);
+    CU_ASSERT_EQUAL(store_count_in(".keepsake/game-1.sav.history/000001-save"), 1);
+    CU_ASSERT_EQUAL(store_previous_count(store_slot(ROOT, "'history': 1")), 2);
 }
 
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(with_no_locks_a_removal_clears_what_killed_writers_left),
+        TEST(with_no_locks_a_batch_is_refused),
+        TEST(with_no_hard_links_a_batch_copies_its_files),
         TEST(a_save_is_never_missing_during_two_step_renames),
         TEST(a_linked_save_is_never_out_of_reach_during_two_step_renames),
         TEST(a_rename_that_fails_halfway_is_finished),

@@ -21,19 +21,20 @@ static void the_first_write_makes_the_folders(void)
 
     CU_ASSERT_EQUAL(store_count_in("a/b/c/game-1.sav"), 1);
     ASSERT_TEXT(scratch_list("a/b/c"), ".keepsake game-1.sav");
-    ASSERT_TEXT(scratch_list("a/b/c/.keepsake"), "game-1.sav.lock");
+    ASSERT_TEXT(scratch_list("a/b/c/.keepsake"), "game-1.sav.history game-1.sav.lock");
 }
 
 static void history_is_whole_files_in_the_hidden_folder(void)
 {
-    ks_slot *slot = store_slot(ROOT, "'history': 1");
+    ks_slot *slot = store_slot(ROOT, "'history': 1, 'spread': false");
     for (int count = 1; count <= 3; count++)
         ASSERT_OK(store_set(slot, count));
 
-    const char *entry = ks_value_get_text(store_history(slot), "/0/entry", "");
-    ASSERT_TEXT(scratch_list("saves/.keepsake/game-1.sav.history"), entry);
-    CU_ASSERT_EQUAL(store_count_in(scratch_format("saves/.keepsake/game-1.sav.history/%s", entry)),
-                    2);
+    const char *files = "000002-save 000003-save order-";
+    CU_ASSERT_NSTRING_EQUAL(scratch_list("saves/.keepsake/game-1.sav.history"), files,
+                            strlen(files));
+    CU_ASSERT_EQUAL(store_count_in("saves/.keepsake/game-1.sav.history/000002-save"), 2);
+    CU_ASSERT_EQUAL(store_count_in("saves/.keepsake/game-1.sav.history/000003-save"), 3);
 }
 
 static size_t count_matches(const char *folder, const char *extension)
@@ -73,6 +74,18 @@ static void a_write_clears_its_own_stale_file_and_no_other(void)
     CU_ASSERT_EQUAL(store_count_in("saves/game-1.sav"), 1);
 }
 
+static void a_write_clears_stale_files_from_its_history_whether_or_not_it_keeps_any(void)
+{
+    static const char *const keys[] = {"", "'history': 0"};
+    const char *stale = "saves/.keepsake/game-1.sav.history/.9-save.keepsake-tmp";
+    ASSERT_OK(store_set(store_slot(ROOT, ""), 0));
+    for (int i = 0; i < 2; i++) {
+        scratch_write_text(stale, "half");
+        ASSERT_OK(store_set(store_slot(ROOT, keys[i]), i + 1));
+        CU_ASSERT_PTR_NULL(scratch_read(stale).data);
+    }
+}
+
 static void removing_and_purging_leave_no_stale_bytes(void)
 {
     ks_slot *slot = store_slot(ROOT, "'history': 1");
@@ -110,7 +123,7 @@ static void a_removal_leaves_the_staged_file_of_a_save_with_a_longer_name(void)
 
 static void a_save_that_cannot_be_kept_in_history_is_not_replaced(void)
 {
-    ks_slot *slot = store_slot(ROOT, "");
+    ks_slot *slot = store_slot(ROOT, "'history': 0");
     ASSERT_OK(store_set(slot, 1));
     scratch_write_text("saves/.keepsake/game-1.sav.history", "in the way");
 
@@ -256,6 +269,7 @@ int main(int argc, char **argv)
         TEST(history_is_whole_files_in_the_hidden_folder),
         TEST(a_cloud_sync_pattern_matches_one_file_for_each_slot),
         TEST(a_write_clears_its_own_stale_file_and_no_other),
+        TEST(a_write_clears_stale_files_from_its_history_whether_or_not_it_keeps_any),
         TEST(removing_and_purging_leave_no_stale_bytes),
         TEST(removing_a_save_whose_first_write_was_killed_leaves_no_stale_bytes),
         TEST(a_removal_leaves_the_staged_file_of_a_save_with_a_longer_name),

@@ -1,4 +1,5 @@
 files_test_sources = tests/files/store.c tests/files/store.h
+interrupted_sources = tests/files/interrupted.c tests/files/interrupted.h $(files_test_sources)
 
 if PLUGIN_JSON
 if PLUGIN_MEMORY
@@ -28,6 +29,19 @@ tests_files_test_gaps_LDADD = plugins/common/libdisk.la $(TEST_LIBS)
 tests_files_test_read_only_SOURCES = tests/files/read-only.c $(files_test_sources)
 tests_files_test_read_only_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_files_test_read_only_LDADD = $(TEST_LIBS)
+
+test_programs += tests/files/test-batches tests/files/test-journals tests/files/test-erasure
+threaded_tests += tests/files/test-batches
+tests_files_test_batches_SOURCES = tests/files/batches.c $(interrupted_sources)
+tests_files_test_batches_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_files_test_batches_LDADD = plugins/common/libdisk.la $(TEST_LIBS)
+tests_files_test_journals_SOURCES = tests/files/journals.c plugins/common/files/digest.c \
+	$(interrupted_sources)
+tests_files_test_journals_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_files_test_journals_LDADD = plugins/common/libdisk.la $(TEST_LIBS)
+tests_files_test_erasure_SOURCES = tests/files/erasure.c $(interrupted_sources)
+tests_files_test_erasure_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_files_test_erasure_LDADD = plugins/common/libdisk.la $(TEST_LIBS)
 endif
 
 if PLUGIN_POSIX

@@ -70,6 +70,32 @@ static void a_link_shares_the_lock_of_its_target(void)
     stop(holder);
 }
 
+static int hold_the_lock_file(void)
+{
+    int lock = open(scratch_path(".keepsake/game-1.sav.lock"), O_RDWR | O_CREAT, 0666);
+    CU_ASSERT_FALSE_FATAL(flock(lock, LOCK_EX));
+    return lock;
+}
+
+/* The test plays an erasure, and then the writer that makes the next lock file. */
+static void a_writer_that_waited_for_a_removed_lock_file_waits_for_the_new_one(void)
+{
+    scratch_mkdir(".keepsake");
+    ks_slot *slot = store_slot(PATIENT, "");
+    int removed = hold_the_lock_file();
+    ASSERT_OK(ks_slot_update_async(slot, store_increment, NULL, NULL, &failure));
+    while (access(scratch_path(".keepsake/game-1.sav.turn"), F_OK) != 0)
+        usleep(1000);
+    CU_ASSERT_FALSE(unlink(scratch_path(".keepsake/game-1.sav.lock")));
+    int made = hold_the_lock_file();
+    close(removed);
+
+    CU_ASSERT_NOT_EQUAL(ks_slot_flush(slot, 300, NULL), KS_OK);
+    close(made);
+    ASSERT_OK(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure));
+    CU_ASSERT_EQUAL(store_count_in("game-1.sav"), 1);
+}
+
 static ks_status fork_a_bystander(void *child, ks_value **value, ks_error **err)
 {
     *(pid_t *)child = fork();
@@ -192,6 +218,7 @@ int main(int argc, char **argv)
         TEST(a_writer_is_busy_until_the_holder_is_killed),
         TEST(a_holder_stops_no_reader_and_no_other_save),
         TEST(a_link_shares_the_lock_of_its_target),
+        TEST(a_writer_that_waited_for_a_removed_lock_file_waits_for_the_new_one),
         TEST(a_child_forked_during_a_write_does_not_keep_the_lock),
         TEST(a_child_does_not_keep_the_lock_of_a_killed_writer),
         TEST(a_program_started_during_a_write_inherits_no_file),

@@ -194,8 +194,7 @@ static void history_takes_the_old_file_without_copying_it(void)
     ino_t old = status_of(SAVE).st_ino;
     ASSERT_OK(store_set(store_slot(ROOT, "'history': 1"), 2));
 
-    const char *history = "saves/.keepsake/game-1.sav.history";
-    CU_ASSERT_EQUAL(status_of(scratch_format("%s/%s", history, scratch_list(history))).st_ino, old);
+    CU_ASSERT_EQUAL(status_of("saves/.keepsake/game-1.sav.history/000001-save").st_ino, old);
     CU_ASSERT_EQUAL(status_of(SAVE).st_nlink, 1);
 }
 

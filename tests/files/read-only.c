@@ -12,6 +12,7 @@
 #define ROOT "'root': '.'"
 #define SAVE "game-1.sav"
 #define HISTORY ".keepsake/game-1.sav.history"
+#define ENTRY HISTORY "/000001-save"
 
 #ifdef _WIN32
 static void set_read_only(const char *name, bool read_only)
@@ -59,21 +60,16 @@ static void add_name(const char *name, const char *second)
 
 static ks_slot *slot_with_one_entry(void)
 {
-    ks_slot *slot = store_slot(ROOT, "'history': 1");
+    ks_slot *slot = store_slot(ROOT, "'history': 1, 'spread': false");
     ASSERT_OK(store_set(slot, 1));
     ASSERT_OK(store_set(slot, 2));
     return slot;
 }
 
-static const char *the_entry(void)
-{
-    return scratch_format(HISTORY "/%s", scratch_list(HISTORY));
-}
-
 static void a_read_only_save_is_neither_replaced_nor_removed(void)
 {
     ks_slot *slot = slot_with_one_entry();
-    const char *entry = the_entry();
+    const char *entries = scratch_list(HISTORY);
     set_read_only(SAVE, true);
 
     ASSERT_FAILS(store_set(slot, 3), KS_UNAVAILABLE, "read-only; make it writable");
@@ -83,7 +79,7 @@ static void a_read_only_save_is_neither_replaced_nor_removed(void)
     CU_ASSERT_EQUAL(store_count(store_slot(ROOT, "")), 2);
     CU_ASSERT(is_read_only(SAVE));
     ASSERT_TEXT(scratch_list("."), ".keepsake " SAVE);
-    ASSERT_TEXT(the_entry(), entry);
+    ASSERT_TEXT(scratch_list(HISTORY), entries);
 
     set_read_only(SAVE, false);
     ASSERT_OK(store_set(slot, 3));
@@ -92,15 +88,16 @@ static void a_read_only_save_is_neither_replaced_nor_removed(void)
 static void a_read_only_entry_is_trimmed(void)
 {
     ks_slot *slot = slot_with_one_entry();
-    set_read_only(the_entry(), true);
+    set_read_only(ENTRY, true);
     ASSERT_OK(store_set(slot, 3));
-    CU_ASSERT_EQUAL(store_count_in(the_entry()), 2);
+    CU_ASSERT_PTR_NULL(scratch_read(ENTRY).data);
+    CU_ASSERT_EQUAL(store_previous_count(slot), 2);
 }
 
 static void a_read_only_entry_is_restored_as_a_writable_save(void)
 {
     ks_slot *slot = slot_with_one_entry();
-    set_read_only(the_entry(), true);
+    set_read_only(ENTRY, true);
     ASSERT_OK(ks_slot_restore(slot, NULL, &failure));
     CU_ASSERT_EQUAL(store_count_in(SAVE), 1);
     CU_ASSERT_FALSE(is_read_only(SAVE));
@@ -110,11 +107,10 @@ static void a_read_only_entry_is_restored_as_a_writable_save(void)
 static void purging_an_entry_that_is_the_saves_second_name_leaves_the_save_read_only(void)
 {
     ks_slot *slot = slot_with_one_entry();
-    const char *entry = the_entry();
     ASSERT_OK(ks_history_purge(slot, &failure));
     if (!scratch_list(HISTORY))
         scratch_mkdir(HISTORY);
-    add_name(SAVE, entry);
+    add_name(SAVE, ENTRY);
     set_read_only(SAVE, true);
 
     ASSERT_OK(ks_history_purge(slot, &failure));
