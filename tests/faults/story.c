@@ -158,8 +158,9 @@ static enum ending ending_of(ks_slot *slot, const struct story *story)
         return history_holds(slot, old - kept, old - 1, copies_first) ? ENDING_OLD : ENDING_LOST;
 
     bool pins = story->deed == RESET || story->deed == REMOVE;
+    bool has_stray = copies_first && story->was_killed;
     if (number != (story->deed == REMOVE ? NO_SAVE : NEW_NUMBER) ||
-        !history_holds(slot, pins ? old : old - kept + 1, old, false))
+        !history_holds(slot, pins || has_stray ? old : old - kept + 1, old, has_stray))
         return ENDING_LOST;
     bool needs_copy = kept && story->deed != REMOVE;
     return needs_copy && !has_second_copy(slot, story) ? ENDING_NEW_ALONE : ENDING_NEW;

@@ -13,6 +13,7 @@ struct story {
     int history;       /* Or DEFAULT_HISTORY, which leaves the key out. */
     int earlier_saves;
     enum deed deed;
+    bool was_killed; /* An earlier attempt may have left its second copy, as one more backup. */
 };
 
 enum ending {

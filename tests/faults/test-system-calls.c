@@ -105,9 +105,11 @@ static size_t sweep_story(const struct story *story, int fault)
         bool is_sound = ending & allowed_by(status, struck < 0 ? 0 : fault) &&
                         stays_so(story, stage.tree, ending);
         /* Nothing that the fault left behind, such as a lock, may stop the next attempt. */
+        struct story again = *story;
+        again.was_killed = status == KILL;
         if (is_sound && ending == ENDING_OLD)
             is_sound = story_act(story, stage.tree, NULL) == KS_OK &&
-                       story_ending(story, stage.tree) == ENDING_NEW;
+                       story_ending(&again, stage.tree) == ENDING_NEW;
         if (!is_sound)
             printf("\n    story %td, step %zu (system call %ld): status %d, ending %d",
                    story - stories, index, struck, status, ending);
