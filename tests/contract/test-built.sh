@@ -30,7 +30,7 @@ test_the_posix_backend_passes_and_leaves_a_store_as_it_was() {
 
 test_the_file_backend_passes_with_batches() {
     [[ ${host_os:?} == mingw* ]] && backend=win32 || backend=posix
-    passes backend $backend '"root": "saves", "batches": true'
+    passes backend "$backend" '"root": "saves", "batches": true'
     holds "$out" "passed   a_batch_is_all_or_nothing"
     holds "$out" "passed   an_erasure_harms_no_other_save_and_frees_the_name"
 }
