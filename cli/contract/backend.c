@@ -125,7 +125,7 @@ static void a_removed_save_is_gone_but_pinned(struct test *test)
 static void history_is_kept_trimmed_and_purged(struct test *test)
 {
     const ks_value *saves[5];
-    ks_slot *slot = test_slot(test, 0, "{\"history\":2}");
+    ks_slot *slot = test_slot(test, 0, "{\"history\":2,\"spread\":false}");
     for (size_t i = COUNT(saves); i-- > 0;) {
         saves[i] = test_noise(test, 100, i);
         commit(test, slot, saves[i]);
@@ -156,6 +156,7 @@ static void an_abandoned_write_changes_nothing(struct test *test)
 
 static void a_save_past_the_limit_is_refused_and_kept(struct test *test)
 {
+    test_change_slots(test, "/history", test_json(test, "0"));
     const ks_value *bytes = test_noise(test, 1001, 1);
     commit(test, test_slot(test, 0, "{\"max_bytes\":1001}"), bytes);
     ks_slot *exact = test_slot(test, 0, "{\"max_bytes\":1001}");
