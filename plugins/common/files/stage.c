@@ -56,11 +56,15 @@ static ks_status find_old_save(const struct files_save *save, struct files_io *i
                            change->action == FILES_DROP ? "remove" : "replace", save->target);
 }
 
+/* The oldest goes first, since the disk is still at work on the newest. */
 ks_status files_sync_staged(struct files_txn *txn, struct files_io *io)
 {
     ks_status status = KS_OK;
     while (status == KS_OK && txn->unsynced_count) {
-        struct files_change *change = txn->unsynced[--txn->unsynced_count];
+        struct files_change *change = *txn->unsynced;
+        txn->unsynced_count--;
+        for (size_t i = 0; i < txn->unsynced_count; i++)
+            txn->unsynced[i] = txn->unsynced[i + 1];
         /* An empty entry is only a name, which the sync of its folder makes durable. */
         status = files_write_end(io, change->staged, change->file, !change->entry || change->size);
         change->file = FILES_CLOSED;
