@@ -241,6 +241,7 @@ const struct check backend_checks[] = {
     CHECK(a_killed_writer_leaves_a_whole_save),
     CHECK(one_store_has_one_address),
     CHECK(two_stores_have_two_addresses),
+    CHECK(it_serves_a_save_menu),
     CHECK(the_history_of_a_removed_save_is_found),
     CHECK(a_scrub_harms_no_save_and_no_other_history),
     CHECK(a_purged_save_leaves_no_bytes_on_the_disk),

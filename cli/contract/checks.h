@@ -43,6 +43,9 @@ void require_extension(struct test *test, const char *name);
 /* The option that gives the store's file or folder, as a pointer; NULL if it has none. */
 const char *store_path_option(const struct test *test);
 
+/* backend-menu.c */
+check_fn it_serves_a_save_menu;
+
 /* backend-sharing.c */
 check_fn a_stale_commit_is_a_conflict, threads_lose_no_update, a_batch_is_all_or_nothing;
 

@@ -6,6 +6,7 @@ CONTRACT_LIBS = cli/contract/libcontract.la
 noinst_LTLIBRARIES += cli/contract/libcontract.la
 cli_contract_libcontract_la_SOURCES = \
 	cli/contract/backend-extensions.c \
+	cli/contract/backend-menu.c \
 	cli/contract/backend-sharing.c \
 	cli/contract/backend.c \
 	cli/contract/checks.h \
