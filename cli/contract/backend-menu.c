@@ -3,16 +3,11 @@
 
 #include <string.h>
 
-static const char *name_of(struct test *test, size_t save)
-{
-    return test_format(test, "%s-%u", test->prefix, (unsigned)save);
-}
-
 static void require_slot(struct test *test, ks_value *answer, size_t save, const char *what)
 {
     const char *slot = ks_value_get_text(test_keep(test, answer), "/slot", "");
-    test_require(test, strcmp(slot, name_of(test, save)) == 0, "%s should be %s, but is %s", what,
-                 name_of(test, save), slot);
+    test_require(test, strcmp(slot, test_slot_name(test, save)) == 0, "%s should be %s, but is %s",
+                 what, test_slot_name(test, save), slot);
 }
 
 static void require_latest(struct test *test, size_t save)
@@ -26,18 +21,19 @@ void it_serves_a_save_menu(struct test *test)
 {
     const char *family = test_format(test, "%s-*", test->prefix);
     test_change_slots(test, "/history", test_json(test, "1"));
-    test_change_slots(test, "/rotate", test_json(test, "2"));
+    test_change_slots(test, "/rotate", test_json(test, "1"));
     for (size_t turn = 0; turn < 3; turn++) {
+        const char *target = turn == 1 ? test_slot_name(test, 1) : family;
         ks_value *saved;
         test_ok(test,
-                ks_context_save(test->context, family, test_noise(test, 100, turn), NULL, &saved,
+                ks_context_save(test->context, target, test_noise(test, 100, turn), NULL, &saved,
                                 &test->err),
-                "an autosave");
-        require_slot(test, saved, turn % 2 + 1, "the oldest save");
-        require_latest(test, turn % 2 + 1);
+                "a save");
+        require_slot(test, saved, turn % 2, "the slot that was saved");
+        require_latest(test, turn % 2);
     }
 
-    ks_slot *from = test_slot(test, 1, NULL), *to = test_slot(test, 3, NULL);
+    ks_slot *from = test_slot(test, 0, NULL), *to = test_slot(test, 3, NULL);
     const ks_value *history[] = {test_noise(test, 100, 2), test_noise(test, 100, 0)};
     test_ok(test, ks_slot_pin(from, "a label", &test->err), "a pin");
     test_ok(test, ks_slot_move(from, to, &test->err), "a move");

@@ -244,7 +244,7 @@ void test_run(const struct contract *contract, const char *prefix, check_fn *che
     ks_error_free(test.err);
 }
 
-static const char *slot_name(struct test *test, size_t save)
+const char *test_slot_name(struct test *test, size_t save)
 {
     /* Each name begins with the one before it, to catch a store that matches by prefix. */
     return test_format(test, "%s-1%.*s", test->prefix, (int)save, "000000");
@@ -254,7 +254,7 @@ ks_status test_open(struct test *test, ks_context *context, size_t save, const k
                     ks_slot **slot)
 {
     ks_slot_options options = {.size = sizeof options, .overrides = keys};
-    return ks_slot_open(context, slot_name(test, save), &options, slot, &test->err);
+    return ks_slot_open(context, test_slot_name(test, save), &options, slot, &test->err);
 }
 
 ks_slot *test_slot(struct test *test, size_t save, const char *keys)

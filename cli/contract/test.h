@@ -92,6 +92,9 @@ void test_change_slots(struct test *test, const char *pointer, const ks_value *i
 /* What ks_context_list() gives for the family. */
 const ks_value *test_list(struct test *test);
 
+/* Save 0 is the member 1 of the family. */
+const char *test_slot_name(struct test *test, size_t save);
+
 /* Open a slot, which closes with its context. `keys` override its own, and may be NULL. */
 ks_status test_open(struct test *test, ks_context *context, size_t save, const ks_value *keys,
                     ks_slot **slot);

@@ -63,8 +63,8 @@ KS_API ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_val
  * @param plugins Receives an array of `{"kind", "name", "path"}` (null if linked in), with either
  *                `error`, or `summary`, `exact`, `extensions` (their names) and `options` (each
  *                `{"name", "kinds", "required", "help"}`). A backend adds `durability`, `exclusion`
- *                and `atomic`; a codec `kinds`, `extension` and `equality`; a schema `actions`,
- *                each `{"name", "help"}`.
+ *                and `atomic` (in every store); a codec `kinds`, `extension` and `equality`; a
+ * schema `actions`, each `{"name", "help"}`.
  * @return KS_OK or KS_NO_MEMORY.
  * @threads Any.
  */
