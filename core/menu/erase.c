@@ -43,18 +43,40 @@ static ks_status note_failure(struct erasure *erasure, ks_call *call, ks_status 
     return error_clear(err);
 }
 
-static ks_status note_swept(struct erasure *erasure, const struct location *location)
+/* `name` may be NULL. */
+static ks_status note_swept(struct erasure *erasure, struct store *store, const char *name)
 {
     struct swept *swept = erasure->swept;
-    while (swept && swept->store != location->store)
+    while (swept && swept->store != store)
         swept = swept->next;
     if (!swept && (swept = malloc(sizeof *swept))) {
-        *swept = (struct swept){erasure->swept, location->store, ks_value_new_object()};
+        *swept = (struct swept){erasure->swept, store, ks_value_new_object()};
         erasure->swept = swept;
     }
-    return swept && swept->names
-               ? ks_object_put(&swept->names, text_of(location->name), ks_value_new_null())
-               : KS_NO_MEMORY;
+    if (!swept || !swept->names)
+        return KS_NO_MEMORY;
+    return name ? ks_object_put(&swept->names, name, ks_value_new_null()) : KS_OK;
+}
+
+/* An erasure that was interrupted may have left a store no names, and yet bytes to scrub. */
+static ks_status find_erasable(struct erasure *erasure, ks_call *call, const char *pattern,
+                               ks_value **slots, ks_error **err)
+{
+    const struct manifest *manifest = &call->host->manifest;
+    const ks_value *keys = manifest_slots(manifest);
+    ks_status status = slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, slots, err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++) {
+        if (!is_family(key_at(keys, i)) || !pattern_reaches(manifest, pattern, key_at(keys, i)))
+            continue;
+        struct wiring wiring;
+        struct name slot = manifest_any_slot(manifest, key_at(keys, i));
+        if (wiring_open(&wiring, erasure->stores, call, slot.text, NULL, NULL) == KS_NO_MEMORY)
+            status = KS_NO_MEMORY;
+        for (size_t j = 0; status == KS_OK && j < wiring.location_count; j++)
+            status = note_swept(erasure, wiring.locations[j].store, NULL);
+        wiring_leave(&wiring, call);
+    }
+    return status;
 }
 
 static bool is_among(const struct location *location, const struct wiring *wiring)
@@ -99,7 +121,7 @@ static ks_status erase_locations(struct erasure *erasure, const struct wiring *w
                                : i == 0 && any_stays ? ERASE_BEHIND_TOMBSTONE
                                                      : ERASE_ALL;
         TRY(location_erase(location, call, erasing, found, err));
-        TRY(note_swept(erasure, location));
+        TRY(note_swept(erasure, location->store, text_of(location->name)));
     }
     return ks_object_put(&erasure->addresses, text_of(wiring->locations->address),
                          ks_value_new_null());
@@ -156,7 +178,7 @@ static ks_status erase_saves_of(struct erasure *erasure, ks_call *call, const ch
     if (status == KS_OK)
         status = define_profile(&as_another, strcmp(profile, NO_PROFILE) != 0 ? NO_PROFILE : "1");
     if (status == KS_OK)
-        status = slots_matching(erasure->stores, call, "*", NAMES_OF_TRACES, &slots, err);
+        status = find_erasable(erasure, call, "*", &slots, err);
     struct selection selection = {slots, profile, as_another};
     for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
         status = note_failure(erasure, call,
@@ -217,7 +239,7 @@ static ks_status erase(struct erasure *erasure, ks_call *call, const char *patte
     TRY(pattern_check(&call->host->manifest, pattern, err));
     TRY(stand_in_for_profile(erasure, call, pattern));
     ks_value *slots;
-    ks_status status = slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, &slots, err);
+    ks_status status = find_erasable(erasure, call, pattern, &slots, err);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
         status = note_failure(erasure, call,
                               erase_named(erasure, call, slots, key_at(slots, i), err), err);

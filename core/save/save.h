@@ -538,6 +538,9 @@ void order_survey(const struct wiring *wiring, const ks_call *call);
 ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
                      ks_value **slots, ks_error **err);
 
+/* Whether `pattern` could cover a slot of the manifest's `key`. */
+bool pattern_reaches(const struct manifest *manifest, const char *pattern, const char *key);
+
 /* KS_MISUSE if some part of `pattern` could cover no slot, which must be a slip. */
 ks_status pattern_check(const struct manifest *manifest, const char *pattern, ks_error **err);
 

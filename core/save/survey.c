@@ -163,27 +163,40 @@ static const char *next_pattern(const char *patterns, struct pattern *part)
     return patterns[length] ? patterns + length + 1 + strspn(patterns + length + 1, " ") : NULL;
 }
 
-static bool covers_any(const struct search *search, const struct manifest *manifest)
+/* Whether one part of a pattern could be, or begin, a slot of the manifest's `key`. */
+static bool part_reaches(const struct manifest *manifest, const char *part, const char *key)
 {
-    const ks_value *keys = manifest_slots(manifest);
-    const char *pattern = search->pattern;
-    struct name key;
-    if (!is_family(pattern))
-        return is_slot_name(pattern) && manifest_find_key(manifest, pattern, &key);
-    bool covers = *pattern == '*';
-    for (size_t i = 0; i < ks_value_count(keys) && !covers; i++)
-        covers = is_family(key_at(keys, i)) ? may_hold_wanted(search, manifest, key_at(keys, i))
-                                            : is_wanted(search, key_at(keys, i));
-    return covers && strchr(pattern, '*')[1] == '\0';
+    struct name owner;
+    struct search search = {.pattern = part};
+    if (!is_family(part))
+        return is_slot_name(part) && manifest_find_key(manifest, part, &owner) &&
+               strcmp(owner.text, key) == 0;
+    return strchr(part, '*')[1] == '\0' &&
+           (is_family(key) ? may_hold_wanted(&search, manifest, key) : is_wanted(&search, key));
+}
+
+bool pattern_reaches(const struct manifest *manifest, const char *pattern, const char *key)
+{
+    bool reaches = false;
+    for (const char *rest = pattern; rest && !reaches;) {
+        struct pattern part;
+        rest = next_pattern(rest, &part);
+        reaches = part_reaches(manifest, part.text, key);
+    }
+    return reaches;
 }
 
 ks_status pattern_check(const struct manifest *manifest, const char *pattern, ks_error **err)
 {
+    const ks_value *keys = manifest_slots(manifest);
     for (const char *rest = pattern; rest;) {
         struct pattern part;
         rest = next_pattern(rest, &part);
-        if (!covers_any(&(struct search){.pattern = part.text}, manifest))
-            return fail_unknown(err, KS_MISUSE, "slot", part.text, manifest_slots(manifest));
+        bool reaches = strcmp(part.text, "*") == 0;
+        for (size_t i = 0; i < ks_value_count(keys) && !reaches; i++)
+            reaches = part_reaches(manifest, part.text, key_at(keys, i));
+        if (!reaches)
+            return fail_unknown(err, KS_MISUSE, "slot", part.text, keys);
     }
     return KS_OK;
 }

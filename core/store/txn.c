@@ -284,7 +284,7 @@ ks_status store_erase_traces(struct store *store, ks_call *call, const ks_value 
     for (size_t i = 0; !erasure && i < count; i++)
         TRY(location_scrub(&(struct location){store, (ks_value *)ks_object_key(names, i)}, call,
                            err));
-    if (!erasure || count == 0)
+    if (!erasure)
         return KS_OK;
 
     const char **texts = keys_of(names);

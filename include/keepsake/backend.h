@@ -218,7 +218,7 @@ typedef struct ks_backend_erasure {
     /**
      * Do what `scrub` does for each of the @p count @p names, and called as that is, but in one
      * pass over the store. For a name with neither a save nor a history, also remove all that bears
-     * the name.
+     * the name. There may be no names, when an earlier erasure could have stopped short of this.
      */
     ks_status (*run)(void *self, ks_call *call, const char *const *names, size_t count,
                      uint32_t timeout_ms, ks_error **err);

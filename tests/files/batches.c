@@ -144,6 +144,29 @@ static void bytes_that_another_program_put_there_since_are_read_and_kept(void)
               NULL);
 }
 
+static void a_save_that_is_blanked_meanwhile_can_be_restored_as_the_batch_had_it(void)
+{
+    interrupt_a_batch();
+    scratch_write_text("saves/game-2.sav", "");
+    ASSERT_OK(store_set(store_slot(PLAIN, ""), 3));
+    ks_slot *slot = fixture_slot(store_context(PLAIN, ""), "game-2");
+    ASSERT_OK(ks_slot_restore(slot, "000000-conflict", &failure));
+    CU_ASSERT_EQUAL(store_count(slot), 2);
+}
+
+static void a_backup_that_cannot_be_made_holds_up_no_batch(void)
+{
+    ks_slot **slots =
+        open_members(store_context(BATCHES, "'history': 1, 'spread': false"), MEMBERS);
+    for (int round = 0; round < 2; round++)
+        ASSERT_OK(ks_batch_update(slots, MEMBERS, advance_all, NULL, &failure));
+    scratch_mkdir("saves/.keepsake/game-2.sav.history/.000003-save.keepsake-tmp");
+    ASSERT_OK(ks_batch_update(slots, MEMBERS, advance_all, NULL, &failure));
+    CU_ASSERT(strstr(fixture_show(fixture_keep(ks_slot_take_warnings(*slots))),
+                     "left some history as it was") != NULL);
+    assert_files_hold(3, 3, 3);
+}
+
 static void a_save_lost_in_a_two_step_rename_comes_back_new(void)
 {
     interrupt_a_batch();
@@ -330,6 +353,8 @@ int main(int argc, char **argv)
         TEST(the_next_batch_finishes_the_last),
         TEST(a_purge_finishes_the_batch_that_it_must_clear_away),
         TEST(bytes_that_another_program_put_there_since_are_read_and_kept),
+        TEST(a_save_that_is_blanked_meanwhile_can_be_restored_as_the_batch_had_it),
+        TEST(a_backup_that_cannot_be_made_holds_up_no_batch),
         TEST(a_save_lost_in_a_two_step_rename_comes_back_new),
         TEST(a_save_that_another_program_changes_during_a_batch_is_a_conflict),
         TEST(a_running_batch_keeps_out_a_writer_without_the_option),

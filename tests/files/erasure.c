@@ -83,6 +83,22 @@ static bool holds(ks_span bytes, const char *text)
     return false;
 }
 
+/* An erasure that is killed before its scrub leaves such bytes, and no name to find them by. */
+static void an_lmdb_file_is_scrubbed_even_if_it_has_no_such_save(void)
+{
+    if (!needs("lmdb"))
+        return;
+    ks_context *context = fixture_context(
+        "{'stores': {'db': {'plugin': 'lmdb', 'path': 'saves.lmdb'}},"
+        " 'slots': {'game-*': {'store': 'db', 'codec': 'json'}, 'other': {'like': 'game-*'}}}");
+    ks_slot *other = fixture_slot(context, "other");
+    ASSERT_OK(ks_slot_commit(other, fixture_json("'hush'"), &failure));
+    ASSERT_OK(ks_slot_commit(other, fixture_json("1"), &failure));
+    CU_ASSERT(holds(scratch_read("saves.lmdb"), "hush"));
+    erase(context, "game-*");
+    CU_ASSERT_FALSE(holds(scratch_read("saves.lmdb"), "hush"));
+}
+
 /* With this many, some keys are also in branch pages, where they outlast their records. */
 static void no_page_of_an_lmdb_file_keeps_an_erased_name(void)
 {
@@ -112,6 +128,7 @@ int main(int argc, char **argv)
         TEST(the_one_save_beside_a_folder_is_erased_however_long_its_name),
         TEST(erasing_one_save_of_an_interrupted_batch_keeps_the_others_new),
         TEST(the_files_of_a_batch_that_was_never_committed_go_too),
+        TEST(an_lmdb_file_is_scrubbed_even_if_it_has_no_such_save),
         TEST(no_page_of_an_lmdb_file_keeps_an_erased_name),
     };
     return SUITE_RUN("erasure", tests);

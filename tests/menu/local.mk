@@ -9,8 +9,6 @@ tests_menu_libmenu_la_SOURCES = tests/menu/support.c tests/menu/support.h
 tests_menu_libmenu_la_CPPFLAGS = $(TEST_CPPFLAGS)
 MENU_TEST_LIBS = tests/menu/libmenu.la $(STORES_TEST_LIBS)
 
-threaded_tests += tests/menu/test-tasks
-
 test_programs += tests/menu/test-backups
 tests_menu_test_backups_SOURCES = tests/menu/test-backups.c
 tests_menu_test_backups_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -31,10 +29,13 @@ tests_menu_test_order_SOURCES = tests/menu/test-order.c
 tests_menu_test_order_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_menu_test_order_LDADD = $(MENU_TEST_LIBS)
 
+if PLATFORM_POSIX
+threaded_tests += tests/menu/test-tasks
 test_programs += tests/menu/test-tasks
 tests_menu_test_tasks_SOURCES = tests/menu/test-tasks.c
 tests_menu_test_tasks_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_menu_test_tasks_LDADD = $(MENU_TEST_LIBS)
+endif
 
 if CAN_SWEEP_FAULTS
 test_programs += tests/menu/test-allocations

@@ -72,6 +72,18 @@ static void neither_a_handle_nor_a_queued_save_brings_erased_data_back(void)
     ASSERT_TEXT(files_holding(".", "hush"), "");
 }
 
+static void a_stray_folder_in_a_history_is_erased_with_it(void)
+{
+    if (!needs_files())
+        return;
+    ks_context *game = menu_game("");
+    save_json(game, "manual-1", "1");
+    scratch_mkdir("new/.keepsake/manual-1.history/@previews");
+    scratch_write_text("new/.keepsake/manual-1.history/@previews/a", "hush");
+    erased_by(game, "manual-*", 0);
+    ASSERT_TEXT(files_holding(".", "hush"), "");
+}
+
 static void erasing_nothing_creates_nothing(void)
 {
     ASSERT_FAILS(ks_context_erase(menu_game(""), NULL, 0, NULL, &failure), KS_MISUSE, "a pattern");
@@ -280,6 +292,7 @@ int main(int argc, char **argv)
         TEST(slots_that_only_history_holds_are_listed_with_their_titles),
         TEST(erasure_leaves_neither_the_data_nor_the_names),
         TEST(neither_a_handle_nor_a_queued_save_brings_erased_data_back),
+        TEST(a_stray_folder_in_a_history_is_erased_with_it),
         TEST(erasing_nothing_creates_nothing),
         TEST(a_slot_that_cannot_be_erased_spares_no_other),
         TEST(a_former_save_goes_only_with_every_slot_that_was_split_from_it),

@@ -132,7 +132,8 @@ class LocalStorage(Both, BrowserTest):
         tab.ask("add_one", "other-1")
         tab.ask("add_one", "other-1")
         self.assertEqual([row["slot"] for row in tab.ask("list")["results"]], ["other-1", "save"])
-        self.assertEqual(tab.run("localStorage.length"), 4)
+        # Their two keys, and our save, its second copy, its backup and the note of its order.
+        self.assertEqual(tab.run("localStorage.length"), 6)
 
     def test_the_file_backend_says_what_to_do_instead(self):
         game = manifest({"plugin": "file", "root": "saves"})

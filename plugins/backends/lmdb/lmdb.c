@@ -301,7 +301,8 @@ static ks_status lmdb_scrub(void *self, ks_call *call, const char *name, uint32_
 static ks_status lmdb_erase(void *self, ks_call *call, const char *const *names, size_t count,
                             uint32_t timeout_ms, ks_error **err)
 {
-    return count ? scrub_store(self, call, *names, true, timeout_ms, err) : KS_OK;
+    /* One lock covers the whole file, so any name will do. */
+    return scrub_store(self, call, count ? *names : "erasure", true, timeout_ms, err);
 }
 
 static const void *lmdb_find_extension(const char *name)

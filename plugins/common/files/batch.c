@@ -76,22 +76,28 @@ ks_status files_lock_between_batches(ks_call *call, struct files_io *io, const c
     return status;
 }
 
+static ks_status settle(struct files_journal *journal, ks_call *call, struct files_io *io,
+                        files_handle *lock)
+{
+    bool has_folder = false;
+    ks_status status = files_journal_has_folder(journal, io, &has_folder);
+    if (status != KS_OK || !has_folder)
+        return status;
+    status = lock_batches(journal, io, lock);
+    if (status == KS_OK)
+        status = files_batch_recover(journal, call, io);
+    if (status == KS_OK)
+        status = files_remove_folder(io, journal->folder);
+    return status == KS_OK ? files_sync_parent(io, journal->folder) : status;
+}
+
 ks_status files_batch_settle(const char *root, ks_call *call, struct files_io *io)
 {
     struct files_journal journal;
     files_handle lock = FILES_CLOSED;
-    bool has_folder = false;
     ks_status status = files_journal_open(&journal, root);
     if (status == KS_OK)
-        status = files_journal_has_folder(&journal, io, &has_folder);
-    if (status == KS_OK && has_folder)
-        status = lock_batches(&journal, io, &lock);
-    if (status == KS_OK && has_folder)
-        status = files_batch_recover(&journal, call, io);
-    if (status == KS_OK && has_folder)
-        status = files_remove_folder(io, journal.folder);
-    if (status == KS_OK && has_folder)
-        status = files_sync_parent(io, journal.folder);
+        status = settle(&journal, call, io, &lock);
     files_unlock(&lock);
     files_journal_close(&journal);
     return status;
@@ -171,8 +177,9 @@ ks_status files_batch_begin(struct files_txn *txn, ks_call *call, struct files_i
 static ks_status add_step(struct files_journal *journal, struct files_io *io,
                           const struct files_save *save, const struct files_change *change)
 {
-    struct files_digest before;
-    ks_status status = files_digest_file(io, change->path, &before);
+    struct files_digest before = {""};
+    bool is_old_entry = change->entry && change->action == FILES_DROP;
+    ks_status status = is_old_entry ? KS_OK : files_digest_file(io, change->path, &before);
     if (status != KS_OK)
         return status;
     if (!change->entry && strcmp(before.text, save->claimed.text) != 0)

@@ -9,7 +9,10 @@ enum { FILES_DIGEST_SIZE = 16 };
 /* Stands for a link, a folder or a device, which no batch reads through or replaces. */
 #define FILES_NOT_REGULAR "?"
 
-/* Lower-case hex digits; or "" for no file at all; or FILES_NOT_REGULAR. */
+/* Stands for a history entry that is only to be removed, and so need not even be readable. */
+#define FILES_UNREAD "-"
+
+/* Lower-case hex digits; or "" for no file at all; or one of those two. */
 struct files_digest {
     char text[FILES_DIGEST_SIZE + 1];
 };

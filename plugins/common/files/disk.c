@@ -537,7 +537,11 @@ static bool remove_child(void *user, const char *name, const struct files_info *
     if (!strcmp(name, ".") || !strcmp(name, ".."))
         return true;
     char *path = files_path_join(self->folder, name, "");
-    self->status = path ? files_remove(self->io, path) : KS_NO_MEMORY;
+    struct files_info child;
+    bool is_folder = path && !files_os_inspect(path, false, &child) && child.kind == FILES_FOLDER;
+    self->status = !path       ? KS_NO_MEMORY
+                   : is_folder ? files_remove_folder(self->io, path)
+                               : files_remove(self->io, path);
     free(path);
     return self->status == KS_OK;
 }

@@ -113,19 +113,25 @@ static ks_status erase_all(struct erasing *self, const char *const *names, size_
     ks_status status = files_batch_settle(self->root, self->call, &self->io);
     if (status == KS_OK)
         status = files_find_staged(&self->io, self->root, &self->staged);
-    for (size_t i = 0; status == KS_OK && i < count; i++) {
+    if (status != KS_OK)
+        return status;
+    /* One name that cannot be cleared does not spare the others. Only the first failure is told. */
+    for (size_t i = 0; i < count; i++) {
         struct files_save save;
-        self->io = files_txn_io(self->txn, self->io.err);
-        status = files_save_open(self->txn, &self->io, names[i], &save);
-        if (status == KS_OK)
-            status = erase_save(self, &save);
+        self->io = files_txn_io(self->txn, status == KS_OK ? self->io.err : NULL);
+        ks_status result = files_save_open(self->txn, &self->io, names[i], &save);
+        if (result == KS_OK)
+            result = erase_save(self, &save);
         files_save_close(&save);
+        status = status == KS_OK ? result : status;
     }
+    self->io.err = status == KS_OK ? self->io.err : NULL;
     char *hidden = files_path_join(self->root, FILES_HIDDEN_FOLDER, "");
-    if (status == KS_OK)
-        status = sync_if_there(&self->io, hidden);
+    ks_status synced = sync_if_there(&self->io, hidden);
     free(hidden);
-    return status == KS_OK ? sync_if_there(&self->io, self->root) : status;
+    if (synced == KS_OK)
+        synced = sync_if_there(&self->io, self->root);
+    return status == KS_OK ? synced : status;
 }
 
 ks_status files_erase(void *self, ks_call *call, const char *const *names, size_t count,

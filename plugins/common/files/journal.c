@@ -138,6 +138,8 @@ static ks_status digest_step(struct files_io *io, const struct files_step *step,
     free(history);
     if (status == KS_OK && info.kind != FILES_FOLDER)
         *digest = (struct files_digest){FILES_NOT_REGULAR};
+    else if (status == KS_OK && !*step->after && !files_is_absent(path))
+        *digest = (struct files_digest){FILES_UNREAD};
     else if (status == KS_OK || status == KS_MISSING)
         status = files_digest_file(io, path, digest);
     return status;
@@ -151,9 +153,11 @@ ks_status files_step_progress(const struct files_journal *journal, struct files_
     ks_status status = path ? digest_step(io, step, path, &now) : KS_NO_MEMORY;
     free(path);
     /* A file that has gone may have met the first half of a two-step rename. */
-    *progress = !strcmp(now.text, step->after)                  ? FILES_STEP_TAKEN
-                : !*now.text || !strcmp(now.text, step->before) ? FILES_STEP_PENDING
-                                                                : FILES_STEP_OVERTAKEN;
+    bool is_as_before =
+        !*now.text || !strcmp(now.text, step->before) || !strcmp(now.text, FILES_UNREAD);
+    *progress = !strcmp(now.text, step->after) ? FILES_STEP_TAKEN
+                : is_as_before                 ? FILES_STEP_PENDING
+                                               : FILES_STEP_OVERTAKEN;
     return status;
 }
 
