@@ -3,6 +3,7 @@
 
 top=$PWD
 jobs=$(getconf _NPROCESSORS_ONLN)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/keepsake
 # Debian's Emscripten finds its JavaScript tools here, which a Node.js from elsewhere would not.
 export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
 
@@ -47,10 +48,29 @@ build_in() {
 
 # cross_libraries PLATFORM FOLDER: set $libraries to where they are built. The log goes in FOLDER.
 cross_libraries() {
-    libraries=${XDG_CACHE_HOME:-$HOME/.cache}/keepsake/$1
+    libraries=$cache/$1
     mkdir -p "$2"
     echo "Building the libraries in $libraries/, unless they are there"
     quietly "$2/libraries.out" "$top/build-aux/cross-libraries" "$1" "$libraries"
+}
+
+# start_wine FOLDER: in a prefix of its own, until the shell exits. The log goes in FOLDER.
+start_wine() {
+    WINEPREFIX=$(mktemp -d)
+    export WINEPREFIX WINEDEBUG=-all LC_ALL=C.UTF-8
+    # No installers, no menu entries, and no debugger to wait for a person after a crash.
+    export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
+    unset DISPLAY WAYLAND_DISPLAY
+    trap stop_wine EXIT
+    wineserver --persistent
+    quietly "$1/wineboot.out" wine wineboot --init
+}
+
+# The server that these reach is that of $WINEPREFIX, and no other.
+stop_wine() {
+    wineserver --kill || true
+    wineserver --wait
+    rm -rf "$WINEPREFIX"
 }
 
 # check_in FOLDER [MAKE ARGUMENT]...: run the suites, and add up their tests.

@@ -14,4 +14,5 @@ $(cmake_DATA): $(cmake_templates) Makefile
 		$(srcdir)/build-aux/$@.in >$@
 
 EXTRA_DIST += $(cmake_templates) build-aux/build-web build-aux/check-layers \
-	build-aux/common.sh build-aux/cross-libraries build-aux/need-packages build-aux/record-abi
+	build-aux/common.sh build-aux/cross-libraries build-aux/debian-sources \
+	build-aux/need-packages build-aux/record-abi

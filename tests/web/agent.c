@@ -61,7 +61,8 @@ static void note_result(void *user, ks_slot *slot, const ks_error *error)
 
 static ks_status run_contract(const ks_value *request)
 {
-    struct contract contract = {"backend", ks_object_get(request, "plugin"), "/", note_check,
+    const char *kind = ks_value_get_text(request, "/kind", "backend");
+    struct contract contract = {kind, ks_object_get(request, "plugin"), "/", note_check,
                                 .codecs = ks_object_get(request, "codecs")};
     return contract_run(&contract) ? KS_INVALID : KS_OK;
 }
@@ -111,6 +112,9 @@ static ks_status serve(const ks_value *request, ks_value **reply)
     const char *verb = text_in(request, "/do");
     if (strcmp(verb, "open") == 0)
         return open_game(request);
+    if (strcmp(verb, "provide") == 0)
+        return ks_context_provide(context, text_in(request, "/name"),
+                                  ks_object_get(request, "value"), &err);
     if (strcmp(verb, "contract") == 0)
         return run_contract(request);
     if (strcmp(verb, "list") == 0) {

@@ -27,7 +27,7 @@ class Both:
         self.assertEqual([row for row in reply["results"] if row[1] == "failed"], [])
         self.assertEqual(verdicts["a_stale_commit_is_a_conflict"][0], "passed")
         _, codecs = verdicts["it_serves_every_codec"]
-        self.assertIn("with adventure cartridge fxsv json raw", codecs)
+        self.assertIn("with adventure cartridge cbor fxsv json raw", codecs)
         for check, (verdict, detail) in verdicts.items():
             if verdict == "skipped":
                 print(f"\n    SKIPPED {check}: {detail}", end=" ", flush=True)
