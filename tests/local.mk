@@ -74,3 +74,4 @@ include tests/compat/local.mk
 include tests/frozen/local.mk
 include tests/docs/local.mk
 include tests/installed/local.mk
+include tests/sdk/local.mk
