@@ -17,5 +17,5 @@ EXTRA_DIST += $(cmake_templates) build-aux/build-web build-aux/check-layers \
 	build-aux/common.sh build-aux/cross-libraries build-aux/debian-sources \
 	build-aux/need-packages build-aux/record-abi
 
-# For a game's CMake build.
-EXTRA_DIST += CMakeLists.txt build-aux/cmake build-aux/sdk
+# For a game's CMake build, and for the SDK.
+EXTRA_DIST += CMakeLists.txt build-aux/cmake build-aux/make-sdk build-aux/sdk

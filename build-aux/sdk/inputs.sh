@@ -1,8 +1,31 @@
 # shellcheck shell=bash
-# The sources of the libraries, which are fetched once, into $cache.
+# What the SDK is built with and from. Both are fetched once, into $cache.
 # shellcheck disable=SC2034 # It sets variables for the script that sources it.
 # shellcheck source=build-aux/common.sh
 . build-aux/common.sh
+
+platforms=(linux-x86_64 linux-arm64 windows-x86_64 macos-x86_64 macos-arm64 web)
+
+# Put zig on the PATH. It is the compiler for every native platform, and Debian has none.
+need_zig() {
+    local version=0.15.2 package
+    zig_folder=$cache/zig-$version
+    if [ ! -f "$zig_folder/LICENSE" ]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "The SDK is built with conda-forge's zig. Install micromamba, which fetches it." >&2
+            return 1
+        fi
+        echo "Installing zig $version with micromamba, in $zig_folder/"
+        rm -rf "$zig_folder"
+        micromamba create -q -y -p "$zig_folder" -c conda-forge "zig=$version"
+        package=$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$zig_folder"/conda-meta/zig_impl*)
+        mkdir "$zig_folder/alone" # Its bin/ has other programs too.
+        ln -s ../bin/zig "$zig_folder/alone"
+        cp "$package/info/licenses/zig-source/LICENSE" "$zig_folder"
+    fi
+    export PATH=$zig_folder/alone:$PATH
+    export ZIG_GLOBAL_CACHE_DIR=$cache/zig-cache ZIG_LOCAL_CACHE_DIR=$cache/zig-cache
+}
 
 # Set $sources to a folder for KEEPSAKE_SOURCES. Debian 13 has the versions that recipes.cmake pins,
 # with its security fixes. Its archives of them are left there too.
@@ -19,4 +42,21 @@ need_sources() {
         mv libzstd zstd
     )
     mv "$sources.part" "$sources"
+}
+
+# toolchain_for PLATFORM: set $toolchain to the command that configures a CMake project for it.
+toolchain_for() {
+    local target
+    case $1 in
+    linux-x86_64) target=x86_64-linux-gnu.2.17 ;;
+    linux-arm64) target=aarch64-linux-gnu.2.17 ;;
+    macos-x86_64) target=x86_64-macos.11.0 ;;
+    macos-arm64) target=aarch64-macos.11.0 ;;
+    windows-x86_64) target=x86_64-windows-gnu ;;
+    web)
+        toolchain=(emcmake cmake -G Ninja)
+        return
+        ;;
+    esac
+    toolchain=(cmake -G Ninja --toolchain "$top/build-aux/sdk/zig.cmake" "-DZIG_TARGET=$target")
 }

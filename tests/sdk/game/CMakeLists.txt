@@ -1,4 +1,4 @@
-# A stranger's project. It gets Keepsake from a git URL or from a folder.
+# A stranger's project. It gets Keepsake from a git URL, from a folder, or from an unpacked SDK.
 cmake_minimum_required(VERSION 3.18)
 project(delve C)
 
@@ -10,7 +10,16 @@ elseif(FROM_FOLDER)
   find_package(ZLIB REQUIRED)
   set(KEEPSAKE_ZLIB_TARGET ZLIB::ZLIB)
   add_subdirectory(${FROM_FOLDER} keepsake)
+else()
+  find_package(Keepsake 1.0 REQUIRED)
+  if(NOT EMSCRIPTEN) # There the two are one.
+    add_executable(delve-static ${TUTORIAL}/delve.c own-names.c)
+    target_link_libraries(delve-static PRIVATE Keepsake::static)
+  endif()
 endif()
 
 add_executable(delve ${TUTORIAL}/delve.c own-names.c)
 target_link_libraries(delve PRIVATE Keepsake::keepsake)
+if(EMSCRIPTEN)
+  target_link_options(delve PRIVATE -sALLOW_MEMORY_GROWTH -sFORCE_FILESYSTEM)
+endif()
