@@ -17,8 +17,7 @@ void say_text(struct tool *tool, const ks_value *text);
 void say_json(struct tool *tool, const ks_value *value, uint32_t indent);
 void end_line(struct tool *tool);
 
-/* Each adds a column to a row, unless it is given NULL. A summary's bulk is given only by its size.
- */
+/* Each adds a column to a row, unless given NULL. A summary's bulk shows only as its size. */
 void say_summary(struct tool *tool, const ks_value *summary);
 void say_problem(struct tool *tool, const ks_value *problem);
 

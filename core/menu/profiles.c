@@ -178,8 +178,7 @@ static ks_status new_name(const char *name, ks_value **text, ks_error **err)
     return *text ? KS_OK : error_no_memory(err);
 }
 
-/* Whether the number has any history, or saves without a record, that a new player would inherit.
- */
+/* Whether the number has a history, or saves with no record, that a new player would inherit. */
 static ks_status has_remains(ks_context *context, uint32_t id, bool *remain)
 {
     ks_value *report;

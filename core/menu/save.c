@@ -1,5 +1,4 @@
-/* ks_context_save(): saving over a slot, over a family's oldest member, or to its first free one.
- */
+/* ks_context_save(): saving over a slot, or to a family's oldest or first free member. */
 #include "menu.h"
 
 #include <stdlib.h>
@@ -145,8 +144,7 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
     return KS_OK;
 }
 
-/* Only a load tells whether a member is too new, or has just been taken, so each is tried in turn.
- */
+/* Only a load tells that a member is too new, or has just been taken, so each is tried. */
 static ks_status save_over_oldest(struct rotation *rotation, struct attempt *attempt, ks_call *call,
                                   bool gives_way, ks_error **err)
 {
@@ -214,8 +212,7 @@ static ks_status save_task(ks_context *context, const char *target, const ks_val
     if (!(*task = context_task(context, save, target, 0)))
         return KS_OK;
 
-    /* Of more than a rotation holds, the oldest would be saved over anyway. No new slot would be.
-     */
+    /* Past a rotation's size the oldest would be saved over anyway. A new slot never is. */
     uint32_t size = rotation_size(manifest, target);
     (*task)->most_waiting = size > MOST_WAITING          ? size
                             : size || !is_family(target) ? MOST_WAITING

@@ -265,8 +265,7 @@ static bool is_same_save(const struct backup *backup, const struct save *save)
            ks_value_equal(backup->value, save->value, KS_EQUAL_DEFAULT);
 }
 
-/* Search from entry `first` on: to restore over the save `restoring`, or if it is NULL to recover.
- */
+/* Search from entry `first` on, to restore over the save `restoring`, or for NULL to recover. */
 static ks_status search(const struct wiring *wiring, struct txn *txn, const struct history *history,
                         size_t first, const struct save *restoring, struct backup *backup,
                         ks_error **err)

@@ -270,8 +270,7 @@ static ks_status recover(const struct wiring *wiring, struct txn *txn, struct sa
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
-/* Only a save that went from under its own history is lost. Any other was never there, or removed.
- */
+/* A missing save is lost if its second copy is still there. Otherwise it was removed, or is new. */
 static ks_status recover_if_gone(const struct wiring *wiring, struct txn *txn, struct save *save)
 {
     struct entry last;

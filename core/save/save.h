@@ -317,8 +317,7 @@ ks_status meta_apply(const ks_value *edits, ks_value **meta);
 ks_status meta_would_change(const ks_call *call, const ks_value *edits, const ks_value *meta,
                             bool *changes);
 
-/* Whether all that they set is in `meta`. A codec may remake a member, and keep only what it knows.
- */
+/* Whether all that they set is in `meta`. A codec may keep only the members that it knows. */
 ks_status meta_holds(const ks_value *edits, const ks_value *meta, bool *holds);
 
 /* state.c, which has the rules for these three. */

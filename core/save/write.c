@@ -408,8 +408,7 @@ static ks_status each(struct write *write,
     return KS_OK;
 }
 
-/* Set *may_keep_less if the failure could be that of a backup: no room, or a history out of reach.
- */
+/* Set *may_keep_less if the failure could be a backup's: no room, or a history out of reach. */
 static ks_status store(struct write *write, bool *may_keep_less, ks_error **err)
 {
     ks_status status = each(write, keep_history, err); /* The old bytes, and a copy of the new. */
@@ -435,8 +434,7 @@ static bool keep_less(struct write *write)
     return false;
 }
 
-/* A failure may have spoilt the transaction. In a new one, the drafts hold if nothing has changed.
- */
+/* A failure may have spoilt the transaction. The drafts suit a new one if nothing has changed. */
 static bool lock_again(struct write *write, const char **names)
 {
     txn_end(&write->txn);

@@ -89,8 +89,7 @@ template <class Call> Result<> deliver(Call &&make)
     return result;
 }
 
-/* Free a `Request`, having called its finish() with what `make` gives, unless its `owner` has gone.
- */
+/* Give a `Request` what `make` makes, unless its `owner` has gone, and then free it. */
 template <class Request, class Make> void finish(void *user, Make make) noexcept
 {
     std::unique_ptr<Request> request(static_cast<Request *>(user));
@@ -454,8 +453,7 @@ public:
                     kept.get());
     }
 
-    /* The calls of menu.h. An empty pattern is none, and a `done` takes a `const Result<Value> &`.
-     */
+    /* As in menu.h. An empty pattern is none, and a `done` takes a `const Result<Value> &`. */
 
     template <class T>
     Result<Value> save(const std::string &target, const T &data, const Value &summary = {},

@@ -35,8 +35,7 @@ static ks_status each_save(struct finishing *self, save_fn *each)
     return status;
 }
 
-/* Removing an entry, or adding an empty one or a second copy, is not worth holding up a save for.
- */
+/* No save is held up for the removal of an entry, or for an empty one or a second copy. */
 static bool is_dispensable(const struct files_journal *journal, const struct files_step *step)
 {
     struct files_step other;
@@ -187,8 +186,7 @@ static ks_status sync_history(struct finishing *self, const char *name, const ch
     return status;
 }
 
-/* Where files cannot be linked, putting one in place takes room, which second copies can give up.
- */
+/* Where files cannot be linked, putting one in place takes room. Second copies give theirs up. */
 static ks_status free_room(struct finishing *self, const char *name, const char *save)
 {
     struct files_step step;

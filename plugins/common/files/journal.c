@@ -1,5 +1,4 @@
-/* A journal is one line, "keepsake-batch VERSION DIGEST", and then the JSON that has that digest.
- */
+/* A journal is one line, "keepsake-batch VERSION DIGEST", and then the JSON with that digest. */
 #include "journal.h"
 
 #include "path.h"

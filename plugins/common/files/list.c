@@ -176,8 +176,7 @@ static ks_status amend(const struct files_txn *txn, const struct files_journal *
                 : files_pending_saves(journal, io, only, sizes);
 }
 
-/* A batch may be finished while the folder is read, or be committed, so the journal is read twice.
- */
+/* A batch may be committed or finished while the folder is read, so the journal is read twice. */
 static ks_status find_sizes(const struct files_txn *txn, const char *name, ks_value **sizes,
                             ks_error **err)
 {

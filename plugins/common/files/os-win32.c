@@ -438,8 +438,7 @@ void files_os_lock_close(files_handle file)
     files_os_close(file);
 }
 
-/* A file that was removed while open keeps its name on older systems, but cannot be opened by it.
- */
+/* On older systems a file removed while open keeps its name, but cannot be opened by it. */
 files_code files_os_is_named(files_handle file, const char *path, bool *is_named)
 {
     BY_HANDLE_FILE_INFORMATION opened = {0}, named = {0};
