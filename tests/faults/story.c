@@ -182,8 +182,12 @@ enum ending story_ending(const struct story *story, const char *tree)
     struct game game = {0};
     ASSERT_OK(game_open(&game, story, tree));
     enum ending ending = ending_of(game.slots[0], story);
-    if (story->deed == BATCH &&
-        (ending_of(game.slots[1], story) != ending || !listing_agrees(&game)))
+    enum ending other = story->deed == BATCH ? ending_of(game.slots[1], story) : ending;
+    /* A fault may cost one save of a batch its second copy, and not the other. */
+    if (other != ending)
+        ending =
+            (other | ending) == (ENDING_NEW | ENDING_NEW_ALONE) ? ENDING_NEW_ALONE : ENDING_LOST;
+    if (story->deed == BATCH && !listing_agrees(&game))
         ending = ENDING_LOST;
     ks_context_close(game.context, NULL);
     return ending;

@@ -304,8 +304,9 @@ static void a_fault_while_a_killed_batch_is_finished_loses_nothing(void)
             struct stage stage = {&killed_batch, story_prepare(&killed_batch)};
             CU_ASSERT_FATAL(kill_after_rename(&stage, 0, false));
             run_with_fault(&stage, index, faults[i], &struck);
-            CU_ASSERT_EQUAL(story_ending(stage.story, stage.tree), ENDING_NEW);
-            CU_ASSERT(stays_so(stage.story, stage.tree, ENDING_NEW));
+            enum ending ending = story_ending(stage.story, stage.tree);
+            CU_ASSERT(ending & allowed_by(KS_OK, struck < 0 ? 0 : faults[i]));
+            CU_ASSERT(stays_so(stage.story, stage.tree, ending));
         }
         fixture_end();
         fixture_begin();

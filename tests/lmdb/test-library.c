@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const int built_with[] = {MDB_VERSION_MAJOR, MDB_VERSION_MINOR, MDB_VERSION_PATCH};
+static const int next_major[] = {1, 0, 2}, next_layout[] = {0, 9, 90};
 static const int *version = built_with;
 
 /* The backend finds this before the library's own. */
@@ -33,7 +34,7 @@ static void saves_still_load_but_a_write_names_both_versions(void)
     world_fill(&world, world_game());
     ks_span before = scratch_read(WORLD_FILE);
 
-    version = (const int[]){1, 0, 2};
+    version = next_major;
     world_assert_whole(&world, world_game());
     assert_write_fails("it needs LMDB 0.9, and the library here is 1.0.2");
     CU_ASSERT_EQUAL(world_purge(world_game(), 1), KS_UNAVAILABLE);
@@ -42,7 +43,7 @@ static void saves_still_load_but_a_write_names_both_versions(void)
 
 static void no_file_is_made_in_a_layout_that_we_cannot_read(void)
 {
-    version = (const int[]){0, 9, 90};
+    version = next_layout;
     assert_write_fails("the library here is 0.9.90");
     CU_ASSERT(!strstr(scratch_list("."), WORLD_FILE));
 }
