@@ -12,7 +12,7 @@ static const struct {
     const char *name;
     const char *brief;
     const char *value;       /* What it takes, if anything. */
-    const char *commands[4]; /* Those that it belongs to, unless that is all. */
+    const char *commands[5]; /* Those that it belongs to, unless that is all. */
 } flags[FLAG_COUNT] = {
     [FLAG_MANIFEST] = {"--manifest", "-m", "MANIFEST"},
     [FLAG_DEFINE] = {"--define", "-D", "NAME=VALUE"},
@@ -29,7 +29,7 @@ static const struct {
     [FLAG_NEWEST] = {"--newest", .commands = {"list"}},
     [FLAG_SUMMARY] = {"--summary", .value = "JSON", .commands = {"save"}},
     [FLAG_YES] = {"--yes", "-y", .commands = {"erase", "profiles"}},
-    [FLAG_DRY_RUN] = {"--dry-run", .commands = {"migrate", "erase", "profiles"}},
+    [FLAG_DRY_RUN] = {"--dry-run", .commands = {"migrate", "merge", "erase", "profiles"}},
     [FLAG_STRICT] = {"--strict", .commands = {"check"}},
     [FLAG_TIMEOUT] = {"--timeout", .value = "SECONDS", .commands = {"test-plugin"}},
 };

@@ -80,6 +80,23 @@ const struct command commands[] = {
      "it replaces is pinned in history.\n"
      "\n"
      "  --stores  FROM and TO are stores: copy every save, with its history\n"},
+    {"conflicts", "[SLOT]", 0, 1, run_conflicts, print_conflicts,
+     "list rollbacks and conflict copies",
+     "SLOT may be a pattern. Each line tells whether that version is ahead of the save,\n"
+     "behind it or diverged. `keepsake resolve` settles one.\n"},
+    {"resolve", "SLOT CHOICE [FILE]", 2, 3, run_resolve, print_merge,
+     "settle a conflict, keeping the loser in history",
+     "FILE is a conflict copy, which is then removed. With none it is the rollback.\n"
+     "\n"
+     "  keep   keep the stored save\n"
+     "  take   take the other version\n"
+     "  merge  merge the two\n"},
+    {"merge", "SLOT FILE [--dry-run]", 2, 2, run_merge, print_merge,
+     "merge another version into a save",
+     "It prints what changes, and pins both versions. If some place is settled by no\n"
+     "rule, it lists each such place and writes nothing. FILE is left as it is.\n"
+     "\n"
+     "  --dry-run  write nothing\n"},
     {"show", "FILE", 1, 1, run_show, print_show, "recognise and print any save file",
      "It needs no manifest, and migrates nothing.\n"},
     {"diff", "A B", 2, 2, run_diff, print_diff, "list where two files or slots differ",

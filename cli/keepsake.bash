@@ -26,7 +26,7 @@ _keepsake_offer_flags() {
     import) _keepsake_offer --stored ;;
     export) _keepsake_offer --stored --bare ;;
     copy) _keepsake_offer --stores ;;
-    migrate) _keepsake_offer --dry-run ;;
+    migrate | merge) _keepsake_offer --dry-run ;;
     check) _keepsake_offer --strict ;;
     test-plugin) _keepsake_offer --timeout ;;
     esac
@@ -59,9 +59,10 @@ _keepsake() {
     0: | 1:help)
         _keepsake_offer get set unset "do" view save list latest label move profiles erase \
             remove history pin unpin restore reset import export \
-            copy show diff migrate check init plugins test-plugin
+            copy conflicts resolve merge show diff migrate check init plugins test-plugin
         ;;
     1:profiles) _keepsake_offer add switch rename erase ;;
+    2:resolve) _keepsake_offer keep take merge ;;
     1:test-plugin) _keepsake_offer backend filter codec schema ;;
     2:test-plugin)
         _keepsake_offer_lines < <("$tool" plugins 2>/dev/null |

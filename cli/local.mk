@@ -8,6 +8,7 @@ cli_keepsake_LDADD = $(CONTRACT_LIBS) libkeepsake.la
 cli_keepsake_SOURCES = \
 	cli/arguments.c cli/arguments.h \
 	cli/commands.c cli/commands.h \
+	cli/commands/cloud.c \
 	cli/commands/diff.c \
 	cli/commands/history.c \
 	cli/commands/init.c \

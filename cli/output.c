@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum escaping { ESCAPE_INVALID, ESCAPE_ALL_BUT_LINES, ESCAPE_ALL };
 
@@ -192,6 +193,15 @@ void say_summary(struct tool *tool, const ks_value *summary)
     else
         report(tool, KS_NO_MEMORY);
     ks_value_release(brief);
+}
+
+void say_time(struct tool *tool, const ks_value *milliseconds)
+{
+    time_t seconds = (time_t)(ks_value_get_i64(milliseconds, "", 0) / 1000);
+    const struct tm *parts = milliseconds ? gmtime(&seconds) : NULL;
+    char text[sizeof "2026-12-31 23:59:59"];
+    if (parts && strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", parts))
+        say(tool, "  %s UTC", text);
 }
 
 void say_problem(struct tool *tool, const ks_value *problem)

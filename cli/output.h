@@ -19,6 +19,7 @@ void end_line(struct tool *tool);
 
 /* Each adds a column to a row, unless given NULL. A summary's bulk shows only as its size. */
 void say_summary(struct tool *tool, const ks_value *summary);
+void say_time(struct tool *tool, const ks_value *milliseconds);
 void say_problem(struct tool *tool, const ks_value *problem);
 
 /* Put tool->output to the user as a question, on standard error. Returns whether they said yes. */

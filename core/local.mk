@@ -53,7 +53,9 @@ core_libcore_la_SOURCES = \
 	core/store/txn.c \
 	core/store/users.c \
 	core/save/save.h \
+	core/save/sync.h \
 	core/save/backups.c \
+	core/save/copies.c \
 	core/save/erase.c \
 	core/save/export.c \
 	core/save/format.c \
@@ -62,6 +64,8 @@ core_libcore_la_SOURCES = \
 	core/save/load.c \
 	core/save/meta.c \
 	core/save/order.c \
+	core/save/rollback.c \
+	core/save/runs.c \
 	core/save/sealing.c \
 	core/save/sharing.c \
 	core/save/state.c \
@@ -93,8 +97,14 @@ core_libcore_la_SOURCES = \
 	core/menu/latest.c \
 	core/menu/profiles.c \
 	core/menu/save.c \
+	core/cloud/cloud.h \
+	core/cloud/combine.c \
+	core/cloud/conflicts.c \
+	core/cloud/merge.c \
+	core/cloud/resolve.c \
 	core/platform/platform.h \
 	portable/endian.h \
+	portable/entropy.h \
 	portable/try.h \
 	portable/xxh64.h
 
@@ -138,6 +148,7 @@ pkginclude_HEADERS = \
 	include/keepsake/batch.h \
 	include/keepsake/buffer.h \
 	include/keepsake/call.h \
+	include/keepsake/cloud.h \
 	include/keepsake/codec.h \
 	include/keepsake/compare.h \
 	include/keepsake/context.h \

@@ -3,7 +3,6 @@
 #include "output.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 static ks_status remove_save(struct tool *tool, ks_slot *slot)
 {
@@ -24,15 +23,6 @@ static ks_status history(struct tool *tool, ks_slot *slot)
 ks_status run_history(struct tool *tool)
 {
     return with_slot(tool, tool->args[0], OPEN_UNREAD, history);
-}
-
-static void say_time(struct tool *tool, const ks_value *milliseconds)
-{
-    time_t seconds = (time_t)(ks_value_get_i64(milliseconds, "", 0) / 1000);
-    const struct tm *parts = milliseconds ? gmtime(&seconds) : NULL;
-    char text[sizeof "2026-12-31 23:59:59"];
-    if (parts && strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", parts))
-        say(tool, "  %s UTC", text);
 }
 
 void print_history(struct tool *tool, const ks_value *result)

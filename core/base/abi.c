@@ -143,6 +143,9 @@ OFFSET(ks_backend_erasure, list, 0, 0, 0);
 OFFSET(ks_backend_erasure, run, 8, 4, 4);
 SIZE(ks_backend_erasure, 16, 8, 8);
 
+OFFSET(ks_backend_copies, originals, 0, 0, 0);
+SIZE(ks_backend_copies, 8, 4, 4);
+
 OFFSET(ks_backend_quota, bytes, 0, 0, 0);
 SIZE(ks_backend_quota, 8, 8, 8);
 
@@ -190,6 +193,17 @@ SIZE(ks_schema, 128, 72, 72);
 
 OFFSET(ks_schema_losses, report, 0, 0, 0);
 SIZE(ks_schema_losses, 8, 4, 4);
+
+OFFSET(ks_merge_place, at, 0, 0, 0);
+OFFSET(ks_merge_place, mine, 8, 4, 4);
+OFFSET(ks_merge_place, theirs, 16, 8, 8);
+OFFSET(ks_merge_place, ancestor, 24, 12, 12);
+OFFSET(ks_merge_place, has_ancestor, 32, 16, 16);
+SIZE(ks_merge_place, 40, 20, 20);
+
+OFFSET(ks_schema_merge, has_rules, 0, 0, 0);
+OFFSET(ks_schema_merge, settle, 8, 4, 4);
+SIZE(ks_schema_merge, 16, 8, 8);
 
 OFFSET(ks_packed, type, 0, 0, 0);
 OFFSET(ks_packed, count, 8, 4, 4);

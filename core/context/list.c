@@ -28,7 +28,7 @@ static bool is_whole(const struct wiring *wiring, ks_call *call)
 static ks_status examine(const struct wiring *wiring, ks_call *call, uint32_t flags,
                          struct save *save, uint64_t *size)
 {
-    bool has_header = header_read(wiring, call, NULL, size);
+    bool has_header = header_read(wiring, call, size);
     ks_value *header = has_header ? ks_value_retain(call->meta) : NULL;
     if (has_header && !(flags & KS_LIST_LOAD) && (*size > SMALL_SAVE || is_whole(wiring, call))) {
         save->meta = header;
@@ -91,7 +91,7 @@ static ks_status examine_removed(const struct wiring *wiring, ks_call *call, str
     *is_removed = last < history.count;
     if (status == KS_OK && *is_removed) {
         *size = history.entries[last].size;
-        status = entry_meta(wiring, call, &history.entries[last]);
+        status = entry_meta(wiring, &(struct txn){call}, &history.entries[last]);
         value_assign(&save->meta, call->meta);
     }
     history_free(&history);
@@ -119,11 +119,10 @@ static ks_status fill_row(const struct wiring *wiring, ks_call *call, uint32_t f
     if (status == KS_OK && is_listed && !(row->value = describe_save(wiring, &save, size)))
         status = KS_NO_MEMORY;
 
-    uint64_t noted = 0;
+    row->order = order_of(save.meta);
     if (status == KS_OK && flags & KS_LIST_NEWEST_FIRST && save.content.exists &&
-        order_noted(wiring, &(struct txn){call}, &noted, NULL) == KS_NO_MEMORY)
+        order_of_save(wiring, &(struct txn){call}, save.meta, &row->order, NULL) == KS_NO_MEMORY)
         status = KS_NO_MEMORY;
-    row->order = noted > order_of(save.meta) ? noted : order_of(save.meta);
     save_clear(&save);
     return status;
 }

@@ -1,6 +1,8 @@
 /* ks_context_erase(): "delete my data". One slot that cannot be erased does not save the others. */
 #include "menu.h"
 
+#include "save/sync.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,10 +28,17 @@ struct erasure {
 
 /* One pattern's worth of slots, which are a profile's if there is a `profile`. */
 struct selection {
-    const ks_value *slots;
+    ks_value *slots;
+    ks_value *copies; /* Their conflict copies. */
     const char *profile;
     const ks_value *as_another; /* The variables of some other profile. */
 };
+
+static void selection_clear(struct selection *selection)
+{
+    ks_value_release(selection->copies);
+    ks_value_release(selection->slots);
+}
 
 static ks_status note_failure(struct erasure *erasure, ks_call *call, ks_status status,
                               ks_error **err)
@@ -60,11 +69,17 @@ static ks_status note_swept(struct erasure *erasure, struct store *store, const 
 
 /* An erasure that was interrupted may have left a store no names, and yet bytes to scrub. */
 static ks_status find_erasable(struct erasure *erasure, ks_call *call, const char *pattern,
-                               ks_value **slots, ks_error **err)
+                               struct selection *selection, ks_error **err)
 {
     const struct manifest *manifest = &call->host->manifest;
     const ks_value *keys = manifest_slots(manifest);
-    ks_status status = slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, slots, err);
+    ks_status status =
+        slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, &selection->slots, err);
+    if (status == KS_OK)
+        status = note_failure(erasure, call,
+                              copies_matching(erasure->stores, call, pattern, &selection->copies,
+                                              &selection->slots, err),
+                              err);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++) {
         if (!is_family(key_at(keys, i)) || !pattern_reaches(manifest, pattern, key_at(keys, i)))
             continue;
@@ -127,6 +142,31 @@ static ks_status erase_locations(struct erasure *erasure, const struct wiring *w
                          ks_value_new_null());
 }
 
+/* Under a name that a slot could have, a copy may after all be one. It goes only as that slot. */
+static ks_status erase_copy(struct erasure *erasure, const struct wiring *wiring, ks_call *call,
+                            const char *name, bool *found, ks_error **err)
+{
+    struct location copy;
+    ks_value *users = NULL;
+    ks_status status = location_named(&copy, wiring->locations->store, name);
+    if (status == KS_OK)
+        status = location_users(erasure->stores, call, &copy, &users);
+    const char *slot = ks_value_get_text(users, "/0/slot", NULL);
+    if (status == KS_OK && slot)
+        status = ks_call_warn_at(call, NULL,
+                                 "slot \"%s\" seems to be a conflict copy of \"%s\", and is erased "
+                                 "only if the pattern covers it",
+                                 slot, wiring->slot.text);
+    else if (status == KS_OK)
+        status =
+            location_erase(&copy, call, erasure->is_real ? ERASE_ALL : ERASE_NOTHING, found, err);
+    if (status == KS_OK && !slot)
+        status = note_swept(erasure, copy.store, name);
+    ks_value_release(users);
+    location_close(&copy);
+    return status;
+}
+
 static ks_status report_erased(struct erasure *erasure, const char *slot, const char *profile)
 {
     ks_member members[] = {{"slot", ks_value_new_text(slot)},
@@ -154,7 +194,11 @@ static ks_status erase_slot(struct erasure *erasure, const struct selection *sel
     if (status == KS_OK && selection->profile)
         status = wiring_open_as(&anothers, erasure->stores, call, selection->as_another, slot, err);
     drop_erased_heirs(&wiring, selection->slots);
-    if (status == KS_OK && !is_among(wiring.locations, &anothers))
+    bool is_own = status == KS_OK && !is_among(wiring.locations, &anothers);
+    const ks_value *copies = ks_object_get(selection->copies, slot);
+    for (size_t i = 0; is_own && status == KS_OK && i < ks_value_count(copies); i++)
+        status = erase_copy(erasure, &wiring, call, text_of(ks_value_at(copies, i)), &found, err);
+    if (status == KS_OK && is_own)
         status = wiring_error(&wiring,
                               erase_locations(erasure, &wiring, &anothers, call, &found, err), err);
     if (status == KS_OK && found)
@@ -173,26 +217,26 @@ static ks_status erase_saves_of(struct erasure *erasure, ks_call *call, const ch
                                 ks_error **err)
 {
     ks_value *own = ks_value_retain(call->provided), *as_another = ks_value_retain(own);
-    ks_value *slots = NULL;
     ks_status status = define_profile(&call->provided, profile);
     if (status == KS_OK)
         status = define_profile(&as_another, strcmp(profile, NO_PROFILE) != 0 ? NO_PROFILE : "1");
+    struct selection selection = {.profile = profile, .as_another = as_another};
     if (status == KS_OK)
-        status = find_erasable(erasure, call, "*", &slots, err);
-    struct selection selection = {slots, profile, as_another};
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
-        status = note_failure(erasure, call,
-                              erase_slot(erasure, &selection, call, key_at(slots, i), err), err);
+        status = find_erasable(erasure, call, "*", &selection, err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(selection.slots); i++)
+        status = note_failure(
+            erasure, call, erase_slot(erasure, &selection, call, key_at(selection.slots, i), err),
+            err);
     value_assign(&call->provided, own);
     ks_value_release(own);
     ks_value_release(as_another);
-    ks_value_release(slots);
+    selection_clear(&selection);
     return status;
 }
 
 /* A profile's record goes last, so that the profile is listed for as long as any of it is left. */
-static ks_status erase_named(struct erasure *erasure, ks_call *call, const ks_value *slots,
-                             const char *slot, ks_error **err)
+static ks_status erase_named(struct erasure *erasure, ks_call *call,
+                             const struct selection *selection, const char *slot, ks_error **err)
 {
     struct host *host = call->host;
     const char *profile = is_slot_name(slot) ? profile_of(&host->manifest, slot) : NULL;
@@ -201,7 +245,7 @@ static ks_status erase_named(struct erasure *erasure, ks_call *call, const ks_va
         TRY(erase_saves_of(erasure, call, profile, err));
     if (erasure->failures > failures)
         return KS_OK;
-    TRY(erase_slot(erasure, &(struct selection){slots}, call, slot, err));
+    TRY(erase_slot(erasure, selection, call, slot, err));
     bool was_current =
         profile && !strcmp(profile, ks_value_get_text(call->provided, "/" PROFILE_VARIABLE, ""));
     return was_current && erasure->is_real
@@ -238,12 +282,13 @@ static ks_status erase(struct erasure *erasure, ks_call *call, const char *patte
         return KS_NO_MEMORY;
     TRY(pattern_check(&call->host->manifest, pattern, err));
     TRY(stand_in_for_profile(erasure, call, pattern));
-    ks_value *slots;
-    ks_status status = find_erasable(erasure, call, pattern, &slots, err);
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++)
-        status = note_failure(erasure, call,
-                              erase_named(erasure, call, slots, key_at(slots, i), err), err);
-    ks_value_release(slots);
+    struct selection selection = {0};
+    ks_status status = find_erasable(erasure, call, pattern, &selection, err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(selection.slots); i++)
+        status = note_failure(
+            erasure, call, erase_named(erasure, call, &selection, key_at(selection.slots, i), err),
+            err);
+    selection_clear(&selection);
     for (struct swept *swept = erasure->swept; erasure->is_real && swept; swept = swept->next)
         if (status == KS_OK)
             status = note_failure(erasure, call,

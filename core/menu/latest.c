@@ -1,6 +1,8 @@
 /* ks_context_latest(): the save that Continue loads. */
 #include "menu.h"
 
+#include "save/sync.h"
+
 #include <stdlib.h>
 
 ks_status rank_find(struct rank *rank, const struct wiring *wiring, ks_call *call,
@@ -79,8 +81,16 @@ static ks_status add_rank(struct search *search, const struct wiring *wiring, ks
     ks_status status = rank_find(rank, wiring, call, &problem);
     if (problem)
         TRY(pass_over(search, problem));
-    bool is_stale = false;
+    /* Such a slot may have held the newest save, whichever is newest now. */
+    ks_value *rollback = NULL;
+    value_assign(&call->warnings, NULL);
     if (rank->status == KS_OK)
+        TRY(rollback_look(wiring, call, &rollback));
+    if (rollback)
+        warnings_add(&search->warnings, call->warnings);
+    bool is_stale = false, is_explained = rollback;
+    ks_value_release(rollback);
+    if (rank->status == KS_OK && !is_explained)
         TRY(order_is_stale(wiring, call, &is_stale));
     if (is_stale)
         TRY(list_format(

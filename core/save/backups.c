@@ -85,9 +85,10 @@ ks_status entry_load(const struct wiring *wiring, struct txn *txn, const struct 
 
 /* Describing */
 
-ks_status entry_meta(const struct wiring *wiring, ks_call *call, const struct entry *entry)
+ks_status entry_meta(const struct wiring *wiring, struct txn *txn, const struct entry *entry)
 {
-    if (header_read(wiring, call, entry, &(uint64_t){0}))
+    ks_call *call = txn->call;
+    if (header_read_at(wiring, txn, entry->location, entry->name.text, &(uint64_t){0}))
         return KS_OK;
     bool may_have_meta = false;
     for (size_t i = 0; i < wiring->format_count; i++)
@@ -95,8 +96,7 @@ ks_status entry_meta(const struct wiring *wiring, ks_call *call, const struct en
                          format_stores(&wiring->formats[i], "summary");
     struct backup backup = {0};
     ks_value *warnings = ks_value_retain(call->warnings);
-    ks_status status =
-        may_have_meta ? entry_load(wiring, &(struct txn){call}, entry, &backup, NULL) : KS_MISSING;
+    ks_status status = may_have_meta ? entry_load(wiring, txn, entry, &backup, NULL) : KS_MISSING;
     if (status != KS_OK)
         value_assign(&call->meta, wiring->no_meta);
     value_assign(&call->warnings, warnings);
@@ -133,7 +133,7 @@ static ks_status describe(const struct wiring *wiring, ks_call *call, const stru
         return KS_NO_MEMORY;
     if (label)
         TRY(add_label(wiring, call, label, row));
-    TRY(entry_meta(wiring, call, entry));
+    TRY(entry_meta(wiring, &(struct txn){call}, entry));
     static const char *const shown[] = {"time", "summary"};
     for (size_t i = 0; i < COUNT(shown); i++)
         if (ks_object_get(call->meta, shown[i]))
@@ -250,13 +250,13 @@ static bool ends_search(ks_status status)
 
 /*
  * A value that was never saved may have been made from the default, while the save did not load.
- * And what another handle held may be older than the backups before it.
+ * What another handle held may be older than the backups before it, and a copy was never the save.
  */
 static bool can_stand_in(const struct entry *entry, const struct save *restoring)
 {
     if (entry->cause == CAUSE_UNSAVED)
         return restoring && !restoring->problem;
-    return restoring || entry->cause != CAUSE_HELD;
+    return restoring || (entry->cause != CAUSE_HELD && entry->cause != CAUSE_COPY);
 }
 
 static bool is_same_save(const struct backup *backup, const struct save *save)

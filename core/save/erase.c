@@ -6,6 +6,7 @@
 struct sweep {
     bool only_looks;
     bool leaves_tombstone;
+    bool leaves_order;
     bool takes_all; /* The save too, and what is needed only for as long as there is one. */
     ks_value *entries;
     bool has_save;
@@ -37,7 +38,7 @@ static ks_status look(struct sweep *sweep, struct txn *txn, const struct locatio
     for (size_t i = 0; status == KS_OK && i < history.count; i++)
         status = add_entry(sweep, history.entries[i].name.text, 0);
     for (size_t i = 0; status == KS_OK && i < history.note_count; i++)
-        if (history.notes[i].note != NOTE_ORDER)
+        if (history.notes[i].note != NOTE_ORDER || !sweep->leaves_order)
             status = add_entry(sweep, history.notes[i].name.text, 0);
     history_free(&history);
     return status;
@@ -114,7 +115,8 @@ static ks_status purge_location(const struct wiring *wiring, ks_call *call,
     TRY(former_must_stay(wiring, call, location, &stays, err));
     if (stays)
         return KS_OK;
-    TRY(sweep_location((struct sweep){0}, location, call, &(bool){0}, err));
+    TRY(sweep_location((struct sweep){.leaves_order = wiring->notes_order}, location, call,
+                       &(bool){0}, err));
     TRY(location_scrub(location, call, err));
     return history_unmark(location, call, UNSCRUBBED, err);
 }

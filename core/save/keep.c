@@ -1,7 +1,15 @@
 /* What a write puts in history: pins, the save that it replaces, and a second copy of its own. */
-#include "save.h"
+#include "sync.h"
 
 #include "platform/platform.h"
+
+/* Whether the write begins a run, in a slot whose schema could merge from what it replaces. */
+static bool keeps_base(const struct draft *draft)
+{
+    const struct wiring *wiring = draft->wiring;
+    return draft->place == 1 && draft->stored.state == KS_STATE_LOADED && wiring->merge &&
+           wiring->merge->has_rules(wiring->schema.self);
+}
 
 /* What the write is about to replace, and why that is to be kept. With no cause, it is not. */
 static struct addition replaced_save(const struct draft *draft, bool keeps_backups)
@@ -13,7 +21,7 @@ static struct addition replaced_save(const struct draft *draft, bool keeps_backu
         .cause = draft->pin ? draft->pin : stored->pin,
         .is_the_save = stored->location == draft->wiring->locations,
     };
-    if (!old.cause && keeps_backups && !draft->needs_no_backup)
+    if (!old.cause && keeps_backups && (!draft->needs_no_backup || keeps_base(draft)))
         old.cause = CAUSE_SAVE;
     /* A blank file holds nothing to keep, and bytes elsewhere that cannot be read stay there. */
     if (old.cause && stored->state != KS_STATE_MISSING &&
@@ -22,22 +30,31 @@ static struct addition replaced_save(const struct draft *draft, bool keeps_backu
     return old;
 }
 
-/* The last backup of a save that has vanished or does not load must outlast the next autosaves. */
-static ks_status read_orphan(struct txn *txn, const struct draft *draft,
-                             const struct history *history, struct content *orphan, ks_error **err)
+/* The last write must outlast the next autosaves, unless the stored save has all that it had. */
+static ks_status read_last_write(struct write *write, struct draft *draft,
+                                 const struct history *history, enum cause *cause, ks_error **err)
 {
-    content_assign(orphan, (struct content){0});
-    if (save_has_value(&draft->stored) || draft->intent == DRAFT_ONLY_PINS || history->count == 0)
+    const struct wiring *wiring = draft->wiring;
+    const struct entry *last = history_last_write(history);
+    *cause = CAUSE_ORPHANED;
+    content_assign(&draft->last_write, (struct content){0});
+    if (draft->intent == DRAFT_ONLY_PINS)
         return KS_OK;
-    const struct entry *newest = history->entries, *end = newest + history->count;
-    while (newest < end && (newest->cause == CAUSE_UNSAVED || newest->cause == CAUSE_HELD))
-        newest++;
-    if (newest == end || newest->cause != CAUSE_SAVE || newest->is_sealed ||
-        newest->location != draft->wiring->locations)
+    if (save_has_value(&draft->stored)) {
+        struct rollback rollback;
+        ks_status status =
+            rollback_find(wiring, &write->txn, history, &draft->stored, &rollback, err);
+        bool has_room = write->keeping == KEEP_BACKUPS;
+        *cause = rollback.cause;
+        last = *cause == CAUSE_ROLLBACK || (*cause && has_room) ? rollback.entry : NULL;
+        rollback_clear(&rollback);
+        TRY(status == KS_UNAVAILABLE && !has_room ? error_clear(err) : status);
+    }
+    if (!last || last->is_sealed || last->location != wiring->locations)
         return KS_OK;
-    ks_status status = txn_read(txn, newest->location, newest->name.text, draft->wiring->max_stored,
-                                NULL, orphan, err);
-    orphan->exists = orphan->bytes;
+    ks_status status = txn_read(&write->txn, last->location, last->name.text, wiring->max_stored,
+                                NULL, &draft->last_write, err);
+    draft->last_write.exists = draft->last_write.bytes;
     return status == KS_DAMAGED || status == KS_TOO_LARGE ? error_clear(err) : status;
 }
 
@@ -56,9 +73,11 @@ static ks_status keep_entries(struct write *write, struct draft *draft, struct h
                               struct addition replaced, bool keeps_backups, ks_error **err)
 {
     bool replaces = draft->intent != DRAFT_ONLY_PINS;
-    TRY(read_orphan(&write->txn, draft, history, &draft->orphan, err));
+    enum cause cause;
+    TRY(read_last_write(write, draft, history, &cause, err));
     const struct addition additions[] = {
-        {CAUSE_ORPHANED, draft->orphan},
+        {cause, draft->last_write},
+        {CAUSE_COPY, draft->other},
         {CAUSE_RECOVERED, replaces ? draft->stored.backup : (struct content){0}},
         {CAUSE_HELD, draft->state->lost},
         replaced,
@@ -69,21 +88,28 @@ static ks_status keep_entries(struct write *write, struct draft *draft, struct h
         change.replaced = draft->stored.content;
     if (draft->intent == DRAFT_PUTS && keeps_backups)
         change.copy = draft->next.content;
+    change.keeps_base = change.copy.exists && keeps_base(draft);
     return history_keep(&write->txn, draft->wiring->locations, history, &change, err);
+}
+
+/* Even where a header has the order, the note tells this machine's save from any other. */
+static bool notes_writes(const struct wiring *wiring)
+{
+    return wiring->notes_order || wiring->retention.newest > 0;
 }
 
 static ks_status note_order(struct txn *txn, const struct draft *draft,
                             const struct history *history, ks_error **err)
 {
     const struct wiring *wiring = draft->wiring;
-    bool is_due = draft->intent == DRAFT_PUTS && wiring->notes_order;
-    uint64_t order = 0;
-    if (is_due && draft->keeps_time)
+    uint64_t order = order_of(draft->next.meta);
+    bool is_due = draft->intent == DRAFT_PUTS && notes_writes(wiring);
+    if (is_due && wiring->notes_order && draft->keeps_time)
         TRY(history_order(history, txn, wiring->max_stored, &order, err));
-    else if (is_due)
+    else if (is_due && wiring->notes_order)
         order = order_next(wiring->stores, (uint64_t)clock_unix_ms());
     struct name name =
-        order ? order_note_name(order, blob_span(draft->next.content.bytes)) : (struct name){""};
+        is_due ? order_note_name(order, blob_span(draft->next.content.bytes)) : (struct name){""};
     return history_set_note(txn, wiring->locations, history, NOTE_ORDER, name, err);
 }
 
@@ -102,7 +128,7 @@ bool draft_keeps(const struct draft *draft, enum keeping what)
 {
     const struct wiring *wiring = draft->wiring;
     bool is_wanted = what == KEEP_BACKUPS ? wiring->retention.newest > 0
-                                          : wiring->notes_order || draft->restored;
+                                          : notes_writes(wiring) || draft->restored;
     return draft->intent == DRAFT_PUTS && is_wanted;
 }
 
@@ -111,18 +137,19 @@ ks_status keep_history(struct write *write, struct draft *draft, ks_error **err)
     bool keeps_backups = write->keeping >= KEEP_BACKUPS && draft_keeps(draft, KEEP_BACKUPS);
     bool keeps_notes = write->keeping >= KEEP_NOTES && draft_keeps(draft, KEEP_NOTES);
     struct addition replaced = replaced_save(draft, keeps_backups);
-    draft->has_pinned = replaced.cause > CAUSE_SAVE || draft->state->lost.exists;
+    draft->has_pinned =
+        replaced.cause > CAUSE_SAVE || draft->state->lost.exists || draft->other.exists;
     bool needs_history = draft->has_pinned || keeps_backups || keeps_notes;
-    /* An orphan is a pin too, but only the history can say whether there is one. */
-    bool may_have_orphan = draft_keeps(draft, KEEP_BACKUPS) && !save_has_value(&draft->stored);
-    if (!needs_history && !may_have_orphan)
+    /* The last write may need a pin too, but only the history can say. */
+    bool may_pin = draft_keeps(draft, KEEP_BACKUPS);
+    if (!needs_history && !may_pin)
         return KS_OK;
 
     struct history history = {0};
     ks_status status = read_history(&write->txn, draft->wiring, &history, err);
     if (status == KS_UNAVAILABLE && !needs_history)
         status = error_clear(err);
-    if (status == KS_OK && (draft->has_pinned || keeps_backups || may_have_orphan))
+    if (status == KS_OK && (draft->has_pinned || may_pin))
         status = keep_entries(write, draft, &history, replaced, keeps_backups, err);
     if (status == KS_OK && draft->intent != DRAFT_ONLY_PINS && write->keeping >= KEEP_NOTES)
         status = keep_notes(&write->txn, draft, &history, err);

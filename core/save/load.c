@@ -1,5 +1,5 @@
 /* The one load path: find the bytes, decode and validate them, and recover if they are damaged. */
-#include "save.h"
+#include "sync.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +11,7 @@ void save_assign(struct save *save, const struct save *from)
     value_assign(&save->meta, from->meta);
     value_assign(&save->changes, from->changes);
     value_assign(&save->provided, from->provided);
+    value_assign(&save->rollback, from->rollback);
     content_assign(&save->content, from->content);
     content_assign(&save->backup, from->backup);
     *save = *from;
@@ -30,6 +31,7 @@ void save_set_default(struct save *save, const struct wiring *wiring, ks_state s
     value_assign(&save->value, wiring->initial);
     value_assign(&save->meta, NULL);
     value_assign(&save->changes, NULL);
+    value_assign(&save->rollback, NULL);
 }
 
 static enum cause pin_for(const ks_value *changes)
@@ -186,7 +188,7 @@ static ks_status last_entry(const struct wiring *wiring, struct txn *txn, struct
     ks_status status = backups_read(wiring, txn, &history, err);
     last->cause = CAUSE_COUNT;
     for (size_t i = history.count; i-- > 0;)
-        if (history.entries[i].cause != CAUSE_UNSAVED)
+        if (history.entries[i].cause != CAUSE_UNSAVED && history.entries[i].cause != CAUSE_COPY)
             *last = history.entries[i];
     history_free(&history);
     return status;
@@ -352,13 +354,14 @@ static ks_status warn_if_hidden(const struct wiring *wiring, struct txn *txn,
                            wiring->slot.text, text_of(former->name), former->store->name);
 }
 
-ks_status load_warnings(const struct wiring *wiring, ks_call *call, const struct save *save)
+ks_status load_warnings(const struct wiring *wiring, ks_call *call, struct save *save)
 {
     struct txn none = {call};
     if (save->state == KS_STATE_REFUSED && !save->content.exists)
         return KS_OK;
     if (save->state == KS_STATE_MISSING)
         TRY(warn_if_vanished(wiring, &none));
+    TRY(rollback_notice(wiring, &none, save));
     const struct location *end = wiring->locations + wiring->location_count;
     for (const struct location *former = save->location + 1; former < end; former++)
         TRY(warn_if_hidden(wiring, &none, former));

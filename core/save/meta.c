@@ -21,9 +21,11 @@ static const char *objection_to(const char *pointer, const ks_value *item)
     if (!*pointer)
         return "set its members one by one";
     struct name member = member_of(pointer);
-    if (!strcmp(member.text, "generation") || !strcmp(member.text, "id") ||
-        !strcmp(member.text, "ancestors"))
-        return "each write sets that itself";
+    static const char *const stamped[] = {"generation", "id",  "ancestors",
+                                          "runs",       "run", "written_as"};
+    for (size_t i = 0; i < COUNT(stamped); i++)
+        if (!strcmp(member.text, stamped[i]))
+            return "each write sets that itself";
     bool is_a_time =
         !strcmp(pointer, "/time") && ks_value_kind(item) & (KS_KIND_NULL | KS_KINDS_NUMBER);
     if (!strcmp(member.text, "time") && !is_a_time)

@@ -3,8 +3,8 @@
  * earlier has a higher one: then it is just above that. So a clock that is set back changes
  * nothing.
  *
- * Meta has an "order" only where that differs from its "time". Where no header holds these, a note
- * in the slot's history does.
+ * Meta has an "order" only where that differs from its "time". Where no header holds these, the
+ * note that each write leaves in the slot's history serves.
  */
 #include "save.h"
 
@@ -85,6 +85,17 @@ ks_status order_noted(const struct wiring *wiring, struct txn *txn, uint64_t *or
     return status;
 }
 
+ks_status order_of_save(const struct wiring *wiring, struct txn *txn, const ks_value *meta,
+                        uint64_t *order, ks_error **err)
+{
+    uint64_t noted = 0;
+    *order = order_of(meta);
+    if (wiring->notes_order || *order == 0)
+        TRY(order_noted(wiring, txn, &noted, err));
+    *order = higher(*order, noted);
+    return KS_OK;
+}
+
 /* A damaged header hides the order, but recovery may find it in the second copy. */
 static ks_status order_loaded(const struct wiring *wiring, ks_call *call, uint64_t *order,
                               ks_error **err)
@@ -102,7 +113,7 @@ static ks_status read_order(const struct wiring *wiring, ks_call *call, bool may
                             uint64_t *order, ks_error **err)
 {
     struct txn none = {call};
-    bool has_header = header_read(wiring, call, NULL, &(uint64_t){0}), exists;
+    bool has_header = header_read(wiring, call, &(uint64_t){0}), exists;
     *order = has_header ? order_of(call->meta) : 0;
     if (has_header && !wiring->notes_order)
         return KS_OK;

@@ -93,7 +93,8 @@ struct wiring {
     struct heir *heirs;
     uint64_t max_stored; /* The most that any of the formats could load. */
     struct instance schema;
-    const ks_schema_losses *losses; /* The schema's extension, if it has that. */
+    const ks_schema_losses *losses; /* The schema's extensions, if it has them. */
+    const ks_schema_merge *merge;
     ks_check_fn *check;
     void *check_user;
 
@@ -146,6 +147,7 @@ struct save {
     ks_value *meta;
     ks_value *changes;
     ks_value *provided; /* What the game had registered when the bytes were loaded. */
+    ks_value *rollback; /* What ks_slot_rollback() gives. */
 
     const struct location *location;
     struct content content;
@@ -194,8 +196,8 @@ ks_status load_file(const struct wiring *wiring, struct formats candidates, ks_c
 ks_status load_save(const struct wiring *wiring, struct txn *txn, const struct save *known,
                     struct save *save);
 
-/* Warn of what else storage holds: a backup of a missing save, or a hidden former copy. */
-ks_status load_warnings(const struct wiring *wiring, ks_call *call, const struct save *save);
+/* Warn of what else storage holds: a later write, a backup of a missing save, or a former copy. */
+ks_status load_warnings(const struct wiring *wiring, ks_call *call, struct save *save);
 
 /* backups.c. A slot's history is that of its present location, and then of its former ones. */
 
@@ -238,7 +240,7 @@ ks_status entry_load(const struct wiring *wiring, struct txn *txn, const struct 
                      struct backup *backup, ks_error **err);
 
 /* Leave its meta in the call, or an empty one if it has none that can be read. */
-ks_status entry_meta(const struct wiring *wiring, ks_call *call, const struct entry *entry);
+ks_status entry_meta(const struct wiring *wiring, struct txn *txn, const struct entry *entry);
 
 /* Remove a CAUSE_PIN entry, outside any transaction. */
 ks_status backup_unpin(const struct wiring *wiring, ks_call *call, const char *name,
@@ -425,9 +427,17 @@ struct draft {
     uint64_t restored;    /* The sequence of the entry that `next` came from. */
     struct addition kept; /* What DRAFT_ONLY_PINS is to pin. */
     bool needs_tombstone;
+    const ks_value *parent;  /* The meta that `next` descends from, if not that of `previous`, */
+    ks_value *second_parent; /* and that of a save which was brought in. */
+    struct content other;    /* Such a save's bytes, if they must be pinned, */
+    struct location copy;    /* and the conflict copy that then goes. */
+
+    /* Set when it is encoded. */
+    ks_value *run;  /* The id of the run that the write is in, */
+    uint64_t place; /* and its place there, from 1. */
 
     /* Set when the old save is kept. */
-    struct content orphan; /* Staged, and so held until the transaction has ended. */
+    struct content last_write; /* Staged, and so held until the transaction has ended. */
     bool has_pinned;
 };
 
@@ -499,6 +509,17 @@ bool draft_keeps(const struct draft *draft, enum keeping what);
 /* Stage what the write adds to the draft's history. */
 ks_status keep_history(struct write *write, struct draft *draft, ks_error **err);
 
+/* runs.c */
+
+/* The meta of the save that the draft descends from; NULL if there is none. */
+const ks_value *draft_parent(const struct draft *draft);
+
+/* Give the call's meta the draft's `runs`, `run` and `written_as`, if the format has room. */
+ks_status runs_stamp(struct draft *draft, ks_call *call);
+
+/* Remove the last two, from the meta of bytes that no write will store. */
+ks_status runs_disown(ks_value **meta);
+
 /* order.c, which explains a save's order. One that is not known is 0. */
 
 uint64_t order_of(const ks_value *meta);
@@ -518,6 +539,10 @@ ks_status order_stamp(const struct wiring *wiring, ks_call *call, uint64_t now);
 /* The order that the slot's history notes. */
 ks_status order_noted(const struct wiring *wiring, struct txn *txn, uint64_t *order,
                       ks_error **err);
+
+/* The order of a save that has this meta, from that or else from its history. */
+ks_status order_of_save(const struct wiring *wiring, struct txn *txn, const ks_value *meta,
+                        uint64_t *order, ks_error **err);
 
 /* The order of the stored save, read as cheaply as can be. KS_MISSING if there is no save. */
 ks_status order_find(const struct wiring *wiring, ks_call *call, uint64_t *order, ks_error **err);
@@ -551,10 +576,13 @@ ks_status slots_matching(struct stores *stores, ks_call *call, const char *patte
                          enum names_of which, ks_value **slots, ks_error **err);
 
 /*
- * Leave in the call the meta in the header of the save, or of its history's `entry`. After any
- * failure a full load will say what is wrong.
+ * Leave in the call the meta in the header of the save at `location`, or of its history's `entry`.
+ * After any failure a full load will say what is wrong.
  */
-bool header_read(const struct wiring *wiring, ks_call *call, const struct entry *entry,
-                 uint64_t *size);
+bool header_read_at(const struct wiring *wiring, struct txn *txn, const struct location *location,
+                    const char *entry, uint64_t *size);
+
+/* The same for the slot's own save. */
+bool header_read(const struct wiring *wiring, ks_call *call, uint64_t *size);
 
 #endif

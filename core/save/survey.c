@@ -1,5 +1,5 @@
 /* Looking over many slots without loading them: which there are, and what their headers say. */
-#include "save.h"
+#include "sync.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,15 +110,20 @@ static ks_status add_members(struct search *search, ks_call *call, const char *f
     status = status == KS_DAMAGED ? error_ensure(err, KS_UNAVAILABLE) : status;
     if (status == KS_OK)
         status = find_slots(call, family, number, stored, &members, err);
+    struct copy_search copies = {search->stores, store, stored};
     for (size_t i = 0; status == KS_OK && i < ks_value_count(members); i++) {
         struct scope scope = {&call->host->manifest, call->provided,
                               text_of(ks_value_at(members, i)), family};
         bool anothers = false;
         if (number > 0)
             status = is_anothers(search, call, &scope, keys, &anothers, err);
-        if (status == KS_OK && !anothers)
+        struct name original = {""};
+        if (status == KS_OK && search->which == NAMES_OF_SAVES && is_wanted(search, scope.slot))
+            status = copy_find_slot(&copies, call, key_at(members, i), &original);
+        if (status == KS_OK && !anothers && !*original.text)
             status = add_name(search, scope.slot, true);
     }
+    copy_search_end(&copies);
     ks_value_release(members);
     ks_value_release(stored);
     return status;
@@ -245,21 +250,70 @@ ks_status slots_matching(struct stores *stores, ks_call *call, const char *patte
     return status;
 }
 
-bool header_read(const struct wiring *wiring, ks_call *call, const struct entry *entry,
-                 uint64_t *size)
+static bool pattern_covers(const char *pattern, const char *slot)
+{
+    bool covers = false;
+    for (const char *rest = pattern; rest && !covers;) {
+        struct pattern part;
+        rest = next_pattern(rest, &part);
+        covers = is_wanted(&(struct search){.pattern = part.text}, slot);
+    }
+    return covers;
+}
+
+/* `searched` has the addresses of the stores that have been, since many keys share one. */
+static ks_status add_store_copies(struct stores *stores, ks_call *call, const ks_value *definition,
+                                  ks_value **searched, ks_value **copies, ks_error **err)
+{
+    struct store *store;
+    ks_status status =
+        store_find(stores, call, ks_value_get_text(definition, "/store", ""), &store, err);
+    if (status != KS_OK)
+        return status == KS_UNSUPPORTED ? error_clear(err) : status;
+    if (ks_object_get(*searched, text_of(store->address)))
+        return KS_OK;
+    TRY(ks_object_put(searched, text_of(store->address), ks_value_new_null()));
+    return copies_list(stores, call, store, copies, err);
+}
+
+ks_status copies_matching(struct stores *stores, ks_call *call, const char *pattern,
+                          ks_value **copies, ks_value **slots, ks_error **err)
+{
+    const struct manifest *manifest = &call->host->manifest;
+    const ks_value *keys = manifest_slots(manifest);
+    ks_value *searched = ks_value_new_object(), *sorted = ks_value_new_object();
+    ks_status status = (*copies = ks_value_new_object()) && searched ? KS_OK : KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++)
+        if (pattern_reaches(manifest, pattern, key_at(keys, i)))
+            status = add_store_copies(stores, call, ks_value_at(keys, i), &searched, copies, err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(*copies); i++) {
+        struct name key;
+        const char *slot = key_at(*copies, i);
+        if (pattern_covers(pattern, slot) && manifest_find_key(manifest, slot, &key) &&
+            pattern_reaches(manifest, pattern, key.text))
+            status = ks_object_put(slots, slot, ks_value_new_bool(is_family(key.text)));
+    }
+    if (status == KS_OK && (status = sort_names(*slots, &sorted)) == KS_OK)
+        value_assign(slots, sorted);
+    ks_value_release(sorted);
+    ks_value_release(searched);
+    return status;
+}
+
+bool header_read_at(const struct wiring *wiring, struct txn *txn, const struct location *location,
+                    const char *entry, uint64_t *size)
 {
     const struct instance *header = format_header(wiring->formats);
-    const struct location *location = entry ? entry->location : wiring->locations;
     if (!header)
         return false;
-    struct txn txn = {call};
-    ks_fetch fetch = {.entry = entry ? entry->name.text : NULL, .prefix = true};
-    ks_status status = txn_begin(&txn, location->store, NULL, 0, NULL);
+    ks_call *call = txn->call;
+    ks_fetch fetch = {.entry = entry, .prefix = true};
+    ks_status status = KS_OK;
     format_use(wiring->formats, call);
     for (uint64_t needed = FIRST_PEEK; status == KS_OK && needed > fetch.limit;) {
         ks_buffer prefix = {0};
         fetch.limit = needed;
-        status = txn_get(&txn, location, &fetch, &prefix, NULL);
+        status = txn_get(txn, location, &fetch, &prefix, NULL);
         needed = 0;
         value_assign(&call->meta, wiring->no_meta);
         if (status == KS_OK)
@@ -269,9 +323,18 @@ bool header_read(const struct wiring *wiring, ks_call *call, const struct entry 
             status = KS_DAMAGED;
         ks_buffer_free(&prefix);
     }
-    txn_end(&txn);
     *size = fetch.size;
-    if (status == KS_OK && !entry)
-        order_see(wiring->stores, order_of(call->meta));
     return status == KS_OK;
+}
+
+bool header_read(const struct wiring *wiring, ks_call *call, uint64_t *size)
+{
+    struct txn txn = {call};
+    bool is_read = format_header(wiring->formats) &&
+                   txn_begin(&txn, wiring->locations->store, NULL, 0, NULL) == KS_OK &&
+                   header_read_at(wiring, &txn, wiring->locations, NULL, size);
+    txn_end(&txn);
+    if (is_read)
+        order_see(wiring->stores, order_of(call->meta));
+    return is_read;
 }

@@ -167,6 +167,7 @@ static ks_status assemble(struct wiring *wiring, struct stores *stores, ks_call 
                                       ks_object_get(definition, "schema"), &wiring->schema, err);
     TRY(manifest_error(scope->manifest, "slots", scope->slot, status, err));
     wiring->losses = instance_extension(&wiring->schema, KS_EXTENSION_LOSSES);
+    wiring->merge = instance_extension(&wiring->schema, KS_EXTENSION_MERGE);
     set_limits(wiring, definition);
 
     const ks_value *given = ks_object_get(definition, "default");

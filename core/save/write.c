@@ -1,5 +1,5 @@
 /* The one write path. take_steps(), near the end, is its table of contents. */
-#include "save.h"
+#include "sync.h"
 
 #include "layout/layout.h"
 #include "platform/platform.h"
@@ -84,6 +84,7 @@ ks_status encode_value(const struct wiring *wiring, ks_call *call, ks_value **va
                        ks_buffer *bytes, ks_error **err)
 {
     format_use(wiring->formats, call);
+    TRY(runs_disown(&call->meta));
     TRY(validate(wiring, wiring_schema(wiring)->save, call, value, err));
     TRY(format_encode(wiring->formats, call, *value, bytes, err));
     return wrap(wiring, call, *value, bytes, err);
@@ -111,7 +112,11 @@ void draft_take_warnings(struct draft *draft, ks_call *call)
 
 void draft_free(struct draft *draft)
 {
-    content_assign(&draft->orphan, (struct content){0});
+    content_assign(&draft->last_write, (struct content){0});
+    content_assign(&draft->other, (struct content){0});
+    location_close(&draft->copy);
+    ks_value_release(draft->second_parent);
+    ks_value_release(draft->run);
     ks_buffer_free(&draft->bytes);
     save_clear(&draft->next);
     save_clear(&draft->stored);
@@ -146,8 +151,10 @@ static ks_status encode(struct draft *draft, ks_call *call, const ks_value *valu
     const struct wiring *wiring = draft->wiring;
     ks_buffer bytes = {0};
     struct blob *wrapped = NULL;
+    TRY(runs_stamp(draft, call));
     ks_status status = format_encode(wiring->formats, call, value, &bytes, err);
     if (status == KS_OK && !filters_can_wait(draft, value)) {
+        call->previous_meta = draft_parent(draft);
         status = wrap(wiring, call, value, &bytes, err);
         if (status == KS_OK && !(wrapped = blob_take(&bytes)))
             status = KS_NO_MEMORY;
@@ -270,7 +277,7 @@ ks_status draft_finish(struct draft *draft, ks_call *call, ks_error **err)
     if (!next->content.exists || next->content.bytes || draft->intent == DRAFT_NO_WRITE)
         return KS_OK;
     value_assign(&call->meta, next->meta);
-    call->previous_meta = draft->previous->meta;
+    call->previous_meta = draft_parent(draft);
     ks_status status = wrap(draft->wiring, call, next->value, &draft->bytes, err);
     call->previous_meta = NULL;
     TRY(status);
@@ -313,7 +320,8 @@ static ks_status load(struct write *write, struct draft *draft, ks_error **err)
         return ks_call_warn_at(write->call, NULL,
                                "slot \"%s\": the save has gone since it was loaded",
                                draft->wiring->slot.text);
-    return KS_OK;
+    bool is_known = content_equal(stored->content, state->save.content);
+    return is_known ? KS_OK : rollback_notice(draft->wiring, &write->txn, stored);
 }
 
 /* Pin the old save if the new value drops parts that the game may not know it had. */
@@ -384,6 +392,9 @@ static ks_status tidy(struct write *write, struct draft *draft, ks_error **err)
     else if (draft->intent == DRAFT_PUTS && draft->stored.location != wiring->locations)
         status = former_retire(wiring, call, &draft->stored, err);
     warn_if_untidy(draft, call, "its former copy could not be removed", status, err);
+    if (draft->copy.name)
+        warn_if_untidy(draft, call, "the conflict copy could not be removed",
+                       copy_remove(&draft->copy, call, draft->other, err), err);
 
     if (format_secret(wiring->formats) && (draft->has_pinned || !draft->state->is_sealed)) {
         status = backups_seal(wiring, call, err);
@@ -484,7 +495,7 @@ static ks_status take_steps(struct write *write, const char **names, change_fn *
     TRY(change(write, user, err)); /* Let the caller say what takes its place. */
     TRY(each(write, finish, err)); /* Run any filters that were put off. */
     TRY(store_what_fits(write, names, err));
-    return each(write, tidy, err); /* Clear away former copies and plain text. */
+    return each(write, tidy, err); /* Clear away other copies and plain text. */
 }
 
 ks_status write_run(struct write *write, change_fn *change, void *user, ks_error **err)

@@ -28,10 +28,17 @@ ks_status propose_again(struct write *write, const ks_value *edits, ks_error **e
     return status;
 }
 
+void part_carries_on(struct part *part)
+{
+    struct draft *draft = part->in_job->draft;
+    part->base.epoch = draft->state->epoch;
+    if (!state_conflicts(draft->state, &part->base, &draft->stored))
+        draft->base = &part->base;
+}
+
 ks_status propose_tagged(struct request *request, struct write *write, ks_error **err)
 {
     struct draft *draft = write->drafts;
-    struct base *base = &request->parts->base;
     if (!save_has_value(&draft->stored))
         return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": there is no save to label",
                                draft->wiring->slot.text);
@@ -44,11 +51,7 @@ ks_status propose_tagged(struct request *request, struct write *write, ks_error 
         return ks_error_format(err, KS_CONFIG, NULL,
                                "slot \"%s\": its codec has no room for \"%s\"",
                                draft->wiring->slot.text, key_at(request->args, 0));
-
-    /* The handle's later commits carry on from its own save, whatever that is called. */
-    base->epoch = draft->state->epoch;
-    if (!state_conflicts(draft->state, base, &draft->stored))
-        draft->base = base;
+    part_carries_on(request->parts);
     return KS_OK;
 }
 

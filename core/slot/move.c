@@ -64,13 +64,11 @@ static ks_status translate(const struct move *move, ks_call *call, const ks_valu
 
 static ks_status pack_save(struct move *move, ks_call *call, ks_error **err)
 {
-    TRY(order_noted(move->from, &(struct txn){call}, &move->order, err));
+    TRY(order_of_save(move->from, &(struct txn){call}, move->source->meta, &move->order, err));
     if (move->is_verbatim)
         content_assign(&move->save, move->source->content);
     value_assign(&call->meta, move->source->meta);
-    if (order_of(call->meta) > move->order)
-        move->order = order_of(call->meta);
-    else if (move->order && !ks_object_get(call->meta, "time"))
+    if (move->order && !ks_object_get(call->meta, "time"))
         TRY(ks_object_put(&call->meta, "time", ks_value_new_i64((int64_t)move->order)));
     return move->is_verbatim ? KS_OK : translate(move, call, move->source->value, &move->save, err);
 }
@@ -181,7 +179,7 @@ static ks_status stage_history(struct move *move, struct txn *txn, const struct 
     }
     struct name order = {""};
     TRY(history_set_note(txn, to, theirs, NOTE_RESTORED, (struct name){""}, err));
-    if (move->to->notes_order && move->order)
+    if ((move->to->notes_order || move->to->retention.newest > 0) && move->order)
         order = order_note_name(move->order, blob_span(move->save.bytes));
     return history_set_note(txn, to, theirs, NOTE_ORDER, order, err);
 }

@@ -155,7 +155,10 @@ static ks_status propose_commit(const struct part *part, ks_call *call, ks_error
 {
     struct draft *draft = part->in_job->draft;
     struct proposal proposal = draft_proposal(draft, part->value, part->edits);
-    proposal.older = draft->state->save.value;
+    const struct save *own = &draft->state->save;
+    proposal.older = own->value;
+    /* A commit that overwrites a save unseen does not descend from it. */
+    draft->parent = !part->conflicts ? NULL : own->meta ? own->meta : draft->wiring->no_meta;
     TRY(draft_propose(draft, call, &proposal, err));
     TRY(draft_finish(draft, call, err));
     draft->base = &part->base;
@@ -190,6 +193,7 @@ static bool propose_newest(struct job_slot *slot, ks_call *call)
     }
     slot->draft->intent = DRAFT_NO_WRITE;
     slot->draft->pin = CAUSE_NONE;
+    slot->draft->parent = NULL;
     return any_failed;
 }
 

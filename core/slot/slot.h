@@ -125,6 +125,7 @@ struct request {
     struct link link; /* In its job, and then in the queue's `finished`. */
     enum change_kind kind;
     request_fn *propose; /* NULL for a reload or a commit. */
+    bool stands_alone;   /* It is an update that shares its write with no other request. */
     union {
         ks_update_fn *update;
         ks_batch_fn *batch;
@@ -237,7 +238,10 @@ ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *val
 /* Propose the stored save again, as of the same time, with these `edits`, which may be NULL. */
 ks_status propose_again(struct write *write, const ks_value *edits, ks_error **err);
 
-/* That as a CHANGE_TAG, with the request's `args` as the edits. */
+/* If the save that a part has proposed again is the handle's own, let its later commits follow. */
+void part_carries_on(struct part *part);
+
+/* propose_again() as a CHANGE_TAG, with the request's `args` as the edits. */
 ks_status propose_tagged(struct request *request, struct write *write, ks_error **err);
 
 /* transfer.c */

@@ -12,16 +12,18 @@ enum { MOST_DIGITS = 18 };
 
 /* These are stored, so they never change. */
 static const char *const cause_names[CAUSE_COUNT] = {
-    [CAUSE_SAVE] = "save",           [CAUSE_PIN] = "pin",         [CAUSE_ADOPTED] = "adopted",
-    [CAUSE_CONFLICT] = "conflict",   [CAUSE_DAMAGED] = "damaged", [CAUSE_HELD] = "held",
-    [CAUSE_IMPORT] = "import",       [CAUSE_INVALID] = "invalid", [CAUSE_MIGRATED] = "migrated",
-    [CAUSE_ORPHANED] = "orphaned",   [CAUSE_PRUNED] = "pruned",   [CAUSE_REMOVE] = "remove",
-    [CAUSE_RECOVERED] = "recovered", [CAUSE_RESET] = "reset",     [CAUSE_RESTORE] = "restore",
-    [CAUSE_UNSAVED] = "unsaved",
+    [CAUSE_SAVE] = "save",           [CAUSE_PIN] = "pin",           [CAUSE_ADOPTED] = "adopted",
+    [CAUSE_CONFLICT] = "conflict",   [CAUSE_DAMAGED] = "damaged",   [CAUSE_HELD] = "held",
+    [CAUSE_IMPORT] = "import",       [CAUSE_INVALID] = "invalid",   [CAUSE_MIGRATED] = "migrated",
+    [CAUSE_ORPHANED] = "orphaned",   [CAUSE_PRUNED] = "pruned",     [CAUSE_REMOVE] = "remove",
+    [CAUSE_RECOVERED] = "recovered", [CAUSE_RESET] = "reset",       [CAUSE_RESTORE] = "restore",
+    [CAUSE_UNSAVED] = "unsaved",     [CAUSE_COPY] = "copy",         [CAUSE_DISPLACED] = "displaced",
+    [CAUSE_MERGE] = "merge",         [CAUSE_ROLLBACK] = "rollback",
 };
 
 static const char *const note_names[NOTE_COUNT] = {
     [NOTE_LABEL] = "label-",
+    [NOTE_BASE] = "base-",
     [NOTE_ORDER] = "order-",
     [NOTE_RESTORED] = "restored-",
 };
@@ -195,6 +197,22 @@ ks_status history_find_copy(const struct history *history, struct txn *txn,
         TRY(txn_holds(txn, location, history->entries[i].name.text, bytes, &is_copy, err));
     *copy = is_copy ? &history->entries[i] : NULL;
     return KS_OK;
+}
+
+/* These can be added with no write. So can a sync client's copy of an entry, which has no cause. */
+static bool leaves_save_alone(enum cause cause)
+{
+    return cause == CAUSE_PIN || cause == CAUSE_UNSAVED || cause == CAUSE_HELD ||
+           cause == CAUSE_COPY || cause == CAUSE_NONE;
+}
+
+const struct entry *history_last_write(const struct history *history)
+{
+    size_t i = 0;
+    while (i < history->count && leaves_save_alone(history->entries[i].cause))
+        i++;
+    return i < history->count && history->entries[i].cause == CAUSE_SAVE ? &history->entries[i]
+                                                                         : NULL;
 }
 
 /*

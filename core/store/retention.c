@@ -17,6 +17,9 @@ enum { MOST_PINS = 100, MOST_PIN_BYTES = 512 * 1024 * 1024, PARTS_OF_QUOTA = 8 }
  */
 enum { WIDEST_GAP = 4 };
 
+/* Machines part where one of them is launched, so a merge most often needs one of these. */
+enum { MOST_BASES = 8 };
+
 bool is_fresh_start(enum cause cause)
 {
     return cause == CAUSE_RESET || cause == CAUSE_REMOVE || cause == CAUSE_IMPORT;
@@ -31,6 +34,7 @@ struct keeper {
     size_t count;
     struct entry *old_copy; /* The second copy that is to go, until its removal is staged. */
     uint64_t last_sequence;
+    uint64_t new_base;     /* The sequence of the base that this change adds, or 0. */
     enum cause last_cause; /* CAUSE_COUNT while there is no entry. */
     size_t added[CAUSE_COUNT];
     uint64_t added_pin_bytes;
@@ -116,6 +120,36 @@ static ks_status add(struct keeper *keeper, const struct addition *addition, ks_
     return KS_OK;
 }
 
+/* Whether one of the base notes that are to stay is for `entry`. */
+static bool is_base(const struct keeper *keeper, const struct entry *entry)
+{
+    size_t kept = keeper->new_base > 0;
+    for (size_t i = 0; i < keeper->history->note_count && kept < MOST_BASES; i++) {
+        const struct entry *note = &keeper->history->notes[i];
+        kept += note->note == NOTE_BASE;
+        if (note->note == NOTE_BASE && note->sequence == entry->sequence)
+            return true;
+    }
+    return entry->sequence == keeper->new_base;
+}
+
+/* The replaced save is the entry just before the new second copy. */
+static ks_status add_base(struct keeper *keeper, ks_error **err)
+{
+    uint64_t sequence = keeper->last_sequence - 1;
+    if (sequence == 0 || history_note(keeper->history, NOTE_BASE) >= sequence)
+        return KS_OK;
+    keeper->new_base = sequence;
+    size_t kept = 1;
+    for (size_t i = 0; i < keeper->history->note_count; i++) {
+        const struct entry *note = &keeper->history->notes[i];
+        if (note->note == NOTE_BASE && note->location == keeper->location && ++kept > MOST_BASES)
+            TRY(txn_remove(keeper->txn, keeper->location, note->name.text, err));
+    }
+    struct name name = note_name(NOTE_BASE, sequence, false);
+    return txn_put(keeper->txn, keeper->location, name.text, ks_span_of(""), err);
+}
+
 /* The next backup after `entries[index]`; NULL if that is the oldest. */
 static const struct entry *older_backup(const struct keeper *keeper, size_t index)
 {
@@ -140,7 +174,7 @@ static ks_status trim_saves(struct keeper *keeper, struct retention retention, k
         const struct entry *older = older_backup(keeper, i);
         bool is_needed =
             !older || keeper->last_sequence - older->sequence > WIDEST_GAP * (newer_age + 1);
-        if (kept++ < retention.newest || (retention.spreads && is_needed))
+        if (kept++ < retention.newest || (retention.spreads && is_needed) || is_base(keeper, entry))
             newer_age = keeper->last_sequence - entry->sequence;
         else
             TRY(drop_entry(keeper, entry, err));
@@ -247,6 +281,8 @@ ks_status history_keep(struct txn *txn, const struct location *location, struct 
         TRY(history_find_copy(history, txn, history->entries->location, change->replaced, &copy,
                               err));
     TRY(add_all(&keeper, change, copy, err));
+    if (change->keeps_base && keeper.added[CAUSE_SAVE] > 0)
+        TRY(add_base(&keeper, err));
     /* A write that only exchanges one second copy for another costs no backup. */
     size_t exchanged = copy && copy->is_surplus;
     if (keeper.added[CAUSE_SAVE] > exchanged)

@@ -29,6 +29,7 @@ void stores_free(struct stores *stores)
         store_free(store);
     }
     ks_value_release(stores->users_provided);
+    ks_value_release(stores->last_writes);
     ks_value_release(stores->users);
     monitor_free(stores->lock);
 }
@@ -181,13 +182,8 @@ ks_status stored_name(ks_call *call, const struct scope *scope, const ks_value *
     return manifest_error(scope->manifest, "slots", scope->key, status, err);
 }
 
-ks_status location_open(struct location *location, struct stores *stores, ks_call *call,
-                        const struct scope *scope, const ks_value *keys, ks_error **err)
+static ks_status spell_address(struct location *location)
 {
-    *location = (struct location){0};
-    TRY(store_find(stores, call, text_of(ks_object_get(keys, "store")), &location->store, err));
-    TRY(stored_name(call, scope, keys, &location->name, err));
-
     const struct store *store = location->store;
     ks_buffer address = {0};
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): store_find() has succeeded.
@@ -198,6 +194,21 @@ ks_status location_open(struct location *location, struct stores *stores, ks_cal
             address.data[i] += 'a' - 'A';
     location->address = text_take(&address);
     return location->address ? KS_OK : KS_NO_MEMORY;
+}
+
+ks_status location_open(struct location *location, struct stores *stores, ks_call *call,
+                        const struct scope *scope, const ks_value *keys, ks_error **err)
+{
+    *location = (struct location){0};
+    TRY(store_find(stores, call, text_of(ks_object_get(keys, "store")), &location->store, err));
+    TRY(stored_name(call, scope, keys, &location->name, err));
+    return spell_address(location);
+}
+
+ks_status location_named(struct location *location, struct store *store, const char *name)
+{
+    *location = (struct location){store, ks_value_new_text(name)};
+    return location->name ? spell_address(location) : KS_NO_MEMORY;
 }
 
 void location_close(struct location *location)

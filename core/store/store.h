@@ -33,6 +33,7 @@ struct stores {
     ks_value *users_provided; /* and what the game had provided when that was made. */
     uint64_t last_order;      /* The highest order of any save seen or written, */
     uint64_t last_order_at;   /* and clock_now() when it was. */
+    ks_value *last_writes;    /* See save/runs.c. */
 };
 
 void stores_free(struct stores *stores);
@@ -57,6 +58,9 @@ struct location {
  */
 ks_status location_open(struct location *location, struct stores *stores, ks_call *call,
                         const struct scope *scope, const ks_value *keys, ks_error **err);
+
+/* The same for a stored name, which need be no slot's. */
+ks_status location_named(struct location *location, struct store *store, const char *name);
 void location_close(struct location *location);
 
 /* The name alone, with no store opened. */
@@ -165,10 +169,13 @@ enum cause {
     CAUSE_PIN,  /* The game asked for it, so it is outside the budget of the rest. */
     CAUSE_ADOPTED,
     CAUSE_CONFLICT,
+    CAUSE_COPY,
     CAUSE_DAMAGED,
+    CAUSE_DISPLACED,
     CAUSE_HELD,
     CAUSE_IMPORT,
     CAUSE_INVALID,
+    CAUSE_MERGE,
     CAUSE_MIGRATED,
     CAUSE_ORPHANED,
     CAUSE_PRUNED,
@@ -176,6 +183,7 @@ enum cause {
     CAUSE_REMOVE,
     CAUSE_RESET,
     CAUSE_RESTORE,
+    CAUSE_ROLLBACK,
     CAUSE_UNSAVED,
     CAUSE_COUNT,
 };
@@ -184,7 +192,8 @@ enum cause {
 enum note {
     NOTE_NONE,
     NOTE_LABEL,    /* The text of the CAUSE_PIN entry with this sequence. */
-    NOTE_ORDER,    /* The order of a save whose format has no room for that. */
+    NOTE_BASE,     /* A run of writes began from the backup with this sequence. */
+    NOTE_ORDER,    /* The order, and the checksum, of this machine's last write. */
     NOTE_RESTORED, /* The save was restored from the entry with this sequence. */
     NOTE_COUNT,
 };
@@ -244,6 +253,9 @@ ks_status history_find_copy(const struct history *history, struct txn *txn,
                             const struct location *location, struct content save,
                             struct entry **copy, ks_error **err);
 
+/* The second copy of the last write, whatever has become of the save; NULL if there is none. */
+const struct entry *history_last_write(const struct history *history);
+
 /* The order that the notes give the save beside them; 0 if they give none. */
 ks_status history_order(const struct history *history, struct txn *txn, uint64_t limit,
                         uint64_t *order, ks_error **err);
@@ -283,6 +295,7 @@ struct history_change {
     size_t count;
     struct content replaced; /* The save that goes. Its second copy stays only as a backup. */
     struct content copy;     /* The new save, if it is to have a second copy. */
+    bool keeps_base;         /* A later merge may need the save that goes, so it stays longer. */
     struct retention retention;
 };
 

@@ -9,6 +9,7 @@ core_libcore_la_SOURCES += \
 	core/value/key.c \
 	core/value/key.h \
 	core/value/lineage.c \
+	core/value/lineage.h \
 	core/value/nearest.c \
 	core/value/object.c \
 	core/value/packed.c \

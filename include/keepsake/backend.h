@@ -234,6 +234,26 @@ typedef struct ks_backend_backups {
     uint32_t history; /**< The default of a slot's `history`. Without the extension it is 0. */
 } ks_backend_backups;
 
+/** Receives a name (borrowed), and how sure that is. Any status but KS_OK ends the search. */
+typedef ks_status ks_original_fn(void *user, const char *original, ks_match match);
+
+/**
+ * The extension of a backend whose saves a sync client may copy under other names.
+ *
+ * @since 1.1
+ */
+#define KS_EXTENSION_COPIES "copies"
+typedef struct ks_backend_copies {
+    /**
+     * Give each name, the longest first, that @p name could be a conflict copy of: KS_MATCH_YES if
+     * a client would name one so, and KS_MATCH_MAYBE if only the save's contents can tell.
+     *
+     * @return What @p each returned, or KS_NO_MEMORY.
+     * @threads Any. It touches no storage.
+     */
+    ks_status (*originals)(const char *name, ks_original_fn *each, void *user);
+} ks_backend_copies;
+
 /** The extension of a backend with little room, where pins must not crowd out the saves. */
 #define KS_EXTENSION_QUOTA "quota"
 typedef struct ks_backend_quota {

@@ -9,6 +9,7 @@
 #include <keepsake/action.h>
 #include <keepsake/background.h>
 #include <keepsake/batch.h>
+#include <keepsake/cloud.h>
 #include <keepsake/compare.h>
 #include <keepsake/history.h>
 #include <keepsake/inspect.h>

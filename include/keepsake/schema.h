@@ -68,7 +68,7 @@ typedef struct ks_schema {
     ks_status (*view)(void *self, ks_call *call, const ks_value *args, const ks_value *value,
                       ks_value **view, ks_error **err);
 
-    ks_extension_fn *find_extension; /**< Optional. See ks_schema_losses. */
+    ks_extension_fn *find_extension; /**< Optional. See the tables below. */
 } ks_schema;
 
 /** The extension of a schema that looks after parts of a save which the game may not know of. */
@@ -83,6 +83,37 @@ typedef struct ks_schema_losses {
     ks_status (*report)(void *self, ks_call *call, const ks_value *stored, const ks_value *next,
                         ks_error **err);
 } ks_schema_losses;
+
+/** One place where two copies of a save have both changed. A side that lacks it is NULL. */
+typedef struct ks_merge_place {
+    const ks_trail *at;
+    const ks_value *mine;
+    const ks_value *theirs;
+    const ks_value *ancestor;
+    bool has_ancestor; /**< Without one, it is known only that the two differ. */
+} ks_merge_place;
+
+/**
+ * The extension of a schema that has rules for merging two copies of a save. See cloud.h.
+ *
+ * @since 1.1
+ */
+#define KS_EXTENSION_MERGE "merge"
+typedef struct ks_schema_merge {
+    /** Whether this instance has any. If so, history keeps the saves that a merge may start from.
+     */
+    bool (*has_rules)(void *self);
+
+    /**
+     * Say what the place becomes. Outer places are offered before those inside them.
+     *
+     * @param merged Receives a new reference, or stays NULL to leave the place out.
+     * @return KS_MISSING if it has no rule there, and the core goes on to the places inside.
+     *         KS_CONFLICT, with why, if the player must choose. Any other failure stops the merge.
+     */
+    ks_status (*settle)(void *self, ks_call *call, const ks_merge_place *place, ks_value **merged,
+                        ks_error **err);
+} ks_schema_merge;
 
 KS_END_DECLS
 

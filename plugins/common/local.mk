@@ -34,7 +34,9 @@ endif
 # One file for each save, over that.
 files_backend_sources = \
 	plugins/common/files/batch.c \
+	plugins/common/files/case.c \
 	plugins/common/files/commit.c \
+	plugins/common/files/copies.c \
 	plugins/common/files/digest.c plugins/common/files/digest.h \
 	plugins/common/files/erase.c \
 	plugins/common/files/files.h \

@@ -37,9 +37,7 @@ static bool name_before(const char *file, const char *suffix, struct name *name)
 
 static struct name lower_case(struct name name)
 {
-    for (char *at = name.text; *at; at++)
-        if (*at >= 'A' && *at <= 'Z')
-            *at = (char)(*at - 'A' + 'a');
+    files_name_lower(name.text);
     return name;
 }
 

@@ -78,6 +78,12 @@ static int folded(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
+void files_name_lower(char *name)
+{
+    for (; *name; name++)
+        *name = (char)folded(*name);
+}
+
 bool files_names_match(const char *a, const char *b)
 {
     for (; *a && folded(*a) == folded(*b); a++)

@@ -25,6 +25,9 @@ ks_span files_name_stem(const char *name, const char *suffix);
 /* Why `name` is not safe as a file's name on every platform; NULL if it is. */
 const char *files_name_fault(const char *name);
 
+/* Put its ASCII letters in lower case. */
+void files_name_lower(char *name);
+
 /* Whether two names differ at most in the case of ASCII letters. */
 bool files_names_match(const char *a, const char *b);
 

@@ -47,9 +47,13 @@ ks_status files_open(ks_call *call, const ks_value *options, void **self, ks_err
     /* With a separator after it, a link that leads nowhere would look like no folder at all. */
     for (size_t end = folder.size; end > 1 && !*files_path_name(copy) && copy[end - 2] != ':';)
         copy[--end] = '\0';
-    *store = (struct files_store){copy, beside != NULL, batches};
-    *self = store;
-    return KS_OK;
+    *store = (struct files_store){copy, .beside = beside != NULL, .batches = batches};
+    ks_status status = beside ? KS_OK : files_find_twin(store, call);
+    if (status == KS_OK)
+        *self = store;
+    else
+        files_close(store);
+    return status;
 }
 
 bool files_holds_one_save(void *self)
@@ -61,6 +65,7 @@ void files_close(void *self)
 {
     struct files_store *store = self;
     ks_value_release(atomic_load(&store->journal));
+    free(store->twin);
     free(store->folder);
     free(store);
 }
@@ -96,6 +101,7 @@ const void *files_find_extension(const char *name)
 {
     static const ks_backend_batches batches = {check_batches};
     static const ks_backend_address address = {get_address};
+    static const ks_backend_copies copies = {files_find_originals};
     static const ks_backend_erasure erasure = {files_list_erasable, files_erase};
     static const ks_backend_histories histories = {files_list_histories};
     static const ks_backend_scrub scrub = {files_scrub};
@@ -106,6 +112,8 @@ const void *files_find_extension(const char *name)
         return &address;
     if (!strcmp(name, KS_EXTENSION_BATCHES))
         return &batches;
+    if (!strcmp(name, KS_EXTENSION_COPIES))
+        return &copies;
     if (!strcmp(name, KS_EXTENSION_ERASURE))
         return &erasure;
     if (!strcmp(name, KS_EXTENSION_HISTORIES))

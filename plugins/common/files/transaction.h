@@ -13,6 +13,7 @@ enum {
 
 struct files_store {
     char *folder;
+    char *twin;  /* A folder whose path differs from that only in letter case; or NULL. */
     bool beside; /* The one save is next to the folder, not in it. */
     bool batches;
     files_journal_cache journal;
@@ -111,6 +112,18 @@ ks_status files_save_lock(const struct files_txn *txn, ks_call *call, struct fil
 
 /* Unlock it, and free its paths. */
 void files_save_close(struct files_save *save);
+
+/* case.c */
+
+/* If the store's folder is missing and has a twin, use that. Otherwise note any twin. */
+ks_status files_find_twin(struct files_store *store, ks_call *call);
+
+/* The save `name` is missing. Warn if the twin has it. */
+ks_status files_warn_of_twin(const struct files_store *store, ks_call *call, const char *name);
+
+/* copies.c */
+
+ks_status files_find_originals(const char *name, ks_original_fn *each, void *user);
 
 /* stage.c */
 

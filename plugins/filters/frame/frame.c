@@ -26,6 +26,7 @@ enum {
     MAX_HEADER_SIZE = 4 * 1024 * 1024,
     DEFAULT_ANCESTORS = 64,
     MAX_ANCESTORS = 4096,
+    RUNS_PER_ANCESTOR = 4,
 };
 
 struct settings {
@@ -58,13 +59,14 @@ static const ks_value *parent_of(ks_call *call)
 static ks_status write_head(const ks_value *meta, ks_span payload, ks_buffer *into, ks_error **err)
 {
     char fixed[HEADER_AT] = {0};
+    uint64_t checksum = xxh64(payload);
     memcpy(fixed, own_mark.data, own_mark.size);
     store_le(fixed + FORMAT_AT, 4, FORMAT);
     store_le(fixed + PAYLOAD_SIZE_AT, 8, payload.size);
-    store_le(fixed + PAYLOAD_CHECKSUM_AT, 8, xxh64(payload));
+    store_le(fixed + PAYLOAD_CHECKSUM_AT, 8, checksum);
     ks_status status = ks_buffer_append(into, fixed, sizeof fixed);
     if (status == KS_OK)
-        status = frame_header_write(meta, into, err);
+        status = frame_header_write(meta, checksum, into, err);
     if (status != KS_OK)
         return status;
 
@@ -83,6 +85,8 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
     const struct settings *settings = self;
     ks_value **meta = ks_call_meta(call);
     ks_status status = frame_set_ancestors(meta, parent_of(call), settings->ancestors);
+    if (status == KS_OK)
+        status = frame_trim_runs(meta, RUNS_PER_ANCESTOR * settings->ancestors);
     if (status == KS_OK)
         status = write_head(*meta, plain, into, err);
     if (status != KS_OK)
@@ -124,7 +128,8 @@ static ks_status read_head(ks_call *call, ks_span head, uint64_t size, ks_error 
                                size - head.size, payload_size);
 
     ks_span header = {head.data + HEADER_AT, checked - HEADER_AT};
-    ks_status status = frame_header_read(header, ks_call_meta(call), err);
+    ks_status status = frame_header_read(header, load_le(head.data + PAYLOAD_CHECKSUM_AT, 8),
+                                         ks_call_meta(call), err);
     return status == KS_OK ? frame_set_id(ks_call_meta(call), checksum) : status;
 }
 
@@ -179,7 +184,7 @@ static ks_match recognise(ks_span bytes)
 
 static const ks_option options[] = {
     {"ancestors", KS_KIND_I64, 0,
-     "How many earlier writes a save remembers, 0 to 4096 (default 64)"},
+     "A save remembers this many writes, and 4 times as many launches: 0 to 4096 (default 64)"},
     {NULL},
 };
 

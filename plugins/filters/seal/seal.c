@@ -1,9 +1,9 @@
 /* The seal filter: authenticated encryption. docs/plugins/seal.md has the layout. */
-#include "entropy.h"
 #include "trailer.h"
 
 #include "common/mark.h"
 #include "portable/endian.h"
+#include "portable/entropy.h"
 
 #include <keepsake/filter.h>
 
@@ -65,7 +65,7 @@ static bool are_names(const ks_value *names)
 static ks_status start_sodium(ks_error **err)
 {
     uint8_t probe[1];
-    if (seal_entropy_read(probe, sizeof probe) && sodium_init() < 0)
+    if (entropy_read(probe, sizeof probe) && sodium_init() < 0)
         return ks_error_set(err, KS_UNSUPPORTED, NULL, "libsodium could not start");
     return KS_OK;
 }
@@ -153,7 +153,7 @@ static ks_status encrypt_save(ks_span key, ks_span plain, ks_span trailer, ks_bu
     struct header header;
     memcpy(header.mark, own_mark.data, sizeof header.mark);
     store_le(header.format, sizeof header.format, trailer.size ? FORMAT_WITH_TRAILER : FORMAT_BARE);
-    if (!seal_entropy_read(header.nonce, sizeof header.nonce))
+    if (!entropy_read(header.nonce, sizeof header.nonce))
         return ks_error_set(err, KS_UNSUPPORTED, NULL,
                             "the seal needs random bytes, and the system gives none");
     size_t size = plain.size + trailer.size;

@@ -279,6 +279,8 @@ ks_status rules_check(const struct ruleset *rules, ks_call *call, const ks_trail
         check_sections_untouched(&checker, reference, &rules->references.each[i].at);
         check_pointer(&checker, reference, &rules->references.each[i].at);
     }
+    for (size_t i = 0; i < rules->merge.count; i++)
+        check_pointer(&checker, MEMBER(trail, "merge"), &rules->merge.each[i].at);
     rules_arena_free(&arena);
 
     ks_status status = checker.reader.status;

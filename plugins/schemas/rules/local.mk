@@ -12,6 +12,8 @@ modules_schema_rules_la_SOURCES = \
 	plugins/schemas/rules/ids.h \
 	plugins/schemas/rules/memo.c \
 	plugins/schemas/rules/memo.h \
+	plugins/schemas/rules/merge.c \
+	plugins/schemas/rules/merge_union.c \
 	plugins/schemas/rules/number.c \
 	plugins/schemas/rules/number.h \
 	plugins/schemas/rules/reader.c \

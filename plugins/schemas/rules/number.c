@@ -234,3 +234,27 @@ ks_status rules_compute(const struct formula *formula, const ks_value *number, k
     ks_status status = compute_integer(formula, number, result);
     return status == KS_UNSUPPORTED ? compute_real(formula, number, result) : status;
 }
+
+static ks_status add_real_gains(const ks_value *more, const ks_value *less, const ks_value *common,
+                                ks_value **result)
+{
+    double x, y, before = 0;
+    if (!ks_value_to_f64(more, &x) || !ks_value_to_f64(less, &y) ||
+        (common && !ks_value_to_f64(common, &before)) || !isfinite(x + (y - before)))
+        return KS_INVALID;
+    *result = ks_value_new_f64(x + (y - before));
+    return *result ? KS_OK : KS_NO_MEMORY;
+}
+
+ks_status rules_add_gains(const ks_value *a, const ks_value *b, const ks_value *common,
+                          ks_value **result)
+{
+    const ks_value *more = rules_order(a, b) == ORDER_MORE ? a : b, *less = more == a ? b : a;
+    struct integer total, gain, before = {0};
+    if ((ks_value_kind(a) | ks_value_kind(b)) & KS_KIND_F64 || !to_integer(more, &total) ||
+        !to_integer(less, &gain) || (common && !to_integer(common, &before)))
+        return add_real_gains(more, less, common, result);
+    before.negative = !before.negative && before.size;
+    ks_kind kind = ks_value_kind(a) == ks_value_kind(b) ? ks_value_kind(a) : KS_KIND_I64;
+    return add(&gain, before) && add(&total, gain) ? new_integer(total, kind, result) : KS_INVALID;
+}

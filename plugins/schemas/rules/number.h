@@ -26,4 +26,8 @@ struct formula {
 /* KS_INVALID if the result is out of range, or would lose an integer's last digits. */
 ks_status rules_compute(const struct formula *formula, const ks_value *number, ks_value **result);
 
+/* a + b - common, where NULL is 0. It fails as that does, and is the same for b + a. */
+ks_status rules_add_gains(const ks_value *a, const ks_value *b, const ks_value *common,
+                          ks_value **result);
+
 #endif

@@ -134,9 +134,23 @@ static ks_status report_losses(void *self, ks_call *call, const ks_value *stored
     return rules_report_losses(&(struct run){TASK_SAVE, call, err}, rules_in(self), stored, next);
 }
 
+static bool has_merge_rules(void *self)
+{
+    return rules_can_merge(rules_in(self));
+}
+
+static ks_status settle(void *self, ks_call *call, const ks_merge_place *place, ks_value **merged,
+                        ks_error **err)
+{
+    return rules_settle(rules_in(self), call, place, merged, err);
+}
+
 static const void *find_extension(const char *name)
 {
     static const ks_schema_losses losses = {report_losses};
+    static const ks_schema_merge merge = {has_merge_rules, settle};
+    if (strcmp(name, KS_EXTENSION_MERGE) == 0)
+        return &merge;
     return strcmp(name, KS_EXTENSION_LOSSES) == 0 ? &losses : NULL;
 }
 
@@ -162,6 +176,8 @@ static const ks_option options[] = {
      "Where the save has ids of content, and what to do with a stale one"},
     {"content", KS_KIND_OBJECT, KS_OPTION_JSON_FILE, "Lists of ids, by name"},
     {"provided", KS_KIND_ARRAY, 0, "The names of the lists of ids that the running game provides"},
+    {"merge", KS_KIND_OBJECT, KS_OPTION_JSON_FILE,
+     "What becomes of each place that two machines have both changed"},
     {"sections", KS_KIND_OBJECT, KS_OPTION_JSON_FILE,
      "Parts with rules and a version of their own, such as those of mods"},
     {NULL},

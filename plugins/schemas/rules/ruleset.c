@@ -5,18 +5,20 @@ void rules_read(struct reader *reader, const struct source *source, const struct
 {
     /* The core has checked the keys of the whole save's rules, which are the plugin's options. */
     static const char *const section_keys[] = {
-        "shape",      "version",    "version_at", "unversioned", "oldest",
-        "migrations", "references", "content",    "provided",    NULL};
+        "shape",      "version", "version_at", "unversioned", "oldest", "migrations",
+        "references", "content", "provided",   "merge",       NULL};
     if (outer && !rules_read_keys(reader, source, section_keys))
         return;
 
     struct source shape = rules_member(source, "shape");
     struct source sections = rules_member(source, "sections");
+    struct source merge = rules_member(source, "merge");
     rules->is_section = outer;
     rules->shape = rules_read_shape(reader, &shape);
     rules_read_versions(reader, source, &rules->versions);
     rules_read_references(reader, source, outer ? &outer->references.content : NULL,
                           &rules->references);
+    rules_read_merge(reader, &merge, &rules->merge);
     rules_read_sections(reader, &sections, rules);
 }
 

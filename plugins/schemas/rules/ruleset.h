@@ -23,12 +23,34 @@ struct sections {
     struct ruleset *rules;
 };
 
+enum merge_verb {
+    MERGE_UNION,
+    MERGE_MAX,
+    MERGE_MIN,
+    MERGE_SUM,
+    MERGE_MINE,
+    MERGE_THEIRS,
+    MERGE_CALL
+};
+
+struct merge_rule {
+    struct pattern at;
+    enum merge_verb verb;
+    const char *function; /* For MERGE_CALL. */
+};
+
+struct merge_rules {
+    struct merge_rule *each;
+    size_t count;
+};
+
 struct ruleset {
     bool is_section;
     struct versions versions;
     const struct shape *shape;
     struct references references;
     struct sections sections;
+    struct merge_rules merge;
 };
 
 /* Borrows the source. `outer` is NULL, or the rules of the save that has this section. */
@@ -57,6 +79,10 @@ void rules_read_sections(struct reader *reader, const struct source *source, str
 ks_status rules_apply_sections(const struct run *run, const struct ruleset *rules,
                                ks_value **value);
 
+/* The rules of the section `name`, read with `reader` if need be; NULL if it has none or is off. */
+const struct ruleset *rules_of_section(struct reader *reader, const struct ruleset *outer,
+                                       ks_call *call, ks_span name, bool *is_known);
+
 /* A new array of the names of the sections in `value` that are not known. */
 ks_status rules_unknown_sections(const struct ruleset *rules, ks_call *call, const ks_value *value,
                                  ks_value **names, ks_error **err);
@@ -71,6 +97,21 @@ ks_status rules_report_losses(const struct run *run, const struct ruleset *rules
 /* Remove the unknown sections of the array `names`, or all of them if it is NULL. */
 ks_status rules_purge_sections(const struct ruleset *rules, ks_call *call, const ks_value *names,
                                ks_value **value, ks_error **err);
+
+/* merge.c */
+
+void rules_read_merge(struct reader *reader, const struct source *source,
+                      struct merge_rules *merge);
+
+/* The two calls of ks_schema_merge. */
+bool rules_can_merge(const struct ruleset *rules);
+ks_status rules_settle(const struct ruleset *rules, ks_call *call, const ks_merge_place *place,
+                       ks_value **merged, ks_error **err);
+
+/* merge_union.c */
+
+/* A new array of the elements of both, which is the same whichever is given first. */
+ks_status rules_union(const ks_value *a, const ks_value *b, ks_value **both);
 
 /* check.c */
 

@@ -55,6 +55,18 @@ static const struct ruleset *rules_of(struct reader *reader, const struct rulese
     return found ? &sections->rules[declared] : NULL;
 }
 
+const struct ruleset *rules_of_section(struct reader *reader, const struct ruleset *outer,
+                                       ks_call *call, ks_span name, bool *is_known)
+{
+    const ks_value *known = known_sections(reader, &outer->sections, call);
+    size_t index = 0;
+    while (index < ks_value_count(known) &&
+           ks_span_compare(ks_value_span(ks_object_key(known, index)), name) != 0)
+        index++;
+    *is_known = index < ks_value_count(known);
+    return *is_known ? rules_of(reader, outer, known, index) : NULL;
+}
+
 /* `*section` is NULL where the save has none, and stays so unless the shape has a default. */
 static ks_status apply_section(const struct run *run, const struct ruleset *rules,
                                ks_value **section)

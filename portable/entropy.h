@@ -1,4 +1,13 @@
-#include "entropy.h"
+/*
+ * entropy_read() fills `into` with at most 256 random bytes from the system, if there are any. It
+ * tries the sources that libsodium does, in their order, but never ends the process.
+ */
+#ifndef PORTABLE_ENTROPY_H
+#define PORTABLE_ENTROPY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #if defined(_WIN32)
 
@@ -6,7 +15,7 @@
 
 #include <ntsecapi.h>
 
-bool seal_entropy_read(uint8_t *into, size_t size)
+static inline bool entropy_read(uint8_t *into, size_t size)
 {
     return RtlGenRandom(into, (ULONG)size);
 }
@@ -15,7 +24,7 @@ bool seal_entropy_read(uint8_t *into, size_t size)
 
 #include <unistd.h>
 
-bool seal_entropy_read(uint8_t *into, size_t size)
+static inline bool entropy_read(uint8_t *into, size_t size)
 {
     return getentropy(into, size) == 0;
 }
@@ -32,7 +41,7 @@ bool seal_entropy_read(uint8_t *into, size_t size)
 #endif
 
 /* Older C libraries have no wrapper for getrandom. */
-static bool read_from_kernel(uint8_t *into, size_t size)
+static inline bool entropy_from_kernel(uint8_t *into, size_t size)
 {
     long got = -1;
 #ifdef SYS_getrandom
@@ -44,7 +53,7 @@ static bool read_from_kernel(uint8_t *into, size_t size)
 }
 
 /* A plain file in the device's place would give the same bytes every time. */
-static bool read_from_device(uint8_t *into, size_t size)
+static inline bool entropy_from_device(uint8_t *into, size_t size)
 {
     int device = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
     if (device < 0)
@@ -56,9 +65,11 @@ static bool read_from_device(uint8_t *into, size_t size)
     return filled;
 }
 
-bool seal_entropy_read(uint8_t *into, size_t size)
+static inline bool entropy_read(uint8_t *into, size_t size)
 {
-    return read_from_kernel(into, size) || read_from_device(into, size);
+    return entropy_from_kernel(into, size) || entropy_from_device(into, size);
 }
+
+#endif
 
 #endif

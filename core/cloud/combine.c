@@ -1,0 +1,198 @@
+/* The three-way merge of two values. It treats both sides alike; only a schema's rule may not. */
+#include "cloud.h"
+
+/* A report of more would help nobody, and could outgrow the save. */
+enum { MOST_UNSETTLED = 1000 };
+
+struct combiner {
+    const struct wiring *wiring;
+    ks_call *call;
+    ks_error **err;
+    ks_value **unsettled; /* NULL while they are only counted. */
+    size_t unsettled_count;
+};
+
+static ks_status combine_place(struct combiner *self, const ks_merge_place *place, bool is_trusted,
+                               ks_value **merged);
+
+static bool are_equal(const struct combiner *self, const ks_value *a, const ks_value *b)
+{
+    return ks_value_equal(a, b, format_codec(self->wiring->formats)->equality);
+}
+
+static ks_status take(ks_value **merged, const ks_value *side)
+{
+    value_assign(merged, side);
+    return KS_OK;
+}
+
+static ks_status leave_unsettled(struct combiner *self, const ks_merge_place *place,
+                                 const char *why, ks_value **merged)
+{
+    value_assign(merged, place->mine);
+    self->unsettled_count++;
+    if (!self->unsettled || ks_value_count(*self->unsettled) >= MOST_UNSETTLED)
+        return KS_OK;
+    ks_buffer pointer = {0};
+    ks_pointer_append_trail(&pointer, place->at);
+    const ks_member sides[] = {{"mine", (ks_value *)place->mine},
+                               {"theirs", (ks_value *)place->theirs},
+                               {"ancestor", (ks_value *)place->ancestor}};
+    ks_member members[2 + COUNT(sides)] = {{"at", text_take(&pointer)},
+                                           {"why", ks_value_new_text(why)}};
+    size_t count = 2;
+    for (size_t i = 0; i < COUNT(sides); i++)
+        if (sides[i].value)
+            members[count++] = (ks_member){sides[i].key, ks_value_retain(sides[i].value)};
+    return list_append(self->unsettled, ks_value_new_members(members, count));
+}
+
+static const char *why_unsettled(const ks_merge_place *place)
+{
+    if (!place->has_ancestor)
+        return "the two differ, and there is no common ancestor to tell which changed";
+    return place->mine && place->theirs ? "both changed it" : "one removed it, and one changed it";
+}
+
+static ks_status combine_member(struct combiner *self, const ks_merge_place *object, ks_span key,
+                                bool is_trusted, ks_value **merged)
+{
+    ks_merge_place member = {&(ks_trail){object->at, key}, ks_object_get_span(object->mine, key),
+                             ks_object_get_span(object->theirs, key),
+                             ks_object_get_span(object->ancestor, key), object->has_ancestor};
+    ks_value *result = NULL;
+    ks_status status = combine_place(self, &member, is_trusted, &result);
+    if (status == KS_OK && result)
+        status = ks_object_put_span(merged, key, ks_value_retain(result));
+    ks_value_release(result);
+    return status;
+}
+
+static ks_status combine_objects(struct combiner *self, const ks_merge_place *place,
+                                 bool is_trusted, ks_value **merged)
+{
+    if (!(*merged = ks_value_new_object()))
+        return KS_NO_MEMORY;
+    for (size_t i = 0; i < ks_value_count(place->mine); i++)
+        TRY(combine_member(self, place, ks_value_span(ks_object_key(place->mine, i)), is_trusted,
+                           merged));
+    for (size_t i = 0; i < ks_value_count(place->theirs); i++) {
+        ks_span key = ks_value_span(ks_object_key(place->theirs, i));
+        if (!ks_object_get_span(place->mine, key))
+            TRY(combine_member(self, place, key, is_trusted, merged));
+    }
+    return KS_OK;
+}
+
+/*
+ * Whether each element of `ancestor` is still at its index in `side`. After an insertion or a
+ * removal, going by index would mix up two records. An `id` tells; without one, only an array that
+ * kept its length, or was just added to, is taken to be in line.
+ */
+static bool is_in_line(const struct combiner *self, const ks_value *ancestor, const ks_value *side)
+{
+    size_t count = ks_value_count(ancestor);
+    bool has_grown = ks_value_count(side) > count, is_so = ks_value_count(side) >= count;
+    for (size_t i = 0; is_so && i < count; i++) {
+        const ks_value *was = ks_value_at(ancestor, i), *is = ks_value_at(side, i);
+        const ks_value *id = ks_object_get(was, "id");
+        is_so = id ? are_equal(self, id, ks_object_get(is, "id"))
+                   : !has_grown || are_equal(self, was, is);
+    }
+    return is_so;
+}
+
+static ks_status combine_elements(struct combiner *self, const ks_merge_place *array,
+                                  bool is_trusted, ks_value **merged)
+{
+    if (!(*merged = ks_value_new_array()))
+        return KS_NO_MEMORY;
+    for (size_t i = 0; i < ks_value_count(array->mine) || i < ks_value_count(array->theirs); i++) {
+        ks_merge_place element = {&(ks_trail){array->at, .index = i}, ks_value_at(array->mine, i),
+                                  ks_value_at(array->theirs, i), ks_value_at(array->ancestor, i),
+                                  array->has_ancestor};
+        /* Two elements that were each added are not two edits of one. */
+        bool are_both_new = !element.ancestor && element.mine && element.theirs;
+        ks_value *result = NULL;
+        ks_status status = combine_place(self, &element, is_trusted && !are_both_new, &result);
+        if (status == KS_OK && result)
+            status = ks_array_append(merged, ks_value_retain(result));
+        ks_value_release(result);
+        TRY(status);
+    }
+    return KS_OK;
+}
+
+/* Arrays that are out of line merge only if rules settle every element, and else count as one
+ * place. */
+static ks_status combine_arrays(struct combiner *self, const ks_merge_place *place, bool is_trusted,
+                                ks_value **merged)
+{
+    if (place->has_ancestor && is_in_line(self, place->ancestor, place->mine) &&
+        is_in_line(self, place->ancestor, place->theirs))
+        return combine_elements(self, place, is_trusted, merged);
+    struct combiner trial = {self->wiring, self->call, self->err};
+    TRY(combine_elements(&trial, &(ks_merge_place){place->at, place->mine, place->theirs}, false,
+                         merged));
+    return trial.unsettled_count ? leave_unsettled(self, place, why_unsettled(place), merged)
+                                 : KS_OK;
+}
+
+/* KS_MISSING if the schema has no rule for the place. */
+static ks_status apply_rule(struct combiner *self, const ks_merge_place *place, ks_value **merged)
+{
+    const struct wiring *wiring = self->wiring;
+    if (!wiring->merge)
+        return KS_MISSING;
+    ks_status status =
+        wiring->merge->settle(wiring->schema.self, self->call, place, merged, self->err);
+    if (status == KS_OK)
+        return KS_OK;
+    value_assign(merged, NULL);
+    if (status == KS_CONFLICT)
+        status = leave_unsettled(
+            self, place, *self->err ? ks_error_message(*self->err) : why_unsettled(place), merged);
+    if (status == KS_OK || status == KS_MISSING)
+        error_clear(self->err);
+    return status;
+}
+
+/* Unless `is_trusted`, a place that seems to have changed on one side alone needs a rule too. */
+static ks_status combine_place(struct combiner *self, const ks_merge_place *place, bool is_trusted,
+                               ks_value **merged)
+{
+    const ks_value *mine = place->mine, *theirs = place->theirs;
+    if (is_trusted && are_equal(self, place->ancestor, theirs))
+        return take(merged, mine);
+    if (is_trusted && are_equal(self, place->ancestor, mine))
+        return take(merged, theirs);
+
+    /* Sides that made the same change may still need a rule: ten kills on each are twenty. */
+    bool is_same = are_equal(self, mine, theirs);
+    ks_status status =
+        is_same && !place->has_ancestor ? KS_MISSING : apply_rule(self, place, merged);
+    if (status != KS_MISSING)
+        return status;
+    ks_kind kind =
+        ks_value_kind(mine) == ks_value_kind(theirs) ? ks_value_kind(mine) : KS_KIND_NONE;
+    if (is_same && (!place->has_ancestor || !(kind & (KS_KIND_OBJECT | KS_KIND_ARRAY))))
+        return take(merged, mine);
+
+    ks_merge_place inside = *place;
+    if (ks_value_kind(place->ancestor) != kind)
+        inside.ancestor = NULL;
+    if (kind == KS_KIND_OBJECT)
+        return combine_objects(self, &inside, is_trusted, merged);
+    if (kind == KS_KIND_ARRAY)
+        return combine_arrays(self, &inside, is_trusted, merged);
+    return leave_unsettled(self, place, why_unsettled(place), merged);
+}
+
+ks_status combine(const struct wiring *wiring, ks_call *call, const ks_merge_place *top,
+                  ks_value **merged, ks_value **unsettled, ks_error **err)
+{
+    struct combiner self = {wiring, call, err, unsettled};
+    *merged = NULL;
+    format_use(wiring->formats, call);
+    return wiring_error(wiring, combine_place(&self, top, top->has_ancestor, merged), err);
+}

@@ -1,0 +1,270 @@
+/*
+ * Telling a conflict copy from a slot of its own, or a duplicate that someone meant to make. The
+ * backend knows how sync clients name their copies. Where the name leaves doubt, the header
+ * decides.
+ */
+#include "sync.h"
+
+#include "value/lineage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void copy_search_end(struct copy_search *search)
+{
+    value_assign(&search->written, NULL);
+}
+
+/* Whose a stored name is, by the manifest. */
+struct owner {
+    struct name slot; /* Empty if it is nobody's present save. */
+    bool is_listed;   /* The manifest spells it out, and does not just have a family for it. */
+};
+
+static ks_status find_owner(const struct copy_search *search, ks_call *call, const char *name,
+                            struct owner *owner)
+{
+    struct location location;
+    ks_value *users = NULL;
+    *owner = (struct owner){0};
+    ks_status status = location_named(&location, search->store, name);
+    if (status == KS_OK)
+        status = location_users(search->stores, call, &location, &users);
+    for (size_t i = 0; i < ks_value_count(users); i++) {
+        const ks_value *user = ks_value_at(users, i);
+        owner->is_listed |= !is_family(ks_value_get_text(user, "/key", ""));
+        if (!*owner->slot.text && !ks_value_get_bool(user, "/former", false))
+            snprintf(owner->slot.text, sizeof owner->slot.text, "%s",
+                     ks_value_get_text(user, "/slot", ""));
+    }
+    ks_value_release(users);
+    location_close(&location);
+    return status;
+}
+
+/* The slot that a name suggests. One that has a save outranks any that has none. */
+struct guess {
+    const struct copy_search *search;
+    ks_call *call;
+    struct name slot;
+    ks_match match;
+    bool has_save;
+};
+
+static ks_status consider(void *user, const char *original, ks_match match)
+{
+    struct guess *guess = user;
+    bool has_save = ks_object_get(guess->search->names, original);
+    if (guess->has_save || (!has_save && (match != KS_MATCH_YES || *guess->slot.text)))
+        return KS_OK;
+    struct owner owner;
+    TRY(find_owner(guess->search, guess->call, original, &owner));
+    if (*owner.slot.text)
+        *guess = (struct guess){guess->search, guess->call, owner.slot, match, has_save};
+    return KS_OK;
+}
+
+/* A store that cannot say is taken to have written them all, which hides no slot. */
+static ks_status was_written_here(struct copy_search *search, ks_call *call, const char *name,
+                                  bool *was_written)
+{
+    if (!search->written) {
+        search->written = ks_value_new_object();
+        ks_status status =
+            store_list(search->store, call, NAMES_OF_TRACES, SIZE_MAX, &search->written, NULL);
+        if (status != KS_OK)
+            value_assign(&search->written, search->names);
+        if (status == KS_NO_MEMORY)
+            return status;
+    }
+    *was_written = ks_object_get(search->written, name);
+    return KS_OK;
+}
+
+ks_status copy_load(const struct wiring *wiring, struct txn *txn, const struct location *copy,
+                    struct save *save)
+{
+    ks_value *value = NULL;
+    ks_error *problem = NULL;
+    ks_status status =
+        txn_read(txn, copy, NULL, wiring->max_stored, NULL, &save->content, &problem);
+    if (status == KS_OK && !save->content.exists)
+        status = ks_error_set(&problem, KS_MISSING, NULL, "there is no such conflict copy");
+    status = wiring_error(wiring, status, &problem);
+    if (status == KS_OK)
+        status = load_file(wiring, wiring_formats(wiring, NULL), txn->call,
+                           blob_span(save->content.bytes), &value, NULL, &problem);
+    status = ks_error_prefix(&problem, status, "%s", text_of(copy->name));
+    if (status == KS_OK)
+        save_set_value(save, txn->call, value);
+    else
+        save_set_default(save, wiring, KS_STATE_REFUSED, problem);
+    ks_value_release(value);
+    ks_error_free(problem);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* The meta of the save at `location`, if it may have ancestry and that can be read; or NULL. */
+static ks_status read_ancestry(const struct wiring *wiring, ks_call *call,
+                               const struct location *location, ks_value **meta)
+{
+    struct txn none = {call};
+    struct save save = {0};
+    ks_status status = KS_OK;
+    if (header_read_at(wiring, &none, location, NULL, &(uint64_t){0}))
+        value_assign(&save.meta, call->meta);
+    else if (format_stores(wiring->formats, "runs") && !format_header(wiring->formats))
+        status = copy_load(wiring, &none, location, &save);
+    *meta = ks_value_retain(save.meta);
+    save_clear(&save);
+    return status;
+}
+
+/* A copy that has been merged is behind the save, and yet must not turn into a slot. */
+static ks_status was_merged(const struct wiring *wiring, ks_call *call, const ks_value *meta,
+                            bool *is_merged)
+{
+    struct txn none = {call};
+    struct history history = {0};
+    ks_status status = history_read(&history, &none, wiring->locations, NULL);
+    for (size_t i = 0; status == KS_OK && i < history.count && !*is_merged; i++)
+        if (history.entries[i].cause == CAUSE_COPY &&
+            (status = entry_meta(wiring, &none, &history.entries[i])) == KS_OK)
+            *is_merged = ks_lineage_compare(call->meta, meta) == KS_LINEAGE_SAME;
+    history_free(&history);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* Under a doubtful name, a copy must be this slot's save, and have something that the slot lacks.
+ */
+static ks_status judge_doubtful(const struct wiring *wiring, ks_call *call, const ks_value *meta,
+                                bool could_be_slot, bool *is_copy)
+{
+    const char *written_as = ks_value_get_text(meta, "/written_as", NULL);
+    if (!meta || (written_as && strcmp(written_as, wiring->slot.text) != 0))
+        return KS_OK;
+    ks_value *stored;
+    ks_status status = read_ancestry(wiring, call, wiring->locations, &stored);
+    bool is_related = lineage_is_shared(meta, stored);
+    bool is_ours = could_be_slot ? written_as && is_related : written_as || is_related;
+    *is_copy = is_ours && !lineage_holds(stored, meta);
+    if (status == KS_OK && is_ours && !*is_copy)
+        status = was_merged(wiring, call, meta, is_copy);
+    ks_value_release(stored);
+    return status;
+}
+
+static ks_status judge(const struct guess *guess, const char *name, const struct owner *owner,
+                       bool *is_copy)
+{
+    ks_call call;
+    struct wiring wiring;
+    struct location copy = {0};
+    ks_value *meta = NULL;
+    call_begin_trial(&call, guess->call);
+    ks_status status =
+        wiring_open(&wiring, guess->search->stores, &call, guess->slot.text, NULL, NULL);
+    if (status == KS_OK)
+        status = location_named(&copy, guess->search->store, name);
+    if (status == KS_OK)
+        status = read_ancestry(&wiring, &call, &copy, &meta);
+    bool could_be_slot = *owner->slot.text;
+    if (status == KS_OK && guess->match == KS_MATCH_YES)
+        *is_copy = !could_be_slot ||
+                   strcmp(ks_value_get_text(meta, "/written_as", ""), owner->slot.text) != 0;
+    else if (status == KS_OK)
+        status = judge_doubtful(&wiring, &call, meta, could_be_slot, is_copy);
+    ks_value_release(meta);
+    location_close(&copy);
+    wiring_leave(&wiring, &call);
+    return call_end(&call, status == KS_NO_MEMORY ? status : KS_OK, NULL);
+}
+
+ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *name,
+                         struct name *slot)
+{
+    const ks_backend_copies *copies =
+        instance_extension(&search->store->instance, KS_EXTENSION_COPIES);
+    struct guess guess = {search, call};
+    *slot = (struct name){""};
+    if (copies && !search->store->holds_one_save)
+        TRY(copies->originals(name, consider, &guess));
+    if (!*guess.slot.text)
+        return KS_OK;
+
+    struct owner owner;
+    bool is_own = false, is_copy = false;
+    TRY(find_owner(search, call, name, &owner));
+    if (owner.is_listed || (*owner.slot.text && !guess.has_save))
+        return KS_OK;
+    if (*owner.slot.text)
+        TRY(was_written_here(search, call, name, &is_own));
+    if (!is_own)
+        TRY(judge(&guess, name, &owner, &is_copy));
+    if (is_copy)
+        *slot = guess.slot;
+    return KS_OK;
+}
+
+static ks_status add_copy(ks_value **copies, const char *slot, const char *name)
+{
+    char pointer[sizeof "//-" + LONGEST_NAME];
+    snprintf(pointer, sizeof pointer, "/%s/-", slot);
+    return ks_value_set(copies, pointer, ks_value_new_text(name), NULL);
+}
+
+ks_status copies_list(struct stores *stores, ks_call *call, struct store *store, ks_value **copies,
+                      ks_error **err)
+{
+    if (!*copies)
+        return KS_NO_MEMORY;
+    if (!instance_extension(&store->instance, KS_EXTENSION_COPIES))
+        return KS_OK;
+    ks_value *names = ks_value_new_object();
+    ks_status status = store_list(store, call, NAMES_OF_SAVES, SIZE_MAX, &names, err);
+    struct copy_search search = {stores, store, names};
+    const char **sorted = keys_of(names);
+    if (sorted)
+        qsort(sorted, ks_value_count(names), sizeof *sorted, by_text);
+    else if (status == KS_OK)
+        status = KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && sorted[i]; i++) {
+        struct name slot;
+        status = copy_find_slot(&search, call, sorted[i], &slot);
+        if (status == KS_OK && *slot.text)
+            status = add_copy(copies, slot.text, sorted[i]);
+    }
+    free(sorted);
+    copy_search_end(&search);
+    ks_value_release(names);
+    return status;
+}
+
+static ks_status remove_if_unchanged(struct txn *txn, const struct location *copy,
+                                     struct content content, ks_error **err)
+{
+    bool is_pinned;
+    TRY(txn_lock(txn, copy, err));
+    TRY(txn_holds(txn, copy, NULL, blob_span(content.bytes), &is_pinned, err));
+    if (!is_pinned)
+        return KS_OK;
+    TRY(txn_remove(txn, copy, NULL, err));
+    return txn_commit(txn, err);
+}
+
+/* The lock that this takes would make the next copy of that name look like a slot, so it goes too.
+ */
+ks_status copy_remove(const struct location *copy, ks_call *call, struct content content,
+                      ks_error **err)
+{
+    struct txn txn = {call};
+    ks_status status = remove_if_unchanged(&txn, copy, content, err);
+    txn_end(&txn);
+    TRY(status);
+    ks_value *names =
+        ks_value_new_members(&(ks_member){text_of(copy->name), ks_value_new_null()}, 1);
+    status = names ? store_erase_traces(copy->store, call, names, err) : KS_NO_MEMORY;
+    ks_value_release(names);
+    return status;
+}

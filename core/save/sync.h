@@ -1,0 +1,70 @@
+/* What a sync client does to saves behind the game's back: rollbacks, and conflict copies. */
+#ifndef CORE_SAVE_SYNC_H
+#define CORE_SAVE_SYNC_H
+
+#include "save.h"
+
+/* rollback.c */
+
+/* This machine's last write, where the stored save may lack what that had. */
+struct rollback {
+    /* CAUSE_ROLLBACK if it does, CAUSE_DISPLACED if nothing tells, and otherwise CAUSE_NONE. */
+    enum cause cause;
+    const struct entry *entry; /* Borrowed from the history. */
+    ks_value *meta;
+};
+
+/* Fill in `rollback`, and clear it even after a failure. This uses the call's meta. */
+ks_status rollback_find(const struct wiring *wiring, struct txn *txn, const struct history *history,
+                        const struct save *stored, struct rollback *rollback, ks_error **err);
+void rollback_clear(struct rollback *rollback);
+
+/* Set the `rollback` of a save that has just loaded, and warn of it. Fails only for memory. */
+ks_status rollback_notice(const struct wiring *wiring, struct txn *txn, struct save *save);
+
+/* The same for a slot that has not been loaded. Its save is read only if it could be one. */
+ks_status rollback_look(const struct wiring *wiring, ks_call *call, ks_value **rollback);
+
+/* A new row of ks_context_conflicts(), or NULL. `where` is "entry" or "file". */
+ks_value *describe_conflict(const struct wiring *wiring, const char *where, const char *name,
+                            uint64_t size, const ks_value *meta, const ks_value *stored_meta);
+
+/* copies.c */
+
+/* A look at the saves of one store. Fill in the first three members, and end it afterwards. */
+struct copy_search {
+    struct stores *stores;
+    struct store *store;
+    const ks_value *names; /* Its saves, as keys. */
+    ks_value *written;     /* The names that have been written on this machine, once needed. */
+};
+
+void copy_search_end(struct copy_search *search);
+
+/* Name the slot that the save `name` is a conflict copy of, or none. Fails only for memory. */
+ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *name,
+                         struct name *slot);
+
+/* Add to the object *copies, under each slot, an array of its conflict copies in `store`. */
+ks_status copies_list(struct stores *stores, ks_call *call, struct store *store, ks_value **copies,
+                      ks_error **err);
+
+/* Fill an empty `save` from a copy, as the slot would load it. One that does not load is refused.
+ */
+ks_status copy_load(const struct wiring *wiring, struct txn *txn, const struct location *copy,
+                    struct save *save);
+
+/* Remove a copy, outside any transaction, unless it is no longer `content`. */
+ks_status copy_remove(const struct location *copy, ks_call *call, struct content content,
+                      ks_error **err);
+
+/* survey.c */
+
+/*
+ * Make a new object as copies_list() does, for the stores of the slots that `pattern` covers. Such
+ * a slot that has a copy is added to *slots, which slots_matching() made, even if it has no save.
+ */
+ks_status copies_matching(struct stores *stores, ks_call *call, const char *pattern,
+                          ks_value **copies, ks_value **slots, ks_error **err);
+
+#endif
