@@ -54,6 +54,7 @@ include tests/value/local.mk
 include tests/json/local.mk
 include tests/slot/local.mk
 include tests/menu/local.mk
+include tests/cloud/local.mk
 include tests/cartridge/local.mk
 include tests/files/local.mk
 include tests/cli/local.mk

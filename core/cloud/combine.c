@@ -157,6 +157,18 @@ static ks_status apply_rule(struct combiner *self, const ks_merge_place *place, 
     return status;
 }
 
+static ks_status combine_inside(struct combiner *self, ks_merge_place place, bool is_trusted,
+                                ks_value **merged)
+{
+    ks_kind kind = ks_value_kind(place.mine);
+    if (kind != ks_value_kind(place.theirs) || !(kind & (KS_KIND_OBJECT | KS_KIND_ARRAY)))
+        return leave_unsettled(self, &place, why_unsettled(&place), merged);
+    if (ks_value_kind(place.ancestor) != kind)
+        place.ancestor = NULL;
+    return (kind == KS_KIND_OBJECT ? combine_objects : combine_arrays)(self, &place, is_trusted,
+                                                                       merged);
+}
+
 /* Unless `is_trusted`, a place that seems to have changed on one side alone needs a rule too. */
 static ks_status combine_place(struct combiner *self, const ks_merge_place *place, bool is_trusted,
                                ks_value **merged)
@@ -167,25 +179,18 @@ static ks_status combine_place(struct combiner *self, const ks_merge_place *plac
     if (is_trusted && are_equal(self, place->ancestor, mine))
         return take(merged, theirs);
 
-    /* Sides that made the same change may still need a rule: ten kills on each are twenty. */
+    /* Sides that are the same may still need a rule: ten kills on each may be twenty. */
     bool is_same = are_equal(self, mine, theirs);
-    ks_status status =
-        is_same && !place->has_ancestor ? KS_MISSING : apply_rule(self, place, merged);
-    if (status != KS_MISSING)
-        return status;
-    ks_kind kind =
-        ks_value_kind(mine) == ks_value_kind(theirs) ? ks_value_kind(mine) : KS_KIND_NONE;
-    if (is_same && (!place->has_ancestor || !(kind & (KS_KIND_OBJECT | KS_KIND_ARRAY))))
+    if (is_same && !self->wiring->merge)
         return take(merged, mine);
-
-    ks_merge_place inside = *place;
-    if (ks_value_kind(place->ancestor) != kind)
-        inside.ancestor = NULL;
-    if (kind == KS_KIND_OBJECT)
-        return combine_objects(self, &inside, is_trusted, merged);
-    if (kind == KS_KIND_ARRAY)
-        return combine_arrays(self, &inside, is_trusted, merged);
-    return leave_unsettled(self, place, why_unsettled(place), merged);
+    ks_status status = apply_rule(self, place, merged);
+    if (status == KS_MISSING && is_same && ks_value_count(mine) == 0)
+        return take(merged, mine);
+    if (status == KS_MISSING)
+        status = combine_inside(self, *place, is_trusted, merged);
+    /* The original may be packed, which its rebuilt equal is not. */
+    return status == KS_OK && is_same && are_equal(self, *merged, mine) ? take(merged, mine)
+                                                                        : status;
 }
 
 ks_status combine(const struct wiring *wiring, ks_call *call, const ks_merge_place *top,
@@ -193,6 +198,8 @@ ks_status combine(const struct wiring *wiring, ks_call *call, const ks_merge_pla
 {
     struct combiner self = {wiring, call, err, unsettled};
     *merged = NULL;
+    if (!top->has_ancestor && are_equal(&self, top->mine, top->theirs))
+        return take(merged, top->mine);
     format_use(wiring->formats, call);
     return wiring_error(wiring, combine_place(&self, top, top->has_ancestor, merged), err);
 }

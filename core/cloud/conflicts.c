@@ -10,8 +10,8 @@ static ks_status describe_copy(const struct wiring *wiring, ks_call *call,
     struct save copy = {0};
     ks_status status = copy_load(wiring, &none, location, &copy);
     uint64_t size = blob_span(copy.content.bytes).size;
-    if (copy.problem && header_read_at(wiring, &none, location, NULL, &size))
-        value_assign(&copy.meta, call->meta);
+    if (status == KS_OK && copy.problem)
+        status = header_meta(wiring, &none, location, NULL, &copy.meta);
     *row = describe_conflict(wiring, "file", text_of(location->name), size, copy.meta, stored_meta);
     if (status == KS_OK && !*row)
         status = KS_NO_MEMORY;
@@ -25,10 +25,9 @@ static ks_status add_copies(const struct wiring *wiring, ks_call *call, const ks
                             ks_value **rows)
 {
     struct save stored = {0};
-    ks_status status = KS_OK;
-    if (header_read(wiring, call, &(uint64_t){0}))
-        value_assign(&stored.meta, call->meta);
-    else if (format_stores(wiring->formats, "id"))
+    ks_status status =
+        header_meta(wiring, &(struct txn){call}, wiring->locations, NULL, &stored.meta);
+    if (status == KS_OK && !stored.meta && format_stores(wiring->formats, "id"))
         status = load_save(wiring, &(struct txn){call}, &(struct save){0}, &stored);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(names); i++) {
         struct location location;

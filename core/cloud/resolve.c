@@ -13,6 +13,7 @@ static ks_status load_last_write(struct write *write, struct save *other, ks_err
 {
     struct draft *draft = write->drafts;
     struct backup backup = {0};
+    TRY(error_share(err, draft->stored.state == KS_STATE_REFUSED ? draft->stored.problem : NULL));
     TRY(rollback_notice(draft->wiring, &write->txn, &draft->stored));
     const char *entry = ks_value_get_text(draft->stored.rollback, "/entry", NULL);
     if (!entry)

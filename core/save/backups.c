@@ -88,7 +88,8 @@ ks_status entry_load(const struct wiring *wiring, struct txn *txn, const struct 
 ks_status entry_meta(const struct wiring *wiring, struct txn *txn, const struct entry *entry)
 {
     ks_call *call = txn->call;
-    if (header_read_at(wiring, txn, entry->location, entry->name.text, &(uint64_t){0}))
+    TRY(header_meta(wiring, txn, entry->location, entry->name.text, &call->meta));
+    if (call->meta)
         return KS_OK;
     bool may_have_meta = false;
     for (size_t i = 0; i < wiring->format_count; i++)

@@ -111,10 +111,8 @@ static ks_status read_ancestry(const struct wiring *wiring, ks_call *call,
 {
     struct txn none = {call};
     struct save save = {0};
-    ks_status status = KS_OK;
-    if (header_read_at(wiring, &none, location, NULL, &(uint64_t){0}))
-        value_assign(&save.meta, call->meta);
-    else if (format_stores(wiring->formats, "runs") && !format_header(wiring->formats))
+    ks_status status = header_meta(wiring, &none, location, NULL, &save.meta);
+    if (format_stores(wiring->formats, "runs") && !format_header(wiring->formats))
         status = copy_load(wiring, &none, location, &save);
     *meta = ks_value_retain(save.meta);
     save_clear(&save);

@@ -129,9 +129,8 @@ static ks_status judge(const struct inquiry *inquiry, struct rollback *rollback,
 {
     const struct entry *last = rollback->entry;
     const ks_value *stored = inquiry->stored->meta;
-    if (header_read_at(inquiry->wiring, inquiry->txn, last->location, last->name.text,
-                       &(uint64_t){0}))
-        value_assign(&rollback->meta, inquiry->txn->call->meta);
+    TRY(header_meta(inquiry->wiring, inquiry->txn, last->location, last->name.text,
+                    &rollback->meta));
     if (lineage_holds(stored, rollback->meta))
         return KS_OK;
     bool differs;
@@ -219,20 +218,20 @@ ks_status rollback_notice(const struct wiring *wiring, struct txn *txn, struct s
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
-/* Whether headers and notes alone show that the save has all that this machine wrote. */
+/* Whether two headers alone show that the save has all that this machine wrote. */
 static bool is_plainly_current(const struct wiring *wiring, ks_call *call,
                                const struct history *history)
 {
     const struct entry *last = history_last_write(history);
-    if (!last || !header_read(wiring, call, &(uint64_t){0}))
+    if (!last || count_notes(history) > 1)
         return !last;
-    if (count_notes(history) > 1)
-        return false;
-    ks_value *stored = ks_value_retain(call->meta);
-    bool is_current = order_of(stored) == history_note(history, NOTE_ORDER) ||
-                      (header_read_at(wiring, &(struct txn){call}, last->location, last->name.text,
-                                      &(uint64_t){0}) &&
-                       lineage_holds(stored, call->meta));
+    struct txn none = {call};
+    ks_value *stored = NULL, *written = NULL;
+    bool is_current =
+        header_meta(wiring, &none, last->location, NULL, &stored) == KS_OK &&
+        header_meta(wiring, &none, last->location, last->name.text, &written) == KS_OK &&
+        lineage_holds(stored, written);
+    ks_value_release(written);
     ks_value_release(stored);
     return is_current;
 }

@@ -576,13 +576,16 @@ ks_status slots_matching(struct stores *stores, ks_call *call, const char *patte
                          enum names_of which, ks_value **slots, ks_error **err);
 
 /*
- * Leave in the call the meta in the header of the save at `location`, or of its history's `entry`.
- * After any failure a full load will say what is wrong.
+ * Leave in the call the meta in the header of the slot's save. After any failure a full load will
+ * say what is wrong.
  */
-bool header_read_at(const struct wiring *wiring, struct txn *txn, const struct location *location,
-                    const char *entry, uint64_t *size);
-
-/* The same for the slot's own save. */
 bool header_read(const struct wiring *wiring, ks_call *call, uint64_t *size);
+
+/*
+ * Make *meta that of the header of the save at `location`, or of its history's `entry`; NULL if
+ * none can be read. It uses the call's meta, and fails only for memory.
+ */
+ks_status header_meta(const struct wiring *wiring, struct txn *txn, const struct location *location,
+                      const char *entry, ks_value **meta);
 
 #endif

@@ -300,12 +300,10 @@ ks_status copies_matching(struct stores *stores, ks_call *call, const char *patt
     return status;
 }
 
-bool header_read_at(const struct wiring *wiring, struct txn *txn, const struct location *location,
-                    const char *entry, uint64_t *size)
+static ks_status peek(const struct wiring *wiring, struct txn *txn, const struct location *location,
+                      const char *entry, uint64_t *size)
 {
     const struct instance *header = format_header(wiring->formats);
-    if (!header)
-        return false;
     ks_call *call = txn->call;
     ks_fetch fetch = {.entry = entry, .prefix = true};
     ks_status status = KS_OK;
@@ -324,7 +322,17 @@ bool header_read_at(const struct wiring *wiring, struct txn *txn, const struct l
         ks_buffer_free(&prefix);
     }
     *size = fetch.size;
-    return status == KS_OK;
+    return status;
+}
+
+ks_status header_meta(const struct wiring *wiring, struct txn *txn, const struct location *location,
+                      const char *entry, ks_value **meta)
+{
+    ks_status status = format_header(wiring->formats)
+                           ? peek(wiring, txn, location, entry, &(uint64_t){0})
+                           : KS_MISSING;
+    value_assign(meta, status == KS_OK ? txn->call->meta : NULL);
+    return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
 bool header_read(const struct wiring *wiring, ks_call *call, uint64_t *size)
@@ -332,7 +340,7 @@ bool header_read(const struct wiring *wiring, ks_call *call, uint64_t *size)
     struct txn txn = {call};
     bool is_read = format_header(wiring->formats) &&
                    txn_begin(&txn, wiring->locations->store, NULL, 0, NULL) == KS_OK &&
-                   header_read_at(wiring, &txn, wiring->locations, NULL, size);
+                   peek(wiring, &txn, wiring->locations, NULL, size) == KS_OK;
     txn_end(&txn);
     if (is_read)
         order_see(wiring->stores, order_of(call->meta));

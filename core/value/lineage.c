@@ -52,8 +52,9 @@ static bool holds_shared_runs(const ks_value *base, const ks_value *a, const ks_
     for (size_t i = 0; i < ks_value_count(runs); i++) {
         const ks_value *run = ks_object_key(runs, i);
         uint64_t held = lineage_count(ks_object_get(base, "runs"), run);
-        if (held < lineage_count(runs, run) &&
-            held < lineage_count(ks_object_get(b, "runs"), run) && !holds_id(base, run))
+        if (held == 0 && holds_id(base, run))
+            held = 1;
+        if (held < lineage_count(runs, run) && held < lineage_count(ks_object_get(b, "runs"), run))
             return false;
     }
     return true;

@@ -90,7 +90,7 @@ typedef struct ks_merge_place {
     const ks_value *mine;
     const ks_value *theirs;
     const ks_value *ancestor;
-    bool has_ancestor; /**< Without one, it is known only that the two differ. */
+    bool has_ancestor; /**< Without one, every place is offered, changed or not. */
 } ks_merge_place;
 
 /**

@@ -129,11 +129,20 @@ static ks_status take_extreme(const struct merge_rule *rule, const ks_merge_plac
                 merged);
 }
 
+/* A count that neither side has begun needs no ancestor. */
+static bool is_nothing(const ks_value *count)
+{
+    return !count ||
+           (ks_value_kind(count) & KS_KINDS_INTEGER && ks_value_get_u64(count, "", 1) == 0);
+}
+
 static ks_status add_up(const struct merge_rule *rule, const ks_merge_place *place,
                         ks_value **merged, ks_error **err)
 {
     const ks_value *mine = unless_null(place->mine), *theirs = unless_null(place->theirs);
     const ks_value *ancestor = unless_null(place->ancestor);
+    if (!place->has_ancestor && is_nothing(mine) && is_nothing(theirs))
+        return take_either(place, merged);
     if (!place->has_ancestor)
         return ks_error_set(err, KS_CONFLICT, NULL,
                             "a sum needs the common ancestor, which this machine does not have");
@@ -192,14 +201,15 @@ static ks_status call_function(const struct merge_rule *rule, ks_call *call,
 static ks_status apply(const struct merge_rule *rule, ks_call *call, const ks_merge_place *place,
                        ks_value **merged, ks_error **err)
 {
-    if (rule->verb == MERGE_CALL)
+    bool is_same = ks_value_equal(place->mine, place->theirs, KS_EQUAL_KINDS);
+    if (rule->verb == MERGE_CALL && (place->has_ancestor || !is_same))
         return call_function(rule, call, place, merged, err);
     if (rule->verb == MERGE_SUM)
         return add_up(rule, place, merged, err);
     if (rule->verb == MERGE_UNION && ks_value_kind(place->mine) == KS_KIND_OBJECT &&
         ks_value_kind(place->theirs) == KS_KIND_OBJECT)
         return KS_MISSING; /* The members are places of their own, which settle_in() keeps. */
-    if (rule->verb == MERGE_MINE || ks_value_equal(place->mine, place->theirs, KS_EQUAL_KINDS))
+    if (rule->verb == MERGE_MINE || is_same)
         return take(place->mine, merged);
     if (rule->verb == MERGE_THEIRS)
         return take(place->theirs, merged);

@@ -49,9 +49,9 @@ static int by_span(const void *a, const void *b)
     return ks_span_compare(*(const ks_span *)a, *(const ks_span *)b);
 }
 
-static ks_status append_key(ks_buffer *key, const ks_value *value);
+static ks_status append_key(ks_buffer *key, const ks_value *value, bool is_strict);
 
-static ks_status append_members(ks_buffer *key, const ks_value *object)
+static ks_status append_members(ks_buffer *key, const ks_value *object, bool is_strict)
 {
     size_t count = ks_value_count(object);
     ks_span *names = calloc(count + 1, sizeof *names);
@@ -63,26 +63,29 @@ static ks_status append_members(ks_buffer *key, const ks_value *object)
     ks_status status = KS_OK;
     for (size_t i = 0; status == KS_OK && i < count; i++) {
         append_span(key, names[i]);
-        status = append_key(key, ks_object_get_span(object, names[i]));
+        status = append_key(key, ks_object_get_span(object, names[i]), is_strict);
     }
     free(names);
     return status;
 }
 
-/* Bytes that are the same only for equal values, and that sort as numbers and texts do. */
-static ks_status append_key(ks_buffer *key, const ks_value *value)
+/*
+ * Bytes that are the same only for equal values, and that sort as numbers and texts do. 1
+ * equals 1.0 unless it `is_strict`.
+ */
+static ks_status append_key(ks_buffer *key, const ks_value *value, bool is_strict)
 {
     ks_kind kind = ks_value_kind(value);
     if (kind & KS_KINDS_NUMBER) {
         append_number(key, value);
-        return append_bits(key, KS_KINDS_NUMBER);
+        return append_bits(key, is_strict ? kind : KS_KINDS_NUMBER);
     }
     if (kind & (KS_KIND_TEXT | KS_KIND_BYTES))
         append_span(key, ks_value_span(value));
     if (kind == KS_KIND_OBJECT)
-        TRY(append_members(key, value));
+        TRY(append_members(key, value, is_strict));
     for (size_t i = 0; kind == KS_KIND_ARRAY && i < ks_value_count(value); i++)
-        TRY(append_key(key, ks_value_at(value, i)));
+        TRY(append_key(key, ks_value_at(value, i), is_strict));
     append_bits(key, ks_value_count(value) + ks_value_get_bool(value, "", false));
     return append_bits(key, kind);
 }
@@ -102,7 +105,8 @@ static bool has_more(const struct side *side)
 static ks_status look(struct side *side)
 {
     side->key.size = 0;
-    return has_more(side) ? append_key(&side->key, ks_value_at(side->array, side->next)) : KS_OK;
+    return has_more(side) ? append_key(&side->key, ks_value_at(side->array, side->next), false)
+                          : KS_OK;
 }
 
 static uint64_t count_of(const struct side *side, ks_span key)
@@ -123,6 +127,14 @@ static ks_status deal(struct side *side, const struct side *other, ks_value **bo
 
 static ks_status deal_all(struct side *a, struct side *b, ks_value **both)
 {
+    /* Of 1 and 1.0, the side that deals first has its own kept, so the values decide which does. */
+    TRY(append_key(&a->key, a->array, true));
+    TRY(append_key(&b->key, b->array, true));
+    if (ks_span_compare(ks_buffer_span(&a->key), ks_buffer_span(&b->key)) > 0) {
+        const ks_value *first = b->array;
+        b->array = a->array;
+        a->array = first;
+    }
     TRY(look(a));
     TRY(look(b));
     while (has_more(a) || has_more(b)) {

@@ -1,0 +1,305 @@
+/* The renamed copies that sync clients leave, and the files that only look like them. */
+#include "support.h"
+
+#include "filters/harm.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define SYNCTHING "story-1.sync-conflict-20260102-101010-ABCDEFG.sav"
+
+/* The desk has [2] in story-1, and the laptop [3], both after [1]. */
+static void fork_story(const char *keys)
+{
+    play_in("desk", keys, "story-1", "[1]");
+    copy_file("desk/story-1.sav", "first");
+    copy_file("first", "laptop/story-1.sav");
+    play_in("desk", keys, "story-1", "[2]");
+    play_in("laptop", keys, "story-1", "[3]");
+}
+
+static void leave_copy(const char *name)
+{
+    copy_file("laptop/story-1.sav", scratch_format("desk/%s", name));
+}
+
+static void assert_each(const char *keys, const char *const *names, const char *lineage)
+{
+    for (; *names; names++) {
+        leave_copy(*names);
+        ks_context *game = launch("desk", keys);
+        ASSERT_TEXT(conflicts_of(game, NULL),
+                    lineage ? scratch_format("story-1 %s %s", lineage, *names) : "");
+        if (lineage)
+            ASSERT_TEXT(slots_listed(game), "save story-1");
+        CU_ASSERT_EQUAL(remove(scratch_path(scratch_format("desk/%s", *names))), 0);
+    }
+}
+
+static const char *const habits[] = {
+    SYNCTHING,
+    "story-1-laptop.sav",
+    "story-1-DESKTOP-4F7K2.sav",
+    "story-1-ORION-2.sav",
+    "story-1-Ada's MacBook Pro.sav",
+    "story-1 (Ada's conflicted copy 2026-01-02).sav",
+    "story-1 (conflicted copy 2026-01-02 101010).sav",
+    "story-1 (In Konflikt stehende Kopie von orion 2026-01-02).sav",
+    "story-1_conflict-20260102-101010.sav",
+    "story-1 (1).sav",
+    "story-1 2.sav",
+    "story-1[Conflict].sav",
+    "story-1.sav.conflict1",
+    NULL,
+};
+
+static void each_clients_copy_is_found_and_is_no_slot(void)
+{
+    fork_story(FRAMED);
+    assert_each(FRAMED, habits, "diverged");
+}
+
+static void with_no_frame_the_names_alone_tell(void)
+{
+    fork_story(BARE);
+    assert_each(BARE, habits, "unknown");
+    assert_each(BARE, (const char *[]){"story-1-orion.sav", "story-1-conflict.sav", NULL}, NULL);
+}
+
+static void under_an_unknown_name_the_header_tells(void)
+{
+    fork_story(FRAMED);
+    assert_each(FRAMED, (const char *[]){"story-1-orion.sav", "story-1 (orion).sav", NULL},
+                "diverged");
+}
+
+static void a_duplicate_made_by_hand_is_no_conflict(void)
+{
+    fork_story(FRAMED);
+    assert_each(FRAMED,
+                (const char *[]){"story-2.sav", "story-10.sav", "story-1-2.sav",
+                                 "story-1 - Copy.sav", "story-1 copy 2.sav", "story-1-backup.sav",
+                                 "story-1.sav.bak", "story-1.sav.1", "story-1-OLD.sav",
+                                 "story-1 (1).png", NULL},
+                NULL);
+}
+
+static void a_duplicate_made_by_the_game_is_a_slot_on_every_machine(void)
+{
+    ks_context *game = launch("desk", FRAMED ", 'history': 0");
+    ks_slot *original = fixture_slot(game, "story-1"), *hard = fixture_slot(game, "story-1-hard");
+    commit_json(original, "[1]");
+    ASSERT_OK(ks_slot_copy(original, hard, &failure));
+    ASSERT_OK(ks_slot_copy(original, fixture_slot(game, "story-1-laptop"), &failure));
+    ASSERT_TEXT(slots_listed(game), "save story-1 story-1-hard story-1-laptop");
+    for (int n = 0; n < 2; n++) {
+        commit_json(n ? hard : original, "[2]");
+        copy_file("desk/story-1.sav", "laptop/story-1.sav");
+        copy_file("desk/story-1-hard.sav", "laptop/story-1-hard.sav");
+        ASSERT_TEXT(slots_listed(launch("laptop", FRAMED)), "save story-1 story-1-hard");
+        ASSERT_TEXT(conflicts_of(launch("laptop", FRAMED), NULL), "");
+        ASSERT_TEXT(conflicts_of(game, NULL), "");
+    }
+}
+
+static void a_slot_with_a_clients_kind_of_name_stays_a_slot(void)
+{
+    fork_story(FRAMED);
+    play_in("laptop", FRAMED, "story-1-desktop", "[4]");
+    copy_file("laptop/story-1-desktop.sav", "desk/story-1-desktop.sav");
+    ks_context *game = launch("desk", FRAMED);
+    ASSERT_TEXT(slots_listed(game), "save story-1 story-1-desktop");
+    ASSERT_FAILS(ks_slot_resolve(fixture_slot(game, "story-1"), "story-1-desktop.sav",
+                                 KS_CHOICE_KEEP, &failure),
+                 KS_MISSING, "no conflict copy");
+    ASSERT_FAILS(
+        ks_slot_resolve(fixture_slot(game, "story-1"), "../first", KS_CHOICE_KEEP, &failure),
+        KS_MISSING, "no conflict copy");
+}
+
+static void a_row_has_the_file_its_lineage_and_its_summary(void)
+{
+    fork_story(FRAMED);
+    ks_slot *laptop = fixture_slot(launch("laptop", FRAMED), "story-1");
+    ASSERT_OK(ks_slot_label(laptop, "/title", ks_value_new_text("Cliff"), &failure));
+    leave_copy(SYNCTHING);
+    copy_file("first", "desk/story-1 (1).sav");
+    ks_context *game = launch("desk", FRAMED);
+    ASSERT_TEXT(conflicts_of(game, "story-1"),
+                "story-1 behind story-1 (1).sav; story-1 diverged " SYNCTHING);
+    ASSERT_TEXT(conflicts_of(game, "save,story-2"), "");
+    ks_value *rows;
+    ASSERT_OK(ks_context_conflicts(game, "story-*", &rows, &failure));
+    ASSERT_TEXT(ks_value_get_text(fixture_keep(rows), "/1/meta/summary/title", ""), "Cliff");
+    ASSERT_FAILS(ks_context_conflicts(game, "stroy-1", &rows, &failure), KS_MISUSE, "story-*");
+}
+
+static void continue_never_picks_a_copy(void)
+{
+    fork_story(FRAMED);
+    leave_copy("story-1-laptop.sav");
+    ks_value *found;
+    ASSERT_OK(ks_context_latest(launch("desk", FRAMED), NULL, &found, &failure));
+    ASSERT_TEXT(ks_value_get_text(fixture_keep(found), "/slot", ""), "story-1");
+}
+
+static void assert_resolved(const char *keys, ks_choice choice, const char *winner,
+                            const char *loser)
+{
+    fixture_end();
+    fixture_begin();
+    fork_story(keys);
+    copy_file("desk/story-1.sav", "mine");
+    leave_copy("story-1-laptop.sav");
+    ks_context *game = launch("desk", keys);
+    ks_slot *slot = fixture_slot(game, "story-1");
+    ASSERT_OK(ks_slot_resolve(slot, "story-1-laptop.sav", choice, &failure));
+    ASSERT_JSON(ks_slot_value(slot), winner);
+    ASSERT_TEXT(scratch_list("desk"), ".keepsake story-1.sav");
+    ASSERT_TEXT(scratch_list("desk/.keepsake"), "story-1.sav.history story-1.sav.lock");
+    ASSERT_TEXT(conflicts_of(game, NULL), "");
+    if (strcmp(keys, FRAMED) == 0) {
+        ASSERT_TEXT(lineage_of("desk/story-1.sav", "mine"), "ahead");
+        ASSERT_TEXT(lineage_of("desk/story-1.sav", "laptop/story-1.sav"), "ahead");
+    }
+    commit_each(slot, 1, 20);
+    CU_ASSERT(is_pinned(slot, loser));
+}
+
+static void resolving_keeps_the_loser_and_removes_the_copy(void)
+{
+    assert_resolved(FRAMED, KS_CHOICE_KEEP, "[2]", "[3]");
+    assert_resolved(FRAMED, KS_CHOICE_TAKE, "[3]", "[2]");
+    assert_resolved(BARE, KS_CHOICE_KEEP, "[2]", "[3]");
+    assert_resolved(BARE, KS_CHOICE_TAKE, "[3]", "[2]");
+}
+
+static void a_discarded_copy_is_never_what_recovery_brings_back(void)
+{
+    fork_story(BARE);
+    leave_copy(SYNCTHING);
+    ASSERT_OK(ks_slot_resolve(fixture_slot(launch("desk", BARE), "story-1"), SYNCTHING,
+                              KS_CHOICE_KEEP, &failure));
+    scratch_write_text("desk/story-1.sav", "[2");
+    ASSERT_JSON(ks_slot_value(fixture_slot(launch("desk", "'recover': true"), "story-1")), "[2]");
+}
+
+static void a_copy_stands_in_for_a_save_that_is_damaged_or_gone(void)
+{
+    fork_story(FRAMED);
+    leave_copy(SYNCTHING);
+    scratch_write("desk/story-1.sav", (ks_span){scratch_read("first").data, 50});
+    ks_slot *slot = fixture_slot(launch("desk", FRAMED), "story-1");
+    ASSERT_FAILS(ks_slot_resolve(slot, SYNCTHING, KS_CHOICE_KEEP, &failure), KS_PROTECTED, "");
+    ASSERT_FAILS(ks_slot_resolve(slot, SYNCTHING, KS_CHOICE_MERGE, &failure), KS_PROTECTED, "");
+    ASSERT_OK(ks_slot_resolve(slot, SYNCTHING, KS_CHOICE_TAKE, &failure));
+    ASSERT_JSON(ks_slot_value(slot), "[3]");
+    CU_ASSERT(is_pinned(slot, "[2]"));
+
+    copy_file("laptop/story-1.sav", "spare/" SYNCTHING);
+    ks_context *spare = launch("spare", FRAMED);
+    ASSERT_TEXT(conflicts_of(spare, NULL), "story-1 unknown " SYNCTHING);
+    ASSERT_OK(
+        ks_slot_resolve(fixture_slot(spare, "story-1"), SYNCTHING, KS_CHOICE_MERGE, &failure));
+    ASSERT_JSON(ks_slot_value(fixture_slot(spare, "story-1")), "[3]");
+}
+
+static void a_bad_copy_is_reported_and_left_alone(void)
+{
+    fork_story(FRAMED);
+    ks_span whole = scratch_read("laptop/story-1.sav"), save = scratch_read("desk/story-1.sav");
+    const struct {
+        ks_span bytes;
+        ks_status status;
+    } bad[] = {
+        {{whole.data, whole.size - 1}, KS_DAMAGED},
+        {{"", 0}, KS_DAMAGED},
+        {forge_frame(2, "{}", ks_span_of("[]")), KS_TOO_NEW},
+        {ks_span_of("another game's save"), KS_FOREIGN},
+    };
+    ks_context *game = launch("desk", FRAMED);
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+        scratch_write("desk/story-1-laptop.sav", bad[i].bytes);
+        ASSERT_TEXT(conflicts_of(game, NULL),
+                    scratch_format("story-1 %s story-1-laptop.sav", ks_status_name(bad[i].status)));
+        ASSERT_TEXT(slots_listed(game), "save story-1");
+        for (ks_choice choice = KS_CHOICE_KEEP; choice <= KS_CHOICE_MERGE; choice++)
+            ASSERT_FAILS(ks_slot_resolve(fixture_slot(game, "story-1"), "story-1-laptop.sav",
+                                         choice, &failure),
+                         bad[i].status, "story-1-laptop.sav");
+        ASSERT_BYTES(scratch_read("desk/story-1-laptop.sav"), bad[i].bytes);
+        ASSERT_BYTES(scratch_read("desk/story-1.sav"), save);
+    }
+}
+
+static void a_merged_copy_does_not_turn_into_a_slot(void)
+{
+    const char *keys = MERGING("'': 'union'");
+    fork_story(keys);
+    leave_copy("story-1-orion.sav");
+    ks_context *game = launch("desk", keys);
+    ASSERT_OK(ks_slot_merge(fixture_slot(game, "story-1"), scratch_read("desk/story-1-orion.sav"),
+                            KS_AS_STORED, NULL, &failure));
+    ASSERT_TEXT(slots_listed(game), "save story-1");
+    ASSERT_TEXT(conflicts_of(game, NULL), "story-1 behind story-1-orion.sav");
+}
+
+static void erasing_a_slot_takes_its_copies(void)
+{
+    fork_story(FRAMED);
+    leave_copy(SYNCTHING);
+    leave_copy("story-1-laptop.sav");
+    ks_context *game = launch("desk", FRAMED);
+    ks_value *report;
+    ASSERT_OK(ks_context_erase(game, "story-1", KS_ERASE_DRY_RUN, &report, &failure));
+    ASSERT_HOLDS(ks_value_get_text(fixture_keep(report), "/warnings/0", ""), "story-1-laptop");
+    CU_ASSERT_PTR_NOT_NULL(scratch_read("desk/" SYNCTHING).data);
+    ASSERT_OK(ks_context_erase(game, "story-*", 0, NULL, &failure));
+    CU_ASSERT_PTR_NULL(strstr(scratch_list("desk"), "story"));
+    CU_ASSERT_PTR_NULL(strstr(scratch_list("desk/.keepsake"), "story"));
+}
+
+static void count_rows(void *user, const ks_value *result, const ks_error *error)
+{
+    *(size_t *)user = ks_value_count(result);
+}
+
+static void conflicts_are_listed_and_settled_in_the_background(void)
+{
+    const char *keys = MERGING("'': 'union'");
+    fork_story(keys);
+    leave_copy(SYNCTHING);
+    ks_context *game = launch("desk", keys);
+    ks_slot *slot = fixture_slot(game, "story-1");
+    size_t before = 0, after = 1;
+    ASSERT_OK(ks_context_conflicts_async(game, NULL, count_rows, &before, &failure));
+    commit_json_async(slot, "[2, 4]");
+    ASSERT_OK(ks_slot_resolve_async(slot, SYNCTHING, KS_CHOICE_MERGE, NULL, NULL, &failure));
+    ASSERT_OK(ks_context_conflicts_async(game, "story-1", count_rows, &after, &failure));
+    ASSERT_OK(ks_context_flush(game, KS_WAIT_FOREVER, &failure));
+    CU_ASSERT(before == 1 && after == 0);
+    ASSERT_JSON(ks_slot_value(slot), "[2, 3, 4]");
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(each_clients_copy_is_found_and_is_no_slot),
+        TEST(with_no_frame_the_names_alone_tell),
+        TEST(under_an_unknown_name_the_header_tells),
+        TEST(a_duplicate_made_by_hand_is_no_conflict),
+        TEST(a_duplicate_made_by_the_game_is_a_slot_on_every_machine),
+        TEST(a_slot_with_a_clients_kind_of_name_stays_a_slot),
+        TEST(a_row_has_the_file_its_lineage_and_its_summary),
+        TEST(continue_never_picks_a_copy),
+        TEST(resolving_keeps_the_loser_and_removes_the_copy),
+        TEST(a_discarded_copy_is_never_what_recovery_brings_back),
+        TEST(a_copy_stands_in_for_a_save_that_is_damaged_or_gone),
+        TEST(a_bad_copy_is_reported_and_left_alone),
+        TEST(a_merged_copy_does_not_turn_into_a_slot),
+        TEST(erasing_a_slot_takes_its_copies),
+        TEST(conflicts_are_listed_and_settled_in_the_background),
+    };
+    scratch_in_memory();
+    return SUITE_RUN("copies", tests);
+}
