@@ -16,7 +16,7 @@ need_build_tools() {
 
 # The tests start their own database server, and need a locale with a decimal comma.
 need_test_tools() {
-    need_build_tools postgresql openssl locales python3 python3-jsonschema python3-cbor2 g++
+    need_build_tools postgresql openssl locales python3 python3-jsonschema python3-cbor2 g++ strace
 }
 
 # quietly LOG COMMAND...: show what it printed only if it fails.

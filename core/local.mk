@@ -70,6 +70,7 @@ core_libcore_la_SOURCES = \
 	core/save/sharing.c \
 	core/save/state.c \
 	core/save/survey.c \
+	core/save/unseen.c \
 	core/save/wiring.c \
 	core/save/write.c \
 	core/slot/slot.h \

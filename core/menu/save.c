@@ -1,6 +1,8 @@
 /* ks_context_save(): saving over a slot, or to a family's oldest or first free member. */
 #include "menu.h"
 
+#include "save/sync.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,6 +51,7 @@ static ks_status propose_save(struct write *write, void *user, ks_error **err)
     struct draft *draft = write->drafts;
     TRY(check_expected(attempt->expected, write, err));
     TRY(check_replaceable(draft, err));
+    TRY(draft_mind_unseen(draft, &write->txn, err));
     struct proposal proposal = {task->value, attempt->edits,
                                 .generation = generation_of(draft->stored.meta),
                                 .older = task->origin};

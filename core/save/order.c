@@ -153,10 +153,7 @@ ks_status order_is_stale(const struct wiring *wiring, ks_call *call, bool *is_st
     ks_status status = history_read(&history, &none, wiring->locations, NULL);
     if (status == KS_OK && history_note(&history, NOTE_ORDER))
         status = txn_read(&none, wiring->locations, NULL, wiring->max_stored, NULL, &save, NULL);
-    *is_stale = save.bytes;
-    for (size_t i = 0; *is_stale && i < history.note_count; i++)
-        *is_stale = history.notes[i].note != NOTE_ORDER ||
-                    !order_note_is_for(&history.notes[i], blob_span(save.bytes));
+    *is_stale = save.bytes && !history_notes_save(&history, save);
     content_assign(&save, (struct content){0});
     history_free(&history);
     return status == KS_NO_MEMORY ? status : KS_OK;

@@ -20,15 +20,6 @@ static size_t count_notes(const struct history *history)
     return count;
 }
 
-static bool is_noted(const struct history *history, struct content save)
-{
-    for (size_t i = 0; i < history->note_count; i++)
-        if (history->notes[i].note == NOTE_ORDER &&
-            order_note_is_for(&history->notes[i], blob_span(save.bytes)))
-            return true;
-    return false;
-}
-
 /* One slot's stored save, set against its history. */
 struct inquiry {
     const struct wiring *wiring;
@@ -52,7 +43,7 @@ static ks_status find_other_noted(const struct inquiry *inquiry, const struct en
             history->entries[i].cause == CAUSE_SAVE
                 ? entry_read(inquiry->wiring, inquiry->txn, &history->entries[i], &copy, err)
                 : KS_MISSING;
-        if (status == KS_OK && is_noted(history, copy) &&
+        if (status == KS_OK && history_notes_save(history, copy) &&
             !content_equal(copy, inquiry->stored->content))
             *last = &history->entries[i];
         content_assign(&copy, (struct content){0});
@@ -151,8 +142,12 @@ ks_status rollback_find(const struct wiring *wiring, struct txn *txn, const stru
     if (!rollback->entry || rollback->entry->location != stored->location ||
         stored->state != KS_STATE_LOADED || wiring->retention.newest == 0)
         return KS_OK;
-    struct inquiry inquiry = {
-        wiring, txn, history, stored, is_noted(history, stored->content), count_notes(history)};
+    struct inquiry inquiry = {wiring,
+                              txn,
+                              history,
+                              stored,
+                              history_notes_save(history, stored->content),
+                              count_notes(history)};
     if (inquiry.is_noted && (inquiry.notes == 1 || !ks_object_get(stored->meta, "id")))
         return KS_OK;
     if (inquiry.is_noted)

@@ -427,7 +427,7 @@ struct draft {
     uint64_t restored;    /* The sequence of the entry that `next` came from. */
     struct addition kept; /* What DRAFT_ONLY_PINS is to pin. */
     bool needs_tombstone;
-    const ks_value *parent;  /* The meta that `next` descends from, if not that of `previous`, */
+    ks_value *parent;        /* The meta that `next` descends from, if not that of `previous`, */
     ks_value *second_parent; /* and that of a save which was brought in. */
     struct content other;    /* Such a save's bytes, if they must be pinned, */
     struct location copy;    /* and the conflict copy that then goes. */

@@ -1,9 +1,9 @@
 /*
  * Every rule about what a handle knows.
  *
- * An *epoch* is a run of the handle's own commits. Anything else that changes the save starts a new
- * one. A commit may replace the newest save of the epoch in which the game asked for it, which is
- * why queued commits do not conflict with each other, and why one never erases an update.
+ * An *epoch* is a series of the handle's own commits. Anything else that changes the save starts a
+ * new one. A commit may replace the newest save of the epoch in which the game asked for it, which
+ * is why queued commits do not conflict with each other, and why one never erases an update.
  *
  * A handle is *in doubt* when storage may rightly hold either of two saves. It takes both for its
  * own, and its next update writes even if it changes nothing.

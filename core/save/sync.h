@@ -29,6 +29,14 @@ ks_status rollback_look(const struct wiring *wiring, ks_call *call, ks_value **r
 ks_value *describe_conflict(const struct wiring *wiring, const char *where, const char *name,
                             uint64_t size, const ks_value *meta, const ks_value *stored_meta);
 
+/* unseen.c */
+
+/* The game has loaded, or has written, the save that has this meta. */
+void seen_note(const struct wiring *wiring, const ks_value *meta);
+
+/* If the stored save has come from another machine since, pin it, and do not descend from it. */
+ks_status draft_mind_unseen(struct draft *draft, struct txn *txn, ks_error **err);
+
 /* copies.c */
 
 /* A look at the saves of one store. Fill in the first three members, and end it afterwards. */

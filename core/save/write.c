@@ -116,6 +116,7 @@ void draft_free(struct draft *draft)
     content_assign(&draft->other, (struct content){0});
     location_close(&draft->copy);
     ks_value_release(draft->second_parent);
+    ks_value_release(draft->parent);
     ks_value_release(draft->run);
     ks_buffer_free(&draft->bytes);
     save_clear(&draft->next);
@@ -387,6 +388,8 @@ static ks_status tidy(struct write *write, struct draft *draft, ks_error **err)
     const struct wiring *wiring = draft->wiring;
     ks_call *call = write->call;
     ks_status status = KS_OK;
+    if (draft->intent == DRAFT_PUTS)
+        seen_note(wiring, draft->next.meta);
     if (draft->needs_tombstone)
         status = formers_remove(wiring, call, &draft->stored, err);
     else if (draft->intent == DRAFT_PUTS && draft->stored.location != wiring->locations)

@@ -1,6 +1,8 @@
 /* Reloads, commits and updates: making the request, and carrying out a job of them. */
 #include "slot.h"
 
+#include "save/sync.h"
+
 #include <stdlib.h>
 
 #define EACH_REQUEST(request, job)                                                                 \
@@ -158,7 +160,8 @@ static ks_status propose_commit(const struct part *part, ks_call *call, ks_error
     const struct save *own = &draft->state->save;
     proposal.older = own->value;
     /* A commit that overwrites a save unseen does not descend from it. */
-    draft->parent = !part->conflicts ? NULL : own->meta ? own->meta : draft->wiring->no_meta;
+    const ks_value *parent = own->meta ? own->meta : draft->wiring->no_meta;
+    value_assign(&draft->parent, part->conflicts ? parent : NULL);
     TRY(draft_propose(draft, call, &proposal, err));
     TRY(draft_finish(draft, call, err));
     draft->base = &part->base;
@@ -193,7 +196,7 @@ static bool propose_newest(struct job_slot *slot, ks_call *call)
     }
     slot->draft->intent = DRAFT_NO_WRITE;
     slot->draft->pin = CAUSE_NONE;
-    slot->draft->parent = NULL;
+    value_assign(&slot->draft->parent, NULL);
     return any_failed;
 }
 
@@ -330,6 +333,7 @@ static void job_load(struct job *job, struct request *request, ks_call *call)
         if (!is_load && found.content.exists && content_equal(found.content, state->unfit.content))
             save_assign(&found, &state->unfit);
         state_see(state, &found);
+        seen_note(&slot->wiring, found.meta);
         job->slots->warnings = call->warnings;
         call->warnings = NULL;
         if (found.state == KS_STATE_REFUSED)

@@ -215,6 +215,15 @@ const struct entry *history_last_write(const struct history *history)
                                                                          : NULL;
 }
 
+bool history_notes_save(const struct history *history, struct content save)
+{
+    for (size_t i = 0; i < history->note_count; i++)
+        if (history->notes[i].note == NOTE_ORDER &&
+            order_note_is_for(&history->notes[i], blob_span(save.bytes)))
+            return true;
+    return false;
+}
+
 /*
  * A write adds its note before it replaces the save, and removes the old note afterwards. So after
  * a crash there are two, and only the save's bytes tell whether the write took place.

@@ -33,7 +33,8 @@ struct stores {
     ks_value *users_provided; /* and what the game had provided when that was made. */
     uint64_t last_order;      /* The highest order of any save seen or written, */
     uint64_t last_order_at;   /* and clock_now() when it was. */
-    ks_value *last_writes;    /* See save/runs.c. */
+    ks_value *last_writes;    /* See save/runs.c, */
+    ks_value *last_seen;      /* and save/unseen.c. */
 };
 
 void stores_free(struct stores *stores);
@@ -255,6 +256,9 @@ ks_status history_find_copy(const struct history *history, struct txn *txn,
 
 /* The second copy of the last write, whatever has become of the save; NULL if there is none. */
 const struct entry *history_last_write(const struct history *history);
+
+/* Whether a note says that this machine wrote `save`. */
+bool history_notes_save(const struct history *history, struct content save);
 
 /* The order that the notes give the save beside them; 0 if they give none. */
 ks_status history_order(const struct history *history, struct txn *txn, uint64_t limit,

@@ -59,7 +59,7 @@ enum {
 };
 
 /**
- * Relate two copies by the `id` and `ancestors` in their meta. No clock is consulted.
+ * Relate two copies by the `id`, `ancestors` and `runs` in their meta. No clock is consulted.
  *
  * @threads Any.
  */

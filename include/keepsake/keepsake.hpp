@@ -195,6 +195,11 @@ template <class T, class Done> struct Loading {
     }
 };
 
+inline const char *or_null(const std::string &text)
+{
+    return text.empty() ? nullptr : text.c_str();
+}
+
 } // namespace detail
 
 /**
@@ -344,6 +349,23 @@ public:
     }
     Result<> pin(const std::string &label = "") { return call(ks_slot_pin, label.c_str()); }
 
+    /* As in cloud.h. An empty `file` is the rollback. */
+
+    Value rollback() const noexcept
+    {
+        return Value::retain(handle() ? ks_slot_rollback(handle()) : nullptr);
+    }
+    Result<> resolve(const std::string &file, ks_choice choice)
+    {
+        return call(ks_slot_resolve, detail::or_null(file), choice);
+    }
+    template <class Done>
+    Result<> resolve_async(const std::string &file, ks_choice choice, Done done)
+    {
+        return queue(detail::Plain<Done>{opened_, std::move(done)}, ks_slot_resolve_async,
+                     detail::or_null(file), choice);
+    }
+
     Result<> reload() { return call(ks_slot_reload); }
     Result<> keep_mine() { return call(ks_slot_keep_mine); }
     template <class Done> Result<> keep_mine_async(Done done)
@@ -418,7 +440,7 @@ public:
         Context context;
         context.shared_ = std::make_shared<detail::Shared>();
         Result<> opened = detail::call([&](ks_error **err) {
-            return ks_context_open(or_null(path), options, &context.shared_->context, err);
+            return ks_context_open(detail::or_null(path), options, &context.shared_->context, err);
         });
         return opened ? Result<Context>(std::move(context)) : opened.error();
     }
@@ -477,19 +499,28 @@ public:
     }
     Result<Value> list(const std::string &pattern = "", uint32_t flags = 0)
     {
-        return ask(ks_context_list, or_null(pattern), flags);
+        return ask(ks_context_list, detail::or_null(pattern), flags);
     }
     template <class Done> Result<> list_async(const std::string &pattern, uint32_t flags, Done done)
     {
-        return queue(std::move(done), ks_context_list_async, or_null(pattern), flags);
+        return queue(std::move(done), ks_context_list_async, detail::or_null(pattern), flags);
     }
     Result<Value> latest(const std::string &pattern = "")
     {
-        return ask(ks_context_latest, or_null(pattern));
+        return ask(ks_context_latest, detail::or_null(pattern));
     }
     template <class Done> Result<> latest_async(const std::string &pattern, Done done)
     {
-        return queue(std::move(done), ks_context_latest_async, or_null(pattern));
+        return queue(std::move(done), ks_context_latest_async, detail::or_null(pattern));
+    }
+
+    Result<Value> conflicts(const std::string &pattern = "")
+    {
+        return ask(ks_context_conflicts, detail::or_null(pattern));
+    }
+    template <class Done> Result<> conflicts_async(const std::string &pattern, Done done)
+    {
+        return queue(std::move(done), ks_context_conflicts_async, detail::or_null(pattern));
     }
 
     Result<> poll() { return call(ks_context_poll); }
@@ -527,11 +558,6 @@ private:
         if (queued)
             static_cast<void>(request.release());
         return queued;
-    }
-
-    static const char *or_null(const std::string &text)
-    {
-        return text.empty() ? nullptr : text.c_str();
     }
 
     std::shared_ptr<detail::Shared> shared_;

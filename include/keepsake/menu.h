@@ -44,7 +44,8 @@ typedef struct ks_save_options {
 
 /**
  * Save @p value, in place of whatever the slot holds. That is no conflict: the old save is a backup
- * if the slot has `history`, and a pin if it is damaged or invalid. Nothing of it is taken over.
+ * if the slot has `history`, and a pin if it is damaged or invalid, or came from another machine
+ * during play. Nothing of it is taken over.
  *
  * @param target  A slot. Or a family, such as "auto-*": with `rotate` its oldest member that can be
  *                saved over, and otherwise its first free number.
@@ -76,7 +77,7 @@ KS_API ks_status ks_context_save_async(ks_context *context, const char *target,
  *
  * @param pattern NULL is every slot whose format has the time, or every slot if none has.
  * @param found   Receives a row of ks_context_list(), with `warnings` that name each save which was
- *                passed over.
+ *                passed over or rolled back.
  * @return KS_MISSING if there is no save; why one is refused, if none loads; KS_CONFIG if one of
  *         several is in a slot that keeps no order; KS_MISUSE if part of the pattern could cover no
  * slot. Otherwise as ks_context_list().
@@ -132,8 +133,9 @@ enum {
 
 /**
  * Destroy all that storage holds of the slots that @p pattern covers, even of those removed
- * earlier: saves, history, pins, former copies, and the backend's own files that bear their names.
- * It waits for queued work, and open handles on those slots are left as if they had no save.
+ * earlier: saves, history, pins, former and conflict copies, and the backend's own files that bear
+ * their names. It waits for queued work, and open handles on those slots are left as if they had no
+ * save.
  *
  * @param flags  0 or KS_ERASE_DRY_RUN.
  * @param report Receives `{"erased": [{"slot", "profile"?}], "warnings"}`, which after a failure is

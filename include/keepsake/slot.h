@@ -150,8 +150,8 @@ KS_API ks_value *ks_slot_take_warnings(ks_slot *slot);
  * gets a warning at once.
  *
  * @param item Consumed. For text that a player typed, see ks_value_new_text_mended().
- * @return As ks_value_set(). KS_INVALID for "", a pointer with a "-" step, one into `generation`,
- *         `id` or `ancestors`, a `time` that is no number, text that is not UTF-8, or a NaN.
+ * @return As ks_value_set(). KS_INVALID for "", a pointer with a "-" step, one into `generation`
+ *         or the ancestry, a `time` that is no number, text that is not UTF-8, or a NaN.
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_set_meta(ks_slot *slot, const char *pointer, ks_value *item,

@@ -138,7 +138,7 @@ test_completion_offers_commands_flags_and_slots() {
         _keepsake
         same "${COMPREPLY[*]}" "$1"
     }
-    offers "restore reset" --json res
+    offers "restore reset resolve" --json res
     offers --dry-run migrate --dr
     offers plain -m keepsake.json get pl
     offers raw test-plugin codec ra

@@ -227,6 +227,36 @@ static void a_rollback_under_a_running_game_is_reported_by_its_update(void)
     CU_ASSERT(is_pinned(slot, "{'n': 50}"));
 }
 
+static void saving_over_what_arrived_during_play_loses_it_on_neither_machine(void)
+{
+    play("desk", FRAMED, "1");
+    send_save("desk", "laptop");
+    copy_file("desk/save.sav", "shared");
+    ks_context *game = launch("desk", FRAMED);
+    ks_slot *slot = fixture_slot(game, "save");
+    play("laptop", FRAMED, "3000");
+    send_save("laptop", "desk");
+    for (int n = 0; n < 9; n++)
+        ASSERT_OK(ks_context_save(game, "save", fixture_json("2"), NULL, NULL, &failure));
+    CU_ASSERT(is_pinned(slot, "3000"));
+    ASSERT_TEXT(lineage_of("desk/save.sav", "shared"), "ahead");
+    send_save("desk", "laptop");
+    CU_ASSERT_PTR_NOT_NULL(ks_slot_rollback(launch_slot("laptop", FRAMED)));
+}
+
+static void saving_over_what_was_there_at_launch_raises_nothing(void)
+{
+    play("laptop", FRAMED, "1");
+    send_save("laptop", "desk");
+    ks_context *game = launch("desk", FRAMED);
+    ASSERT_OK(ks_context_save(game, "save", fixture_json("2"), NULL, NULL, &failure));
+    play("desk", FRAMED, "3"); /* A second copy of the game is no other machine. */
+    ASSERT_OK(ks_context_save(game, "save", fixture_json("4"), NULL, NULL, &failure));
+    ASSERT_TEXT(history_of(fixture_slot(game, "save")), "save=3 save=2 save=1");
+    send_save("desk", "laptop");
+    assert_quiet(launch_slot("laptop", FRAMED));
+}
+
 static void continue_warns_of_a_slot_that_was_the_newest(void)
 {
     play_in("desk", FRAMED, "story-1", "1");
@@ -315,6 +345,8 @@ int main(int argc, char **argv)
         TEST(a_write_that_was_cut_short_is_no_rollback),
         TEST(every_kind_of_write_pins_the_last_one),
         TEST(a_rollback_under_a_running_game_is_reported_by_its_update),
+        TEST(saving_over_what_arrived_during_play_loses_it_on_neither_machine),
+        TEST(saving_over_what_was_there_at_launch_raises_nothing),
         TEST(continue_warns_of_a_slot_that_was_the_newest),
         TEST(a_last_write_that_is_too_new_is_reported_and_kept),
         TEST(a_folder_in_another_case_is_found),

@@ -378,6 +378,14 @@ void a_menu_saves_lists_and_continues()
     Slot slot = saves.slot("2").value();
     CHECK(slot.pin("boss") && slot.load<Purse>().value().gold == 2);
     CHECK_FAILS(slot.label("/title", "Quay"), KS_CONFIG, "summary");
+    CHECK(!slot.rollback().handle() && saves.conflicts().value().count() == 0);
+    CHECK_FAILS(slot.resolve("", KS_CHOICE_TAKE), KS_MISSING, "no rollback");
+    size_t answers = 0;
+    CHECK(saves.conflicts_async("*", [&](const Result<Value> &rows) { answers += bool(rows); }));
+    CHECK(slot.resolve_async("2 (1).json", KS_CHOICE_KEEP,
+                             [&](const Result<> &done) { answers += !done; }));
+    CHECK_FAILS(saves.flush(), KS_MISSING, "no conflict copy");
+    CHECK(answers == 2);
 
     CHECK(context_with().save_async("3", Purse{3}, hear));
     CHECK(heard == "2 2 1" && saves.latest().value().get("/slot", "") == std::string("3"));
