@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "commands.h"
+#include "files.h"
 #include "output.h"
 
 #include <keepsake/text.h>
@@ -16,10 +17,14 @@ static const struct {
 } flags[FLAG_COUNT] = {
     [FLAG_MANIFEST] = {"--manifest", "-m", "MANIFEST"},
     [FLAG_DEFINE] = {"--define", "-D", "NAME=VALUE"},
+    [FLAG_DEFINE_FILE] = {"--define-file", .value = "NAME=FILE"},
+    [FLAG_FUNCTIONS] = {"--functions", .value = "LIBRARY"},
     [FLAG_JSON] = {"--json"},
     [FLAG_HELP] = {"--help", "-h"},
     [FLAG_VERSION] = {"--version"},
     [FLAG_AS] = {"--as", .value = "KIND", .commands = {"set"}},
+    [FLAG_MEND] = {"--mend", .commands = {"set", "unset"}},
+    [FLAG_UNSET] = {"--unset", .value = "POINTER", .commands = {"set", "salvage"}},
     [FLAG_PURGE] = {"--purge", .commands = {"history"}},
     [FLAG_STORED] = {"--stored", .commands = {"import", "export"}},
     [FLAG_STORES] = {"--stores", .commands = {"copy"}},
@@ -66,16 +71,49 @@ static bool spells(const char *word, enum flag flag, const char **joined)
     return !*rest || (flags[flag].value && (!is_long || *rest == '='));
 }
 
-static ks_status define(struct tool *tool, const char *definition)
+/* The file's very bytes. An empty one is far likelier a failed download than a key. */
+static ks_status read_definition(struct tool *tool, const char *path, ks_value **value)
+{
+    ks_status status = read_file(tool, path, NULL);
+    if (status == KS_OK && tool->file.size == 0)
+        status = ks_error_format(&tool->err, KS_MISUSE, NULL, "%s is empty", path);
+    *value = status == KS_OK ? ks_value_new_bytes(ks_buffer_span(&tool->file)) : NULL;
+    ks_buffer_free(&tool->file);
+    if (status == KS_OK || status == KS_NO_MEMORY)
+        return status;
+    return ks_error_prefix(&tool->err, KS_MISUSE, "%s", flags[FLAG_DEFINE_FILE].name);
+}
+
+static ks_status define(struct tool *tool, enum flag flag, const char *definition)
 {
     const char *equals = strchr(definition, '=');
     if (!equals || equals == definition)
-        return ks_error_format(&tool->err, KS_MISUSE, NULL, "-D takes NAME=VALUE, not \"%s\"",
-                               definition);
+        return ks_error_format(&tool->err, KS_MISUSE, NULL, "%s takes %s, not \"%s\"",
+                               flag == FLAG_DEFINE ? flags[flag].brief : flags[flag].name,
+                               flags[flag].value, definition);
     if (!tool->defines && !(tool->defines = ks_value_new_object()))
         return KS_NO_MEMORY;
+    ks_value *value = flag == FLAG_DEFINE ? ks_value_new_text(equals + 1) : NULL;
+    ks_status status = flag == FLAG_DEFINE ? KS_OK : read_definition(tool, equals + 1, &value);
     ks_span name = {definition, (size_t)(equals - definition)};
-    return ks_object_put_span(&tool->defines, name, ks_value_new_text(equals + 1));
+    return status == KS_OK ? ks_object_put_span(&tool->defines, name, value) : status;
+}
+
+static ks_status add_word(ks_value **words, const char *word)
+{
+    if (!*words && !(*words = ks_value_new_array()))
+        return KS_NO_MEMORY;
+    return ks_array_append(words, ks_value_new_text(word));
+}
+
+/* Keep the value of a flag that may be given many times. */
+static ks_status gather(struct tool *tool, enum flag flag, const char *value)
+{
+    if (flag == FLAG_DEFINE || flag == FLAG_DEFINE_FILE)
+        return define(tool, flag, value);
+    if (flag == FLAG_FUNCTIONS || flag == FLAG_UNSET)
+        return add_word(flag == FLAG_UNSET ? &tool->unsets : &tool->libraries, value);
+    return KS_OK;
 }
 
 /* Take the flag at `*word`, moving past its value if that is the next word. */
@@ -93,7 +131,7 @@ static ks_status take_flag(struct tool *tool, char ***word)
         if (!value)
             value = flags[flag].value ? *++*word : flags[flag].name;
         tool->flags[flag] = value;
-        return flag == FLAG_DEFINE ? define(tool, value) : KS_OK;
+        return gather(tool, flag, value);
     }
     return unknown_word(tool, "flag", **word, names);
 }
@@ -186,6 +224,9 @@ void say_help(struct tool *tool)
                      "\nFlags, before or after the command:\n"
                      "  -m, --manifest MANIFEST   the manifest; by default keepsake.json\n"
                      "  -D, --define NAME=VALUE   give the manifest's ${NAME} a value\n"
+                     "      --define-file NAME=FILE\n"
+                     "                            give NAME a file's bytes, such as a seal's key\n"
+                     "      --functions LIBRARY   load the game's own functions, and run its code\n"
                      "      --json                print results, errors and warnings as JSON\n"
                      "  -h, --help                explain the tool, or one command\n"
                      "      --version             print the version\n\n"

@@ -3,13 +3,18 @@
 const struct command commands[] = {
     {"get", "SLOT [POINTER]", 1, 2, run_get, print_value, "print a save, or one place in it",
      "POINTER is a JSON Pointer, such as /bag/0. A slot with no save gives its default.\n"},
-    {"set", "SLOT POINTER JSON [--as KIND]", 3, 3, run_set, NULL, "change one place",
+    {"set", "SLOT POINTER JSON... [--mend]", 3, SIZE_MAX, run_set, NULL, "change places in a save",
      "An empty POINTER is the whole value, and /bag/- a new last element.\n"
      "Where the format tags its numbers, one keeps its tag if the new number fits.\n"
+     "More pairs of POINTER and JSON may follow, and all are made as one change.\n"
      "\n"
-     "  --as KIND  store it as bool, i64, u64, f64, text, or bytes (given as base64)\n"},
-    {"unset", "SLOT POINTER", 2, 2, run_unset, NULL, "remove one place",
-     "It fails if there is no such place.\n"},
+     "  --as KIND        store as bool, i64, u64, f64, text, or bytes (given as base64)\n"
+     "  --unset POINTER  then remove this place too\n"
+     "  --mend           change a save that is refused as invalid, and pin the original\n"},
+    {"unset", "SLOT POINTER... [--mend]", 2, SIZE_MAX, run_unset, NULL, "remove places from a save",
+     "They go in turn, as one change. It fails if there is no such place.\n"
+     "\n"
+     "  --mend  change a save that is refused as invalid, and pin the original\n"},
     {"do", "SLOT ACTION [JSON]", 2, 3, run_do, NULL, "run an action of the slot's schema",
      "JSON is an object of arguments. `keepsake plugins` lists each schema's actions.\n"},
     {"view", "SLOT [JSON]", 1, 2, run_view, print_value, "print the schema's view of a save",
@@ -65,6 +70,13 @@ const struct command commands[] = {
      "loads, and each time again one further back. The save that it replaces is pinned.\n"},
     {"reset", "SLOT", 1, 1, run_reset, NULL, "start again from the default",
      "The save that it replaces is pinned in history, even if it is damaged.\n"},
+    {"salvage", "SLOT FILE OUT", 3, SIZE_MAX, run_salvage, print_salvage,
+     "rescue what is left of a damaged file",
+     "FILE is a copy of a stored save. What can be trusted of it goes to the new file\n"
+     "OUT, for `keepsake import --stored`, and what was lost is printed. No slot changes.\n"
+     "Pairs of POINTER and JSON may follow, to supply what the save cannot do without.\n"
+     "\n"
+     "  --unset POINTER  remove this place from what is rescued\n"},
     {"import", "[--stored] SLOT FILE", 2, 2, run_import, print_import, "replace a save with a file",
      "FILE is what `keepsake export` writes. It must load. The save that it replaces is\n"
      "pinned in history. A SLOT such as 'manual-*' is that family's first free number.\n\n"

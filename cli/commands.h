@@ -23,7 +23,7 @@ extern const struct command commands[];
 command_fn run_get, run_set, run_unset, run_do, run_view;
 command_fn run_save, run_list, run_latest, run_label;
 command_fn run_profiles, run_erase;
-command_fn run_remove, run_history, run_pin, run_unpin, run_restore, run_reset;
+command_fn run_remove, run_history, run_pin, run_unpin, run_restore, run_reset, run_salvage;
 command_fn run_import, run_export, run_copy, run_move;
 command_fn run_conflicts, run_resolve, run_merge;
 command_fn run_show, run_diff;
@@ -31,7 +31,7 @@ command_fn run_migrate, run_check;
 command_fn run_init, run_plugins, run_test_plugin;
 
 printer_fn print_value, print_list, print_history, print_copy, print_show, print_diff;
-printer_fn print_slot, print_import, print_profiles, print_erased;
+printer_fn print_slot, print_import, print_profiles, print_erased, print_salvage;
 printer_fn print_conflicts, print_merge;
 printer_fn print_migrate, print_check, print_init, print_plugins, print_test_plugin;
 

@@ -16,9 +16,11 @@ _keepsake_offer_lines() {
 }
 
 _keepsake_offer_flags() {
-    _keepsake_offer --manifest --define --json --help --version
+    _keepsake_offer --manifest --define --define-file --functions --json --help --version
     case $1 in
-    set) _keepsake_offer --as ;;
+    set) _keepsake_offer --as --mend --unset ;;
+    unset) _keepsake_offer --mend ;;
+    salvage) _keepsake_offer --unset ;;
     history) _keepsake_offer --purge ;;
     save) _keepsake_offer --summary ;;
     list) _keepsake_offer --load --newest --removed ;;
@@ -39,7 +41,9 @@ _keepsake() {
     for ((i = 1; i < COMP_CWORD; i++)); do
         case ${COMP_WORDS[i]} in
         -m | --manifest) manifest=(-m "${COMP_WORDS[++i]}") ;;
-        -D | --define | --as | --summary | --timeout | =) i=$((i + 1)) ;;
+        -D | --define | --define-file | --functions | --as | --unset | --summary | --timeout | =)
+            i=$((i + 1))
+            ;;
         -[-a-zA-Z]*) ;;
         *) args+=("${COMP_WORDS[i]}") ;;
         esac
@@ -58,7 +62,7 @@ _keepsake() {
     case ${#args[@]}:${args[0]-} in
     0: | 1:help)
         _keepsake_offer get set unset "do" view save list latest label move profiles erase \
-            remove history pin unpin restore reset import export \
+            remove history pin unpin restore reset salvage import export \
             copy conflicts resolve merge show diff migrate check init plugins test-plugin
         ;;
     1:profiles) _keepsake_offer add switch rename erase ;;

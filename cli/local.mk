@@ -16,10 +16,12 @@ cli_keepsake_SOURCES = \
 	cli/commands/players.c \
 	cli/commands/plugins.c \
 	cli/commands/release.c \
+	cli/commands/salvage.c \
 	cli/commands/show.c \
 	cli/commands/test-plugin.c \
 	cli/commands/transfer.c \
 	cli/commands/value.c \
+	cli/edits.c cli/edits.h \
 	cli/files.c cli/files.h \
 	cli/main.c \
 	cli/os.h \

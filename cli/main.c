@@ -46,6 +46,8 @@ int main(int argc, char **argv)
     report(&tool, ks_context_close(tool.context, &tool.err));
 
     ks_value_release(tool.defines);
+    ks_value_release(tool.libraries);
+    ks_value_release(tool.unsets);
     ks_value_release(tool.result);
     ks_buffer_free(&tool.file);
     ks_buffer_free(&tool.output);

@@ -28,6 +28,9 @@ bool ask(struct tool *tool);
 /* One line for a change or a difference: "/gold: 1 -> 2". A side that is absent shows as `none`. */
 void say_change(struct tool *tool, const ks_value *change, const char *none);
 
+/* An indented line for each of the changes that a load has made. */
+void say_changes(struct tool *tool, const ks_value *changes);
+
 /* The length of the longest text at `pointer` among `rows`. */
 int column_width(const ks_value *rows, const char *pointer);
 

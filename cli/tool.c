@@ -21,6 +21,10 @@ static ks_status open_context(struct tool *tool, const char *path)
         .flags = tool->flags[FLAG_MANIFEST] ? 0 : KS_CONTEXT_UNTRUSTED,
     };
     ks_status status = ks_context_open(path, &options, &tool->context, &tool->err);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(tool->libraries); i++) {
+        const char *library = ks_value_span(ks_value_at(tool->libraries, i)).data;
+        status = ks_context_load_functions(tool->context, library, &tool->err);
+    }
     for (size_t i = 0; status == KS_OK && i < ks_value_count(tool->defines); i++) {
         const char *name = ks_value_span(ks_object_key(tool->defines, i)).data;
         status = ks_context_provide(tool->context, name, ks_value_at(tool->defines, i), &tool->err);

@@ -9,10 +9,14 @@ enum { EXIT_REFUSED = 1, EXIT_WRONG_CALL = 2 };
 enum flag {
     FLAG_MANIFEST,
     FLAG_DEFINE,
+    FLAG_DEFINE_FILE,
+    FLAG_FUNCTIONS,
     FLAG_JSON,
     FLAG_HELP,
     FLAG_VERSION,
     FLAG_AS, /* From here on, each belongs to certain commands. */
+    FLAG_MEND,
+    FLAG_UNSET,
     FLAG_PURGE,
     FLAG_STORED,
     FLAG_STORES,
@@ -33,7 +37,9 @@ struct tool {
     char **args; /* The command's own, ending with NULL. */
     size_t arg_count;
     const char *flags[FLAG_COUNT]; /* The value of each, or its name; NULL if it was not given. */
-    ks_value *defines;             /* An object of every -D. */
+    ks_value *defines;             /* An object of every -D and --define-file. */
+    ks_value *libraries;           /* An array of every --functions, */
+    ks_value *unsets;              /* and one of every --unset. */
 
     ks_context *context;
     ks_buffer file;   /* The file last read or exported. */

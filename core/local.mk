@@ -62,10 +62,13 @@ core_libcore_la_SOURCES = \
 	core/save/formers.c \
 	core/save/keep.c \
 	core/save/load.c \
+	core/save/mend.c \
 	core/save/meta.c \
 	core/save/order.c \
+	core/save/repair.h \
 	core/save/rollback.c \
 	core/save/runs.c \
+	core/save/salvage.c \
 	core/save/sealing.c \
 	core/save/sharing.c \
 	core/save/state.c \
@@ -81,6 +84,7 @@ core_libcore_la_SOURCES = \
 	core/slot/label.c \
 	core/slot/move.c \
 	core/slot/queue.c \
+	core/slot/repair.c \
 	core/slot/request.c \
 	core/slot/slot.c \
 	core/slot/structs.c \
@@ -89,6 +93,7 @@ core_libcore_la_SOURCES = \
 	core/context/context.h \
 	core/context/check.c \
 	core/context/context.c \
+	core/context/functions.c \
 	core/context/list.c \
 	core/context/plugins.c \
 	core/context/recognise.c \
@@ -167,6 +172,7 @@ pkginclude_HEADERS = \
 	include/keepsake/plugin.h \
 	include/keepsake/pointer.h \
 	include/keepsake/profile.h \
+	include/keepsake/repair.h \
 	include/keepsake/schema.h \
 	include/keepsake/slot.h \
 	include/keepsake/text.h \

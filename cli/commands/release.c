@@ -4,20 +4,7 @@
 #include "files.h"
 #include "output.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-static void say_changes(struct tool *tool, const ks_value *changes)
-{
-    for (size_t i = 0; i < ks_value_count(changes); i++) {
-        const ks_value *change = ks_value_at(changes, i);
-        say(tool, "  %s ", ks_value_get_text(change, "/change", ""));
-        if (ks_object_get(change, "more"))
-            say_line(tool, "%" PRIu64 " more", ks_value_get_u64(change, "/more", 0));
-        else
-            say_change(tool, change, "(none)");
-    }
-}
 
 static ks_status migrate_slot(struct tool *tool, ks_slot *slot)
 {

@@ -205,6 +205,21 @@ OFFSET(ks_schema_merge, has_rules, 0, 0, 0);
 OFFSET(ks_schema_merge, settle, 8, 4, 4);
 SIZE(ks_schema_merge, 16, 8, 8);
 
+OFFSET(ks_schema_upgrade, upgrade, 0, 0, 0);
+SIZE(ks_schema_upgrade, 8, 4, 4);
+
+OFFSET(ks_salvage, loss, 0, 0, 0);
+OFFSET(ks_salvage, condition, 8, 4, 4);
+OFFSET(ks_salvage, has_lost_meta, 12, 8, 8);
+OFFSET(ks_salvage, open, 16, 12, 12);
+SIZE(ks_salvage, 24, 16, 16);
+
+OFFSET(ks_filter_salvage, unwrap, 0, 0, 0);
+SIZE(ks_filter_salvage, 8, 4, 4);
+
+OFFSET(ks_codec_salvage, decode, 0, 0, 0);
+SIZE(ks_codec_salvage, 8, 4, 4);
+
 OFFSET(ks_packed, type, 0, 0, 0);
 OFFSET(ks_packed, count, 8, 4, 4);
 OFFSET(ks_packed, size, 16, 8, 8);

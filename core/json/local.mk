@@ -16,6 +16,7 @@ core_libcore_la_SOURCES += \
 	core/json/quote.c \
 	core/json/quote.h \
 	core/json/read.c \
+	core/json/salvage.c \
 	core/json/skeleton.c \
 	core/json/skeleton.h \
 	core/json/style.c \

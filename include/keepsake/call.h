@@ -46,6 +46,9 @@ KS_API ks_purpose ks_call_purpose(const ks_call *call);
  * with the next `generation`, the `time` in Unix milliseconds, and what the game set. Other shared
  * members are `schema_id`, `version`, `summary`, `order`, `id`, `ancestors`, `runs`, `run` and
  * `written_as`. A plugin keeps its own under its name.
+ *
+ * In a salvage, `incomplete` lists the JSON Pointers of the containers that may have lost members
+ * or their header. A schema must not take a version that is absent there for one never written.
  */
 KS_API ks_value **ks_call_meta(ks_call *call);
 

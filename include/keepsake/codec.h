@@ -65,8 +65,20 @@ typedef struct ks_codec {
      */
     const char *(*reason)(ks_step step, ks_status status);
 
-    ks_extension_fn *find_extension; /**< Optional. No extension applies to codecs yet. */
+    ks_extension_fn *find_extension; /**< Optional. See ks_codec_salvage. */
 } ks_codec;
+
+/** A codec's KS_EXTENSION_SALVAGE. */
+typedef struct ks_codec_salvage {
+    /**
+     * Make a new value of the members that @p bytes hold whole, and of nothing else. Called once
+     * `decode` has refused the bytes, or in its place if they are not whole.
+     *
+     * @return As `decode`. A bare KS_DAMAGED leaves that one's answer standing.
+     */
+    ks_status (*decode)(void *self, ks_call *call, ks_span bytes, ks_salvage *salvage,
+                        ks_value **value, ks_error **err);
+} ks_codec_salvage;
 
 KS_END_DECLS
 

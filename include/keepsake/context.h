@@ -81,6 +81,38 @@ KS_API ks_status ks_context_define(ks_context *context, const char *name, const 
 KS_API ks_status ks_context_provide_function(ks_context *context, const char *name,
                                              ks_update_fn *function, void *user, ks_error **err);
 
+/**
+ * Load a shared library of a game's own, and call its KS_FUNCTIONS_ENTRY with @p context. This is
+ * how a tool or a server comes by the game's functions. The library is never unloaded.
+ *
+ * @param path Relative to the current folder. No other folder is searched.
+ * @return KS_CONFIG if it is missing, does not load or has no such entry; KS_UNSUPPORTED in a
+ *         static build; or what the entry returned.
+ * @threads Any.
+ * @since 1.1
+ */
+KS_API ks_status ks_context_load_functions(ks_context *context, const char *path, ks_error **err);
+
+/**
+ * Begin the definition of `ks_status keepsake_functions(ks_context *, ks_error **)`, the one symbol
+ * that such a library exports, with these names for its parameters. It registers whatever it likes
+ * with the calls above, and may keep no reference to the context.
+ */
+#define KS_FUNCTIONS_ENTRY(context, err)                                                           \
+    KS_FUNCTIONS_EXPORT ks_status keepsake_functions(ks_context *, ks_error **);                   \
+    ks_status keepsake_functions(ks_context *(context), ks_error **(err))
+
+#if defined(_WIN32)
+#define KS_FUNCTIONS_VISIBLE __declspec(dllexport)
+#else
+#define KS_FUNCTIONS_VISIBLE KS_EXPORT
+#endif
+#ifdef __cplusplus
+#define KS_FUNCTIONS_EXPORT extern "C" KS_FUNCTIONS_VISIBLE
+#else
+#define KS_FUNCTIONS_EXPORT KS_FUNCTIONS_VISIBLE
+#endif
+
 KS_END_DECLS
 
 #endif

@@ -39,8 +39,20 @@ typedef struct ks_filter {
     /** Optional. Whether @p bytes are this filter's. Called with no instance, on any thread. */
     ks_match (*recognise)(ks_span bytes);
 
-    ks_extension_fn *find_extension; /**< Optional. No extension applies to filters yet. */
+    ks_extension_fn *find_extension; /**< Optional. See ks_filter_salvage. */
 } ks_filter;
+
+/** A filter's KS_EXTENSION_SALVAGE. One that authenticates its bytes must not offer it. */
+typedef struct ks_filter_salvage {
+    /**
+     * Append to @p into as much of the start of what @p wrapped held as can be trusted. Called once
+     * `unwrap` has refused the bytes, or in its place if they are not whole.
+     *
+     * @return As `unwrap`. A bare KS_DAMAGED leaves that one's answer standing.
+     */
+    ks_status (*unwrap)(void *self, ks_call *call, ks_span wrapped, ks_salvage *salvage,
+                        ks_buffer *into, ks_error **err);
+} ks_filter_salvage;
 
 KS_END_DECLS
 

@@ -99,6 +99,20 @@ KS_API ks_status ks_json_read_limited(ks_span text, const ks_json_style *style, 
                                       ks_value **value, ks_value **repeated, ks_error **err);
 
 /**
+ * Append to @p into the whole part of a JSON array or object that is cut short, zeroed from some
+ * point on, or followed by other bytes. It ends with the last value that cannot have been cut, and
+ * then the brackets that close it. Whether it is sound is for ks_json_read() to say.
+ *
+ * @param kept Receives how many bytes of @p text were used.
+ * @param open Receives how many brackets were added.
+ * @return KS_DAMAGED if @p text does not begin with a bracket.
+ * @threads One call at a time per buffer.
+ * @since 1.1
+ */
+KS_API ks_status ks_json_salvage(ks_span text, ks_buffer *into, size_t *kept, size_t *open,
+                                 ks_error **err);
+
+/**
  * Append @p value to @p into as JSON.
  *
  * @return KS_INVALID (NaN, infinity, bad UTF-8, bytes) or KS_TOO_LARGE (depth), with a JSON

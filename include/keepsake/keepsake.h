@@ -18,6 +18,7 @@
 #include <keepsake/menu.h>
 #include <keepsake/pointer.h>
 #include <keepsake/profile.h>
+#include <keepsake/repair.h>
 #include <keepsake/slot.h>
 #include <keepsake/transfer.h>
 

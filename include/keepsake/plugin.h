@@ -68,6 +68,34 @@ enum {
  */
 typedef const void *ks_extension_fn(const char *name);
 
+/**
+ * The extension of a filter or codec that can rescue part of bytes which it would refuse, for
+ * ks_slot_salvage() and never for a load. See ks_filter_salvage and ks_codec_salvage.
+ */
+#define KS_EXTENSION_SALVAGE "salvage"
+
+/** What the filters so far know of the bytes that they pass on. */
+typedef uint32_t ks_condition;
+enum {
+    KS_CONDITION_WHOLE = 0, /**< Nothing is known against them. */
+    KS_CONDITION_CUT = 1,   /**< Their end may be missing. */
+    /** They are fewer than were written. If they do have an end, the damage is elsewhere. */
+    KS_CONDITION_SHORT = 2,
+    /** They fail a checksum, and end in zeros. Unless those are damage, any byte may be wrong. */
+    KS_CONDITION_ZEROED = 3,
+    /** They may not begin where they should. The next stage must recognise them, and load them. */
+    KS_CONDITION_GUESSED = 4,
+};
+
+/** One stage's part in a salvage. The core owns it, and all but `condition` starts empty. */
+typedef struct ks_salvage {
+    ks_buffer *loss;        /**< Append one clause that says what is damaged, and what is lost. */
+    ks_condition condition; /**< Of the bytes given. A filter sets it to that of its own. */
+    uint32_t has_lost_meta; /**< Set to 1 if the meta that this stage stores is lost. */
+    /** A codec sets how many containers are cut: the value, its last member, and so on inwards. */
+    size_t open;
+} ks_salvage;
+
 /** The head of every descriptor. It and all it points to must live as long as the module. */
 struct ks_plugin {
     uint32_t size;            /**< sizeof the whole descriptor, such as ks_codec. */

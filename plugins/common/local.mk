@@ -48,4 +48,4 @@ files_backend_sources = \
 	plugins/common/files/read.c \
 	plugins/common/files/stage.c \
 	plugins/common/files/transaction.c plugins/common/files/transaction.h
-EXTRA_DIST += plugins/common/json-file.h plugins/common/mark.h
+EXTRA_DIST += plugins/common/json-file.h plugins/common/mark.h plugins/common/salvage.h

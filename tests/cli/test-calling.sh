@@ -6,7 +6,7 @@
 commands() { keepsake --help | sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p'; }
 
 test_every_command_has_help_a_manual_entry_and_completion() {
-    same "$(commands | wc -l)" 31
+    same "$(commands | wc -l)" 32
     for command in $(commands); do
         expect 0 keepsake "$command" --help
         holds "$out" "Usage: keepsake $command"

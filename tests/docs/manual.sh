@@ -21,6 +21,16 @@ test_cloud_saves() { follow docs/cloud.md; }
 test_merging() { follow docs/merging.md; }
 test_saving_structs() { follow docs/structs.md; }
 
+test_the_command_line() {
+    need_shared_library
+    follow docs/command-line.md
+}
+
+test_mending_a_save() {
+    need_plugin filter seal
+    follow docs/support.md
+}
+
 test_cxx() {
     command -v c++ >/dev/null || skip "there is no C++ compiler"
     follow docs/cpp.md

@@ -2,6 +2,7 @@
 #include "codec.h"
 
 #include "common/mark.h"
+#include "common/salvage.h"
 
 #include <keepsake/codec.h>
 
@@ -9,6 +10,9 @@
 
 /* One byte can stand for a value that takes dozens in memory, so size alone bounds too little. */
 enum { DEFAULT_MAX_VALUES = 1 << 24 };
+
+/* Fewer bytes than this are CBOR too often by chance. */
+enum { FEWEST_TELLING_BYTES = 4 };
 
 struct instance {
     uint64_t max_values;
@@ -56,6 +60,32 @@ static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **val
     return ks_error_prefix(err, KS_FOREIGN, "this is not a CBOR save");
 }
 
+static ks_status salvage_cbor(void *self, ks_call *call, ks_span bytes, ks_salvage *salvage,
+                              ks_value **value, ks_error **err)
+{
+    const struct instance *instance = self;
+    if (mark_match(bytes, cbor_codec_mark) == KS_MATCH_NO && !begins_with_container(bytes))
+        return KS_DAMAGED;
+    /* Zeros that fit may be the save's own, and then the damage is somewhere else. */
+    bool is_altered =
+        salvage->condition == KS_CONDITION_SHORT || salvage->condition == KS_CONDITION_ZEROED;
+    if (is_altered && cbor_codec_is_one_item(bytes))
+        return salvage_refuse_altered("the CBOR", err);
+
+    /* A zero byte is the number 0, so none at the end can be trusted. */
+    struct cbor_extent extent;
+    TRY(cbor_codec_salvage(salvage_without_zeros(bytes, 1), instance->max_values,
+                           ks_call_memory_limit(call), &extent, value, err));
+    if (is_altered && !extent.open) {
+        ks_value_release(*value);
+        *value = NULL;
+        return salvage_refuse_altered("the CBOR", err);
+    }
+    salvage->open = extent.open;
+    salvage_decoded(salvage, "the CBOR", extent.kept, bytes.size); /* The core sees a failure. */
+    return KS_OK;
+}
+
 static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,
                         ks_error **err)
 {
@@ -66,7 +96,18 @@ static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buf
 
 static ks_match recognise(ks_span bytes)
 {
-    return mark_match(bytes, cbor_codec_mark);
+    if (mark_match(bytes, cbor_codec_mark) == KS_MATCH_YES)
+        return KS_MATCH_YES;
+    /* Many files happen to begin as an array or a map, so every byte has to fit. */
+    bool is_bare = bytes.size >= FEWEST_TELLING_BYTES && begins_with_container(bytes) &&
+                   cbor_codec_is_one_item(bytes);
+    return is_bare ? KS_MATCH_MAYBE : KS_MATCH_NO;
+}
+
+static const void *find_extension(const char *name)
+{
+    static const ks_codec_salvage extension = {salvage_cbor};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
 }
 
 static const ks_option options[] = {
@@ -87,6 +128,7 @@ static const ks_codec codec = {
     .decode = decode,
     .encode = encode,
     .recognise = recognise,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(codec, cbor, codec)

@@ -16,6 +16,20 @@ static const ks_span cbor_codec_mark = {"\xd9\xd9\xf7", 3};
 ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, uint64_t max_cost, ks_value **value,
                           ks_error **err);
 
+/* How much of some bytes a salvage has used, and how many containers it had to close. */
+struct cbor_extent {
+    size_t kept;
+    size_t open;
+};
+
+/* The same, but it ignores what follows the value, and keeps the whole items of one that is cut. */
+ks_status cbor_codec_salvage(ks_span bytes, uint64_t max_values, uint64_t max_cost,
+                             struct cbor_extent *extent, ks_value **value, ks_error **err);
+
+/* Whether `bytes` are one well-formed item, with text in UTF-8 and for every key. Takes no memory.
+ */
+bool cbor_codec_is_one_item(ks_span bytes);
+
 /* What was written last, so that the next write can copy from it. Start from all zeros. */
 struct cbor_last_write {
     ks_value *value; /* Retained. */

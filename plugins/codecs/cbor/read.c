@@ -20,6 +20,8 @@ struct reader {
     uint64_t credit;
     struct builder builder;
     ks_error **err;
+    bool is_cut;                /* The bytes have run out. */
+    struct cbor_extent *extent; /* NULL unless this is a salvage. */
 };
 
 static ks_status read_value(struct reader *reader, size_t depth);
@@ -30,16 +32,22 @@ static ks_status refuse(const struct reader *reader, ks_status status, const cha
                            reader->token_offset);
 }
 
+static ks_status refuse_end(struct reader *reader, const char *what)
+{
+    reader->is_cut = true;
+    return refuse(reader, KS_DAMAGED, what);
+}
+
 static inline ks_status advance(struct reader *reader)
 {
     reader->token_offset = reader->offset;
     if (reader->offset == reader->bytes.size)
-        return refuse(reader, KS_DAMAGED, "the data ends early");
+        return refuse_end(reader, "the data ends early");
     ks_span rest = {reader->bytes.data + reader->offset, reader->bytes.size - reader->offset};
     reader->offset += cbor_codec_token(rest, &reader->token);
 
     if (reader->token.type == TOKEN_CUT_SHORT)
-        return refuse(reader, KS_DAMAGED, "the data ends inside an item");
+        return refuse_end(reader, "the data ends inside an item");
     if (reader->token.type == TOKEN_MALFORMED)
         return refuse(reader, KS_DAMAGED, "an item is of no known type");
     return KS_OK;
@@ -395,32 +403,62 @@ static ks_status read_bools(struct reader *reader, size_t count)
 
 /* Ordinary items */
 
+/*
+ * In a salvage, the bytes have run out in an item that began at `item` on the stack and at
+ * `offset`. Drop it, unless it is a container that has been closed in this way, and close the one
+ * around it.
+ */
+static ks_status close_cut(struct reader *reader, struct builder_mark mark, bool is_map,
+                           struct builder_mark item, size_t offset)
+{
+    if (reader->extent->open++ == 0) {
+        builder_discard(&reader->builder, item);
+        reader->extent->kept = offset;
+    }
+    ks_status status = close_container(reader, mark, is_map);
+    reader->is_cut = status == KS_OK;
+    return status == KS_OK ? KS_DAMAGED : status;
+}
+
 static ks_status read_container(struct reader *reader, size_t depth)
 {
     const struct token opening = reader->token;
     bool is_map = opening.type == TOKEN_MAP;
+    bool may_fit = opening.number <= reader->bytes.size - reader->offset;
     struct builder_mark mark = builder_open(&reader->builder);
     if (depth == KS_SAVE_MAX_DEPTH)
         return refuse(reader, KS_TOO_LARGE, "containers are nested too deep");
-    if (opening.number > reader->bytes.size - reader->offset)
+    if (!may_fit && !reader->extent)
         return refuse(reader, KS_DAMAGED, "the data ends inside a container");
-    if (!is_map && opening.number >= FEWEST_PACKED_BOOLS &&
+    if (may_fit && !is_map && opening.number >= FEWEST_PACKED_BOOLS &&
         are_bools(reader->bytes.data + reader->offset, (size_t)opening.number))
         return read_bools(reader, (size_t)opening.number);
 
     for (uint64_t i = 0; opening.indefinite || i < opening.number; i++) {
+        struct builder_mark item = builder_open(&reader->builder);
+        size_t offset = reader->offset;
         ks_status status = builder_check_cost(&reader->builder, reader->err);
         if (status == KS_OK)
             status = advance_to_item(reader);
-        if (status != KS_OK)
-            return status;
-        if (opening.indefinite && reader->token.type == TOKEN_BREAK)
+        if (status == KS_OK && opening.indefinite && reader->token.type == TOKEN_BREAK)
             break;
-        status = is_map ? read_member(reader, depth + 1) : read_value(reader, depth + 1);
+        if (status == KS_OK)
+            status = is_map ? read_member(reader, depth + 1) : read_value(reader, depth + 1);
         if (status != KS_OK)
-            return status;
+            return reader->extent && reader->is_cut && status == KS_DAMAGED
+                       ? close_cut(reader, mark, is_map, item, offset)
+                       : status;
     }
     return close_container(reader, mark, is_map);
+}
+
+/* A packed array is whole or lost, so the containers among its parts do not count as cut ones. */
+static ks_status read_packed(struct reader *reader, size_t depth)
+{
+    ks_status status = read_tagged(reader, depth);
+    if (reader->extent)
+        reader->extent->open = 0;
+    return status;
 }
 
 /* Push the value that the current token begins, inside `depth` containers. */
@@ -448,7 +486,7 @@ static ks_status read_value(struct reader *reader, size_t depth)
     case TOKEN_MAP:
         return read_container(reader, depth);
     case TOKEN_TAG:
-        return read_tagged(reader, depth);
+        return read_packed(reader, depth);
     case TOKEN_SIMPLE:
         return refuse(reader, KS_INVALID, "a simple value is not false, true or null");
     default:
@@ -473,4 +511,23 @@ ks_status cbor_codec_read(ks_span bytes, uint64_t max_values, uint64_t max_cost,
     struct reader reader = {
         .bytes = bytes, .values_left = max_values, .builder.max_cost = max_cost, .err = err};
     return builder_finish(&reader.builder, read_document(&reader), value, err);
+}
+
+ks_status cbor_codec_salvage(ks_span bytes, uint64_t max_values, uint64_t max_cost,
+                             struct cbor_extent *extent, ks_value **value, ks_error **err)
+{
+    struct reader reader = {.bytes = bytes,
+                            .values_left = max_values,
+                            .builder.max_cost = max_cost,
+                            .err = err,
+                            .extent = extent};
+    *extent = (struct cbor_extent){0};
+    ks_status status = advance_to_item(&reader);
+    if (status == KS_OK)
+        status = read_value(&reader, 0);
+    if (status == KS_OK)
+        extent->kept = reader.offset;
+    if (status == KS_DAMAGED && reader.is_cut && extent->open)
+        status = KS_OK;
+    return builder_finish(&reader.builder, status, value, err);
 }

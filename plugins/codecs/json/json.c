@@ -1,5 +1,6 @@
 /* The json codec: the file is the value, with nothing around it. */
 #include "common/json-file.h"
+#include "common/salvage.h"
 
 #include <keepsake/codec.h>
 
@@ -98,6 +99,31 @@ static ks_status json_decode(void *self, ks_call *call, ks_span bytes, ks_value 
     return status;
 }
 
+static ks_status json_salvage(void *self, ks_call *call, ks_span bytes, ks_salvage *salvage,
+                              ks_value **value, ks_error **err)
+{
+    ks_buffer whole = {0};
+    size_t kept;
+    ks_status status = ks_json_salvage(bytes, &whole, &kept, &salvage->open, NULL);
+    /* A cut leaves the document whole only if it takes no more than the final line feed. */
+    const struct codec *codec = self;
+    bool lacks_line_feed = codec->style.flags & KS_JSON_FINAL_NEWLINE && kept == bytes.size;
+    bool is_short = salvage->condition == KS_CONDITION_SHORT;
+    if (status == KS_OK && is_short && !salvage->open && !lacks_line_feed)
+        status = salvage_refuse_altered("the JSON", err);
+    if (status == KS_OK)
+        status = json_decode(self, call, ks_buffer_span(&whole), value, err);
+    ks_buffer_free(&whole);
+    if (status != KS_OK)
+        return status;
+
+    /* A failure to say so is left in the buffer, where the core finds it. */
+    ks_span rest = {bytes.data + kept, bytes.size - kept};
+    if (salvage->open || json_file_content(rest, " \t\r\n").size)
+        salvage_decoded(salvage, "the JSON", kept, bytes.size);
+    return KS_OK;
+}
+
 static ks_status json_encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,
                              ks_error **err)
 {
@@ -117,6 +143,12 @@ static ks_match json_recognise(ks_span bytes)
     return opens ? KS_MATCH_MAYBE : KS_MATCH_NO;
 }
 
+static const void *find_extension(const char *name)
+{
+    static const ks_codec_salvage extension = {json_salvage};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
+}
+
 static const ks_codec json_codec = {
     .plugin =
         {
@@ -134,6 +166,7 @@ static const ks_codec json_codec = {
     .decode = json_decode,
     .encode = json_encode,
     .recognise = json_recognise,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(codec, json, json_codec)

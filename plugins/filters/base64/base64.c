@@ -1,5 +1,6 @@
 /* The filter `base64`: a prefix and one line of base64, for storage that holds only text. */
 #include "common/fxsv.h"
+#include "common/salvage.h"
 
 #include <keepsake/filter.h>
 #include <keepsake/text.h>
@@ -173,6 +174,28 @@ static ks_status base64_unwrap(void *self, ks_call *call, ks_span text, ks_buffe
     return into->size > limit ? too_large(limit, err) : KS_OK;
 }
 
+/* Text that is cut short still has every group of four symbols before the cut. */
+static ks_status base64_salvage(void *self, ks_call *call, ks_span text, ks_salvage *salvage,
+                                ks_buffer *into, ks_error **err)
+{
+    size_t start = ks_value_span(self).size, whole = start, symbols = 0;
+    text = salvage_without_zeros(text, 1);
+    for (size_t i = start; i < text.size; i++) {
+        if (is_symbol(text.data[i]) || text.data[i] == '=')
+            whole = ++symbols % 4 == 0 ? i + 1 : whole;
+        else if (!is_one_of(text.data[i], " \t\r\n"))
+            return KS_DAMAGED;
+    }
+    if (whole == start)
+        return KS_DAMAGED;
+    ks_status status = base64_unwrap(self, call, (ks_span){text.data, whole}, into, err);
+    if (status != KS_OK)
+        return status;
+    salvage->condition = KS_CONDITION_CUT;
+    return ks_buffer_format(salvage->loss, "the base64 is cut short; it holds %zu bytes",
+                            into->size);
+}
+
 /* Decode one byte of base64 that is nothing but symbols, without taking memory. */
 static char decoded_at(const char *symbols, size_t index)
 {
@@ -265,6 +288,12 @@ static ks_match base64_recognise(ks_span bytes)
     return !is_quoted && looks_encoded(rest) ? KS_MATCH_MAYBE : KS_MATCH_NO;
 }
 
+static const void *find_extension(const char *name)
+{
+    static const ks_filter_salvage extension = {base64_salvage};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
+}
+
 static const ks_option options[] = {
     {"prefix", KS_KIND_TEXT, 0,
      "Text that comes before the base64, such as \"fxsv1:\". Default: none."},
@@ -288,6 +317,7 @@ static const ks_filter filter = {
     .unwrap = base64_unwrap,
     .bound = base64_bound,
     .recognise = base64_recognise,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(filter, base64, filter)

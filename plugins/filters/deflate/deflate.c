@@ -1,5 +1,6 @@
 /* The deflate filter: gzip, zlib or bare streams. No working memory is held between calls. */
 #include "common/mark.h"
+#include "common/salvage.h"
 
 #include <keepsake/filter.h>
 
@@ -18,6 +19,8 @@ enum {
     FIRST_ROOM = 16 * 1024,
     /* Other bytes do not unpack this far by chance. */
     TELLING_SIZE = 1024,
+    /* How much of a stream that seems to be cut is left out of a salvage. */
+    DOUBTFUL_END = 48,
     /* Room for the name, comment and extra field of another tool, and for padding. */
     BOUND_MARGIN = 128 * 1024,
 };
@@ -165,13 +168,6 @@ static ks_span zlib_mark_for(ks_span bytes)
     return ks_span_of("\x78\x9c");
 }
 
-static ks_span without_final_zeros(ks_span bytes)
-{
-    while (bytes.size && bytes.data[bytes.size - 1] == 0)
-        bytes.size--;
-    return bytes;
-}
-
 /* A header overrules the `format` of the settings. No packer begins a raw stream like either. */
 static ks_status find_format(ks_span bytes, const struct format **format, ks_error **err)
 {
@@ -180,9 +176,9 @@ static ks_status find_format(ks_span bytes, const struct format **format, ks_err
     else if (*format == &zlib ? has_zlib_header(bytes) : match_zlib(bytes) != KS_MATCH_NO)
         *format = &zlib;
     else if (*format == &gzip)
-        return mark_check(without_final_zeros(bytes), gzip_mark, "gzip data", err);
+        return mark_check(salvage_without_zeros(bytes, 1), gzip_mark, "gzip data", err);
     else if (*format == &zlib)
-        return mark_check(without_final_zeros(bytes), zlib_mark_for(bytes), "zlib data", err);
+        return mark_check(salvage_without_zeros(bytes, 1), zlib_mark_for(bytes), "zlib data", err);
     return KS_OK;
 }
 
@@ -209,7 +205,7 @@ static ks_status check_tail(ks_call *call, const struct format *format, ks_span 
 {
     if (tail.size == 0)
         return KS_OK;
-    if (format != &raw && without_final_zeros(tail).size == 0)
+    if (format != &raw && salvage_without_zeros(tail, 1).size == 0)
         return ks_call_warn_at(call, NULL, "the %s data is padded with zeros, which were ignored",
                                format->name);
     return ks_error_format(err, KS_DAMAGED, NULL,
@@ -257,10 +253,63 @@ static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *i
     return status;
 }
 
+/* Unpack the start of `rest` afresh, and give zlib's result. */
+static int unpack_start(ks_call *call, const struct format *format, ks_span *rest, ks_buffer *into)
+{
+    z_stream stream = {0};
+    into->size = 0;
+    int result = inflateInit2(&stream, format->window_bits);
+    if (result == Z_OK)
+        result = unpack(&stream, format, rest, ks_call_limit(call), into);
+    inflateEnd(&stream);
+    return result;
+}
+
+/* Data that fails in the middle gives nothing, since it may have gone wrong long before. */
+static ks_status salvage_deflate(void *self, ks_call *call, ks_span wrapped, ks_salvage *salvage,
+                                 ks_buffer *into, ks_error **err)
+{
+    const struct format *format = ((const struct settings *)self)->format;
+    if (find_format(wrapped, &format, NULL) != KS_OK)
+        return KS_DAMAGED;
+
+    /* Zeros unpack too, and only a checksum can show that they belong. */
+    ks_span rest = format == &raw ? salvage_without_zeros(wrapped, 1) : wrapped;
+    int result = unpack_start(call, format, &rest, into);
+    ks_span start =
+        salvage_without_zeros(wrapped, result == Z_DATA_ERROR ? SALVAGE_TELLING_ZEROS : 1);
+    if (format != &raw && result != Z_STREAM_END && start.size < wrapped.size) {
+        rest = start;
+        result = unpack_start(call, format, &rest, into);
+    }
+
+    /* A changed bit near the end can hide the end, so that the rest unpacks as noise. */
+    if (result == Z_BUF_ERROR && format != &raw && salvage->condition != KS_CONDITION_SHORT) {
+        rest = (ks_span){start.data, start.size > DOUBTFUL_END ? start.size - DOUBTFUL_END : 0};
+        result = unpack_start(call, format, &rest, into);
+    }
+
+    if (into->size > ks_call_limit(call))
+        return KS_TOO_LARGE;
+    if (result == Z_BUF_ERROR)
+        return salvage_cut_stream(salvage, "the compressed data", into->size, err);
+    if (result != Z_STREAM_END)
+        return result == Z_MEM_ERROR ? KS_NO_MEMORY : KS_DAMAGED;
+    salvage->condition = KS_CONDITION_WHOLE;
+    size_t tail = (size_t)(wrapped.data + wrapped.size - rest.data);
+    return tail ? salvage_drop_tail(salvage, "the compressed data", tail) : KS_OK;
+}
+
 /* A packer that uses only the fixed codes takes up to nine bits for a byte. */
 static uint64_t bound(void *self, uint64_t size)
 {
     return size + size / 7 + BOUND_MARGIN;
+}
+
+static const void *find_extension(const char *name)
+{
+    static const ks_filter_salvage extension = {salvage_deflate};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
 }
 
 static const ks_option options[] = {
@@ -284,6 +333,7 @@ static const ks_filter filter = {
     .unwrap = unwrap,
     .bound = bound,
     .recognise = recognise,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(filter, deflate, filter)

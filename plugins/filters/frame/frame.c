@@ -1,5 +1,7 @@
 /* The frame filter: a checked header before any payload. docs/plugins/frame.md has the layout. */
 #include "header.h"
+#include "layout.h"
+#include "salvage.h"
 
 #include "common/mark.h"
 #include "portable/endian.h"
@@ -10,20 +12,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const ks_span own_mark = {"\x89KSF\r\n\x1a\n", 8};
-
 enum {
-    FORMAT_AT = 8,
-    HEADER_SIZE_AT = 12,
-    PAYLOAD_SIZE_AT = 16,
-    PAYLOAD_CHECKSUM_AT = 24,
-    HEADER_AT = 32,
-    CHECKSUM_SIZE = 8,
-};
-
-enum {
-    FORMAT = 1,
-    MAX_HEADER_SIZE = 4 * 1024 * 1024,
     DEFAULT_ANCESTORS = 64,
     MAX_ANCESTORS = 4096,
     RUNS_PER_ANCESTOR = 4,
@@ -182,6 +171,12 @@ static ks_match recognise(ks_span bytes)
     return mark_match(bytes, own_mark);
 }
 
+static const void *find_extension(const char *name)
+{
+    static const ks_filter_salvage extension = {frame_salvage};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
+}
+
 static const ks_option options[] = {
     {"ancestors", KS_KIND_I64, 0,
      "A save remembers this many writes, and 4 times as many launches: 0 to 4096 (default 64)"},
@@ -204,6 +199,7 @@ static const ks_filter filter = {
     .bound = bound,
     .peek = peek,
     .recognise = recognise,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(filter, frame, filter)

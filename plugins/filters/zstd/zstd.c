@@ -1,5 +1,6 @@
 /* The zstd filter: standard Zstandard frames. No working memory is held between calls. */
 #include "common/mark.h"
+#include "common/salvage.h"
 #include "portable/endian.h"
 
 #include <keepsake/filter.h>
@@ -125,6 +126,68 @@ static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *i
     return status;
 }
 
+/*
+ * Unpack frame after frame, as far as `rest` goes, and say whether the last one ended. Only
+ * streaming gives the blocks of an unfinished frame. libzstd keeps its window within 128 MiB.
+ */
+static ks_status unpack_stream(ZSTD_DCtx *unpacker, ZSTD_inBuffer *rest, uint64_t limit,
+                               ks_buffer *into, bool *has_ended)
+{
+    for (;;) {
+        size_t capacity = ZSTD_DStreamOutSize();
+        ZSTD_outBuffer room = {ks_buffer_reserve(into, capacity), capacity};
+        if (!room.dst)
+            return KS_NO_MEMORY;
+        size_t result = ZSTD_decompressStream(unpacker, &room, rest);
+        if (ZSTD_isError(result))
+            return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? KS_NO_MEMORY
+                                                                             : KS_DAMAGED;
+        into->size += room.pos;
+        if (into->size > limit)
+            return KS_TOO_LARGE;
+        ks_span next = {(const char *)rest->src + rest->pos, rest->size - rest->pos};
+        *has_ended = result == 0;
+        if (*has_ended ? mark_match(next, own_mark) == KS_MATCH_NO && !is_skippable(next)
+                       : next.size == 0 && room.pos < capacity)
+            return KS_OK;
+    }
+}
+
+static ks_status unpack_start(ks_call *call, ks_span packed, ks_buffer *into, size_t *used,
+                              bool *has_ended)
+{
+    ZSTD_DCtx *unpacker = ZSTD_createDCtx();
+    if (!unpacker)
+        return KS_NO_MEMORY;
+    ZSTD_inBuffer rest = {packed.data, packed.size};
+    into->size = 0;
+    ks_status status = unpack_stream(unpacker, &rest, ks_call_limit(call), into, has_ended);
+    ZSTD_freeDCtx(unpacker);
+    *used = rest.pos;
+    return status;
+}
+
+/* Data that fails in the middle gives nothing, since it may have gone wrong long before. */
+static ks_status salvage_zstd(void *self, ks_call *call, ks_span wrapped, ks_salvage *salvage,
+                              ks_buffer *into, ks_error **err)
+{
+    if (mark_match(wrapped, own_mark) == KS_MATCH_NO && !is_skippable(wrapped))
+        return KS_DAMAGED;
+    size_t used;
+    bool has_ended = false;
+    ks_status status = unpack_start(call, wrapped, into, &used, &has_ended);
+    if (status == KS_OK && has_ended) {
+        salvage->condition = KS_CONDITION_WHOLE;
+        return used < wrapped.size
+                   ? salvage_drop_tail(salvage, "the zstd data", wrapped.size - used)
+                   : KS_OK;
+    }
+    ks_span start = salvage_without_zeros(wrapped, status == KS_OK ? 1 : SALVAGE_TELLING_ZEROS);
+    if (status != KS_NO_MEMORY && start.size < wrapped.size)
+        status = unpack_start(call, start, into, &used, &has_ended);
+    return status == KS_OK ? salvage_cut_stream(salvage, "the zstd data", into->size, err) : status;
+}
+
 /* At least ZSTD_compressBound(), whose size_t is too narrow for this on 32-bit platforms. */
 static uint64_t bound(void *self, uint64_t size)
 {
@@ -134,6 +197,12 @@ static uint64_t bound(void *self, uint64_t size)
 static ks_match recognise(ks_span bytes)
 {
     return is_skippable(bytes) ? KS_MATCH_MAYBE : mark_match(bytes, own_mark);
+}
+
+static const void *find_extension(const char *name)
+{
+    static const ks_filter_salvage extension = {salvage_zstd};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
 }
 
 static const ks_option options[] = {
@@ -155,6 +224,7 @@ static const ks_filter filter = {
     .unwrap = unwrap,
     .bound = bound,
     .recognise = recognise,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(filter, zstd, filter)

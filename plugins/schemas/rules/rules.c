@@ -55,6 +55,12 @@ static ks_status load(void *self, ks_call *call, ks_value **value, ks_error **er
     return rules_apply(&(struct run){TASK_LOAD, call, err}, rules_in(self), value);
 }
 
+static ks_status upgrade(void *self, ks_call *call, ks_value **value, ks_error **err)
+{
+    struct run run = {TASK_LOAD, call, err, .only_migrates = true};
+    return rules_apply(&run, rules_in(self), value);
+}
+
 static ks_status save(void *self, ks_call *call, ks_value **value, ks_error **err)
 {
     return rules_apply(&(struct run){TASK_SAVE, call, err}, rules_in(self), value);
@@ -149,8 +155,11 @@ static const void *find_extension(const char *name)
 {
     static const ks_schema_losses losses = {report_losses};
     static const ks_schema_merge merge = {has_merge_rules, settle};
+    static const ks_schema_upgrade upgrading = {upgrade};
     if (strcmp(name, KS_EXTENSION_MERGE) == 0)
         return &merge;
+    if (strcmp(name, KS_EXTENSION_UPGRADE) == 0)
+        return &upgrading;
     return strcmp(name, KS_EXTENSION_LOSSES) == 0 ? &losses : NULL;
 }
 

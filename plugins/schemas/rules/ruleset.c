@@ -64,7 +64,7 @@ ks_status rules_apply(const struct run *outer, const struct ruleset *rules, ks_v
     ks_status status = run.task == TASK_LIST_STALE ? KS_OK : migrate_and_fill(&run, rules, value);
     if (status == KS_OK)
         status = rules_apply_sections(&run, rules, value);
-    if (status != KS_OK || run.task == TASK_START)
+    if (status != KS_OK || run.task == TASK_START || run.only_migrates)
         return status;
     if (run.task == TASK_LIST_STALE)
         return rules_follow_references(&run, &rules->references, value);

@@ -25,6 +25,7 @@ struct run {
     const struct pattern *sections_at; /* NULL if it has no sections. */
     ks_value **stale;                  /* The array that TASK_LIST_STALE fills. */
     const struct shape **awaited;      /* See rules_fill(). */
+    bool only_migrates;                /* A load stops before it prunes and validates. */
 };
 
 /* A visitor whose context is `run`, and whose `*` passes over whatever is reserved. */

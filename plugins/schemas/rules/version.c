@@ -116,6 +116,24 @@ static ks_status migrate(const struct run *run, const struct ruleset *rules, uin
                        version + 1);
 }
 
+/* In a salvage, to guess at a version that was cut off could repeat a migration, or skip one. */
+static ks_status refuse_lost_version(const struct run *run, const struct versions *versions,
+                                     bool *is_lost)
+{
+    const ks_value *incomplete = ks_object_get(*ks_call_meta(run->call), "incomplete");
+    ks_buffer base = {0};
+    ks_status status = incomplete ? ks_pointer_append_trail(&base, run->base) : KS_OK;
+    for (size_t i = 0; i < ks_value_count(incomplete); i++)
+        *is_lost |=
+            ks_span_compare(ks_value_span(ks_value_at(incomplete, i)), ks_buffer_span(&base)) == 0;
+    ks_buffer_free(&base);
+    if (status != KS_OK || !*is_lost || versions->oldest == versions->current)
+        return status;
+    return ks_error_at(run->err, KS_INVALID, NULL, run->base,
+                       "the version is among what was lost; supply it at %s",
+                       versions->at.text ? versions->at.text : default_at.text);
+}
+
 static ks_status load_version(const struct run *run, const struct ruleset *rules, ks_value **value)
 {
     const struct versions *versions = &rules->versions;
@@ -127,7 +145,11 @@ static ks_status load_version(const struct run *run, const struct ruleset *rules
         found = in_header;
 
     uint64_t version = versions->unversioned;
-    if (!found && !versions->adopts)
+    bool is_lost = false;
+    ks_status status = found ? KS_OK : refuse_lost_version(run, versions, &is_lost);
+    if (status != KS_OK)
+        return status;
+    if (!found && !versions->adopts && !is_lost)
         return ks_error_at(run->err, KS_INVALID, NULL, run->base,
                            "there is no version, and no \"unversioned\" to say which it counts as");
     if (found && !ks_value_to_u64(found, &version))
