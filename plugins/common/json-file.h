@@ -2,7 +2,9 @@
 #ifndef COMMON_JSON_FILE_H
 #define COMMON_JSON_FILE_H
 
-#include <keepsake/call.h>
+#include "common/salvage.h"
+
+#include <keepsake/codec.h>
 #include <keepsake/json.h>
 
 #include <string.h>
@@ -32,6 +34,27 @@ static inline ks_status json_file_read(const ks_call *call, ks_span bytes,
                                        ks_value **repeated, ks_error **err)
 {
     return ks_json_read_limited(bytes, style, json_file_max_cost(call), value, repeated, err);
+}
+
+typedef ks_status json_file_decode_fn(void *self, ks_call *call, ks_span bytes, ks_value **value,
+                                      ks_error **err);
+
+/* The salvage of a codec with an envelope, which is no use unless it is whole: drop a stale tail.
+ */
+static inline ks_status json_file_salvage_tail(json_file_decode_fn *decode, void *self,
+                                               ks_call *call, ks_span bytes, ks_salvage *salvage,
+                                               ks_value **value, ks_error **err)
+{
+    ks_buffer whole = {0};
+    size_t kept, open;
+    ks_status status = ks_json_salvage(bytes, &whole, &kept, &open, NULL);
+    ks_buffer_free(&whole);
+    if (status != KS_OK)
+        return status;
+    if (open || kept == bytes.size || salvage->condition != KS_CONDITION_WHOLE)
+        return KS_DAMAGED;
+    status = salvage_drop_tail(salvage, "the JSON", bytes.size - kept);
+    return status == KS_OK ? decode(self, call, (ks_span){bytes.data, kept}, value, err) : status;
 }
 
 /* Warn of repeated keys, and report each as a change so that the next write pins the old file. */

@@ -18,6 +18,15 @@ EOF
 
 forget_a_rename='s/"renameItem": { "lamp": "lantern" }, //; s/"lamp"/"lantern"/'
 
+test_a_stale_tail_is_refused_by_a_load_and_dropped_by_a_salvage() {
+    game
+    { cat "$releases/2.json" && echo '0}'; } >sent
+    expect 1 keepsake check auto sent
+    expect 0 keepsake salvage auto sent rescued
+    holds "$out" "after the end of the JSON"
+    expect 0 keepsake check auto rescued
+}
+
 test_a_dry_run_shows_each_change_and_writes_nothing() {
     game 's/"ticket", //'
     cp "$releases/1.json" auto.json

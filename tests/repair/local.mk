@@ -9,6 +9,14 @@ tests_repair_test_mend_SOURCES = tests/repair/mend.c
 tests_repair_test_mend_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_repair_test_mend_LDADD = $(TEST_LIBS)
 
+if CAN_SWEEP_FAULTS
+test_programs += tests/repair/test-allocations
+tests_repair_test_allocations_SOURCES = tests/repair/allocations.c \
+	tests/faults/famine.c tests/faults/famine.h
+tests_repair_test_allocations_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_repair_test_allocations_LDADD = $(TEST_LIBS)
+endif
+
 if !STATIC
 test_scripts += tests/repair/tool.sh
 check_LTLIBRARIES += tests/repair/functions.la

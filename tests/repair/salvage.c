@@ -387,9 +387,9 @@ static void a_packed_array_is_whole_or_lost_and_its_zeros_hide_no_flip(void)
     ks_span bytes = stored(slot, with_packed_zeros());
     ASSERT_JSON(ks_object_get(rescued(slot, (ks_span){bytes.data, bytes.size - 9}), "value"),
                 "{'gold': 900, 'name': 'Ada'}");
-    char *copy = copy_of(bytes, 0), *number = copy + bytes.size;
-    while (memcmp(--number, "gold", 4) != 0)
-        continue;
+    char *copy = copy_of(bytes, 0), *number = copy;
+    while (memcmp(number, "gold", 4) != 0)
+        number++;
     number[6] ^= 1;
     ASSERT_FAILS(refusal(slot, (ks_span){copy, bytes.size}), KS_DAMAGED, "may have changed");
 }
@@ -424,6 +424,19 @@ static void a_codec_with_no_extension_takes_only_a_whole_payload(void)
     ASSERT_VALUE(ks_object_get(rescued(slot, (ks_span){copy, bytes.size}), "value"), save);
 }
 
+static void a_cartridge_loses_a_stale_tail_and_is_no_use_when_cut(void)
+{
+    if (!needs("cartridge"))
+        return;
+    ks_slot *slot = slot_with("'codec': 'cartridge'");
+    ks_span bytes = stored(slot, fixture_json("{'gold': 900, 'name': 'Ada'}"));
+    char *longer = copy_of(bytes, 1);
+    longer[bytes.size] = '}';
+    ASSERT_JSON(ks_object_get(rescued(slot, (ks_span){longer, bytes.size + 1}), "value"),
+                "{'gold': 900, 'name': 'Ada'}");
+    CU_ASSERT_EQUAL(refusal(slot, (ks_span){bytes.data, bytes.size - 4}), KS_DAMAGED);
+}
+
 static void a_save_of_a_former_wiring_comes_out_in_the_present_one(void)
 {
     if (!needs("cbor frame"))
@@ -455,6 +468,7 @@ int main(int argc, char **argv)
         TEST(a_packed_array_is_whole_or_lost_and_its_zeros_hide_no_flip),
         TEST(a_large_zstd_save_gives_its_whole_blocks),
         TEST(a_codec_with_no_extension_takes_only_a_whole_payload),
+        TEST(a_cartridge_loses_a_stale_tail_and_is_no_use_when_cut),
         TEST(a_save_of_a_former_wiring_comes_out_in_the_present_one),
     };
     return SUITE_RUN("repair: salvage", tests);

@@ -295,6 +295,18 @@ static const ks_option adventure_options[] = {
     {0},
 };
 
+static ks_status adventure_salvage(void *self, ks_call *call, ks_span bytes, ks_salvage *salvage,
+                                   ks_value **value, ks_error **err)
+{
+    return json_file_salvage_tail(adventure_decode, self, call, bytes, salvage, value, err);
+}
+
+static const void *find_extension(const char *name)
+{
+    static const ks_codec_salvage extension = {adventure_salvage};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
+}
+
 static const ks_codec adventure_codec = {
     .plugin =
         {
@@ -318,6 +330,7 @@ static const ks_codec adventure_codec = {
     .initial = adventure_initial,
     .recognise = adventure_recognise,
     .reason = adventure_reason,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(codec, adventure, adventure_codec)

@@ -260,6 +260,18 @@ static void cartridge_close(void *self)
     ks_json_writer_close(self);
 }
 
+static ks_status cartridge_salvage(void *self, ks_call *call, ks_span bytes, ks_salvage *salvage,
+                                   ks_value **value, ks_error **err)
+{
+    return json_file_salvage_tail(cartridge_decode, self, call, bytes, salvage, value, err);
+}
+
+static const void *find_extension(const char *name)
+{
+    static const ks_codec_salvage extension = {cartridge_salvage};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
+}
+
 static const ks_codec cartridge_codec = {
     .plugin =
         {
@@ -279,6 +291,7 @@ static const ks_codec cartridge_codec = {
     .encode = cartridge_encode,
     .recognise = cartridge_recognise,
     .reason = cartridge_reason,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(codec, cartridge, cartridge_codec)
