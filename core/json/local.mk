@@ -8,7 +8,6 @@ core_libcore_la_SOURCES += \
 	core/json/number.c \
 	core/json/number.h \
 	core/json/order.c \
-	core/json/order.h \
 	core/json/outline.c \
 	core/json/outline.h \
 	core/json/parser.c \

@@ -1,4 +1,5 @@
-#include "order.h"
+/* The orders in which an object's members can be written. */
+#include "write.h"
 
 #include "portable/key-order.h"
 

@@ -4,7 +4,6 @@
 #include "base/base.h"
 #include "emit.h"
 #include "number.h"
-#include "order.h"
 #include "quote.h"
 #include "style.h"
 #include "value/value.h"

@@ -12,4 +12,14 @@
 ks_status write_document(const ks_value *value, const ks_json_style *style, ks_buffer *into,
                          struct old_text old, struct outline **outline, ks_error **err);
 
+/* order.c */
+
+struct ranked_key {
+    ks_span key;
+    size_t index; /* of the member in its object */
+};
+
+/* Fill `keys`, one for each member of `object`, in a KS_JSON_ORDER_* other than KEPT. */
+void order_keys(const ks_value *object, uint32_t order, struct ranked_key *keys);
+
 #endif

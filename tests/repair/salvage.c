@@ -52,6 +52,11 @@ static size_t header_end_of(ks_span frame)
     return FRAME_FIXED + (size_t)load_le(frame.data + 12, 4);
 }
 
+static bool is_among(char byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
 static ks_span text(const char *json)
 {
     return ks_span_of(fixture_quote(json));
@@ -150,7 +155,7 @@ static struct tally sweep(const char *codec, const char *filters, bool has_check
         for (int bit = 0; bit <= 8; bit++) {
             copy[at] = (char)(bytes.data[at] ^ (bit < 8 ? 1 << bit : 0xff));
             /* base64 skips white space, and a byte that goes from the middle looks like a cut. */
-            bool vanishes = strstr(filters, "base64") && memchr(" \t\n\f\r", copy[at], 5);
+            bool vanishes = strstr(filters, "base64") && is_among(copy[at], " \t\n\f\r");
             tally.flips += has_checksum && !vanishes ? rescues_truly(slot, harmed, whole)
                                                      : refusal(slot, harmed) == KS_OK;
         }
@@ -160,8 +165,8 @@ static struct tally sweep(const char *codec, const char *filters, bool has_check
         tally.cuts += rescues_truly(slot, (ks_span){bytes.data, at}, whole);
     }
 
-    char *longer = copy_of(bytes, 4);
-    memcpy(longer + bytes.size, "00}\n", 4);
+    char *longer = copy_of(bytes, 5);
+    memcpy(longer + bytes.size, "00}\n", 5);
     if (!strstr(filters, "base64") && strcmp(filters, "'seal'") != 0)
         ASSERT_VALUE(ks_object_get(rescued(slot, (ks_span){longer, bytes.size + 4}), "value"),
                      whole);
@@ -351,7 +356,7 @@ static void a_damaged_header_costs_only_what_it_held(void)
         CU_ASSERT(says(report, at < FRAME_FIXED ? "restored exactly" : "thumbnail"));
     }
     /* A checksum that begins like more JSON hides where the header ends. */
-    bool hides_end = memchr(",]}", bytes.data[header_end], 3);
+    bool hides_end = is_among(bytes.data[header_end], ",]}");
     for (size_t zeroed = 1; zeroed <= bytes.size; zeroed++) {
         char *copy = memset(copy_of(bytes, 0), 0, zeroed);
         bool is_rescued = rescues_truly(slot, (ks_span){copy, bytes.size}, fixture_json(SAVE));
