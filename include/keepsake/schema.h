@@ -115,6 +115,17 @@ typedef struct ks_schema_merge {
                         ks_error **err);
 } ks_schema_merge;
 
+/** The extension of a schema that can migrate a save which breaks its rules, for repair.h. */
+#define KS_EXTENSION_UPGRADE "upgrade"
+typedef struct ks_schema_upgrade {
+    /**
+     * Do as `load` does, but validate nothing. The value is then changed, and goes to `save`.
+     *
+     * @return As `load`; KS_INVALID only if the migration itself fails.
+     */
+    ks_status (*upgrade)(void *self, ks_call *call, ks_value **value, ks_error **err);
+} ks_schema_upgrade;
+
 KS_END_DECLS
 
 #endif

@@ -42,7 +42,7 @@ static uint64_t head_checksum(const struct frame *frame, size_t at)
 static ks_status read_header(const struct frame *frame, size_t payload_at)
 {
     ks_span header = {frame->bytes.data + HEADER_AT, payload_at - SMALLEST_HEAD};
-    TRY(frame_header_read(header, load_le(frame->bytes.data + PAYLOAD_CHECKSUM_AT, CHECKSUM_SIZE),
+    TRY(frame_header_read(header, field(frame, PAYLOAD_CHECKSUM_AT, CHECKSUM_SIZE),
                           ks_call_meta(frame->call), frame->err));
     return frame_set_id(ks_call_meta(frame->call), head_checksum(frame, payload_at));
 }
