@@ -118,14 +118,6 @@ ks_status read_json(struct tool *tool, const char *argument, ks_value **value)
  * As a stored file it is foreign. It may be an export, which lacks the filters and can differ from
  * what the codec stores, or be sealed with another key.
  */
-bool loads_as_stored(ks_slot *slot, ks_span bytes)
-{
-    ks_value *document;
-    bool loads = ks_slot_decode(slot, bytes, KS_AS_STORED, &document, NULL) == KS_OK;
-    ks_value_release(document);
-    return loads;
-}
-
 static ks_status decode_unfiltered(struct tool *tool, ks_slot *slot, ks_value **document)
 {
     ks_error *own = NULL;

@@ -16,9 +16,6 @@ ks_status write_file(struct tool *tool, const char *path);
 /* Parse a JSON argument. NULL gives NULL. */
 ks_status read_json(struct tool *tool, const char *argument, ks_value **value);
 
-/* Whether `bytes` load with the slot's filters around them, as a sync client's copy has. */
-bool loads_as_stored(ks_slot *slot, ks_span bytes);
-
 /* Load a file as `slot` would, whether it is as stored or is the codec's own file. */
 ks_status decode_file(struct tool *tool, const char *path, ks_slot *slot, ks_value **document);
 

@@ -107,6 +107,7 @@ core_libcore_la_SOURCES = \
 	core/cloud/combine.c \
 	core/cloud/conflicts.c \
 	core/cloud/merge.c \
+	core/cloud/records.c \
 	core/cloud/resolve.c \
 	core/platform/platform.h \
 	portable/endian.h \

@@ -76,7 +76,7 @@ static ks_status resolve(struct tool *tool, ks_slot *slot)
     while (words[choice - 1] && strcmp(words[choice - 1], tool->args[1]) != 0)
         choice++;
     if (!words[choice - 1])
-        return unknown_word(tool, "choice", tool->args[1], words);
+        return wrong_call(tool, "CHOICE is keep (the stored save), take (the other) or merge");
     /* The shell completes a path, and a copy can only be in the slot's own folder. */
     const char *file = tool->args[2];
     while (file && strpbrk(file, "/\\"))
@@ -92,15 +92,13 @@ ks_status run_resolve(struct tool *tool)
 
 static ks_status merge(struct tool *tool, ks_slot *slot)
 {
-    ks_value *document;
-    ks_status status = decode_file(tool, tool->args[1], slot, &document);
-    ks_value_release(document);
+    ks_status status = read_file(tool, tool->args[1], slot);
     if (status != KS_OK)
         return status;
     ks_span bytes = ks_buffer_span(&tool->file);
-    uint32_t flags = (loads_as_stored(slot, bytes) ? KS_AS_STORED : 0) |
-                     (tool->flags[FLAG_DRY_RUN] ? KS_MERGE_DRY_RUN : 0);
-    return show_unsettled(tool, ks_slot_merge(slot, bytes, flags, &tool->result, &tool->err));
+    uint32_t flags = tool->flags[FLAG_DRY_RUN] ? KS_MERGE_DRY_RUN : 0;
+    status = show_unsettled(tool, ks_slot_merge(slot, bytes, flags, &tool->result, &tool->err));
+    return blame(tool, tool->args[1], status);
 }
 
 ks_status run_merge(struct tool *tool)

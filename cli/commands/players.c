@@ -21,7 +21,9 @@ static void say_erased(struct tool *tool, const ks_value *report, const char *ve
     const ks_value *erased = ks_object_get(report, "erased");
     for (size_t i = 0; i < ks_value_count(erased); i++) {
         const char *profile = ks_value_get_text(ks_value_at(erased, i), "/profile", NULL);
-        say_line(tool, "%s %s%s%s", verb, ks_value_get_text(ks_value_at(erased, i), "/slot", ""),
+        const char *file = ks_value_get_text(ks_value_at(erased, i), "/file", NULL);
+        say(tool, "%s %s%s", verb, file ? file : "", file ? ", a conflict copy of " : "");
+        say_line(tool, "%s%s%s", ks_value_get_text(ks_value_at(erased, i), "/slot", ""),
                  profile ? " of profile " : "", profile ? profile : "");
     }
 }

@@ -7,6 +7,15 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* The other side of a cloud conflict has the slot's filters around it. */
+static bool loads_as_stored(ks_slot *slot, ks_span bytes)
+{
+    ks_value *document;
+    bool loads = ks_slot_decode(slot, bytes, KS_AS_STORED, &document, NULL) == KS_OK;
+    ks_value_release(document);
+    return loads;
+}
+
 static ks_status import_file(struct tool *tool, ks_slot *slot)
 {
     ks_status status = read_file(tool, tool->args[1], slot);

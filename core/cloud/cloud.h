@@ -9,14 +9,23 @@
 
 /* combine.c */
 
-/* Make a new *merged of the sides of `top`, and append to *unsettled each place that has no answer.
- */
+/* Make a new *merged of the sides of `top`, and list in *unsettled the places with no answer. */
 ks_status combine(const struct wiring *wiring, ks_call *call, const ks_merge_place *top,
                   ks_value **merged, ks_value **unsettled, ks_error **err);
 
+/* records.c. Release what these make even after a failure. */
+
+/* A new object of the array's records by id. KS_MISSING unless each has an id of its own. */
+ks_status records_index(const ks_value *array, ks_value **records);
+
+/* A new object whose keys are the ids of these three, in an order that favours neither side. */
+ks_status records_order(const ks_value *mine, const ks_value *theirs, const ks_value *ancestor,
+                        ks_value **order);
+
 /* merge.c */
 
-/* Propose `value` as a save that descends from `other` too. Its summary is that of `meta`. */
+/* Propose `value` as a save that descends from `other` too. It has the summary and turn of `meta`.
+ */
 ks_status propose_joined(struct draft *draft, ks_call *call, const ks_value *value,
                          const ks_value *meta, const struct save *other, ks_error **err);
 

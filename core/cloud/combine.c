@@ -84,55 +84,113 @@ static ks_status combine_objects(struct combiner *self, const ks_merge_place *pl
     return KS_OK;
 }
 
+/* An element that each side has added is not one that both have edited. */
+static ks_status combine_element(struct combiner *self, const ks_merge_place *element,
+                                 bool is_trusted, ks_value **merged)
+{
+    bool are_both_new = !element->ancestor && element->mine && element->theirs;
+    ks_value *result = NULL;
+    ks_status status = combine_place(self, element, is_trusted && !are_both_new, &result);
+    if (status == KS_OK && result)
+        status = ks_array_append(merged, ks_value_retain(result));
+    ks_value_release(result);
+    return status;
+}
+
+/* KS_MISSING unless every element on every side has an id. */
+static ks_status combine_by_id(struct combiner *self, const ks_merge_place *array, bool is_trusted,
+                               ks_value **merged)
+{
+    ks_value *mine, *theirs = NULL, *ancestor = NULL, *order = NULL;
+    ks_status status = records_index(array->mine, &mine);
+    if (status == KS_OK)
+        status = records_index(array->theirs, &theirs);
+    if (status == KS_OK)
+        status = records_index(array->ancestor, &ancestor);
+    if (status == KS_OK)
+        status = records_order(mine, theirs, ancestor, &order);
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(order); i++) {
+        ks_span id = ks_value_span(ks_object_key(order, i));
+        ks_merge_place record = {&(ks_trail){array->at, .index = i}, ks_object_get_span(mine, id),
+                                 ks_object_get_span(theirs, id), ks_object_get_span(ancestor, id),
+                                 array->has_ancestor};
+        if (record.mine || record.theirs)
+            status = combine_element(self, &record, is_trusted, merged);
+    }
+    ks_value_release(order);
+    ks_value_release(ancestor);
+    ks_value_release(theirs);
+    ks_value_release(mine);
+    return status;
+}
+
+/* With no id, a record is known by its texts, such as its name. */
+static bool is_renamed(const struct combiner *self, const ks_value *was, const ks_value *is)
+{
+    for (size_t i = 0; i < ks_value_count(was); i++) {
+        const ks_value *key = ks_object_key(was, i), *member = ks_value_at(was, i);
+        const ks_value *now = key ? ks_object_get_span(is, ks_value_span(key)) : ks_value_at(is, i);
+        if (ks_value_kind(member) == KS_KIND_TEXT && !are_equal(self, member, now))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the record at `index` of `side` may be another than the ancestor had there. */
+static bool may_be_another(const struct combiner *self, const ks_value *ancestor,
+                           const ks_value *side, size_t index)
+{
+    const ks_value *was = ks_value_at(ancestor, index), *is = ks_value_at(side, index);
+    return ks_value_count(was) > 0 && !are_equal(self, was, is) &&
+           (is_renamed(self, was, is) || are_equal(self, ks_value_at(ancestor, index + 1), is) ||
+            (index > 0 && are_equal(self, ks_value_at(ancestor, index - 1), is)));
+}
+
 /*
- * Whether each element of `ancestor` is still at its index in `side`. After an insertion or a
- * removal, going by index would mix up two records. An `id` tells; without one, only an array that
- * kept its length, or was just added to, is taken to be in line.
+ * Whether `side` and `other` can merge by index. After an insertion or a removal, that would mix up
+ * two records. So `side` must have kept its length or only been added to, and any record that both
+ * changed must still be the same one.
  */
-static bool is_in_line(const struct combiner *self, const ks_value *ancestor, const ks_value *side)
+static bool is_in_line(const struct combiner *self, const ks_value *ancestor, const ks_value *side,
+                       const ks_value *other)
 {
     size_t count = ks_value_count(ancestor);
     bool has_grown = ks_value_count(side) > count, is_so = ks_value_count(side) >= count;
     for (size_t i = 0; is_so && i < count; i++) {
-        const ks_value *was = ks_value_at(ancestor, i), *is = ks_value_at(side, i);
-        const ks_value *id = ks_object_get(was, "id");
-        is_so = id ? are_equal(self, id, ks_object_get(is, "id"))
-                   : !has_grown || are_equal(self, was, is);
+        const ks_value *was = ks_value_at(ancestor, i);
+        is_so = has_grown ? are_equal(self, was, ks_value_at(side, i))
+                          : !may_be_another(self, ancestor, side, i) ||
+                                are_equal(self, was, ks_value_at(other, i));
     }
     return is_so;
 }
 
-static ks_status combine_elements(struct combiner *self, const ks_merge_place *array,
+static ks_status combine_by_index(struct combiner *self, const ks_merge_place *array,
                                   bool is_trusted, ks_value **merged)
 {
-    if (!(*merged = ks_value_new_array()))
-        return KS_NO_MEMORY;
     for (size_t i = 0; i < ks_value_count(array->mine) || i < ks_value_count(array->theirs); i++) {
         ks_merge_place element = {&(ks_trail){array->at, .index = i}, ks_value_at(array->mine, i),
                                   ks_value_at(array->theirs, i), ks_value_at(array->ancestor, i),
                                   array->has_ancestor};
-        /* Two elements that were each added are not two edits of one. */
-        bool are_both_new = !element.ancestor && element.mine && element.theirs;
-        ks_value *result = NULL;
-        ks_status status = combine_place(self, &element, is_trusted && !are_both_new, &result);
-        if (status == KS_OK && result)
-            status = ks_array_append(merged, ks_value_retain(result));
-        ks_value_release(result);
-        TRY(status);
+        TRY(combine_element(self, &element, is_trusted, merged));
     }
     return KS_OK;
 }
 
-/* Arrays that are out of line merge only if rules settle every element, and else count as one
- * place. */
+/* Arrays that are out of line are one unsettled place, unless rules settle every element. */
 static ks_status combine_arrays(struct combiner *self, const ks_merge_place *place, bool is_trusted,
                                 ks_value **merged)
 {
-    if (place->has_ancestor && is_in_line(self, place->ancestor, place->mine) &&
-        is_in_line(self, place->ancestor, place->theirs))
-        return combine_elements(self, place, is_trusted, merged);
+    if (!(*merged = ks_value_new_array()))
+        return KS_NO_MEMORY;
+    ks_status status = combine_by_id(self, place, is_trusted, merged);
+    if (status != KS_MISSING)
+        return status;
+    if (place->has_ancestor && is_in_line(self, place->ancestor, place->mine, place->theirs) &&
+        is_in_line(self, place->ancestor, place->theirs, place->mine))
+        return combine_by_index(self, place, is_trusted, merged);
     struct combiner trial = {self->wiring, self->call, self->err};
-    TRY(combine_elements(&trial, &(ks_merge_place){place->at, place->mine, place->theirs}, false,
+    TRY(combine_by_index(&trial, &(ks_merge_place){place->at, place->mine, place->theirs}, false,
                          merged));
     return trial.unsettled_count ? leave_unsettled(self, place, why_unsettled(place), merged)
                                  : KS_OK;

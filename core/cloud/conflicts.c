@@ -1,6 +1,8 @@
 /* ks_context_conflicts(): every other version of a save that a player may have to choose from. */
 #include "cloud.h"
 
+#include <stdio.h>
+
 /* A copy that does not load can often still say which save it is. */
 static ks_status describe_copy(const struct wiring *wiring, ks_call *call,
                                const struct location *location, const ks_value *stored_meta,
@@ -65,7 +67,10 @@ static ks_status add_slot(struct task *task, ks_call *call, const char *slot,
 
 static ks_status list_conflicts(struct task *task, ks_call *call, ks_error **err)
 {
-    const char *pattern = task->subject ? text_of(task->subject) : "*";
+    const char *profiles = manifest_profiles(&call->host->manifest);
+    char everything[sizeof "*," + LONGEST_NAME];
+    snprintf(everything, sizeof everything, "*,%s", profiles ? profiles : "*");
+    const char *pattern = task->subject ? text_of(task->subject) : everything;
     TRY(pattern_check(&call->host->manifest, pattern, err));
     ks_value *slots = NULL, *copies = NULL;
     ks_status status = slots_matching(task->stores, call, pattern, NAMES_OF_SAVES, &slots, err);

@@ -122,6 +122,7 @@ ks_status propose_joined(struct draft *draft, ks_call *call, const ks_value *val
     if (generation_of(other->meta) > proposal.generation)
         proposal.generation = generation_of(other->meta);
     order_see(draft->wiring->stores, order_of(other->meta));
+    draft->keeps_time = true; /* Or an old autosave would become the one that Continue loads. */
     value_assign(&draft->second_parent, other->meta);
     return draft_propose(draft, call, &proposal, err);
 }
@@ -142,23 +143,40 @@ ks_status propose_merge(struct write *write, const struct save *theirs, ks_value
 }
 
 /* An export is pinned as the slot would store it, since history holds no other kind of bytes. */
-static ks_status load_theirs(const struct wiring *wiring, ks_call *call, ks_span bytes,
-                             uint32_t flags, struct save *theirs, ks_error **err)
+static ks_status load_export(const struct wiring *wiring, ks_call *call, ks_span bytes,
+                             struct save *theirs, ks_buffer *stored, ks_error **err)
 {
     ks_value *value;
-    ks_buffer stored = {0};
-    call->purpose = flags & KS_AS_STORED ? KS_PURPOSE_STORAGE : KS_PURPOSE_TRANSFER;
+    call->purpose = KS_PURPOSE_TRANSFER;
     ks_status status = export_load(wiring, call, bytes, &value, NULL, err);
     call->purpose = KS_PURPOSE_STORAGE;
     TRY(status);
     save_set_value(theirs, call, value);
-    status = flags & KS_AS_STORED ? ks_buffer_append(&stored, bytes.data, bytes.size)
-                                  : stamp_meta(wiring, call, theirs->meta, 1);
-    if (status == KS_OK && !(flags & KS_AS_STORED))
-        status = encode_value(wiring, call, &value, &stored, err);
+    status = stamp_meta(wiring, call, theirs->meta, 1);
+    if (status == KS_OK)
+        status = encode_value(wiring, call, &value, stored, err);
+    ks_value_release(value);
+    return status;
+}
+
+static ks_status load_theirs(const struct wiring *wiring, ks_call *call, ks_span bytes,
+                             struct save *theirs, ks_error **err)
+{
+    ks_value *value;
+    ks_buffer stored = {0};
+    ks_status status =
+        load_file(wiring, wiring_formats(wiring, NULL), call, bytes, &value, NULL, err);
+    if (status == KS_OK) {
+        save_set_value(theirs, call, value);
+        ks_buffer_append(&stored, bytes.data, bytes.size);
+    } else if (status == KS_FOREIGN) {
+        error_clear(err);
+        status = load_export(wiring, call, bytes, theirs, &stored, err);
+    }
     theirs->content = (struct content){true, blob_take(&stored)};
     ks_value_release(value);
-    return status == KS_OK && !theirs->content.bytes ? KS_NO_MEMORY : status;
+    TRY(status);
+    return theirs->content.bytes ? copy_check_game(wiring, call, theirs->meta, err) : KS_NO_MEMORY;
 }
 
 /* All that a write would do, but with no lock, which would create a store that never was. */
@@ -196,7 +214,7 @@ static ks_status propose_bytes(struct request *request, struct write *write, ks_
 
 static ks_status run_merge(ks_slot *slot, struct merging *merging, ks_error **err)
 {
-    struct request *request = request_new(CHANGE_UPDATE, propose_bytes, &slot, 1);
+    struct request *request = request_new(CHANGE_MERGE, propose_bytes, &slot, 1);
     if (request)
         request->user = merging;
     return request_run(request, err);
@@ -209,10 +227,9 @@ ks_status ks_slot_merge(ks_slot *slot, ks_span bytes, uint32_t flags, ks_value *
     struct merging merging = {0};
     if (report)
         *report = NULL;
-    TRY(flags_check(flags, KS_AS_STORED | KS_MERGE_DRY_RUN, err));
+    TRY(flags_check(flags, KS_MERGE_DRY_RUN, err));
     TRY(slot_enter(slot, &call, err));
-    ks_status status =
-        load_theirs(&slot->wiring, &call, bytes, flags, &merging.theirs, &call.error);
+    ks_status status = load_theirs(&slot->wiring, &call, bytes, &merging.theirs, &call.error);
     if (status == KS_OK && flags & KS_MERGE_DRY_RUN)
         status = rehearse(&slot->wiring, &call, &merging.theirs, &merging.report, &call.error);
     status = slot_leave(slot, &call, status, err);

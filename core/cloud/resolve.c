@@ -17,8 +17,10 @@ static ks_status load_last_write(struct write *write, struct save *other, ks_err
     TRY(rollback_notice(draft->wiring, &write->txn, &draft->stored));
     const char *entry = ks_value_get_text(draft->stored.rollback, "/entry", NULL);
     if (!entry)
-        return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\" has had no rollback",
-                               draft->wiring->slot.text);
+        return ks_error_format(
+            err, KS_MISSING, NULL,
+            "slot \"%s\" has no rollback to settle; name a conflict copy, or restore a pin",
+            draft->wiring->slot.text);
     ks_status status = backup_load(draft->wiring, &write->txn, entry, &backup, err);
     if (status == KS_OK)
         save_set_value(other, write->call, backup.value);
@@ -27,17 +29,14 @@ static ks_status load_last_write(struct write *write, struct save *other, ks_err
 }
 
 /* Only what ks_context_conflicts() lists may be removed, and never another slot's save. */
-static ks_status check_is_copy(const ks_slot *slot, ks_call *call, const char *file, ks_error **err)
+static ks_status check_is_copy(const struct wiring *wiring, ks_call *call, const char *file,
+                               ks_error **err)
 {
-    const struct wiring *wiring = &slot->wiring;
-    ks_value *copies = ks_value_new_object();
-    bool is_copy = false;
-    ks_status status = copies_list(wiring->stores, call, wiring->locations->store, &copies, err);
-    const ks_value *own = ks_object_get(copies, wiring->slot.text);
-    for (size_t i = 0; i < ks_value_count(own); i++)
-        is_copy |= strcmp(text_of(ks_value_at(own, i)), file) == 0;
-    ks_value_release(copies);
-    if (status != KS_OK || is_copy)
+    struct copy_search search = {wiring->stores, wiring->locations->store};
+    struct name slot;
+    ks_status status = copy_find_slot(&search, call, file, &slot);
+    copy_search_end(&search);
+    if (status != KS_OK || strcmp(slot.text, wiring->slot.text) == 0)
         return status;
     return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\" has no conflict copy \"%s\"",
                            wiring->slot.text, file);
@@ -47,10 +46,10 @@ static ks_status load_other(const struct request *request, struct write *write, 
                             ks_error **err)
 {
     struct draft *draft = write->drafts;
-    const char *file = text_of(request->args);
+    const char *file = ks_value_get_text(request->args, "/file", NULL);
     if (!file)
         return load_last_write(write, other, err);
-    TRY(check_is_copy(request->parts->slot, write->call, file, err));
+    TRY(check_is_copy(draft->wiring, write->call, file, err));
     TRY(location_named(&draft->copy, draft->wiring->locations->store, file));
     TRY(copy_load(draft->wiring, &write->txn, &draft->copy, other));
     content_assign(&draft->other, other->content);
@@ -66,7 +65,6 @@ static ks_status keep(struct request *request, struct write *write, const struct
     ks_lineage lineage = ks_lineage_compare(other->meta, stored->meta);
     if (draft->copy.name && lineage != KS_LINEAGE_AHEAD && lineage != KS_LINEAGE_DIVERGED)
         return KS_OK;
-    draft->keeps_time = true;
     TRY(propose_joined(draft, write->call, stored->value, stored->meta, other, err));
     part_carries_on(request->parts);
     return KS_OK;
@@ -90,15 +88,27 @@ static ks_status merge(struct request *request, struct write *write, const struc
     return propose_joined(draft, write->call, draft->stored.value, draft->stored.meta, other, err);
 }
 
+typedef ks_status choice_fn(struct request *request, struct write *write, const struct save *other,
+                            ks_error **err);
+
+/* What each choice does, and what kind of change that is for the handle. */
+static const struct choice {
+    choice_fn *propose;
+    enum change_kind kind;
+} choices[] = {
+    [KS_CHOICE_KEEP] = {keep, CHANGE_TAG},
+    [KS_CHOICE_TAKE] = {take, CHANGE_REPLACE},
+    [KS_CHOICE_MERGE] = {merge, CHANGE_MERGE},
+};
+
 static ks_status propose_choice(struct request *request, struct write *write, ks_error **err)
 {
     struct draft *draft = write->drafts;
     struct save other = {0};
+    const struct choice *choice = choices + ks_value_get_u64(request->args, "/choice", 0);
     ks_status status = load_other(request, write, &other, err);
     if (status == KS_OK)
-        status = (request->kind == CHANGE_TAG       ? keep
-                  : request->kind == CHANGE_REPLACE ? take
-                                                    : merge)(request, write, &other, err);
+        status = choice->propose(request, write, &other, err);
     if (status == KS_OK && draft->intent == DRAFT_NO_WRITE)
         draft->intent = DRAFT_ONLY_PINS;
     save_clear(&other);
@@ -108,21 +118,15 @@ static ks_status propose_choice(struct request *request, struct write *write, ks
 static ks_status resolve_request(ks_slot *slot, const char *file, ks_choice choice,
                                  struct request **request, ks_error **err)
 {
-    static const enum change_kind kinds[] = {[KS_CHOICE_KEEP] = CHANGE_TAG,
-                                             [KS_CHOICE_TAKE] = CHANGE_REPLACE,
-                                             [KS_CHOICE_MERGE] = CHANGE_UPDATE};
     *request = NULL;
-    if (choice < KS_CHOICE_KEEP || choice >= COUNT(kinds))
+    if (choice < KS_CHOICE_KEEP || choice >= COUNT(choices))
         return ks_error_set(err, KS_MISUSE, NULL, "the choice must be keep, take or merge");
-    ks_value *name = ks_value_new_text(file);
-    if (file && !name)
-        return error_no_memory(err);
-    *request = request_new(kinds[choice], propose_choice, &slot, 1);
-    if (*request) {
-        value_assign(&(*request)->args, name);
-        (*request)->stands_alone = true;
-    }
-    ks_value_release(name);
+    ks_member members[] = {{"choice", ks_value_new_u64(choice)}, {"file", ks_value_new_text(file)}};
+    ks_value *args = ks_value_new_members(members, file ? 2 : 1);
+    *request = args ? request_new(choices[choice].kind, propose_choice, &slot, 1) : NULL;
+    if (*request)
+        value_assign(&(*request)->args, args);
+    ks_value_release(args);
     return KS_OK;
 }
 

@@ -142,10 +142,24 @@ static ks_status erase_locations(struct erasure *erasure, const struct wiring *w
                          ks_value_new_null());
 }
 
+/* `profile` and `file`, which is a conflict copy, may be NULL. */
+static ks_status report_erased(struct erasure *erasure, const char *slot, const char *profile,
+                               const char *file)
+{
+    ks_member members[3] = {{"slot", ks_value_new_text(slot)}};
+    size_t count = 1;
+    if (profile)
+        members[count++] = (ks_member){"profile", ks_value_new_text(profile)};
+    if (file)
+        members[count++] = (ks_member){"file", ks_value_new_text(file)};
+    return ks_array_append(&erasure->erased, ks_value_new_members(members, count));
+}
+
 /* Under a name that a slot could have, a copy may after all be one. It goes only as that slot. */
 static ks_status erase_copy(struct erasure *erasure, const struct wiring *wiring, ks_call *call,
-                            const char *name, bool *found, ks_error **err)
+                            const char *profile, const char *name, ks_error **err)
 {
+    bool found = false;
     struct location copy;
     ks_value *users = NULL;
     ks_status status = location_named(&copy, wiring->locations->store, name);
@@ -159,19 +173,14 @@ static ks_status erase_copy(struct erasure *erasure, const struct wiring *wiring
                                  slot, wiring->slot.text);
     else if (status == KS_OK)
         status =
-            location_erase(&copy, call, erasure->is_real ? ERASE_ALL : ERASE_NOTHING, found, err);
+            location_erase(&copy, call, erasure->is_real ? ERASE_ALL : ERASE_NOTHING, &found, err);
     if (status == KS_OK && !slot)
         status = note_swept(erasure, copy.store, name);
+    if (status == KS_OK && found)
+        status = report_erased(erasure, wiring->slot.text, profile, name);
     ks_value_release(users);
     location_close(&copy);
     return status;
-}
-
-static ks_status report_erased(struct erasure *erasure, const char *slot, const char *profile)
-{
-    ks_member members[] = {{"slot", ks_value_new_text(slot)},
-                           {"profile", profile ? ks_value_new_text(profile) : NULL}};
-    return ks_array_append(&erasure->erased, ks_value_new_members(members, profile ? 2 : 1));
 }
 
 static ks_status wiring_open_as(struct wiring *wiring, struct stores *stores, ks_call *call,
@@ -197,12 +206,13 @@ static ks_status erase_slot(struct erasure *erasure, const struct selection *sel
     bool is_own = status == KS_OK && !is_among(wiring.locations, &anothers);
     const ks_value *copies = ks_object_get(selection->copies, slot);
     for (size_t i = 0; is_own && status == KS_OK && i < ks_value_count(copies); i++)
-        status = erase_copy(erasure, &wiring, call, text_of(ks_value_at(copies, i)), &found, err);
+        status = erase_copy(erasure, &wiring, call, selection->profile,
+                            text_of(ks_value_at(copies, i)), err);
     if (status == KS_OK && is_own)
         status = wiring_error(&wiring,
                               erase_locations(erasure, &wiring, &anothers, call, &found, err), err);
     if (status == KS_OK && found)
-        status = report_erased(erasure, slot, selection->profile);
+        status = report_erased(erasure, slot, selection->profile, NULL);
     wiring_close(&anothers);
     wiring_leave(&wiring, call);
     return status;

@@ -83,11 +83,8 @@ static ks_status add_rank(struct search *search, const struct wiring *wiring, ks
         TRY(pass_over(search, problem));
     /* Such a slot may have held the newest save, whichever is newest now. */
     ks_value *rollback = NULL;
-    value_assign(&call->warnings, NULL);
     if (rank->status == KS_OK)
         TRY(rollback_look(wiring, call, &rollback));
-    if (rollback)
-        warnings_add(&search->warnings, call->warnings);
     bool is_stale = false, is_explained = rollback;
     ks_value_release(rollback);
     if (rank->status == KS_OK && !is_explained)
@@ -116,6 +113,7 @@ static ks_status rank_all(struct search *search, ks_call *call, const ks_value *
         wiring_leave(&wiring, call);
     }
     TRY(status);
+    warnings_add(&search->warnings, call->warnings);
     if (search->count > 1 && *search->unordered.text)
         return ks_error_format(
             err, KS_CONFIG, NULL,
@@ -144,6 +142,25 @@ static ks_status try_save(struct search *search, const struct wiring *wiring, ks
     return status;
 }
 
+/* Whatever hints that the player does have a save must not pass for a new game in silence. */
+static ks_status find_none(struct search *search, ks_call *call, ks_error **err)
+{
+    const struct task *task = search->task;
+    ks_value *copies, *slots = ks_value_new_object();
+    ks_status status = copies_matching(
+        task->stores, call, task->subject ? text_of(task->subject) : "*", &copies, &slots, NULL);
+    if (status == KS_OK && ks_value_count(slots) > 0)
+        status =
+            list_format(&search->warnings, "slot \"%s\" has a conflict copy", key_at(slots, 0));
+    ks_value_release(copies);
+    ks_value_release(slots);
+    const char *hint = ks_value_get_text(search->warnings, "/0", NULL);
+    return status == KS_NO_MEMORY
+               ? status
+               : ks_error_format(err, KS_MISSING, NULL, "there is no save to continue%s%s",
+                                 hint ? ", but " : "", hint ? hint : "");
+}
+
 static ks_status load_newest(struct search *search, ks_call *call, ks_error **err)
 {
     struct task *task = search->task;
@@ -158,9 +175,7 @@ static ks_status load_newest(struct search *search, ks_call *call, ks_error **er
         TRY(status);
     }
     if (!task->result)
-        return search->problem
-                   ? error_share(err, search->problem)
-                   : ks_error_set(err, KS_MISSING, NULL, "there is no save to continue");
+        return search->problem ? error_share(err, search->problem) : find_none(search, call, err);
     if (next > 0 && search->ranks[next].order == 0)
         TRY(list_format(&search->warnings, "no save records when it was made, so \"%s\" is a guess",
                         search->ranks[next].slot.text));

@@ -14,6 +14,7 @@ struct attempt {
     struct task *task;
     const struct rank *expected; /* What the slot must still hold; NULL is anything. */
     ks_value *edits;
+    bool rotates; /* The game has played on from some other slot's save. */
 };
 
 static ks_status check_expected(const struct rank *expected, struct write *write, ks_error **err)
@@ -51,7 +52,8 @@ static ks_status propose_save(struct write *write, void *user, ks_error **err)
     struct draft *draft = write->drafts;
     TRY(check_expected(attempt->expected, write, err));
     TRY(check_replaceable(draft, err));
-    TRY(draft_mind_unseen(draft, &write->txn, err));
+    TRY(draft_mind_unseen(draft, &write->txn));
+    draft->starts_afresh = attempt->rotates;
     struct proposal proposal = {task->value, attempt->edits,
                                 .generation = generation_of(draft->stored.meta),
                                 .older = task->origin};
@@ -190,7 +192,7 @@ static ks_status save(struct task *task, ks_call *call, ks_error **err)
 {
     const char *target = text_of(task->subject);
     uint32_t size = rotation_size(&call->host->manifest, target);
-    struct attempt attempt = {task};
+    struct attempt attempt = {task, .rotates = size > 0};
     if (task->summary)
         TRY(meta_add_edit(&attempt.edits, "/summary", ks_value_retain(task->summary), err));
     ks_status status = size                ? rotate(&attempt, call, target, size, err)

@@ -52,10 +52,25 @@ struct guess {
     bool has_save;
 };
 
+static ks_status find_save(const struct copy_search *search, ks_call *call, const char *name,
+                           bool *exists)
+{
+    *exists = ks_object_get(search->names, name);
+    if (search->names)
+        return KS_OK;
+    struct location location;
+    ks_status status = location_named(&location, search->store, name);
+    if (status == KS_OK)
+        status = txn_exists(&(struct txn){call}, &location, NULL, exists, NULL);
+    location_close(&location);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
 static ks_status consider(void *user, const char *original, ks_match match)
 {
     struct guess *guess = user;
-    bool has_save = ks_object_get(guess->search->names, original);
+    bool has_save;
+    TRY(find_save(guess->search, guess->call, original, &has_save));
     if (guess->has_save || (!has_save && (match != KS_MATCH_YES || *guess->slot.text)))
         return KS_OK;
     struct owner owner;
@@ -74,12 +89,31 @@ static ks_status was_written_here(struct copy_search *search, ks_call *call, con
         ks_status status =
             store_list(search->store, call, NAMES_OF_TRACES, SIZE_MAX, &search->written, NULL);
         if (status != KS_OK)
-            value_assign(&search->written, search->names);
+            value_assign(&search->written, NULL);
         if (status == KS_NO_MEMORY)
             return status;
     }
-    *was_written = ks_object_get(search->written, name);
+    *was_written = !search->written || ks_object_get(search->written, name);
     return KS_OK;
+}
+
+/* A game may have been renamed, so a save that shares a write with the slot's is never another's.
+ */
+ks_status copy_check_game(const struct wiring *wiring, ks_call *call, const ks_value *meta,
+                          ks_error **err)
+{
+    const char *game = ks_value_get_text(call->host->manifest.root, "/game", NULL);
+    const char *writer = ks_value_get_text(meta, "/written_by", NULL);
+    if (!game || !writer || strcmp(game, writer) == 0)
+        return KS_OK;
+    ks_value *stored = NULL;
+    ks_status status = header_meta(wiring, &(struct txn){call}, wiring->locations, NULL, &stored);
+    if (status == KS_OK && !lineage_is_shared(meta, stored))
+        status =
+            ks_error_format(err, KS_FOREIGN, NULL, "slot \"%s\": this is a save of the game \"%s\"",
+                            wiring->slot.text, writer);
+    ks_value_release(stored);
+    return status;
 }
 
 ks_status copy_load(const struct wiring *wiring, struct txn *txn, const struct location *copy,
@@ -95,10 +129,11 @@ ks_status copy_load(const struct wiring *wiring, struct txn *txn, const struct l
     if (status == KS_OK)
         status = load_file(wiring, wiring_formats(wiring, NULL), txn->call,
                            blob_span(save->content.bytes), &value, NULL, &problem);
-    status = ks_error_prefix(&problem, status, "%s", text_of(copy->name));
-    if (status == KS_OK)
+    if (status == KS_OK) {
         save_set_value(save, txn->call, value);
-    else
+        status = copy_check_game(wiring, txn->call, save->meta, &problem);
+    }
+    if ((status = ks_error_prefix(&problem, status, "%s", text_of(copy->name))) != KS_OK)
         save_set_default(save, wiring, KS_STATE_REFUSED, problem);
     ks_value_release(value);
     ks_error_free(problem);
@@ -134,8 +169,7 @@ static ks_status was_merged(const struct wiring *wiring, ks_call *call, const ks
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
-/* Under a doubtful name, a copy must be this slot's save, and have something that the slot lacks.
- */
+/* Under a doubtful name, a copy must be this slot's, and have something that its save lacks. */
 static ks_status judge_doubtful(const struct wiring *wiring, ks_call *call, const ks_value *meta,
                                 bool could_be_slot, bool *is_copy)
 {
@@ -179,14 +213,41 @@ static ks_status judge(const struct guess *guess, const char *name, const struct
     return call_end(&call, status == KS_NO_MEMORY ? status : KS_OK, NULL);
 }
 
+/* A search can run during a write, so the backend must take two transactions at once. */
+static const ks_backend_copies *copies_of(const struct store *store)
+{
+    bool suits = store->backend->abilities & KS_BACKEND_CONCURRENT && !store->holds_one_save;
+    return suits ? instance_extension(&store->instance, KS_EXTENSION_COPIES) : NULL;
+}
+
+static ks_status consider_any(void *user, const char *original, ks_match match)
+{
+    struct guess *guess = user;
+    struct owner owner;
+    TRY(find_owner(guess->search, guess->call, original, &owner));
+    guess->match = *owner.slot.text ? match : guess->match;
+    return KS_OK;
+}
+
+bool copy_could_be(const struct wiring *wiring)
+{
+    const struct location *location = wiring->locations;
+    const ks_backend_copies *copies = copies_of(location->store);
+    ks_call call;
+    call_begin(&call, wiring->stores->host);
+    struct guess guess = {&(struct copy_search){wiring->stores, location->store}, &call};
+    ks_status status =
+        copies ? copies->originals(text_of(location->name), consider_any, &guess) : KS_OK;
+    return call_end(&call, status, NULL) != KS_OK || guess.match != KS_MATCH_NO;
+}
+
 ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *name,
                          struct name *slot)
 {
-    const ks_backend_copies *copies =
-        instance_extension(&search->store->instance, KS_EXTENSION_COPIES);
+    const ks_backend_copies *copies = copies_of(search->store);
     struct guess guess = {search, call};
     *slot = (struct name){""};
-    if (copies && !search->store->holds_one_save)
+    if (copies)
         TRY(copies->originals(name, consider, &guess));
     if (!*guess.slot.text)
         return KS_OK;
@@ -217,7 +278,7 @@ ks_status copies_list(struct stores *stores, ks_call *call, struct store *store,
 {
     if (!*copies)
         return KS_NO_MEMORY;
-    if (!instance_extension(&store->instance, KS_EXTENSION_COPIES))
+    if (!copies_of(store))
         return KS_OK;
     ks_value *names = ks_value_new_object();
     ks_status status = store_list(store, call, NAMES_OF_SAVES, SIZE_MAX, &names, err);
@@ -251,8 +312,7 @@ static ks_status remove_if_unchanged(struct txn *txn, const struct location *cop
     return txn_commit(txn, err);
 }
 
-/* The lock that this takes would make the next copy of that name look like a slot, so it goes too.
- */
+/* Its lock goes too, or the next copy of that name would look like a slot. */
 ks_status copy_remove(const struct location *copy, ks_call *call, struct content content,
                       ks_error **err)
 {

@@ -21,8 +21,8 @@ static const char *objection_to(const char *pointer, const ks_value *item)
     if (!*pointer)
         return "set its members one by one";
     struct name member = member_of(pointer);
-    static const char *const stamped[] = {"generation", "id",  "ancestors",
-                                          "runs",       "run", "written_as"};
+    static const char *const stamped[] = {"generation", "id",          "ancestors",  "runs",
+                                          "run",        "playthrough", "written_as", "written_by"};
     for (size_t i = 0; i < COUNT(stamped); i++)
         if (!strcmp(member.text, stamped[i]))
             return "each write sets that itself";

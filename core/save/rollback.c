@@ -27,8 +27,7 @@ struct inquiry {
     const struct history *history;
     const struct save *stored;
     bool is_noted;
-    size_t
-        notes; /* A write that was cut short leaves two, and so does a folder copied over ours. */
+    size_t notes; /* A write that was cut short leaves two, as does a folder copied over ours. */
 };
 
 /* Of several notes, the stored save may have one and the last write another. */
@@ -52,8 +51,7 @@ static ks_status find_other_noted(const struct inquiry *inquiry, const struct en
     return KS_OK;
 }
 
-/* How many entries after `last` there is one with the stored save's very bytes; 0 if there is none.
- */
+/* How far after `last` there is an entry with the stored save's very bytes; 0 if none is. */
 static ks_status find_earlier(const struct inquiry *inquiry, const struct entry *last,
                               size_t *distance, ks_error **err)
 {

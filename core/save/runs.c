@@ -11,6 +11,8 @@
 #include "portable/entropy.h"
 #include "value/lineage.h"
 
+#include <inttypes.h>
+
 /* Each has 6 random bits. */
 enum { ID_LETTERS = 11 };
 
@@ -24,12 +26,18 @@ static ks_status remove_member(ks_value **meta, const char *name)
     return ks_object_get(*meta, name) ? ks_object_remove(meta, name) : KS_OK;
 }
 
-ks_status runs_disown(ks_value **meta)
+static ks_status put_or_remove(ks_value **meta, const char *name, const ks_value *item)
 {
-    if (!ks_object_get(*meta, "written_as"))
+    return item ? ks_object_put(meta, name, ks_value_retain(item)) : remove_member(meta, name);
+}
+
+ks_status writer_stamp(const struct wiring *wiring, ks_call *call)
+{
+    if (!format_stores(wiring->formats, "runs") || call->purpose != KS_PURPOSE_STORAGE)
         return KS_OK;
-    TRY(remove_member(meta, "run"));
-    return remove_member(meta, "written_as");
+    TRY(remove_member(&call->meta, "run"));
+    TRY(put_or_remove(&call->meta, "written_by", ks_object_get(call->host->manifest.root, "game")));
+    return ks_object_put(&call->meta, "written_as", ks_value_new_text(wiring->slot.text));
 }
 
 /* With no randomness to be had there is no id, and the write is a run by itself. */
@@ -101,14 +109,30 @@ static ks_status add_own_run(const struct draft *draft, ks_value **runs)
     return ks_object_put(runs, run, ks_value_new_u64(draft->place));
 }
 
+/* It is that of the save that the value was made from. A new one is named for where it begins. */
+static ks_status stamp_playthrough(const struct draft *draft, ks_call *call)
+{
+    const ks_value *source = draft->parent ? draft->parent : call->meta;
+    if (ks_object_get(source, "id") && !draft->starts_afresh) {
+        ks_value *playthrough = ks_value_retain(ks_object_get(source, "playthrough"));
+        ks_status status = put_or_remove(&call->meta, "playthrough", playthrough);
+        ks_value_release(playthrough);
+        return status;
+    }
+    ks_buffer name = {0};
+    ks_buffer_format(&name, "%s.%" PRIu64, draft->run ? text_of(draft->run) : "",
+                     draft->run ? draft->place : order_of(call->meta));
+    return ks_object_put(&call->meta, "playthrough", text_take(&name));
+}
+
 ks_status runs_stamp(struct draft *draft, ks_call *call)
 {
     if (!format_stores(draft->wiring->formats, "runs"))
         return KS_OK;
     TRY(find_place(draft));
-    TRY(ks_object_put(&call->meta, "written_as", ks_value_new_text(draft->wiring->slot.text)));
-    TRY(draft->run ? ks_object_put(&call->meta, "run", ks_value_retain(draft->run))
-                   : remove_member(&call->meta, "run"));
+    TRY(writer_stamp(draft->wiring, call));
+    TRY(stamp_playthrough(draft, call));
+    TRY(put_or_remove(&call->meta, "run", draft->run));
     ks_value *runs;
     ks_status status = lineage_join(draft_parent(draft), draft->second_parent, &runs);
     if (status == KS_OK && draft->run)

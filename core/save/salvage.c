@@ -279,6 +279,7 @@ static ks_status restamp(const struct rescue *rescue)
         TRY(forget(&call->meta, "id"));
         TRY(forget(&call->meta, "ancestors"));
         TRY(forget(&call->meta, "runs"));
+        TRY(forget(&call->meta, "playthrough"));
     }
     ks_value *meta = ks_value_retain(call->meta);
     ks_status status = stamp_meta(rescue->wiring, call, NULL, 1);

@@ -328,7 +328,8 @@ struct unsaved {
     ks_error *cause; /* NULL if everything is saved. */
     ks_value *value; /* NULL if it could never be stored. */
     ks_value *edits;
-    uint64_t epoch; /* The epoch of the save that the value was made from. */
+    uint64_t epoch; /* The epoch of the save that the value was made from, */
+    ks_value *meta; /* and its meta. */
     bool is_commit; /* It holds progress that no update would bring back. */
 };
 
@@ -351,6 +352,7 @@ struct state {
 struct base {
     uint64_t epoch;
     struct content content;
+    ks_value *meta;
     ks_error *problem; /* If the slot was refused. */
     bool saw_conflict;
 };
@@ -360,6 +362,7 @@ enum change_kind {
     CHANGE_COMMIT,
     CHANGE_KEEP_MINE,
     CHANGE_UPDATE,
+    CHANGE_MERGE,   /* An update whose failure leaves the handle as it was. */
     CHANGE_REPLACE, /* A reset, restore, import or removal, which protection does not stop. */
     CHANGE_TAG,     /* A label or a pin, which leaves the value alone. */
 };
@@ -427,6 +430,7 @@ struct draft {
     uint64_t restored;    /* The sequence of the entry that `next` came from. */
     struct addition kept; /* What DRAFT_ONLY_PINS is to pin. */
     bool needs_tombstone;
+    bool starts_afresh;      /* Its value was not made from its parent's. */
     ks_value *parent;        /* The meta that `next` descends from, if not that of `previous`, */
     ks_value *second_parent; /* and that of a save which was brought in. */
     struct content other;    /* Such a save's bytes, if they must be pinned, */
@@ -514,11 +518,11 @@ ks_status keep_history(struct write *write, struct draft *draft, ks_error **err)
 /* The meta of the save that the draft descends from; NULL if there is none. */
 const ks_value *draft_parent(const struct draft *draft);
 
-/* Give the call's meta the draft's `runs`, `run` and `written_as`, if the format has room. */
+/* Give the call's meta the draft's ancestry, if the format has room. */
 ks_status runs_stamp(struct draft *draft, ks_call *call);
 
-/* Remove the last two, from the meta of bytes that no write will store. */
-ks_status runs_disown(ks_value **meta);
+/* Only say in it which slot and game the bytes are of. They then have no place in any run. */
+ks_status writer_stamp(const struct wiring *wiring, ks_call *call);
 
 /* order.c, which explains a save's order. One that is not known is 0. */
 

@@ -14,7 +14,7 @@
  *   reload: other bytes         as found      new           ends    forgotten, unless refused
  *   commit stored               the new       its base's    ends    forgotten
  *   "keep mine" stored          the new       its base's    ends    forgotten
- *   update stored               the new       new           ends    see is_settled_by_update()
+ *   update or merge stored      the new       new           ends    see is_settled_by_update()
  *   update changes nothing      as found      as a reload   kept    see is_settled_by_update()
  *   reset, restore... stored    the new       new           ends    forgotten
  *   label stored (***)          the new       kept          ends    kept
@@ -23,7 +23,7 @@
  *   commit not stored           kept          kept          kept    the new value (**)
  *   "keep mine" not stored      kept          kept          kept    kept
  *   label not stored; any pin   kept          kept          kept    kept
- *   reset, restore not stored   kept          kept          kept    kept
+ *   reset, merge... not stored  kept          kept          kept    kept
  *   update not stored           as found (*)  as a reload   kept    its own, but for a commit's
  *
  * (*) Unless the save is refused or has vanished: the handle then keeps what it holds.
@@ -47,6 +47,7 @@ static void unsaved_assign(struct unsaved *unsaved, const struct unsaved *from)
     error_assign(&unsaved->cause, from->cause);
     value_assign(&unsaved->value, from->value);
     value_assign(&unsaved->edits, from->edits);
+    value_assign(&unsaved->meta, from->meta);
     *unsaved = *from;
 }
 
@@ -73,6 +74,7 @@ void base_set(struct base *base, const struct state *shown, uint64_t epoch)
     base->epoch = epoch;
     base->saw_conflict = ks_error_status(shown->unsaved.cause) == KS_CONFLICT;
     content_assign(&base->content, epoch == shown->epoch ? shown->save.content : nothing);
+    value_assign(&base->meta, epoch == shown->epoch ? shown->save.meta : NULL);
     error_assign(&base->problem,
                  shown->save.state == KS_STATE_REFUSED ? shown->save.problem : NULL);
 }
@@ -80,6 +82,7 @@ void base_set(struct base *base, const struct state *shown, uint64_t epoch)
 void base_clear(struct base *base)
 {
     content_assign(&base->content, nothing);
+    value_assign(&base->meta, NULL);
     error_clear(&base->problem);
 }
 
@@ -170,7 +173,7 @@ void state_after_write(struct state *state, const struct draft *draft, enum chan
         if (draft->previous == stored)
             state_see(state, stored);
         set_doubt(state, true, draft->next.content);
-    } else if (kind == CHANGE_UPDATE && can_follow) {
+    } else if (can_follow && (kind == CHANGE_UPDATE || (kind == CHANGE_MERGE && status == KS_OK))) {
         state_see(state, stored);
     }
 }
@@ -197,8 +200,8 @@ static bool is_settled_by_update(const struct unsaved *unsaved, const struct dra
 void state_note_stored(struct state *state, const struct draft *draft, enum change_kind kind,
                        const struct base *base)
 {
-    if (kind == CHANGE_UPDATE ? is_settled_by_update(&state->unsaved, draft, base)
-                              : kind != CHANGE_TAG)
+    bool is_update = kind == CHANGE_UPDATE || kind == CHANGE_MERGE;
+    if (is_update ? is_settled_by_update(&state->unsaved, draft, base) : kind != CHANGE_TAG)
         state_forget_unsaved(state);
 }
 
@@ -207,6 +210,7 @@ void state_note_failure(struct state *state, enum change_kind kind, const struct
 {
     ks_status status = ks_error_status(cause);
     bool is_commit = kind == CHANGE_COMMIT || kind == CHANGE_KEEP_MINE;
+    kind = kind == CHANGE_MERGE ? CHANGE_REPLACE : kind;
     if ((kind == CHANGE_REPLACE && status != KS_UNSYNCED && status != KS_UNCERTAIN) ||
         (kind == CHANGE_KEEP_MINE && status != KS_UNSYNCED) || (kind == CHANGE_UPDATE && !value) ||
         kind == CHANGE_TAG)
@@ -220,7 +224,11 @@ void state_note_failure(struct state *state, enum change_kind kind, const struct
         return;
 
     uint64_t epoch = !is_commit ? state->epoch : base->problem ? NO_EPOCH : base->epoch;
-    struct unsaved failed = {(ks_error *)cause, (ks_value *)value, (ks_value *)edits, epoch,
+    struct unsaved failed = {(ks_error *)cause,
+                             (ks_value *)value,
+                             (ks_value *)edits,
+                             epoch,
+                             is_commit ? base->meta : state->save.meta,
                              is_commit && status != KS_UNSYNCED};
     unsaved_assign(&state->unsaved, &failed);
 }

@@ -282,7 +282,8 @@ ks_status copies_matching(struct stores *stores, ks_call *call, const char *patt
     const struct manifest *manifest = &call->host->manifest;
     const ks_value *keys = manifest_slots(manifest);
     ks_value *searched = ks_value_new_object(), *sorted = ks_value_new_object();
-    ks_status status = (*copies = ks_value_new_object()) && searched ? KS_OK : KS_NO_MEMORY;
+    ks_status status =
+        (*copies = ks_value_new_object()) && searched && *slots ? KS_OK : KS_NO_MEMORY;
     for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++)
         if (pattern_reaches(manifest, pattern, key_at(keys, i)))
             status = add_store_copies(stores, call, ks_value_at(keys, i), &searched, copies, err);

@@ -31,11 +31,12 @@ ks_value *describe_conflict(const struct wiring *wiring, const char *where, cons
 
 /* unseen.c */
 
-/* The game has loaded, or has written, the save that has this meta. */
+/* The game has loaded the save that has this meta, or has written the draft. */
 void seen_note(const struct wiring *wiring, const ks_value *meta);
+void seen_note_write(const struct draft *draft);
 
-/* If the stored save has come from another machine since, pin it, and do not descend from it. */
-ks_status draft_mind_unseen(struct draft *draft, struct txn *txn, ks_error **err);
+/* If the stored save has come from elsewhere since, pin it, and do not descend from it. */
+ks_status draft_mind_unseen(struct draft *draft, struct txn *txn);
 
 /* copies.c */
 
@@ -43,11 +44,14 @@ ks_status draft_mind_unseen(struct draft *draft, struct txn *txn, ks_error **err
 struct copy_search {
     struct stores *stores;
     struct store *store;
-    const ks_value *names; /* Its saves, as keys. */
+    const ks_value *names; /* Its saves, as keys. With NULL, each is looked for when needed. */
     ks_value *written;     /* The names that have been written on this machine, once needed. */
 };
 
 void copy_search_end(struct copy_search *search);
+
+/* Whether the slot's name is one that a conflict copy of some other slot could have. */
+bool copy_could_be(const struct wiring *wiring);
 
 /* Name the slot that the save `name` is a conflict copy of, or none. Fails only for memory. */
 ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *name,
@@ -57,8 +61,11 @@ ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *
 ks_status copies_list(struct stores *stores, ks_call *call, struct store *store, ks_value **copies,
                       ks_error **err);
 
-/* Fill an empty `save` from a copy, as the slot would load it. One that does not load is refused.
- */
+/* KS_FOREIGN if `meta` is that of another game's save. This uses the call's meta. */
+ks_status copy_check_game(const struct wiring *wiring, ks_call *call, const ks_value *meta,
+                          ks_error **err);
+
+/* Fill an empty `save` from a copy, as the slot would load it, or else refuse it. */
 ks_status copy_load(const struct wiring *wiring, struct txn *txn, const struct location *copy,
                     struct save *save);
 

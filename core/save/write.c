@@ -84,7 +84,7 @@ ks_status encode_value(const struct wiring *wiring, ks_call *call, ks_value **va
                        ks_buffer *bytes, ks_error **err)
 {
     format_use(wiring->formats, call);
-    TRY(runs_disown(&call->meta));
+    TRY(writer_stamp(wiring, call));
     TRY(validate(wiring, wiring_schema(wiring)->save, call, value, err));
     TRY(format_encode(wiring->formats, call, *value, bytes, err));
     return wrap(wiring, call, *value, bytes, err);
@@ -389,7 +389,7 @@ static ks_status tidy(struct write *write, struct draft *draft, ks_error **err)
     ks_call *call = write->call;
     ks_status status = KS_OK;
     if (draft->intent == DRAFT_PUTS)
-        seen_note(wiring, draft->next.meta);
+        seen_note_write(draft);
     if (draft->needs_tombstone)
         status = formers_remove(wiring, call, &draft->stored, err);
     else if (draft->intent == DRAFT_PUTS && draft->stored.location != wiring->locations)

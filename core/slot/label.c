@@ -19,7 +19,7 @@ ks_status propose_again(struct write *write, const ks_value *edits, ks_error **e
     ks_value *meta = ks_value_retain(proposal.meta);
     ks_status status = add_noted_time(write, &meta, err);
     proposal.meta = meta;
-    proposal.only_if_different = !draft->stored.pin;
+    proposal.only_if_different = !draft->stored.pin && !draft->stored.rollback;
     draft->keeps_time = true;
     if (status == KS_OK)
         status = draft_propose(draft, write->call, &proposal, err);

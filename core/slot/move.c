@@ -284,7 +284,7 @@ static ks_status check_saved(ks_slot *slot, ks_error **err)
     return slot_leave(slot, &call, error_share(&call.error, slot->current.unsaved.cause), err);
 }
 
-/* A save that loading changed or recovered is stored as it now is first, with the usual pins. */
+/* A save that was changed, recovered or rolled back is stored again first, with the usual pins. */
 static ks_status prepare(ks_slot *from, ks_slot *to, ks_error **err)
 {
     if (from->host != to->host)
@@ -297,7 +297,7 @@ static ks_status prepare(ks_slot *from, ks_slot *to, ks_error **err)
     if (to->shown.save.state != KS_STATE_MISSING && to->shown.save.content.exists)
         return not_free(&to->wiring, err);
     TRY(ks_slot_reload(from, err));
-    if (from->shown.save.pin)
+    if (from->shown.save.pin || from->shown.save.rollback)
         TRY(request_run(request_new(CHANGE_TAG, propose_tagged, &from, 1), err));
     if (from->shown.save.state == KS_STATE_LOADED)
         return KS_OK;

@@ -43,7 +43,7 @@ static bool are_alike(const struct request *a, const struct request *b)
 static bool can_join(const struct job *job, const struct job *later)
 {
     const struct request *first = first_request(job), *request = first_request(later);
-    if (job->provided != later->provided || first->stands_alone || request->stands_alone)
+    if (job->provided != later->provided)
         return false;
     if (request->kind == CHANGE_COMMIT)
         return first->kind == CHANGE_COMMIT && job->updates == 0;

@@ -153,15 +153,22 @@ static ks_status check_part(struct part *part, ks_error **err)
     return format_error(draft->wiring->formats, KS_STEP_WRITE, status, err);
 }
 
-static ks_status propose_commit(const struct part *part, ks_call *call, ks_error **err)
+/* A commit that overwrites a save unseen descends from the one that its value was made from. */
+static const ks_value *parent_of(const struct part *part, const struct base *made_from)
+{
+    const struct draft *draft = part->in_job->draft;
+    const struct state *state = draft->state;
+    const ks_value *meta = made_from->epoch == state->epoch ? state->save.meta : made_from->meta;
+    return !part->conflicts ? NULL : meta ? meta : draft->wiring->no_meta;
+}
+
+static ks_status propose_commit(const struct part *part, const struct base *made_from,
+                                ks_call *call, ks_error **err)
 {
     struct draft *draft = part->in_job->draft;
     struct proposal proposal = draft_proposal(draft, part->value, part->edits);
-    const struct save *own = &draft->state->save;
-    proposal.older = own->value;
-    /* A commit that overwrites a save unseen does not descend from it. */
-    const ks_value *parent = own->meta ? own->meta : draft->wiring->no_meta;
-    value_assign(&draft->parent, part->conflicts ? parent : NULL);
+    proposal.older = draft->state->save.value;
+    value_assign(&draft->parent, parent_of(part, made_from));
     TRY(draft_propose(draft, call, &proposal, err));
     TRY(draft_finish(draft, call, err));
     draft->base = &part->base;
@@ -182,7 +189,8 @@ static bool propose_newest(struct job_slot *slot, ks_call *call)
         if (!request->error && part != slot->encoded) {
             /* If the queue dropped its value for a newer one, it shares that one's result. */
             if (part->value)
-                error_ensure(&request->error, propose_commit(part, call, &request->error));
+                error_ensure(&request->error,
+                             propose_commit(part, &part->base, call, &request->error));
             else
                 error_share(&request->error, later);
             draft_take_warnings(slot->draft, call);
@@ -362,8 +370,9 @@ static ks_status propose_mine(struct request *request, struct write *write, ks_e
     TRY(state_check_mine(draft->state, err));
     value_assign(&part->value, unsaved->value);
     value_assign(&part->edits, unsaved->edits);
-    part->conflicts = state_conflicts(draft->state, &(struct base){unsaved->epoch}, &draft->stored);
-    return propose_commit(part, write->call, err);
+    struct base made_from = {unsaved->epoch, .meta = unsaved->meta};
+    part->conflicts = state_conflicts(draft->state, &made_from, &draft->stored);
+    return propose_commit(part, &made_from, write->call, err);
 }
 
 void job_run(struct job *job)

@@ -125,7 +125,6 @@ struct request {
     struct link link; /* In its job, and then in the queue's `finished`. */
     enum change_kind kind;
     request_fn *propose; /* NULL for a reload or a commit. */
-    bool stands_alone;   /* It is an update that shares its write with no other request. */
     union {
         ks_update_fn *update;
         ks_batch_fn *batch;

@@ -1,6 +1,8 @@
 /* transfer.h: a save as a file, and from slot to slot. Whole stores are in context/store-copy.c. */
 #include "slot.h"
 
+#include "save/sync.h"
+
 #include <keepsake/compare.h>
 #include <keepsake/transfer.h>
 
@@ -200,6 +202,10 @@ static ks_status translate(ks_slot *from, ks_slot *to, ks_buffer *bytes, ks_erro
 /* Plugins of the same names may differ in their options, such as a key. Only a trial tells. */
 bool loads_verbatim(ks_slot *from, ks_slot *to, ks_span bytes)
 {
+    /* Bytes that name their old slot would pass for its conflict copy on another machine. */
+    if (format_stores(to->wiring.formats, "written_as") && copy_could_be(&to->wiring) &&
+        strcmp(from->wiring.slot.text, to->wiring.slot.text) != 0)
+        return false;
     ks_value *document = NULL;
     bool loads = agree_on(from, to, "codec") && agree_on(from, to, "filters") &&
                  ks_slot_decode(to, bytes, KS_AS_STORED, &document, NULL) == KS_OK;

@@ -73,7 +73,10 @@ static bool holds_last_shared_id(const ks_value *base, const ks_value *a, const 
 
 bool lineage_forks_at(const ks_value *base, const ks_value *a, const ks_value *b)
 {
-    return lineage_holds(a, base) && lineage_holds(b, base) && holds_shared_runs(base, a, b) &&
+    const ks_value *playthrough = ks_object_get(base, "playthrough");
+    return ks_value_equal(playthrough, ks_object_get(a, "playthrough"), KS_EQUAL_DEFAULT) &&
+           ks_value_equal(playthrough, ks_object_get(b, "playthrough"), KS_EQUAL_DEFAULT) &&
+           lineage_holds(a, base) && lineage_holds(b, base) && holds_shared_runs(base, a, b) &&
            holds_last_shared_id(base, a, b) && holds_last_shared_id(base, b, a);
 }
 
@@ -93,8 +96,7 @@ static ks_status add_aged(ks_value **runs, const ks_value *meta, size_t newer)
     return add_run(runs, run, lineage_count(own, run));
 }
 
-/* The two lists are dealt together, so that the runs which are let go first are the oldest of both.
- */
+/* The two lists are dealt together, so that the oldest runs of both are the first to go. */
 ks_status lineage_join(const ks_value *a, const ks_value *b, ks_value **runs)
 {
     const ks_value *own = ks_object_get(a, "runs"), *other = ks_object_get(b, "runs");

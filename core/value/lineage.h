@@ -5,6 +5,9 @@
  * unbroken series of writes by one context, and it has each run's id with how many of those writes
  * the save descends from, oldest first. `run` is the one that the save itself ends. A save with no
  * `run` counts as a run of one write, named by its `id`.
+ *
+ * A save can replace another without being made from it, as after a reset. It is then a descendant,
+ * so that it raises no alarm, but has a new `playthrough`, so that no merge starts from before it.
  */
 #ifndef CORE_VALUE_LINEAGE_H
 #define CORE_VALUE_LINEAGE_H
@@ -17,7 +20,7 @@ bool lineage_holds(const ks_value *meta, const ks_value *other);
 /* Whether the two are known to have any write in common. */
 bool lineage_is_shared(const ks_value *a, const ks_value *b);
 
-/* Whether `base` is the very last write that `a` and `b` have in common. */
+/* Whether `base` is the last write that `a` and `b` share, and both were made from it. */
 bool lineage_forks_at(const ks_value *base, const ks_value *a, const ks_value *b);
 
 /* A new `runs` for a save that descends from these two, either of which may be NULL. */

@@ -238,7 +238,8 @@ typedef struct ks_backend_backups {
 typedef ks_status ks_original_fn(void *user, const char *original, ks_match match);
 
 /**
- * The extension of a backend whose saves a sync client may copy under other names.
+ * The extension of a backend whose saves a sync client may copy under other names. It needs
+ * KS_BACKEND_CONCURRENT.
  *
  * @since 1.1
  */

@@ -44,8 +44,8 @@ KS_API ks_purpose ks_call_purpose(const ks_call *call);
  *
  * A load starts it empty. A write starts it from the save being replaced (a reset, from nothing),
  * with the next `generation`, the `time` in Unix milliseconds, and what the game set. Other shared
- * members are `schema_id`, `version`, `summary`, `order`, `id`, `ancestors`, `runs`, `run` and
- * `written_as`. A plugin keeps its own under its name.
+ * members are `schema_id`, `version`, `summary`, `order`, `id`, and the ancestry that
+ * the filter `frame` documents. A plugin keeps its own under its name.
  *
  * In a salvage, `incomplete` lists the JSON Pointers of the containers that may have lost members
  * or their header. A schema must not take a version that is absent there for one never written.

@@ -16,7 +16,6 @@
 #define KEEPSAKE_CLOUD_H
 
 #include <keepsake/menu.h>
-#include <keepsake/transfer.h>
 
 KS_BEGIN_DECLS
 
@@ -58,7 +57,8 @@ enum {
 
 /**
  * Settle a conflict. Whatever loses is pinned in history, a conflict copy is then removed, and the
- * save is ahead of both versions, so that no other machine asks again.
+ * save is ahead of both versions, so that no other machine asks again. It has the time of the
+ * version that won, or after a merge of the later.
  *
  * @param file Copied. The conflict's `file`, or NULL for the rollback.
  * @return KS_MISSING if there is no such conflict; why the other version does not load, if it does
@@ -73,7 +73,7 @@ KS_API ks_status ks_slot_resolve_async(ks_slot *slot, const char *file, ks_choic
 
 enum {
     /** Work the merge out, and write nothing. */
-    KS_MERGE_DRY_RUN = 1 << 3,
+    KS_MERGE_DRY_RUN = 1 << 0,
 };
 
 /**
@@ -82,8 +82,8 @@ enum {
  * rules settle the rest. The result is validated, pins both versions, and is ahead of both. If the
  * save has all of @p bytes already, nothing is written.
  *
- * @param flags  KS_AS_STORED, without which @p bytes are an export and have no ancestry;
- *               KS_MERGE_DRY_RUN.
+ * @param bytes  A save as it is stored; or an export, which has no ancestry.
+ * @param flags  0 or KS_MERGE_DRY_RUN.
  * @param report Receives `{"lineage", "ancestor", "changes", "unsettled"}`; may be NULL. These are
  *               theirs set against mine, the ancestor's history entry or null, ks_value_diff() from
  *               mine to the result, and an array of `{"at", "why", "mine"?, "theirs"?,

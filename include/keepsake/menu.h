@@ -44,7 +44,7 @@ typedef struct ks_save_options {
 
 /**
  * Save @p value, in place of whatever the slot holds. That is no conflict: the old save is a backup
- * if the slot has `history`, and a pin if it is damaged or invalid, or came from another machine
+ * if the slot has `history`, and a pin if it is damaged or invalid, or came from elsewhere
  * during play. Nothing of it is taken over.
  *
  * @param target  A slot. Or a family, such as "auto-*": with `rotate` its oldest member that can be
@@ -138,8 +138,8 @@ enum {
  * save.
  *
  * @param flags  0 or KS_ERASE_DRY_RUN.
- * @param report Receives `{"erased": [{"slot", "profile"?}], "warnings"}`, which after a failure is
- *               the error's detail; may be NULL.
+ * @param report Receives `{"erased": [{"slot", "profile"?, "file"?}], "warnings"}`, which after a
+ * failure is the error's detail; may be NULL.
  * @return KS_OK once it is all gone, even if there was nothing. KS_MISUSE, with nothing erased, if
  *         part of the pattern could cover no slot. Otherwise the first failure, after erasing
  * whatever else it can.

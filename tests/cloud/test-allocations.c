@@ -63,7 +63,7 @@ static ks_status discard_copy(struct game *game, ks_error **err)
 
 static ks_status merge(struct game *game, ks_error **err)
 {
-    ks_status status = ks_slot_merge(game->slot, game->copy, KS_AS_STORED, &game->result, err);
+    ks_status status = ks_slot_merge(game->slot, game->copy, 0, &game->result, err);
     CU_ASSERT(status != KS_OK || ks_value_get_i64(ks_slot_value(game->slot), "/kills", 0) == 120);
     return status;
 }

@@ -148,6 +148,22 @@ static void the_first_release_writing_in_between_misleads_nobody(void)
     ASSERT_TEXT(lineage_of("laptop/save.sav", "old"), "ahead");
 }
 
+static void a_value_from_before_an_update_does_not_descend_from_what_that_found(void)
+{
+    ks_slot *slot = launch_slot("desk", FRAMED);
+    commit_json(slot, "{'n': 1}");
+    copy_file("desk/save.sav", "shared");
+    send_save("desk", "laptop");
+    play("laptop", FRAMED, "{'n': 3000}");
+    send_save("laptop", "desk");
+    ASSERT_OK(ks_slot_update_async(slot, add_one, NULL, NULL, &failure));
+    commit_json_async(slot, "{'n': 2}");
+    ASSERT_FAILS(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure), KS_CONFLICT, "");
+    ASSERT_OK(ks_slot_keep_mine(slot, &failure));
+    ASSERT_TEXT(lineage_of("desk/save.sav", "laptop/save.sav"), "diverged");
+    ASSERT_TEXT(lineage_of("desk/save.sav", "shared"), "ahead");
+}
+
 static void a_game_cannot_set_its_own_ancestry(void)
 {
     ks_slot *slot = launch_slot("desk", FRAMED);
@@ -180,6 +196,7 @@ int main(int argc, char **argv)
         TEST(an_encoded_value_has_no_place_in_the_run),
         TEST(overwriting_a_save_unseen_is_not_ahead_of_it),
         TEST(the_first_release_writing_in_between_misleads_nobody),
+        TEST(a_value_from_before_an_update_does_not_descend_from_what_that_found),
         TEST(a_game_cannot_set_its_own_ancestry),
         TEST(ancestry_of_the_wrong_shape_is_ignored),
     };

@@ -102,6 +102,48 @@ static void a_duplicate_made_by_the_game_is_a_slot_on_every_machine(void)
     }
 }
 
+static void a_copy_or_a_move_to_a_doubtful_name_is_a_slot_on_every_machine(void)
+{
+    fork_story(FRAMED);
+    ks_context *game = launch("desk", FRAMED);
+    ks_slot *original = fixture_slot(game, "story-1");
+    ASSERT_OK(ks_slot_copy(original, fixture_slot(game, "story-1-pc"), &failure));
+    ASSERT_OK(ks_slot_move(original, fixture_slot(game, "story-1-hard"), &failure));
+    copy_file("desk/story-1-pc.sav", "laptop/story-1-pc.sav");
+    copy_file("desk/story-1-hard.sav", "laptop/story-1-hard.sav");
+    ASSERT_TEXT(slots_listed(launch("laptop", FRAMED)), "save story-1 story-1-hard story-1-pc");
+    ASSERT_TEXT(conflicts_of(launch("laptop", FRAMED), NULL), "");
+}
+
+static void a_players_old_backup_is_no_conflict(void)
+{
+    fork_story(FRAMED);
+    copy_file("first", "laptop/story-1.sav");
+    assert_each(FRAMED, (const char *[]){"story-1-BOSS.sav", "story-1 (boss).sav", NULL}, NULL);
+}
+
+static ks_context *launch_as(const char *game, const char *machine)
+{
+    return fixture_context(scratch_format(
+        "{'game': '%s', 'stores': {'disk': {'plugin': 'file', 'root': '%s'}}, 'slots': {'save':"
+        " {'store': 'disk', 'codec': 'json', " FRAMED "}}}",
+        game, machine));
+}
+
+static void another_games_save_is_foreign_and_a_renamed_games_is_not(void)
+{
+    commit_json(fixture_slot(launch_as("other", "laptop"), "save"), "[9]");
+    commit_json(fixture_slot(launch_as("beta", "desk"), "save"), "[1]");
+    copy_file("desk/save.json", "desk/save (1).json");
+    copy_file("laptop/save.json", "desk/save (2).json");
+    ks_context *game = launch_as("final", "desk");
+    ks_slot *slot = fixture_slot(game, "save");
+    commit_json(slot, "[2]");
+    ASSERT_TEXT(conflicts_of(game, NULL), "save behind save (1).json; save foreign save (2).json");
+    ASSERT_FAILS(ks_slot_merge(slot, scratch_read("laptop/save.json"), 0, NULL, &failure),
+                 KS_FOREIGN, "\"other\"");
+}
+
 static void a_slot_with_a_clients_kind_of_name_stays_a_slot(void)
 {
     fork_story(FRAMED);
@@ -198,6 +240,9 @@ static void a_copy_stands_in_for_a_save_that_is_damaged_or_gone(void)
 
     copy_file("laptop/story-1.sav", "spare/" SYNCTHING);
     ks_context *spare = launch("spare", FRAMED);
+    ks_value *found;
+    ASSERT_FAILS(ks_context_latest(spare, NULL, &found, &failure), KS_MISSING,
+                 "has a conflict copy");
     ASSERT_TEXT(conflicts_of(spare, NULL), "story-1 unknown " SYNCTHING);
     ASSERT_OK(
         ks_slot_resolve(fixture_slot(spare, "story-1"), SYNCTHING, KS_CHOICE_MERGE, &failure));
@@ -239,7 +284,7 @@ static void a_merged_copy_does_not_turn_into_a_slot(void)
     leave_copy("story-1-orion.sav");
     ks_context *game = launch("desk", keys);
     ASSERT_OK(ks_slot_merge(fixture_slot(game, "story-1"), scratch_read("desk/story-1-orion.sav"),
-                            KS_AS_STORED, NULL, &failure));
+                            0, NULL, &failure));
     ASSERT_TEXT(slots_listed(game), "save story-1");
     ASSERT_TEXT(conflicts_of(game, NULL), "story-1 behind story-1-orion.sav");
 }
@@ -253,6 +298,7 @@ static void erasing_a_slot_takes_its_copies(void)
     ks_value *report;
     ASSERT_OK(ks_context_erase(game, "story-1", KS_ERASE_DRY_RUN, &report, &failure));
     ASSERT_HOLDS(ks_value_get_text(fixture_keep(report), "/warnings/0", ""), "story-1-laptop");
+    ASSERT_TEXT(ks_value_get_text(report, "/erased/0/file", ""), SYNCTHING);
     CU_ASSERT_PTR_NOT_NULL(scratch_read("desk/" SYNCTHING).data);
     ASSERT_OK(ks_context_erase(game, "story-*", 0, NULL, &failure));
     CU_ASSERT_PTR_NULL(strstr(scratch_list("desk"), "story"));
@@ -289,6 +335,9 @@ int main(int argc, char **argv)
         TEST(under_an_unknown_name_the_header_tells),
         TEST(a_duplicate_made_by_hand_is_no_conflict),
         TEST(a_duplicate_made_by_the_game_is_a_slot_on_every_machine),
+        TEST(a_copy_or_a_move_to_a_doubtful_name_is_a_slot_on_every_machine),
+        TEST(a_players_old_backup_is_no_conflict),
+        TEST(another_games_save_is_foreign_and_a_renamed_games_is_not),
         TEST(a_slot_with_a_clients_kind_of_name_stays_a_slot),
         TEST(a_row_has_the_file_its_lineage_and_its_summary),
         TEST(continue_never_picks_a_copy),

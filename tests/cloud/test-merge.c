@@ -10,8 +10,7 @@ static ks_status merge_file(ks_slot *slot, const char *file, uint32_t flags,
                             const ks_value **report)
 {
     ks_value *made;
-    ks_status status =
-        ks_slot_merge(slot, scratch_read(file), KS_AS_STORED | flags, &made, &failure);
+    ks_status status = ks_slot_merge(slot, scratch_read(file), flags, &made, &failure);
     if (report)
         *report = fixture_keep(made ? made : ks_value_retain(ks_error_detail(failure)));
     else
@@ -92,11 +91,31 @@ static void arrays_merge_by_index_only_while_they_are_in_line(void)
         {"", "[0]", "[0,4]", "[0,5]", "! /1"},
         {"", "[]", "[{'x':1}]", "[{'y':1}]", "! /0/x /0/y"},
         {"", "{'a':[1,2,3]}", "{'a':[2,3]}", "{'a':[1,2,9]}", "! /a"},
-        {"", "[{'id':1,'hp':5},{'id':2,'hp':5}]", "[{'id':2,'hp':5},{'id':1,'hp':5}]",
-         "[{'id':1,'hp':0},{'id':2,'hp':5}]", "! "},
+        {"", "[{'n':'sword','c':1},{'n':'potion','c':1}]",
+         "[{'n':'potion','c':1},{'n':'lamp','c':1}]", "[{'n':'sword','c':1},{'n':'potion','c':9}]",
+         "! "},
+        {"", "[[1,0],[2,0]]", "[[2,0],[3,0]]", "[[1,9],[2,0]]", "! "},
+        {"", "[{'n':'Ada','hp':5,'xp':0}]", "[{'n':'Ada','hp':1,'xp':0}]",
+         "[{'n':'Ada','hp':5,'xp':9}]", "[{'n':'Ada','hp':1,'xp':9}]"},
         {"", "[{'id':1,'hp':5,'xp':0}]", "[{'id':1,'hp':1,'xp':0},{'id':2}]",
          "[{'id':1,'hp':5,'xp':9}]", "[{'id':1,'hp':1,'xp':9},{'id':2}]"},
         {"'/*':'max'", "[1]", "[4,5]", "[2,9,7]", "[4,9,7]"},
+    };
+    RUN_CASES(cases);
+}
+
+static void records_merge_by_id_wherever_they_have_moved(void)
+{
+    static const struct merge_case cases[] = {
+        {"", "[{'id':1,'hp':5},{'id':2,'hp':5}]", "[{'id':2,'hp':5},{'id':1,'hp':5}]",
+         "[{'id':1,'hp':0},{'id':2,'hp':5}]", "[{'id':2,'hp':5},{'id':1,'hp':0}]"},
+        {"", "[{'id':1},{'id':2}]", "[{'id':2},{'id':10}]", "[{'id':1},{'id':2,'a':1},{'id':9}]",
+         "[{'id':2,'a':1},{'id':9},{'id':10}]"},
+        {"", "[]", "[{'id':7,'n':'a'}]", "[{'id':7,'n':'b'}]", "! /0/n"},
+        {"'':'union'", "[{'id':'a','s':0}]", "[{'id':'a','s':1}]", "[{'id':'a','s':0},{'id':'b'}]",
+         "[{'id':'a','s':1},{'id':'b'}]"},
+        {"'':'union','/*/s':'max'", NULL, "[{'id':1,'s':1},{'id':3}]", "[{'id':1,'s':2},{'id':2}]",
+         "[{'id':1,'s':2},{'id':2},{'id':3}]"},
     };
     RUN_CASES(cases);
 }
@@ -211,10 +230,84 @@ static void a_rollback_and_an_unsaved_value_can_be_merged(void)
     ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'kills':22}"), &failure), KS_CONFLICT, "");
     ks_buffer live = {0};
     ASSERT_OK(ks_slot_encode(slot, ks_slot_unsaved(slot), NULL, KS_AS_STORED, &live, &failure));
-    ASSERT_OK(ks_slot_merge(slot, ks_buffer_span(&live), KS_AS_STORED, NULL, &failure));
+    ASSERT_OK(ks_slot_merge(slot, ks_buffer_span(&live), 0, NULL, &failure));
     ks_buffer_free(&live);
     ASSERT_JSON(ks_slot_value(slot), "{'kills':122}");
     ASSERT_OK(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure));
+}
+
+static void a_merge_that_fails_leaves_the_handles_conflict_standing(void)
+{
+    fork_saves(FRAMED, "{'gold':1}", "{'gold':1}", "{'gold':3000}");
+    ks_slot *slot = launch_slot("desk", FRAMED);
+    send_save("laptop", "desk");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'gold':2}"), &failure), KS_CONFLICT, "");
+    ASSERT_FAILS(ks_slot_merge(slot, ks_span_of("{\"gold\":2}"), 0, NULL, &failure), KS_CONFLICT,
+                 "cannot merge");
+    ASSERT_JSON(ks_slot_unsaved(slot), "{'gold':2}");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'gold':3}"), &failure), KS_CONFLICT,
+                 "has changed");
+    ASSERT_OK(ks_slot_reload(slot, &failure));
+}
+
+static void no_merge_starts_from_before_a_reset(void)
+{
+    fork_saves(GAME_RULES, "{'level':30,'kills':10}", "{'level':30,'kills':11}",
+               "{'level':30,'kills':20}");
+    ks_slot *slot = launch_slot("desk", GAME_RULES);
+    ASSERT_OK(ks_slot_reset(slot, fixture_json("{'level':1,'kills':0}"), &failure));
+    ASSERT_TEXT(outcome(slot, "theirs"), "! /level /kills");
+}
+
+static ks_context *launch_rotating(const char *machine)
+{
+    return fixture_context(scratch_format(
+        "{'stores': {'disk': {'plugin': 'file', 'root': '%s'}}, 'slots': {'auto-*': {'store': "
+        "'disk',"
+        " 'codec': 'json', 'rotate': 2, " MERGING("'/kills': 'sum', '/day': 'max'") "}}}",
+        machine));
+}
+
+static void autosave(ks_context *game, const char *json)
+{
+    ASSERT_OK(ks_context_save(game, "auto-*", fixture_json(json), NULL, NULL, &failure));
+}
+
+/* Both machines played on from auto-2, so what auto-1 held before is not where they parted. */
+static void an_autosave_is_not_made_from_the_one_that_it_replaces(void)
+{
+    ks_context *desk = launch_rotating("desk");
+    autosave(desk, "{'kills':10}");
+    autosave(desk, "{'kills':30}");
+    copy_file("desk/auto-1.json", "laptop/auto-1.json");
+    copy_file("desk/auto-2.json", "laptop/auto-2.json");
+    autosave(desk, "{'kills':35}");
+    autosave(launch_rotating("laptop"), "{'kills':32}");
+    ASSERT_TEXT(outcome(fixture_slot(desk, "auto-1"), "laptop/auto-1.json"), "! /kills");
+}
+
+static void a_game_that_loads_a_slot_and_saves_over_it_merges_three_ways(void)
+{
+    fork_saves(GAME_RULES, "{'kills':10}", "{'kills':11}", "{'kills':20}");
+    ks_context *game = launch("desk", GAME_RULES);
+    ks_slot *slot = fixture_slot(game, "save");
+    for (int n = 0; n < 2; n++)
+        ASSERT_OK(
+            ks_context_save(game, "save", fixture_json("{'kills':12}"), NULL, NULL, &failure));
+    ASSERT_TEXT(outcome(slot, "theirs"), "{'kills':22}");
+}
+
+static void merging_an_old_autosave_leaves_continue_where_it_was(void)
+{
+    autosave(launch_rotating("laptop"), "{'day':1}");
+    copy_file("laptop/auto-1.json", "desk/auto-2.json"); /* So that the desk's turns come later. */
+    ks_context *desk = launch_rotating("desk");
+    autosave(desk, "{'day':4}");
+    autosave(desk, "{'day':60}");
+    ASSERT_TEXT(outcome(fixture_slot(desk, "auto-1"), "laptop/auto-1.json"), "{'day':4}");
+    ks_value *found;
+    ASSERT_OK(ks_context_latest(desk, NULL, &found, &failure));
+    ASSERT_TEXT(ks_value_get_text(fixture_keep(found), "/slot", ""), "auto-2");
 }
 
 static void all_three_sides_are_migrated_first(void)
@@ -300,6 +393,20 @@ static void saves_with_no_frame_and_exports_merge_by_the_rules_alone(void)
     CU_ASSERT(is_pinned(slot, "[1,3]"));
 }
 
+static void a_check_finds_rules_that_could_never_work(void)
+{
+    ks_value *report;
+    ks_context *game =
+        launch("desk", "'schema': {'plugin': 'rules', 'merge': {'/a': 'sum'}, 'shape':"
+                       " {'properties': {'a': {'type': 'string'}}}}");
+    ASSERT_OK(ks_context_check(game, &report, &failure));
+    ASSERT_HOLDS(ks_value_get_text(fixture_keep(report), "/errors/0", ""),
+                 "does not suit its type");
+    ASSERT_HOLDS(ks_value_get_text(report, "/warnings/0", ""), "the filter \"frame\"");
+    ASSERT_OK(ks_context_check(launch("desk", GAME_RULES), &report, &failure));
+    ASSERT_JSON(fixture_keep(report), "{'errors': [], 'warnings': []}");
+}
+
 static void a_mistake_in_the_rules_is_named(void)
 {
     static const char *const mistakes[][2] = {
@@ -321,7 +428,10 @@ static const char *random_json(uint64_t *seed, int depth)
 {
     static const char *const scalars[] = {"0",    "1",    "2",   "1.0", "2.5",
                                           "null", "true", "'a'", "'b'"};
-    uint32_t kind = roll(seed, depth > 0 ? 4 : 2);
+    uint32_t kind = roll(seed, depth > 0 ? 5 : 2);
+    if (kind == 4)
+        return scratch_format("[{'id':%u,'a':1},{'id':%u,'a':1}]", roll(seed, 3),
+                              2 + roll(seed, 3));
     if (kind < 2)
         return scalars[roll(seed, kind ? 3 : 9)];
     const char *text = "";
@@ -369,7 +479,7 @@ static const ks_value *merge_in_memory(const char *keys, const ks_value *ancesto
     ks_buffer bytes = {0};
     ks_error *error = NULL;
     ASSERT_OK(ks_slot_export(laptop, KS_AS_STORED, &bytes, &failure));
-    ks_status status = ks_slot_merge(desk, ks_buffer_span(&bytes), KS_AS_STORED, NULL, &error);
+    ks_status status = ks_slot_merge(desk, ks_buffer_span(&bytes), 0, NULL, &error);
     CU_ASSERT(status == KS_OK || status == KS_CONFLICT);
     *is_merged = status == KS_OK;
     ks_value *result = *is_merged ? ks_value_retain(ks_slot_value(desk)) : ks_value_new_object();
@@ -378,7 +488,7 @@ static const ks_value *merge_in_memory(const char *keys, const ks_value *ancesto
         ASSERT_OK(ks_object_put(&result, ks_value_get_text(ks_value_at(places, i), "/at", ""),
                                 ks_value_new_null()));
     if (*is_merged) {
-        ASSERT_OK(ks_slot_merge(desk, ks_buffer_span(&bytes), KS_AS_STORED, NULL, &failure));
+        ASSERT_OK(ks_slot_merge(desk, ks_buffer_span(&bytes), 0, NULL, &failure));
         ASSERT_VALUE(ks_slot_value(desk), result);
     }
     ks_error_free(error);
@@ -418,16 +528,23 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(a_place_that_one_side_changed_takes_that_change),
         TEST(arrays_merge_by_index_only_while_they_are_in_line),
+        TEST(records_merge_by_id_wherever_they_have_moved),
         TEST(each_rule_settles_its_place),
         TEST(the_result_pins_both_is_ahead_of_both_and_is_final),
         TEST(a_second_merge_counts_only_what_is_new),
         TEST(the_ancestor_outlasts_several_evenings_of_autosaves),
         TEST(a_rollback_and_an_unsaved_value_can_be_merged),
+        TEST(a_merge_that_fails_leaves_the_handles_conflict_standing),
+        TEST(no_merge_starts_from_before_a_reset),
+        TEST(an_autosave_is_not_made_from_the_one_that_it_replaces),
+        TEST(a_game_that_loads_a_slot_and_saves_over_it_merges_three_ways),
+        TEST(merging_an_old_autosave_leaves_continue_where_it_was),
         TEST(all_three_sides_are_migrated_first),
         TEST(a_result_that_breaks_the_shape_is_not_written),
         TEST(a_games_own_function_settles_a_place_or_declines),
         TEST(a_section_has_its_own_rules_and_an_unknown_one_is_left_whole),
         TEST(saves_with_no_frame_and_exports_merge_by_the_rules_alone),
+        TEST(a_check_finds_rules_that_could_never_work),
         TEST(a_mistake_in_the_rules_is_named),
         TEST(the_order_of_the_two_sides_does_not_matter),
     };

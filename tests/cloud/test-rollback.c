@@ -236,6 +236,7 @@ static void saving_over_what_arrived_during_play_loses_it_on_neither_machine(voi
     ks_slot *slot = fixture_slot(game, "save");
     play("laptop", FRAMED, "3000");
     send_save("laptop", "desk");
+    ASSERT_OK(ks_slot_label(slot, "/title", ks_value_new_text("Unseen still"), &failure));
     for (int n = 0; n < 9; n++)
         ASSERT_OK(ks_context_save(game, "save", fixture_json("2"), NULL, NULL, &failure));
     CU_ASSERT(is_pinned(slot, "3000"));
@@ -250,11 +251,19 @@ static void saving_over_what_was_there_at_launch_raises_nothing(void)
     send_save("laptop", "desk");
     ks_context *game = launch("desk", FRAMED);
     ASSERT_OK(ks_context_save(game, "save", fixture_json("2"), NULL, NULL, &failure));
-    play("desk", FRAMED, "3"); /* A second copy of the game is no other machine. */
     ASSERT_OK(ks_context_save(game, "save", fixture_json("4"), NULL, NULL, &failure));
-    ASSERT_TEXT(history_of(fixture_slot(game, "save")), "save=3 save=2 save=1");
+    ASSERT_TEXT(history_of(fixture_slot(game, "save")), "save=2 save=1");
     send_save("desk", "laptop");
     assert_quiet(launch_slot("laptop", FRAMED));
+}
+
+static void a_move_takes_the_pin_of_a_rollback_along(void)
+{
+    rolled_back(FRAMED);
+    ks_context *game = launch("desk", FRAMED);
+    ks_slot *moved = fixture_slot(game, "story-1");
+    ASSERT_OK(ks_slot_move(fixture_slot(game, "save"), moved, &failure));
+    CU_ASSERT(is_pinned(moved, "{'gold': 3000}"));
 }
 
 static void continue_warns_of_a_slot_that_was_the_newest(void)
@@ -323,7 +332,11 @@ static void an_empty_folder_beside_its_twin_is_no_silent_new_game(void)
     ks_slot *slot = launch_slot("Game", FRAMED);
     CU_ASSERT_EQUAL(ks_slot_state(slot), KS_STATE_MISSING);
     ASSERT_HOLDS(warnings_of(slot), "game, whose name differs only in letter case");
+    ks_value *found;
+    ASSERT_FAILS(ks_context_latest(launch("Game", FRAMED), "story-*", &found, &failure), KS_MISSING,
+                 "letter case");
     commit_json(slot, "2");
+    ASSERT_HOLDS(warnings_of(launch_slot("Game", FRAMED)), "letter case");
     ASSERT_JSON(ks_slot_value(launch_slot("game", FRAMED)), "1");
     ASSERT_JSON(ks_slot_value(launch_slot("Game", FRAMED)), "2");
 }
@@ -347,6 +360,7 @@ int main(int argc, char **argv)
         TEST(a_rollback_under_a_running_game_is_reported_by_its_update),
         TEST(saving_over_what_arrived_during_play_loses_it_on_neither_machine),
         TEST(saving_over_what_was_there_at_launch_raises_nothing),
+        TEST(a_move_takes_the_pin_of_a_rollback_along),
         TEST(continue_warns_of_a_slot_that_was_the_newest),
         TEST(a_last_write_that_is_too_new_is_reported_and_kept),
         TEST(a_folder_in_another_case_is_found),

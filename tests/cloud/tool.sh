@@ -34,7 +34,7 @@ test_a_rollback_warns_and_is_taken_back() {
     gives 11 get story-1 /kills
     gives "" conflicts story-1
     refuses 1 "no rollback" resolve story-1 take
-    refuses 2 'did you mean "keep"' resolve story-1 kep
+    refuses 2 "CHOICE is keep" resolve story-1 mine
 }
 
 test_a_copy_is_listed_with_its_summary_and_merged_away() {

@@ -41,7 +41,7 @@ test_every_link_leads_to_a_file() {
     for page in "$top_srcdir"/{README.md,docs/*.md,docs/plugins/*.md}; do
         while read -r link; do
             [ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
-        done < <(grep -oE '\]\([^):#]+' "$page" | cut -c3-)
+        done < <(grep -oE '\]\([^)#]+' "$page" | grep -v :// | cut -c3-)
     done
 }
 

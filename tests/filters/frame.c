@@ -79,9 +79,10 @@ static void a_copy_further_behind_than_the_ancestors_is_never_discarded(void)
     play(ahead, 0);
     ks_slot *behind = device("desk", keys);
     play(ahead, 1);
-    play(ahead, 2);
-    ASSERT_TEXT(relation(ahead, behind), "ahead");
-    play(ahead, 3);
+    for (int launch = 1; launch <= 8; launch++) {
+        ASSERT_TEXT(relation(ahead, behind), "ahead");
+        play(ahead = device("desk", keys), 1 + launch);
+    }
     ASSERT_TEXT(relation(ahead, behind), "diverged");
 }
 

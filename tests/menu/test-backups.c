@@ -117,7 +117,7 @@ static void a_save_that_another_program_stored_is_kept_with_the_last_write(void)
     commit_json(release_again(), "1");
     commit_json(slot_with(game, "save", "'history': 0"), "2");
     commit_json(release_again(), "3");
-    ASSERT_TEXT(history_of(release_again()), "save=2 save=1");
+    ASSERT_TEXT(history_of(release_again()), "save=2 displaced=1 save=1");
 }
 
 static void recovery_never_loads_what_an_import_replaced(void)
@@ -303,7 +303,7 @@ static void no_room_for_a_backup_does_not_stop_the_save(void)
 
         puppet.entry_put_fails = KS_OK;
         ASSERT_OK(ks_slot_update(slot, add_one, NULL, &failure));
-        ASSERT_TEXT(history_of(slot), "save={'n':2} save={'n':1}");
+        ASSERT_TEXT(history_of(slot), "save={'n':2} displaced={'n':1} save={'n':1}");
     }
 }
 

@@ -90,26 +90,13 @@ static void search_around(struct search *search)
     free(top);
 }
 
-/* A store that has been written to is where it should be, which spares all later launches this. */
-static ks_status needs_search(const struct files_store *store, bool *is_needed)
-{
-    char *hidden = files_path_join(store->folder, FILES_HIDDEN_FOLDER, "");
-    bool ignores_case = false;
-    *is_needed = hidden && files_is_absent(hidden);
-    ks_status status = !hidden      ? KS_NO_MEMORY
-                       : *is_needed ? files_ignores_case(store->folder, &ignores_case)
-                                    : KS_OK;
-    *is_needed &= !ignores_case;
-    free(hidden);
-    return status;
-}
-
 ks_status files_find_twin(struct files_store *store, ks_call *call)
 {
-    bool is_needed;
+    bool ignores_case;
     ks_buffer real = {0};
-    ks_status status = needs_search(store, &is_needed);
-    if (status == KS_OK && is_needed)
+    ks_status status = files_ignores_case(store->folder, &ignores_case);
+    bool is_needed = status == KS_OK && !ignores_case;
+    if (is_needed)
         status = files_real_path(store->folder, &real);
     struct search search = {real.data};
     if (status == KS_OK && is_needed)
@@ -129,17 +116,37 @@ ks_status files_find_twin(struct files_store *store, ks_call *call)
     return status;
 }
 
+struct warning {
+    const struct files_store *store;
+    ks_call *call;
+    ks_status status;
+};
+
+static bool on_twins_file(void *user, const char *name, const struct files_info *info)
+{
+    struct warning *warning = user;
+    if (files_name_fault(name))
+        return true;
+    warning->status = files_warn_of_twin(warning->store, warning->call, name);
+    return false;
+}
+
 ks_status files_warn_of_twin(const struct files_store *store, ks_call *call, const char *name)
 {
     if (!store->twin)
         return KS_OK;
+    if (!name) {
+        struct warning warning = {store, call};
+        files_os_list(store->twin, false, on_twins_file, &warning);
+        return warning.status;
+    }
     char *path = files_path_join(store->twin, name, "");
     ks_status status = path ? KS_OK : KS_NO_MEMORY;
     if (path && !files_is_absent(path))
         status = ks_call_warn_at(call, NULL,
-                                 "there is no save %s in %s, but there is one in %s, whose name "
-                                 "differs only in letter case",
-                                 name, store->folder, store->twin);
+                                 "there is a save %s in %s, whose name differs only in letter case "
+                                 "from %s; it is not used",
+                                 name, store->twin, store->folder);
     free(path);
     return status;
 }

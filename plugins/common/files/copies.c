@@ -10,6 +10,7 @@
 
 #define SEPARATORS " -_.(["
 #define DIGITS "0123456789"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
 /* The clients translate their word for it. It is spelt in UTF-8 for compilers that would not. */
@@ -29,7 +30,15 @@ static const char *const deliberate_words[] = {
     "copy",   "kopie", "copie",    "copia",   "duplicate", "backup", "bak", "old",
     "before", "orig",  "original", "default", "test",      "tmp",    NULL};
 
-/* OneDrive adds the computer's name, which is often in capitals or has one of these. */
+static const char *const deliberate_signs[] = {
+    "\xd0\xbe\xd0\xbf\xd0\xb8\xd1\x8f",     /* Russian */
+    "\xe3\x82\xb3\xe3\x83\x94\xe3\x83\xbc", /* Japanese */
+    "\xe5\x89\xaf\xe6\x9c\xac",             /* Chinese */
+    "\xeb\xb3\xb5\xec\x82\xac\xeb\xb3\xb8", /* Korean */
+    NULL,
+};
+
+/* OneDrive adds the computer's name, which is often like WIN-4F7K2, or has one of these. */
 static const char *const computer_words[] = {"laptop", "desktop",   "pc",          "macbook",
                                              "imac",   "steamdeck", "workstation", NULL};
 
@@ -45,6 +54,13 @@ static bool has_word(const char *text, const char *const *words)
     return false;
 }
 
+static bool has_any(const char *text, const char *const *pieces)
+{
+    while (*pieces && !strstr(text, *pieces))
+        pieces++;
+    return *pieces;
+}
+
 static bool is_only(const char *text, const char *allowed)
 {
     return text[strspn(text, allowed)] == '\0';
@@ -53,10 +69,7 @@ static bool is_only(const char *text, const char *allowed)
 /* A game may call a level "act-2-conflict". A client adds a date or brackets as well. */
 static bool names_a_conflict(const char *mark, const char *lower)
 {
-    for (const char *const *word = conflict_words; *word; word++)
-        if (strstr(lower, *word))
-            return !is_only(mark, LETTERS "-_");
-    return false;
+    return has_any(lower, conflict_words) && !is_only(mark, LETTERS "-_");
 }
 
 static ks_match judge_mark(const char *mark)
@@ -66,10 +79,12 @@ static ks_match judge_mark(const char *mark)
     files_name_lower(lower);
     if (names_a_conflict(mark, lower))
         return KS_MATCH_YES;
-    if (has_word(lower, deliberate_words) || is_only(mark, DIGITS "-_."))
+    if (has_word(lower, deliberate_words) || has_any(lower, deliberate_signs) ||
+        is_only(mark, DIGITS "-_."))
         return KS_MATCH_NO;
     bool is_numbered = is_only(mark, DIGITS " ()") && strpbrk(mark, DIGITS);
-    bool is_computer = *mark == '-' && (!strpbrk(mark, LETTERS) || has_word(lower, computer_words));
+    bool is_generated = is_only(mark, CAPITALS DIGITS "-") && strpbrk(mark + 1, DIGITS "-");
+    bool is_computer = *mark == '-' && (is_generated || has_word(lower, computer_words));
     return is_numbered || is_computer ? KS_MATCH_YES : KS_MATCH_MAYBE;
 }
 

@@ -118,7 +118,7 @@ void files_save_close(struct files_save *save);
 /* If the store's folder is missing and has a twin, use that. Otherwise note any twin. */
 ks_status files_find_twin(struct files_store *store, ks_call *call);
 
-/* The save `name` is missing. Warn if the twin has it. */
+/* Warn if the twin has the save `name`, or for NULL any. */
 ks_status files_warn_of_twin(const struct files_store *store, ks_call *call, const char *name);
 
 /* copies.c */

@@ -10,8 +10,9 @@
 #include <string.h>
 
 const char *const frame_stored_meta[] = {
-    "id",      "frame",     "generation", "time", "order",      "schema_id", "version",
-    "summary", "ancestors", "runs",       "run",  "written_as", NULL,
+    "id",        "frame",      "generation", "time",        "order",
+    "schema_id", "version",    "summary",    "ancestors",   "runs",
+    "run",       "written_as", "written_by", "playthrough", NULL,
 };
 
 /* The members after `id` and `frame` are copied as they are between meta and the header. */

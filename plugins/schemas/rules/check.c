@@ -265,6 +265,24 @@ static void check_version_has_room(struct checker *checker, const ks_trail *trai
                "version");
 }
 
+static void check_merge_rule(struct checker *checker, const ks_trail *trail,
+                             const struct merge_rule *rule)
+{
+    const struct shape *shape = check_pointer(checker, trail, &rule->at);
+    ks_kind containers = KS_KIND_ARRAY | KS_KIND_OBJECT;
+    ks_kind suits = rule->verb == MERGE_SUM                              ? KS_KINDS_NUMBER
+                    : rule->verb == MERGE_UNION                          ? containers
+                    : rule->verb == MERGE_MAX || rule->verb == MERGE_MIN ? ~containers
+                                                                         : KS_KINDS_ALL;
+    if (shape && !(shape->kinds & suits))
+        REPORT(checker, ks_call_fault_at, trail, "the rule for \"%s\" does not suit its type",
+               rule->at.text);
+    if (rule->verb == MERGE_SUM && !ks_call_stores_meta(checker->call, "runs"))
+        REPORT(checker, ks_call_warn_at, trail,
+               "the sum at \"%s\" needs a common ancestor, so give the slot the filter \"frame\"",
+               rule->at.text);
+}
+
 ks_status rules_check(const struct ruleset *rules, ks_call *call, const ks_trail *trail)
 {
     struct arena arena = {0};
@@ -280,7 +298,7 @@ ks_status rules_check(const struct ruleset *rules, ks_call *call, const ks_trail
         check_pointer(&checker, reference, &rules->references.each[i].at);
     }
     for (size_t i = 0; i < rules->merge.count; i++)
-        check_pointer(&checker, MEMBER(trail, "merge"), &rules->merge.each[i].at);
+        check_merge_rule(&checker, MEMBER(trail, "merge"), &rules->merge.each[i]);
     rules_arena_free(&arena);
 
     ks_status status = checker.reader.status;

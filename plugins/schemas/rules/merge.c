@@ -145,7 +145,7 @@ static ks_status add_up(const struct merge_rule *rule, const ks_merge_place *pla
         return take_either(place, merged);
     if (!place->has_ancestor)
         return ks_error_set(err, KS_CONFLICT, NULL,
-                            "a sum needs the common ancestor, which this machine does not have");
+                            "a sum needs the common ancestor, and none is at hand");
     if (!mine || !theirs)
         return ancestor && (mine || theirs) ? KS_MISSING : take_either(place, merged);
     if ((ks_value_kind(mine) | ks_value_kind(theirs) | ks_value_kind(ancestor)) & ~KS_KINDS_NUMBER)
@@ -153,6 +153,16 @@ static ks_status add_up(const struct merge_rule *rule, const ks_merge_place *pla
     ks_status status = rules_add_gains(mine, theirs, ancestor, merged);
     return status == KS_INVALID ? ks_error_set(err, KS_CONFLICT, NULL, "the sum is out of range")
                                 : status;
+}
+
+/* An object, or an array of records that each have an id. */
+static bool has_named_parts(const ks_value *value)
+{
+    bool is_so = ks_value_kind(value) == KS_KIND_ARRAY;
+    for (size_t i = 0; is_so && i < ks_value_count(value); i++)
+        is_so = ks_value_kind(ks_object_get(ks_value_at(value, i), "id")) &
+                (KS_KIND_TEXT | KS_KINDS_INTEGER);
+    return is_so || ks_value_kind(value) == KS_KIND_OBJECT;
 }
 
 static ks_status unite(const struct merge_rule *rule, const ks_merge_place *place,
@@ -206,9 +216,10 @@ static ks_status apply(const struct merge_rule *rule, ks_call *call, const ks_me
         return call_function(rule, call, place, merged, err);
     if (rule->verb == MERGE_SUM)
         return add_up(rule, place, merged, err);
-    if (rule->verb == MERGE_UNION && ks_value_kind(place->mine) == KS_KIND_OBJECT &&
-        ks_value_kind(place->theirs) == KS_KIND_OBJECT)
-        return KS_MISSING; /* The members are places of their own, which settle_in() keeps. */
+    if (rule->verb == MERGE_UNION && has_named_parts(place->mine) &&
+        has_named_parts(place->theirs) &&
+        ks_value_kind(place->mine) == ks_value_kind(place->theirs))
+        return KS_MISSING; /* Those are places of their own, which settle_in() keeps. */
     if (rule->verb == MERGE_MINE || is_same)
         return take(place->mine, merged);
     if (rule->verb == MERGE_THEIRS)
