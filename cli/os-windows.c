@@ -75,7 +75,9 @@ FILE *os_open(const char *path, const char *mode)
 uint64_t os_size(FILE *file)
 {
     struct _stat64 found;
-    return _fstat64(_fileno(file), &found) == 0 && S_ISREG(found.st_mode) ? found.st_size : 0;
+    return _fstat64(_fileno(file), &found) == 0 && (found.st_mode & _S_IFMT) == _S_IFREG
+               ? found.st_size
+               : 0;
 }
 
 static bool create(const wchar_t *path, ks_span bytes)

@@ -1,6 +1,7 @@
 #include "base.h"
 
-#include <stdatomic.h>
+#include "portable/atomic.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +102,7 @@ void ks_buffer_free(ks_buffer *buffer)
 }
 
 struct blob {
-    atomic_size_t references;
+    shared_u32 references;
     ks_buffer bytes;
 };
 
@@ -112,7 +113,7 @@ struct blob *blob_take(ks_buffer *buffer)
         ks_buffer_free(buffer);
         return NULL;
     }
-    atomic_init(&blob->references, 1);
+    shared_u32_init(&blob->references, 1);
     blob->bytes = *buffer;
     *buffer = (ks_buffer){0};
     return blob;
@@ -128,8 +129,8 @@ void blob_assign(struct blob **variable, struct blob *blob)
     struct blob *old = *variable;
     *variable = blob;
     if (blob)
-        atomic_fetch_add(&blob->references, 1);
-    if (old && atomic_fetch_sub(&old->references, 1) == 1) {
+        shared_u32_increment(&blob->references);
+    if (old && shared_u32_decrement(&old->references) == 0) {
         ks_buffer_free(&old->bytes);
         free(old);
     }

@@ -1,14 +1,15 @@
 /* Errors are immutable and reference counted, so one failure can answer many requests. */
 #include "base.h"
 
+#include "portable/atomic.h"
+
 #include <keepsake/value.h>
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct ks_error {
-    atomic_size_t references;
+    shared_u32 references;
     ks_status status;
     ks_value *detail;
     const char *reason;
@@ -74,7 +75,7 @@ const ks_value *ks_error_detail(const ks_error *error)
 
 void ks_error_free(ks_error *error)
 {
-    if (!error || error == &no_memory || atomic_fetch_sub(&error->references, 1) != 1)
+    if (!error || error == &no_memory || shared_u32_decrement(&error->references) > 0)
         return;
     ks_value_release(error->detail);
     free(error);
@@ -106,7 +107,7 @@ static ks_status build(ks_error **err, ks_status status, const char *reason, con
     ks_error *error = malloc(sizeof *error + message_size + reason_size);
     if (!error)
         return error_no_memory(err);
-    atomic_init(&error->references, 1);
+    shared_u32_init(&error->references, 1);
     error->status = status;
     error->detail = ks_value_retain(detail);
     error->message = memcpy(error->text, message, message_size);
@@ -223,7 +224,7 @@ ks_status error_share(ks_error **err, const ks_error *error)
     if (!err || !error)
         return ks_error_status(error);
     if (error != &no_memory)
-        atomic_fetch_add(&((ks_error *)error)->references, 1);
+        shared_u32_increment(&((ks_error *)error)->references);
     return replace(err, error);
 }
 

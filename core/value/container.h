@@ -10,8 +10,7 @@
 /* Whether a change must be made to a copy. Packed arrays and their elements never change. */
 static inline bool node_is_shared(const struct value_node *node)
 {
-    return node->flags & (NODE_PACKED | NODE_EMBEDDED) ||
-           atomic_load_explicit(&node->references, memory_order_acquire) != 1;
+    return node->flags & (NODE_PACKED | NODE_EMBEDDED) || shared_u32_load(&node->references) != 1;
 }
 
 /* Cells per element or member. */

@@ -36,14 +36,14 @@ ks_value *key_to_text(const struct key *key)
 /* A seed that differs in each run, so that nobody can craft a save whose keys all collide. */
 static uintptr_t hash_seed(void)
 {
-    static atomic_uintptr_t chosen;
-    uintptr_t known = atomic_load_explicit(&chosen, memory_order_relaxed);
+    static shared_uintptr chosen;
+    uintptr_t known = shared_uintptr_peek(&chosen);
     if (known)
         return known;
     uintptr_t addresses = (uintptr_t)&chosen * 31 + (uintptr_t)&known;
     uintptr_t clocks = (uintptr_t)time(NULL) * 1000003 + (uintptr_t)clock();
     uintptr_t fresh = (addresses ^ clocks) | 1;
-    return atomic_compare_exchange_strong(&chosen, &known, fresh) ? fresh : known;
+    return shared_uintptr_replace(&chosen, 0, fresh) ? fresh : shared_uintptr_load(&chosen);
 }
 
 static inline uint64_t rotate(uint64_t word, int bits)

@@ -28,7 +28,7 @@ struct packing {
     ks_packed packed;
     ks_value *block;
     struct named *names; /* In order of their bits, and then of position. */
-    _Atomic uint8_t *chunks;
+    shared_u8 *chunks;
     size_t chunk_length;
     char *room;
     size_t node_size; /* For rows, without their cells. 0 if no element needs a node. */
@@ -240,7 +240,7 @@ static struct value_container *allocate(const ks_packed *packed, size_t copied)
     packing.chunks = (void *)(memory + chunks_at);
     packing.room = memory + room_at;
     for (size_t i = 0; i < chunk_count; i++)
-        atomic_init(&packing.chunks[i], CHUNK_EMPTY);
+        shared_u8_init(&packing.chunks[i], CHUNK_EMPTY);
     if (copied) {
         scalars_copy(memory + data_at, copied, packed->data, packed->stride, copied, packed->count);
         packing.packed.data = memory + data_at;
@@ -302,7 +302,7 @@ static void *embed(const ks_value *array, size_t index, ks_kind kind)
 {
     struct value_node *node = node_at(array, index);
     size_t distance = (size_t)((char *)node - (const char *)array);
-    atomic_init(&node->references, (uint32_t)(distance / NODE_ALIGNMENT));
+    shared_u32_init(&node->references, (uint32_t)(distance / NODE_ALIGNMENT));
     node->kind = (uint16_t)kind;
     node->height = 0;
     node->flags = NODE_EMBEDDED;
@@ -398,11 +398,11 @@ static void make_chunk(const ks_value *array, size_t chunk)
 static const ks_value *embedded_element(const ks_value *array, size_t index)
 {
     size_t chunk = index / packing_of(array)->chunk_length;
-    _Atomic uint8_t *state = &packing_of(array)->chunks[chunk];
-    while (atomic_load_explicit(state, memory_order_acquire) != CHUNK_READY) {
-        if (atomic_compare_exchange_strong(state, &(uint8_t){CHUNK_EMPTY}, CHUNK_FILLING)) {
+    shared_u8 *state = &packing_of(array)->chunks[chunk];
+    while (shared_u8_load(state) != CHUNK_READY) {
+        if (shared_u8_replace(state, CHUNK_EMPTY, CHUNK_FILLING)) {
             make_chunk(array, chunk);
-            atomic_store_explicit(state, CHUNK_READY, memory_order_release);
+            shared_u8_store(state, CHUNK_READY);
         } else {
             thread_yield();
         }

@@ -16,7 +16,7 @@ void *value_allocate(ks_kind kind, size_t size)
     struct value_node *node = malloc(size);
     if (!node)
         return NULL;
-    atomic_init(&node->references, 1);
+    shared_u32_init(&node->references, 1);
     node->kind = (uint16_t)kind;
     node->height = 0;
     node->flags = 0;
@@ -114,8 +114,7 @@ void ks_value_release(ks_value *value)
         return;
     node = node_owner(node);
     /* A sole reference cannot race with another, so it skips the costly atomic decrement. */
-    if (node_is_shared(node) &&
-        atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1)
+    if (node_is_shared(node) && shared_u32_decrement(&node->references) > 0)
         return;
     struct value_container *container = (struct value_container *)node;
     if (node->flags & NODE_PACKED) {

@@ -7,9 +7,9 @@
 #ifndef CORE_VALUE_VALUE_H
 #define CORE_VALUE_VALUE_H
 
-#include <keepsake/value.h>
+#include "portable/atomic.h"
 
-#include <stdatomic.h>
+#include <keepsake/value.h>
 
 enum { TAG_NODE, TAG_I64, TAG_U64, TAG_CONSTANT, TAG_BITS = 2, TAG_MASK = 3 };
 enum { CONSTANT_NULL, CONSTANT_FALSE, CONSTANT_TRUE };
@@ -29,7 +29,7 @@ enum {
 
 /* A node changes only while it has one reference, so readers need no lock. */
 struct value_node {
-    _Atomic uint32_t references;
+    shared_u32 references;
     uint16_t kind;
     uint8_t height; /* At least the containers open at its deepest point; removal leaves it high. */
     uint8_t flags;
@@ -85,7 +85,7 @@ static inline struct value_node *node_owner(struct value_node *node)
 {
     if (!(node->flags & NODE_EMBEDDED))
         return node;
-    size_t distance = atomic_load_explicit(&node->references, memory_order_relaxed);
+    size_t distance = shared_u32_peek(&node->references);
     return (struct value_node *)(void *)((char *)node - distance * NODE_ALIGNMENT);
 }
 
@@ -194,7 +194,7 @@ static inline ks_value *value_retain(const ks_value *value)
 {
     struct value_node *node = value_node(value);
     if (node)
-        atomic_fetch_add_explicit(&node_owner(node)->references, 1, memory_order_relaxed);
+        shared_u32_increment(&node_owner(node)->references);
     return (ks_value *)value;
 }
 

@@ -8,10 +8,10 @@
 
 #include "common/files/disk.h"
 #include "common/files/path.h"
+#include "portable/atomic.h"
 #include "portable/endian.h"
 #include "portable/xxh64.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +21,7 @@ enum { LONGEST_NAME = 400 };
 struct store {
     char *path;
     /* Between transactions, a database for reading and one for writing are kept open. */
-    struct database *_Atomic idle[2];
+    shared_pointer idle[2];
 };
 
 struct txn {
@@ -61,8 +61,8 @@ static ks_status lmdb_open(ks_call *call, const ks_value *given, void **self, ks
 static void lmdb_close(void *self)
 {
     struct store *store = self;
-    database_free(store->idle[false]);
-    database_free(store->idle[true]);
+    database_free(shared_pointer_load(&store->idle[false]));
+    database_free(shared_pointer_load(&store->idle[true]));
     free(store->path);
     free(store);
 }
@@ -72,7 +72,7 @@ static void lmdb_abort(void *begun, ks_call *call)
     struct txn *txn = begun;
     if (txn->database) {
         database_end(txn->database);
-        database_free(atomic_exchange(&txn->store->idle[txn->writes], txn->database));
+        database_free(shared_pointer_exchange(&txn->store->idle[txn->writes], txn->database));
     }
     ks_value_release(txn->changes);
     ks_buffer_free(&txn->key);
@@ -86,7 +86,7 @@ static ks_status lmdb_begin(void *self, ks_call *call, const char *const *names,
     struct txn *txn = malloc(sizeof *txn);
     if (!txn)
         return KS_NO_MEMORY;
-    *txn = (struct txn){store, count > 0, atomic_exchange(&store->idle[count > 0], NULL)};
+    *txn = (struct txn){store, count > 0, shared_pointer_exchange(&store->idle[count > 0], NULL)};
     if (!txn->database)
         txn->database = database_new(store->path);
     txn->changes = txn->writes ? ks_value_new_object() : NULL;
@@ -288,7 +288,7 @@ static ks_status scrub_store(struct store *store, ks_call *call, const char *nam
         status = drop_old_keys(database, call);
     lmdb_abort(begun, call);
     /* While the reader has the old file open, the disk cannot use its room. */
-    database_free(atomic_exchange(&store->idle[false], NULL));
+    database_free(shared_pointer_exchange(&store->idle[false], NULL));
     return status;
 }
 

@@ -13,7 +13,7 @@ static void remember_synced(struct files_store *store, const char *path)
 {
     struct files_info info;
     if (!files_os_inspect(path, true, &info))
-        atomic_store(&store->synced[info.stamp % FILES_REMEMBERED], info.stamp);
+        shared_u64_store(&store->synced[info.stamp % FILES_REMEMBERED], info.stamp);
 }
 
 /* A save that an editor or a sync client wrote may be in the system's cache alone. */
@@ -21,7 +21,7 @@ static bool needs_sync(struct files_store *store, const char *path)
 {
     struct files_info info;
     return files_os_inspect(path, true, &info) ||
-           atomic_load(&store->synced[info.stamp % FILES_REMEMBERED]) != info.stamp;
+           shared_u64_load(&store->synced[info.stamp % FILES_REMEMBERED]) != info.stamp;
 }
 
 static ks_status add_entry(struct files_store *store, const struct files_save *save,

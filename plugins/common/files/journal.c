@@ -273,13 +273,13 @@ static ks_status read_cached(struct files_journal *journal, struct files_io *io,
     ks_buffer header = {0};
     ks_fetch fetch = {.limit = HEADER_SIZE, .prefix = true};
     ks_status status = files_read(io, journal->path, &fetch, &header);
-    ks_value *known = atomic_exchange(cache, NULL);
+    ks_value *known = shared_pointer_exchange(cache, NULL);
     if (status == KS_OK && known && !ks_span_compare(header_of(known), ks_buffer_span(&header)))
         journal->value = ks_value_retain(known);
     else if (status == KS_OK)
         status = read_whole(journal, io);
     if (status == KS_OK)
-        ks_value_release(atomic_exchange(cache, ks_value_retain(journal->value)));
+        ks_value_release(shared_pointer_exchange(cache, ks_value_retain(journal->value)));
     ks_value_release(known);
     ks_buffer_free(&header);
     return status;

@@ -13,8 +13,7 @@
 #define COMMON_FILES_JOURNAL_H
 
 #include "digest.h"
-
-#include <stdatomic.h>
+#include "portable/atomic.h"
 
 /* One file that a batch changes. The text is borrowed. */
 struct files_step {
@@ -40,7 +39,7 @@ struct files_journal {
 };
 
 /* The last journal that a store parsed, so that loading many saves parses it once. */
-typedef _Atomic(ks_value *) files_journal_cache;
+typedef shared_pointer files_journal_cache;
 
 /* Find the paths for the saves in `root`, which is NULL if memory is short. Always close it. */
 ks_status files_journal_open(struct files_journal *journal, const char *root);

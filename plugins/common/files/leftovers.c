@@ -168,10 +168,10 @@ static ks_status search_all(struct files_store *store, const struct files_save *
     bool has_locks = save->lock != FILES_CLOSED;
     bool is_link = strcmp(save->path, save->target) != 0;
     bool searches = reach == ALL_NAMES ||
-                    (reach == LIKELY_NAMES && !(has_locks && atomic_load(&store->is_clean)));
+                    (reach == LIKELY_NAMES && !(has_locks && shared_u8_load(&store->is_clean)));
     search_beside(search, save->path, searches);
     if (searches && search->status == KS_OK)
-        atomic_store(&store->is_clean, !search->has_any_tag);
+        shared_u8_store(&store->is_clean, !search->has_any_tag);
     if (is_link)
         search_beside(search, save->target, reach != KNOWN_NAMES);
     if (search->status == KS_OK)

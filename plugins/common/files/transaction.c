@@ -64,7 +64,7 @@ bool files_holds_one_save(void *self)
 void files_close(void *self)
 {
     struct files_store *store = self;
-    ks_value_release(atomic_load(&store->journal));
+    ks_value_release(shared_pointer_load(&store->journal));
     free(store->twin);
     free(store->folder);
     free(store);

@@ -4,8 +4,6 @@
 
 #include "journal.h"
 
-#include <stdatomic.h>
-
 enum {
     FILES_REMEMBERED = 61,
     FILES_MOST_UNSYNCED = 32, /* Each is an open file. */
@@ -18,9 +16,9 @@ struct files_store {
     bool batches;
     files_journal_cache journal;
     /* The folder was searched for uniquely named leftovers, and had none. */
-    atomic_bool is_clean;
+    shared_u8 is_clean;
     /* The stamps of some saves that we wrote, and so need not sync again to keep in history. */
-    _Atomic uint64_t synced[FILES_REMEMBERED];
+    shared_u64 synced[FILES_REMEMBERED];
 };
 
 enum files_action { FILES_PUT, FILES_COPY, FILES_DROP };

@@ -4,10 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* In place of max_align_t, which MSVC lacks. */
+union aligned {
+    void *pointer;
+    uint64_t integer;
+    double real;
+};
+
 struct block {
     struct block *older;
     ks_value *value;
-    max_align_t memory[];
+    union aligned memory[];
 };
 
 void rules_arena_free(struct arena *arena)
