@@ -36,11 +36,10 @@ function(keepsake_recipe_JANSSON)
   target_compile_definitions(${target} PRIVATE HAVE_CONFIG_H)
   configure_file("${source}/src/jansson_config.h.in" "${generated}/jansson_config.h" @ONLY)
 
-  # A game's own JSON code may well define the same names. With the prefix, the core must not ask
-  # the dynamic loader for them either.
+  # A game's own JSON code may well define the same names.
   get_target_property(files ${target} SOURCES)
   keepsake_prefix_names(${target} PUBLIC ${files})
-  set_source_files_properties(core/json/parser.c PROPERTIES COMPILE_OPTIONS -U__ELF__)
+  target_compile_definitions(${target} INTERFACE JANSSON_IS_INSIDE)
 endfunction()
 
 keepsake_describe(CBOR NAME libcbor HEADER cbor.h LINK cbor PACKAGE libcbor-dev

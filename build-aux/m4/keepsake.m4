@@ -65,4 +65,5 @@ AC_DEFUN([KS_PLUGINS_END], [
   AS_IF([test "$enable_shared" = no], [AC_SUBST([STATIC_LIBS], ["$PLUGIN_LIBS $LIBS"])])
   AC_DEFINE_UNQUOTED([BUILTIN_PLUGINS(X)], [$builtin_plugins],
     [X(kind_name) for each plugin that is inside the library.])
+  AC_DEFINE([PLUGINS_SETTING], ["configure's --with-plugins"], [Where this build lists those.])
 ])

@@ -7,8 +7,11 @@ struct jansson jansson = {
     json_object_size, json_object_getn, json_string_value, json_string_length,
 };
 
-/* ELF binds each name to its first definition in the program, so ask jansson's library itself. */
-#ifdef __ELF__
+/*
+ * ELF binds each name to its first definition in the program, so ask jansson's library itself. A
+ * jansson that the build has put inside this library has names of its own, and needs no such care.
+ */
+#if defined(__ELF__) && !defined(JANSSON_IS_INSIDE)
 #include <dlfcn.h>
 
 /* A static build need not link these. */

@@ -9,7 +9,7 @@
 
 enum { LONGEST_SYMBOL = 96 };
 
-/* The plugins inside a static library, which configure lists in config.h. */
+/* The plugins inside the library, which the build lists in config.h. */
 #define DECLARE(plugin) plugin_entry_fn keepsake_##plugin;
 #define LIST(plugin) keepsake_##plugin,
 BUILTIN_PLUGINS(DECLARE)
@@ -221,9 +221,9 @@ static ks_status add_advice(const struct loader *loader, ks_plugin_kind kind, co
     ks_buffer_format(&advice, "%s", ks_error_message(err ? *err : NULL));
     if (!libraries_can_load)
         ks_buffer_format(&advice,
-                         ". This static build loads no modules: add %s to configure's "
-                         "--with-plugins, or pass it in ks_context_options.plugins",
-                         name);
+                         ". This static build loads no modules: add %s to %s, or pass it in "
+                         "ks_context_options.plugins",
+                         name, PLUGINS_SETTING);
     for (size_t i = 0; i < ks_value_count(loader->folders); i++) {
         if (i == 0)
             ks_buffer_format(&advice, ". To add it, install %s-%s%s", plugin_kind_name(kind), name,
@@ -231,6 +231,9 @@ static ks_status add_advice(const struct loader *loader, ks_plugin_kind kind, co
         ks_buffer_format(&advice, " %s %s", i ? "or" : "in",
                          text_of(ks_value_at(loader->folders, i)));
     }
+    if (libraries_can_load && *builtin_plugins)
+        ks_buffer_format(&advice, ". If it is one of Keepsake's own, a build can add %s to %s",
+                         name, PLUGINS_SETTING);
     if (loader->ignores_plugin_path)
         ks_buffer_format(&advice, ". The manifest is not trusted, so its plugin_path was ignored: "
                                   "the tool obeys it only with -m");

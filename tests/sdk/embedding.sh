@@ -80,7 +80,7 @@ test_a_few_plugins_with_a_library_and_flags_of_the_games_own() {
 
     cp "$work/tutorial/keepsake.json" .
     expect 1 "$build/delve"
-    holds "$errors" 'add cbor to'
+    holds "$errors" 'add cbor to KEEPSAKE_PLUGINS'
 }
 
 test_a_release_that_cannot_be_downloaded() {
