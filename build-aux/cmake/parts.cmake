@@ -42,8 +42,8 @@ function(keepsake_compile target)
   set_target_properties(${target} PROPERTIES C_EXTENSIONS OFF)
   target_include_directories(${target} BEFORE PRIVATE . include core plugins cli)
   keepsake_include_first(${target} PRIVATE "${Keepsake_BINARY_DIR}/config.h")
-  if(CMAKE_C_COMPILER_ID STREQUAL "MSVC")
-    target_compile_options(${target} PRIVATE /utf-8 /experimental:c11atomics)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /std:c11 /utf-8) # An older CMake omits /std.
   endif()
 endfunction()
 
