@@ -94,6 +94,7 @@ core_libcore_la_SOURCES = \
 	core/context/check.c \
 	core/context/context.c \
 	core/context/functions.c \
+	core/context/lifetime.c \
 	core/context/list.c \
 	core/context/plugins.c \
 	core/context/recognise.c \
@@ -110,6 +111,8 @@ core_libcore_la_SOURCES = \
 	core/cloud/records.c \
 	core/cloud/resolve.c \
 	core/platform/platform.h \
+	plugins/starter.c \
+	portable/atomic.h \
 	portable/endian.h \
 	portable/entropy.h \
 	portable/try.h \
@@ -176,6 +179,7 @@ pkginclude_HEADERS = \
 	include/keepsake/repair.h \
 	include/keepsake/schema.h \
 	include/keepsake/slot.h \
+	include/keepsake/starter.h \
 	include/keepsake/text.h \
 	include/keepsake/transfer.h \
 	include/keepsake/value.h \

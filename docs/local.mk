@@ -3,10 +3,10 @@
 topicsdir = $(docdir)/docs
 dist_doc_DATA = NEWS README.md
 dist_topics_DATA = docs/architecture.md docs/background.md docs/browser.md docs/building.md \
-	docs/cloud.md docs/merging.md \
-	docs/command-line.md docs/cpp.md docs/embedding.md docs/formats.md docs/history.md \
-	docs/manifest.md docs/menu.md docs/promises.md docs/sdk.md docs/speed.md docs/structs.md \
-	docs/support.md docs/tutorial.md docs/writing-a-plugin.md
+	docs/cloud.md docs/command-line.md docs/cpp.md docs/embedding.md docs/engines.md \
+	docs/formats.md docs/history.md docs/manifest.md docs/menu.md docs/merging.md \
+	docs/promises.md docs/sdk.md docs/speed.md docs/structs.md docs/support.md docs/tutorial.md \
+	docs/writing-a-plugin.md
 
 plugin_topicsdir = $(topicsdir)/plugins
 dist_plugin_topics_DATA = docs/plugins/adventure.md docs/plugins/base64.md \

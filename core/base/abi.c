@@ -70,7 +70,11 @@ OFFSET(ks_context_options, size, 0, 0, 0);
 OFFSET(ks_context_options, flags, 4, 4, 4);
 OFFSET(ks_context_options, manifest_text, 8, 8, 8);
 OFFSET(ks_context_options, plugins, 16, 12, 12);
-SIZE(ks_context_options, 24, 16, 16);
+OFFSET(ks_context_options, user_folder, 24, 16, 16);
+OFFSET(ks_context_options, read, 32, 20, 20);
+OFFSET(ks_context_options, read_user, 40, 24, 24);
+OFFSET(ks_context_options, destroy, 48, 28, 28);
+SIZE(ks_context_options, 56, 32, 32);
 
 OFFSET(ks_slot_options, size, 0, 0, 0);
 OFFSET(ks_slot_options, flags, 4, 4, 4);

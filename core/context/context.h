@@ -2,6 +2,7 @@
 #ifndef CORE_CONTEXT_CONTEXT_H
 #define CORE_CONTEXT_CONTEXT_H
 
+#include "portable/atomic.h"
 #include "slot/slot.h"
 
 /* Each part has its own lock, so a slow dlopen never holds up a frame's poll. */
@@ -9,6 +10,7 @@ struct ks_context {
     struct host host;
     struct stores stores;
     struct queue queue;
+    shared_u32 holders; /* The handles that the game has not given up, and polls under way. */
 };
 
 /* Begin a public call that may reach storage. End it with call_end(). */

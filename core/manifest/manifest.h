@@ -7,6 +7,7 @@
 
 #include "base/base.h"
 
+#include <keepsake/context.h>
 #include <keepsake/plugin.h>
 
 enum { LONGEST_NAME = 64, MOST_FILTERS = 8 };
@@ -15,19 +16,23 @@ enum { LONGEST_NAME = 64, MOST_FILTERS = 8 };
 
 /* The manifest as it stands for this platform. It never changes once it has been read. */
 struct manifest {
-    ks_value *label;   /* What messages call it. */
-    ks_value *folder;  /* Absolute, with a final separator. */
-    ks_value *root;    /* With `platforms` applied, and every `like` filled in. */
-    ks_value *written; /* The slots, before `like` was followed. */
+    ks_value *label;       /* What messages call it. */
+    ks_value *folder;      /* With a final separator. Absolute, unless it is in a pack. */
+    ks_value *root;        /* With `platforms` applied, and every `like` filled in. */
+    ks_value *written;     /* The slots, before `like` was followed. */
+    ks_value *user_folder; /* The engine's; NULL for the platform's own. */
+    ks_read_fn *read;      /* The game's way into its pack; NULL for files on disk. */
+    void *read_user;
 };
 
-/* With neither `path` nor `text` it is empty. It is freed even after a failure. */
-ks_status manifest_read(struct manifest *manifest, const char *path, const char *text,
-                        ks_error **err);
+/* With neither a path nor a text it is empty. It is freed even after a failure. */
+ks_status manifest_read(struct manifest *manifest, const char *path,
+                        const ks_context_options *options, ks_error **err);
 void manifest_free(struct manifest *manifest);
 
 /* Parse a file of settings, or `text` in its place. Failures name `path`. */
-ks_status manifest_parse(const char *path, const char *text, ks_value **value, ks_error **err);
+ks_status manifest_parse(const struct manifest *manifest, const char *path, const char *text,
+                         ks_value **value, ks_error **err);
 
 const ks_value *manifest_stores(const struct manifest *manifest);
 const ks_value *manifest_slots(const struct manifest *manifest);
@@ -131,8 +136,12 @@ struct scope {
 ks_status scope_text(const struct scope *scope, const char *pattern, ks_value **text,
                      ks_error **err);
 
-/* The same, and then made absolute against the manifest's folder. */
+/* The same, and then made an absolute path on disk. */
 ks_status scope_path(const struct scope *scope, const char *pattern, ks_value **path,
+                     ks_error **err);
+
+/* The same for a file that lies with the manifest, so perhaps in a pack, for manifest_parse(). */
+ks_status scope_file(const struct scope *scope, const char *pattern, ks_value **path,
                      ks_error **err);
 
 #endif

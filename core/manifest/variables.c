@@ -36,7 +36,9 @@ static const char *plain_value(const struct scope *scope, const char *name)
     const char *provided = text_of(ks_object_get(scope->provided, name));
     if (!provided && strcmp(name, "game") == 0)
         return text_of(ks_object_get(scope->manifest->root, "game"));
-    return provided;
+    bool is_user_folder = strcmp(name, "user_data") == 0 || strcmp(name, "user_config") == 0;
+    return is_user_folder && !(provided && *provided) ? text_of(scope->manifest->user_folder)
+                                                      : provided;
 }
 
 /* A value is appended as it is, and never expanded in its turn. */
@@ -173,12 +175,64 @@ ks_status scope_text(const struct scope *scope, const char *pattern, ks_value **
 ks_status scope_path(const struct scope *scope, const char *pattern, ks_value **path,
                      ks_error **err)
 {
+    const struct manifest *manifest = scope->manifest;
     TRY(scope_text(scope, pattern, path, err));
-    if (path_is_absolute(text_of(*path)))
+    const char *name = text_of(*path);
+    if (path_is_absolute(name))
         return KS_OK;
+
     ks_buffer anchored = {0};
-    ks_buffer_format(&anchored, "%s%s", text_of(scope->manifest->folder), text_of(*path));
-    ks_value_release(*path);
-    *path = text_take(&anchored);
+    ks_status status;
+    if (!manifest->read)
+        status = ks_buffer_format(&anchored, "%s%s", text_of(manifest->folder), name);
+    else if (manifest->user_folder && !strstr(name, "://"))
+        status = ks_buffer_format(&anchored, "%s/%s", text_of(manifest->user_folder), name);
+    else
+        status = ks_error_format(err, KS_CONFIG, NULL,
+                                 "\"%s\" must be on disk, and the manifest is in a pack: start the "
+                                 "path with ${user_data}",
+                                 name);
+    value_assign(path, NULL);
+    if (status == KS_OK)
+        *path = text_take(&anchored);
+    ks_buffer_free(&anchored);
+    return status == KS_OK && !*path ? KS_NO_MEMORY : status;
+}
+
+/* How much of `folder` is left without its last part; all of it, if there is no part to drop. */
+static size_t parent_size(ks_span folder)
+{
+    size_t end = folder.size ? folder.size - 1 : 0, start = end;
+    while (start > 0 && !strchr(platform.separators, folder.data[start - 1]))
+        start--;
+    bool is_root = start == end || strchr(":.", folder.data[end - 1]);
+    return is_root ? folder.size : start;
+}
+
+/* Not every pack understands "." and "..", so those that begin a name are worked out here. */
+static ks_value *path_in_pack(ks_span folder, const char *name)
+{
+    for (;; name = strchr(name, '/') + 1) {
+        if (strncmp(name, "../", 3) == 0 && parent_size(folder) < folder.size)
+            folder.size = parent_size(folder);
+        else if (strncmp(name, "./", 2) != 0)
+            break;
+    }
+    ks_buffer path = {0};
+    ks_buffer_format(&path, "%.*s%s", (int)folder.size, folder.data, name);
+    return text_take(&path);
+}
+
+ks_status scope_file(const struct scope *scope, const char *pattern, ks_value **path,
+                     ks_error **err)
+{
+    if (!scope->manifest->read)
+        return scope_path(scope, pattern, path, err);
+    TRY(scope_text(scope, pattern, path, err));
+    ks_value *name = *path;
+    if (path_is_absolute(text_of(name)) || strstr(text_of(name), "://"))
+        return KS_OK;
+    *path = path_in_pack(ks_value_span(scope->manifest->folder), text_of(name));
+    ks_value_release(name);
     return *path ? KS_OK : KS_NO_MEMORY;
 }

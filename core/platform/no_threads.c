@@ -39,6 +39,10 @@ void thread_join(struct thread *thread)
 {
 }
 
+void thread_detach(struct thread *thread)
+{
+}
+
 void thread_yield(void)
 {
 }

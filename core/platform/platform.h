@@ -33,11 +33,21 @@ void monitor_wake_all(struct monitor *monitor);
 /* May return early. False once the deadline has passed. */
 bool monitor_wait(struct monitor *monitor, uint64_t deadline);
 
-/* Threads. Starting one answers KS_UNSUPPORTED where there are none. */
+/*
+ * Threads. Starting one answers KS_UNSUPPORTED where there are none. Atomics are in
+ * portable/atomic.h, since plugins need them too.
+ */
+
+#ifdef _MSC_VER
+#define THREAD_LOCAL __declspec(thread)
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
 
 struct thread;
 ks_status thread_start(void (*run)(void *argument), void *argument, struct thread **thread);
 void thread_join(struct thread *thread);
+void thread_detach(struct thread *thread); /* In place of a join. Only the thread itself may. */
 void thread_yield(void);
 
 /* The process. Those that return a buffer's worth append it, and leave failure in the buffer. */

@@ -130,6 +130,12 @@ void thread_join(struct thread *thread)
     free(thread);
 }
 
+void thread_detach(struct thread *thread)
+{
+    pthread_detach(thread->handle);
+    free(thread);
+}
+
 void thread_yield(void)
 {
     sched_yield();

@@ -85,6 +85,12 @@ void thread_join(struct thread *thread)
     free(thread);
 }
 
+void thread_detach(struct thread *thread)
+{
+    CloseHandle(thread->handle);
+    free(thread);
+}
+
 void thread_yield(void)
 {
     SwitchToThread();

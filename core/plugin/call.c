@@ -7,7 +7,7 @@
 
 enum { MOST_CHANGES = 10000 };
 
-static _Thread_local ks_call *innermost;
+static THREAD_LOCAL ks_call *innermost;
 
 ks_value *host_snapshot(struct host *host, ks_value *const *table)
 {
@@ -45,6 +45,14 @@ ks_status call_end(ks_call *call, ks_status status, ks_error **err)
     ks_value_release(call->meta);
     ks_value_release(call->provided);
     return error_return(err, status, call->error);
+}
+
+bool call_is_under_way(const struct host *host)
+{
+    const ks_call *call = innermost;
+    while (call && call->host != host)
+        call = call->outer;
+    return call;
 }
 
 /* A callback may hold the locks of its own context. Any other context is free for it to use. */

@@ -86,10 +86,12 @@ struct host {
     uint64_t process;
     struct manifest manifest;
     struct loader loader;
-    struct monitor *lock; /* Guards the three objects below. */
+    struct monitor *lock; /* Guards the three objects below, and the list. */
     ks_value *provided;   /* What the game has registered. Any change gives a new pointer. */
     ks_value *functions;  /* Each a struct function, as bytes. */
     ks_value *files;      /* The JSON files that options have named, by path. */
+    struct kept_user *kept_users;
+    ks_destroy_fn *destroy;
 };
 
 struct function {
@@ -105,6 +107,12 @@ void host_free(struct host *host);
 /* Set a member of one of the host's three objects. NULL removes it. */
 ks_status host_register(struct host *host, ks_value **table, const char *name,
                         const ks_value *value);
+
+ks_status host_add_function(struct host *host, const char *name, struct function function);
+
+/* Whether the game's destructor is owed a call for `user`; and making that call. */
+bool host_destroys(const struct host *host, const void *user);
+void host_destroy(const struct host *host, void *user);
 
 /* Open the plugin that `reference` names, if any, with its variables expanded and files read. */
 ks_status reference_open(ks_call *call, const struct scope *scope, ks_plugin_kind kind,
@@ -142,6 +150,9 @@ void call_begin_trial(ks_call *trial, const ks_call *like);
 
 /* Return `status`, and pass its cause from the call's `error` to `err`. Calls nest, like braces. */
 ks_status call_end(ks_call *call, ks_status status, ks_error **err);
+
+/* Whether this thread is inside a call of the host's. */
+bool call_is_under_way(const struct host *host);
 
 /* KS_MISUSE if this thread may not reach the host's storage, or wait for its writer, just now. */
 ks_status guard_storage(const struct host *host, ks_error **err);

@@ -98,12 +98,14 @@ static void deliver_tasks(struct link *tasks, struct failures *failures)
     for (struct link *link = tasks->next, *next; link != tasks; link = next) {
         struct task *task = OWNER_OF(link, struct task, link);
         next = link->next;
-        if (task->done)
+        bool is_heard = task->done && !task->queue->is_abandoned;
+        if (is_heard)
             task->done(task->user, task->result, task->error);
         /* A listing that fails, or finds no save to continue, leaves nothing unsaved. */
-        ks_error **first = task->done ? &failures->heard : &failures->unheard;
+        ks_error **first = is_heard ? &failures->heard : &failures->unheard;
         if (!*first && (task->saves || !task->done))
             error_share(first, task->error);
+        host_destroy(task->stores->host, task->user);
         task_free(task);
     }
 }
@@ -127,11 +129,15 @@ static bool deliver(struct host *host, struct queue *queue, ks_slot *slot,
         struct request *request = OWNER_OF(link, struct request, link);
         next = link->next;
         request->parts->slot->pending_loads -= request_is_load(request);
+        if (queue->is_abandoned)
+            request->done = NULL;
         load_finish(request);
         for (size_t i = 0; i < (request->done ? request->repeats : 1); i++)
             deliver_one(request, failures);
         for (size_t i = 0; i < request->count; i++)
             queue_release_replaced(request->parts[i].slot);
+        for (size_t i = 0; i < request->repeats; i++)
+            host_destroy(host, request->user);
         request_free(request);
     }
     deliver_tasks(&tasks, failures);
@@ -149,7 +155,6 @@ static ks_status conclude(struct failures *failures, const ks_error *result, ks_
 
 ks_status results_poll(struct host *host, struct queue *queue, ks_slot *slot, ks_error **err)
 {
-    TRY(guard_storage(host, err));
     struct failures failures = {0};
     queue_step(queue);
     deliver(host, queue, slot, &failures);
@@ -171,7 +176,6 @@ static const ks_error *unsaved_cause(struct queue *queue, const ks_slot *slot)
 ks_status results_flush(struct host *host, struct queue *queue, ks_slot *slot, int32_t timeout_ms,
                         ks_error **err)
 {
-    TRY(guard_storage(host, err));
     uint64_t deadline = timeout_ms < 0 ? NO_DEADLINE : clock_now() + (uint64_t)timeout_ms;
 
     /* A callback may ask for more, but one that retries for ever must not hold us for ever. */
@@ -195,14 +199,4 @@ ks_status results_drain(struct host *host, struct queue *queue, ks_slot *slot, k
     queue_wait(queue, slot, NO_DEADLINE);
     deliver(host, queue, slot, &failures);
     return conclude(&failures, failures.unheard, err);
-}
-
-ks_status ks_slot_poll(ks_slot *slot, ks_error **err)
-{
-    return results_poll(slot->host, slot->queue, slot, err);
-}
-
-ks_status ks_slot_flush(ks_slot *slot, int32_t timeout_ms, ks_error **err)
-{
-    return results_flush(slot->host, slot->queue, slot, timeout_ms, err);
 }

@@ -26,10 +26,16 @@ static struct request *first_request(const struct job *job)
     return OWNER_OF(job->requests.next, struct request, link);
 }
 
+/* Whether the game has a callback or a destructor that waits for it. */
+static bool is_awaited(const struct request *request)
+{
+    return request->done || host_destroys(request->parts->slot->host, request->user);
+}
+
 static bool are_alike(const struct request *a, const struct request *b)
 {
     bool alike = !request_is_load(a) && !request_is_load(b) && a->count == b->count &&
-                 a->done == b->done && (!a->done || a->user == b->user) &&
+                 a->done == b->done && (a->user == b->user || (!is_awaited(a) && !is_awaited(b))) &&
                  ks_error_status(a->error) == ks_error_status(b->error) &&
                  strcmp(ks_error_message(a->error), ks_error_message(b->error)) == 0;
     for (size_t i = 0; alike && i < a->count; i++)
@@ -177,7 +183,7 @@ static struct job *supersede(struct queue *queue, const struct task *task)
     list_remove(&oldest->link);
     queue->saving_tasks -= oldest->saves;
     list_take(&next->superseded, &oldest->superseded);
-    if (oldest->done) {
+    if (task_is_awaited(oldest)) {
         task_clear(oldest);
         list_add(&next->superseded, &oldest->link);
         job->task = NULL;
@@ -258,7 +264,7 @@ static void finish_task(struct queue *queue, struct task *task)
     }
     list_take(&queue->finished_tasks, &task->superseded);
     queue->saving_tasks -= task->saves;
-    if (task->done || task->error)
+    if (task_is_awaited(task) || task->error)
         list_add(&queue->finished_tasks, &task->link);
     else
         task_free(task);
@@ -341,10 +347,27 @@ static void writer_main(void *argument)
             free_spent(queue);
         else if (has_jobs(queue))
             run_next(queue);
+        else if (queue->ending)
+            break;
         else
             monitor_wait(queue->lock, NO_DEADLINE);
     }
     monitor_leave(queue->lock);
+    if (queue->ending) {
+        thread_detach(queue->writer);
+        queue->writer = NULL;
+        queue->ending(queue);
+    }
+}
+
+bool queue_end_when_idle(struct queue *queue, void (*ending)(struct queue *queue))
+{
+    monitor_enter(queue->lock);
+    bool has_writer = queue->writer;
+    queue->ending = ending;
+    monitor_wake_all(queue->lock);
+    monitor_leave(queue->lock);
+    return has_writer;
 }
 
 ks_status queue_init(struct queue *queue)

@@ -10,6 +10,7 @@ static void slot_free(ks_slot *slot)
     job_slots_free(slot->replaced);
     state_clear(&slot->current);
     state_clear(&slot->shown);
+    host_destroy(slot->host, slot->wiring.check_user);
     wiring_close(&slot->wiring);
     ks_value_release(slot->warnings);
     ks_value_release(slot->edits);
@@ -143,8 +144,17 @@ static void close_slot(ks_slot *slot, ks_error **failure)
 
     monitor_enter(slot->queue->lock);
     list_remove(&slot->in_queue);
+    slot->queue->released_slots -= slot->is_released;
     monitor_leave(slot->queue->lock);
     slot_free(slot);
+}
+
+static void close_each(struct link *slots, ks_error **failure)
+{
+    for (struct link *link = slots->next, *next; link != slots; link = next) {
+        next = link->next;
+        close_slot(OWNER_OF(link, ks_slot, in_queue), failure);
+    }
 }
 
 /* From a close, KS_MISUSE means that nothing was freed. */
@@ -155,16 +165,39 @@ static ks_status end_close(ks_error *failure, ks_error **err)
     return error_return(err, ks_error_status(failure), failure);
 }
 
-ks_status ks_slot_close(ks_slot *slot, ks_error **err)
+ks_status slot_close(ks_slot *slot, ks_error **err)
 {
-    if (!slot)
-        return KS_OK;
-    TRY(guard_storage(slot->host, err));
     ks_error *failure = NULL;
     slot->is_closing = true;
     results_drain(slot->host, slot->queue, slot, &failure);
     close_slot(slot, &failure);
     return end_close(failure, err);
+}
+
+void slot_release(ks_slot *slot)
+{
+    monitor_enter(slot->queue->lock);
+    slot->is_released = true;
+    slot->queue->released_slots++;
+    monitor_leave(slot->queue->lock);
+}
+
+void slots_close_released(struct queue *queue, ks_error **failure)
+{
+    struct link idle;
+    list_init(&idle);
+    monitor_enter(queue->lock);
+    for (struct link *link = queue->slots.next, *next;
+         queue->released_slots && link != &queue->slots; link = next) {
+        const ks_slot *slot = OWNER_OF(link, ks_slot, in_queue);
+        next = link->next;
+        if (slot->is_released && !slot->pending) {
+            list_remove(link);
+            list_add(&idle, link);
+        }
+    }
+    monitor_leave(queue->lock);
+    close_each(&idle, failure);
 }
 
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err)
@@ -174,10 +207,7 @@ ks_status slots_close(struct host *host, struct queue *queue, ks_error **err)
     for (struct link *link = queue->slots.next; link != &queue->slots; link = link->next)
         OWNER_OF(link, ks_slot, in_queue)->is_closing = true;
     results_drain(host, queue, NULL, &failure);
-    for (struct link *link = queue->slots.next, *next; link != &queue->slots; link = next) {
-        next = link->next;
-        close_slot(OWNER_OF(link, ks_slot, in_queue), &failure);
-    }
+    close_each(&queue->slots, &failure);
     return end_close(failure, err);
 }
 
@@ -293,13 +323,14 @@ ks_status ks_slot_set_meta(ks_slot *slot, const char *pointer, ks_value *item, k
 ks_status ks_slot_set_check(ks_slot *slot, ks_check_fn *check, void *user, ks_error **err)
 {
     ks_call call;
-    TRY(slot_enter(slot, &call, err));
+    ks_status status = slot_enter(slot, &call, err);
+    host_destroy(slot->host, status == KS_OK ? slot->wiring.check_user : user);
+    TRY(status);
     slot->wiring.check = check;
     slot->wiring.check_user = user;
     struct save *save = &slot->current.save;
-    ks_status status = save_has_value(save)
-                           ? validate(&slot->wiring, NULL, &call, &save->value, &call.error)
-                           : KS_OK;
+    status = save_has_value(save) ? validate(&slot->wiring, NULL, &call, &save->value, &call.error)
+                                  : KS_OK;
     if (status != KS_OK) {
         save_set_default(save, &slot->wiring, KS_STATE_REFUSED, call.error);
         state_assign(&slot->shown, &slot->current);

@@ -71,6 +71,7 @@ struct ks_slot {
 
     /* Under the queue's lock. */
     struct link in_queue;
+    bool is_released; /* The game has let go of it, and a poll will close it. */
     size_t jobs;
     struct job_slot *waiting; /* Its place in the newest of those, until that one starts. */
     struct job_slot *ready;   /* What the last of them left, until the game is shown it. */
@@ -79,6 +80,14 @@ struct ks_slot {
 
 ks_status slot_open(struct stores *stores, struct queue *queue, const char *name,
                     const ks_slot_options *options, ks_slot **slot, ks_error **err);
+
+ks_status slot_close(ks_slot *slot, ks_error **err);
+
+/* Leave it to slots_close_released(). Any thread may, while another polls. */
+void slot_release(ks_slot *slot);
+
+/* Close those with nothing left to deliver. `*failure` keeps the first thing that went wrong. */
+void slots_close_released(struct queue *queue, ks_error **failure);
 
 /* Close every slot of a context. */
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err);
@@ -287,6 +296,9 @@ void task_work(struct task *task);
 void task_clear(struct task *task);
 void task_free(struct task *task);
 
+/* Whether the game has a callback or a destructor that waits for it. */
+bool task_is_awaited(const struct task *task);
+
 /* Whether `later` makes `task` needless. */
 bool task_is_like(const struct task *task, const struct task *later);
 
@@ -302,6 +314,9 @@ struct queue {
     struct job *running;
     bool is_closing;
     bool is_stopping;
+    bool is_abandoned; /* The game holds no handle any more, so results are dropped. */
+    void (*ending)(struct queue *queue); /* See queue_end_when_idle(). */
+    size_t released_slots;
     uint64_t last_job;     /* Jobs are numbered. This is the last of all, */
     uint64_t last_saving;  /* this of the tasks that save, */
     uint64_t last_looking; /* and this of the loads, pins and labels, which need each save before
@@ -317,6 +332,9 @@ struct queue {
 
 ks_status queue_init(struct queue *queue);
 void queue_free(struct queue *queue);
+
+/* Have the writer finish its jobs, and call `ending` as its last act. False if there is none. */
+bool queue_end_when_idle(struct queue *queue, void (*ending)(struct queue *queue));
 
 /* `job` is consumed. */
 ks_status queue_push(struct queue *queue, struct job *job, ks_error **err);
@@ -349,6 +367,7 @@ void queue_release_replaced(ks_slot *slot);
 /* request_run(), but by the writer. */
 ks_status request_queue(struct request *request, ks_done_fn *done, void *user, ks_error **err);
 
+/* The caller of these has passed guard_storage(). */
 ks_status results_poll(struct host *host, struct queue *queue, ks_slot *slot, ks_error **err);
 ks_status results_flush(struct host *host, struct queue *queue, ks_slot *slot, int32_t timeout_ms,
                         ks_error **err);

@@ -41,7 +41,7 @@ ks_status load_convert(struct request *request, const struct save *save, ks_erro
 void load_finish(struct request *request)
 {
     struct load *load = &request->load;
-    if (load->staged && !request->error)
+    if (load->staged && !request->error && !request->parts->slot->queue->is_abandoned)
         staged_place(load->layout, load->staged, load->into);
     else
         staged_discard(load->layout, load->staged);

@@ -33,6 +33,11 @@ void task_work(struct task *task)
     task_clear(task);
 }
 
+bool task_is_awaited(const struct task *task)
+{
+    return task->done || host_destroys(task->stores->host, task->user);
+}
+
 bool task_is_like(const struct task *task, const struct task *later)
 {
     return task->run == later->run && task->flags == later->flags &&

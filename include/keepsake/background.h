@@ -22,8 +22,9 @@ KS_BEGIN_DECLS
 enum { KS_WAIT_FOREVER = -1 };
 
 /**
- * Receives a request's result, exactly once. It may read the slot and make background requests;
- * direct calls, polling and closing are KS_MISUSE in that slot's context.
+ * Receives a request's result, exactly once, unless ks_context_release() drops it. It may read the
+ * slot and make background requests; direct calls, polling and closing are KS_MISUSE in that slot's
+ * context.
  *
  * @param error NULL on success. Borrowed until the callback returns.
  * @threads The thread that polls, flushes or closes.

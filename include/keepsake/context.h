@@ -5,6 +5,7 @@
 #ifndef KEEPSAKE_CONTEXT_H
 #define KEEPSAKE_CONTEXT_H
 
+#include <keepsake/buffer.h>
 #include <keepsake/value.h>
 
 KS_BEGIN_DECLS
@@ -16,6 +17,32 @@ enum {
     KS_CONTEXT_UNTRUSTED = 1 << 1,
 };
 
+/**
+ * Reads the manifest, or a file that it names, from a game's pack.
+ *
+ * @param path As it was given to ks_context_open(). Another file's name follows the manifest's
+ *             folder, as in "res://data/shape.json", unless it is absolute or holds "://".
+ * @param into Empty. Append the file's bytes.
+ * @return KS_OK, or a failure, which becomes KS_CONFIG. It must not reach storage.
+ * @threads That of ks_context_open(). Only a name with a variable in it, or one from a slot's
+ *          overrides, is read later, by whichever thread first needs it: perhaps the writer's.
+ */
+typedef ks_status ks_read_fn(void *user, const char *path, ks_buffer *into, ks_error **err);
+
+/**
+ * Lets go of a `user` pointer that the library kept past the call that gave it. Each call that
+ * succeeds with a `user` other than NULL leads to exactly one of these:
+ *
+ * - for a background request, when its result has been delivered, with or without a callback;
+ * - for ks_slot_set_check(), even if it fails, when the check is replaced or the slot ends;
+ * - for ks_context_provide_function() and `read_user`, when the context ends.
+ *
+ * It may release handles, and must not otherwise use their context.
+ *
+ * @threads The one that polls, flushes, closes, sets a check, or releases the last handle.
+ */
+typedef void ks_destroy_fn(void *user);
+
 /** Optional settings for ks_context_open(). */
 typedef struct ks_context_options {
     uint32_t size;
@@ -24,6 +51,16 @@ typedef struct ks_context_options {
     const char *manifest_text;
     /** Linked-in plugins, ending with NULL. They outrank modules, and must outlive the context. */
     const ks_plugin *const *plugins;
+    /**
+     * The absolute path of an engine's folder for the player's files. It is `${user_data}` and
+     * `${user_config}`. With `read`, relative paths on disk, such as a store's, start there too.
+     */
+    const char *user_folder;
+    /** Reads the manifest and the files that it names, in place of the file system. */
+    ks_read_fn *read;
+    void *read_user;
+    /** The destructor of every `user` pointer that this context and its slots keep. */
+    ks_destroy_fn *destroy;
 } ks_context_options;
 
 /**
@@ -40,7 +77,7 @@ typedef ks_status ks_update_fn(void *user, ks_value **value, ks_error **err);
  *
  * @param path    The manifest. With neither this nor a text, the context has no slots.
  * @param options May be NULL.
- * @return KS_CONFIG, giving the file, the place and what to fix.
+ * @return KS_CONFIG, giving the file, the place and what to fix. KS_MISUSE for wrong options.
  * @threads Any. A context may be shared by threads, but not across fork().
  */
 KS_API ks_status ks_context_open(const char *path, const ks_context_options *options,
@@ -53,6 +90,19 @@ KS_API ks_status ks_context_open(const char *path, const ks_context_options *opt
  * @threads Nothing else may be using the context or its slots.
  */
 KS_API ks_status ks_context_close(ks_context *context, ks_error **err);
+
+/**
+ * Give up @p context, which may be NULL, in place of closing it: for a garbage collector. Its slots
+ * go on working. It ends when it has been released, and each of them released or closed.
+ *
+ * The call that ends it waits for every queued save, and pins any unsaved value. Results that were
+ * never delivered are dropped: no callback runs for them but the ks_destroy_fn.
+ *
+ * @return KS_OK, unless this ends the context: then as ks_context_close().
+ * @threads Any, while its slots are in use too, and inside a callback. No call that was given
+ *          @p context may be under way, other than a poll or a flush that runs this callback.
+ */
+KS_API ks_status ks_context_release(ks_context *context, ks_error **err);
 
 /**
  * Register what only the running game knows, such as a key or its enabled mods, for the plugins

@@ -20,6 +20,7 @@
 #include <keepsake/profile.h>
 #include <keepsake/repair.h>
 #include <keepsake/slot.h>
+#include <keepsake/starter.h>
 #include <keepsake/transfer.h>
 
 #endif

@@ -37,9 +37,9 @@ enum {
 
 enum {
     KS_OPTION_REQUIRED = 1 << 0,
-    /** Text is a path, and arrives resolved against the manifest's folder. */
+    /** Text is a path on disk, and arrives absolute. It cannot lead into a game's pack. */
     KS_OPTION_PATH = 1 << 1,
-    /** Text names a JSON file, and the file's value arrives in its place. */
+    /** Text names a JSON file, and the file's value arrives in its place, from a pack too. */
     KS_OPTION_JSON_FILE = 1 << 2,
 };
 

@@ -82,6 +82,17 @@ KS_API ks_status ks_slot_open(ks_context *context, const char *name, const ks_sl
 KS_API ks_status ks_slot_close(ks_slot *slot, ks_error **err);
 
 /**
+ * Give up @p slot, which may be NULL, in place of closing it: for a garbage collector. Its requests
+ * go on. The context's polls and flushes deliver their results, then close the slot, and return any
+ * failure of that. Do not mix this with ks_context_close(), which frees slots whoever holds them.
+ *
+ * @return KS_OK at once, unless this ends a context that was released: see ks_context_release().
+ * @threads Any, while its context is in use too, and inside a callback. No call that was given
+ *          @p slot may be under way, other than a poll or a flush that runs this callback.
+ */
+KS_API ks_status ks_slot_release(ks_slot *slot, ks_error **err);
+
+/**
  * @name What a slot holds
  * None of these does I/O, waits or fails. Results are borrowed until the next call that takes the
  * slot as non-const has returned, or the context polls or flushes. ks_value_retain() keeps a value

@@ -2,3 +2,20 @@ EXTRA_DIST += tests/bindings/engine.py
 if PLATFORM_POSIX
 test_scripts += tests/bindings/languages.sh
 endif
+
+if PLUGIN_FILE
+if PLUGIN_JSON
+test_programs += tests/bindings/test-packs
+tests_bindings_test_packs_SOURCES = tests/bindings/test-packs.c
+tests_bindings_test_packs_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_bindings_test_packs_LDADD = $(TEST_LIBS)
+
+if PLATFORM_POSIX
+threaded_tests += tests/bindings/test-collector
+test_programs += tests/bindings/test-collector
+tests_bindings_test_collector_SOURCES = tests/bindings/test-collector.c
+tests_bindings_test_collector_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_bindings_test_collector_LDADD = $(TEST_LIBS)
+endif
+endif
+endif

@@ -19,6 +19,7 @@ test_the_tutorial() { follow docs/tutorial.md; }
 test_the_save_menu() { follow docs/menu.md; }
 test_cloud_saves() { follow docs/cloud.md; }
 test_merging() { follow docs/merging.md; }
+test_engines() { follow docs/engines.md; }
 test_saving_structs() { follow docs/structs.md; }
 
 test_the_command_line() {

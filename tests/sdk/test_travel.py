@@ -40,7 +40,9 @@ class Travel(BrowserTest):
 
     def play_in_a_browser(self, manifest, slot, save):
         store = {"plugin": "indexeddb", "database": os.urandom(8).hex()}
-        manifest = json.dumps({"platforms": {"web": {"stores": {"disk": store}}}, **manifest})
+        # The starter has a section of its own for the web, which names the database for the game.
+        manifest = json.dumps({"platforms": {"web": {"stores": {"disk": store}}}, **manifest,
+                               "game": store["database"]})
         shelf = self.tab()  # The agent's page, for its way into IndexedDB.
         records = f"records('{store['database']}', 'saves', store => store"
         if save:
@@ -76,7 +78,6 @@ class Travel(BrowserTest):
     def test_with_the_starter_manifest(self):
         manifest = json.loads((WORK / "starter.json").read_text())
         manifest["stores"]["disk"]["root"] = "saves"
-        manifest.pop("platforms", None)
         self.check_every_pair(manifest, "save", "")
 
     def test_the_frozen_samples_open(self):

@@ -1,0 +1,98 @@
+/*
+ * starter.h. It is linked into the library, but is no part of the core: it names plugins, and like
+ * them it stands on the public API alone.
+ *
+ * Games that have no manifest get this one at every start. So whatever changes here, the saves that
+ * an earlier text wrote must still load.
+ */
+#include <keepsake/pointer.h>
+#include <keepsake/starter.h>
+
+#include <string.h>
+
+enum { LONGEST_NAME = 64 };
+
+/* The name becomes a folder on every platform, so "Star Fall!" gives "star-fall". */
+static void simplify(const char *title, char name[LONGEST_NAME + 1])
+{
+    size_t length = 0;
+    for (; *title && length < LONGEST_NAME; title++) {
+        if (*title >= 'A' && *title <= 'Z')
+            name[length++] = (char)(*title - 'A' + 'a');
+        else if (strchr("abcdefghijklmnopqrstuvwxyz0123456789_", *title))
+            name[length++] = *title;
+        else if (length && name[length - 1] != '-')
+            name[length++] = '-';
+    }
+    name[length - (length && name[length - 1] == '-')] = '\0';
+}
+
+static bool may_use(const ks_value *plugins, const char *kind, const char *name)
+{
+    for (size_t i = 0; i < ks_value_count(plugins); i++) {
+        const ks_value *plugin = ks_value_at(plugins, i);
+        if (strcmp(ks_value_get_text(plugin, "/kind", ""), kind) == 0 &&
+            strcmp(ks_value_get_text(plugin, "/name", ""), name) == 0)
+            return !ks_object_get(plugin, "error");
+    }
+    return !plugins;
+}
+
+static void write_progress_slot(ks_buffer *text, const ks_value *plugins)
+{
+    bool zstd = may_use(plugins, "filter", "zstd");
+    bool frame = may_use(plugins, "filter", "frame");
+    ks_buffer_format(text,
+                     "    \"save\": {\n      \"store\": \"disk\",\n      \"codec\": \"%s\",\n",
+                     may_use(plugins, "codec", "cbor") ? "cbor" : "json");
+    if (zstd || frame)
+        ks_buffer_format(text, "      \"filters\": [%s%s%s],\n", zstd ? "\"zstd\"" : "",
+                         zstd && frame ? ", " : "", frame ? "\"frame\"" : "");
+    /* The frame records the version, so that a later release's save is known as too new. */
+    if (frame && may_use(plugins, "schema", "rules"))
+        ks_buffer_format(text, "      \"schema\": { \"plugin\": \"rules\", \"version\": 1 },\n");
+    ks_buffer_format(text, "      \"history\": 3,\n      \"recover\": true\n    },\n");
+}
+
+static ks_status write_manifest(ks_buffer *text, const char *game, const ks_value *plugins)
+{
+    ks_buffer_format(text,
+                     "{\n"
+                     "  \"game\": \"%s\",\n"
+                     "  \"stores\": {\n"
+                     "    \"disk\": { \"plugin\": \"file\", \"root\": \"${user_data}/${game}\" }\n"
+                     "  },\n"
+                     "  \"slots\": {\n",
+                     game);
+    write_progress_slot(text, plugins);
+    return ks_buffer_format(text, "    \"save-*\": { \"like\": \"save\" },\n"
+                                  "    \"auto-*\": { \"like\": \"save\", \"rotate\": 3 },\n"
+                                  "    \"settings\": { \"store\": \"disk\", \"codec\": \"json\", "
+                                  "\"history\": 1, \"recover\": true },\n"
+                                  "    \"*\": { \"like\": \"save\" }\n"
+                                  "  },\n"
+                                  "  \"platforms\": {\n"
+                                  "    \"web\": { \"stores\": { \"disk\": "
+                                  "{ \"plugin\": \"indexeddb\", \"database\": \"${game}\" } } }\n"
+                                  "  }\n"
+                                  "}\n");
+}
+
+ks_status ks_starter_manifest(const char *title, const ks_value *plugins, ks_buffer *into,
+                              ks_error **err)
+{
+    char game[LONGEST_NAME + 1];
+    simplify(title ? title : "", game);
+    if (!*game)
+        return ks_error_set(err, KS_MISUSE, NULL,
+                            "the game needs a name of Latin letters or digits");
+    bool has_store = may_use(plugins, "backend", "posix") || may_use(plugins, "backend", "win32") ||
+                     may_use(plugins, "backend", "indexeddb");
+    if (!has_store || !may_use(plugins, "codec", "json"))
+        return ks_error_set(err, KS_CONFIG, NULL,
+                            "a starter manifest needs the json codec and the file backend, and "
+                            "`keepsake plugins` does not find both");
+    if (write_manifest(into, game, plugins) != KS_OK || !ks_buffer_text(into))
+        return ks_error_set(err, KS_NO_MEMORY, NULL, NULL);
+    return KS_OK;
+}
