@@ -87,6 +87,7 @@ core_libcore_la_SOURCES = \
 	core/context/list.c \
 	core/context/plugins.c \
 	core/context/recognise.c \
+	core/context/rewrite.c \
 	core/context/store-copy.c \
 	core/menu/menu.h \
 	core/menu/erase.c \

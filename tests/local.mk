@@ -64,6 +64,7 @@ include tests/rules/local.mk
 include tests/structs/local.mk
 include tests/cbor/local.mk
 include tests/filters/local.mk
+include tests/inspect/local.mk
 include tests/backends/local.mk
 include tests/lmdb/local.mk
 include tests/faults/local.mk

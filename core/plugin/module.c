@@ -42,7 +42,7 @@ static const char *flaw_of(const struct module *module)
     const ks_plugin *plugin = &module->plugin;
     if (!plugin->name || !is_plain_name(plugin->name))
         return "its name must be 1 to 64 of a-z, 0-9, _ and -";
-    if (plugin->flags & ~(uint32_t)(KS_PLUGIN_EXACT | KS_PLUGIN_SECRET))
+    if (plugin->flags & ~(uint32_t)(KS_PLUGIN_EXACT | KS_PLUGIN_SECRET | KS_PLUGIN_REWRITES))
         return "it has flags that this library does not know";
     for (const ks_option *option = plugin->options; option && option->name; option++)
         if (option->flags & ~(uint32_t)(KS_OPTION_REQUIRED | KS_OPTION_PATH | KS_OPTION_JSON_FILE))

@@ -85,7 +85,8 @@ void format_use(const struct format *format, ks_call *call)
 
 ks_status format_error(const struct format *format, ks_step step, ks_status status, ks_error **err)
 {
-    status = ks_error_prefix(err, status, "slot \"%s\"", format->slot);
+    if (format->slot)
+        status = ks_error_prefix(err, status, "slot \"%s\"", format->slot);
     if (status != KS_OK && status != KS_NO_MEMORY && format_codec(format)->reason)
         error_default_reason(err, format_codec(format)->reason(step, status));
     return status;

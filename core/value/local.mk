@@ -15,6 +15,7 @@ core_libcore_la_SOURCES += \
 	core/value/packed.h \
 	core/value/patch.c \
 	core/value/pointer.c \
+	core/value/repack.c \
 	core/value/scalars.c \
 	core/value/utf8.c \
 	core/value/value.c \

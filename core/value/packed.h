@@ -29,6 +29,14 @@ size_t packed_row_start(const ks_packed *rows, size_t index);
 /* Whether both are packed alike, from the same data. They may be equal even if not. */
 bool packed_identical(const ks_value *a, const ks_value *b);
 
+/* repack.c */
+
+/*
+ * Pack each array in `*value` as the one at the same place in `like` is packed, where that holds it
+ * exactly. The value stays equal to what it was, even after a failure.
+ */
+ks_status value_repack(ks_value **value, const ks_value *like);
+
 /* scalars.c */
 
 static inline bool type_is_scalar(ks_type type)

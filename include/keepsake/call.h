@@ -27,7 +27,10 @@ typedef uint32_t ks_purpose;
 enum {
     KS_PURPOSE_STORAGE = 0,  /**< A slot's save, or its history. */
     KS_PURPOSE_TRANSFER = 1, /**< A file that a player imports or exports. */
-    /** An unknown file. There are no options, even required ones: show it as it is. */
+    /**
+     * An unknown file. There are no options, even required ones: show it as it is. The instance may
+     * then be asked to write for storage, and should keep to whatever form it found the file in.
+     */
     KS_PURPOSE_INSPECT = 2,
 };
 

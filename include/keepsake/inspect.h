@@ -57,6 +57,27 @@ KS_API ks_status ks_context_check(ks_context *context, ks_value **report, ks_err
 KS_API ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_value **document,
                                       ks_error **err);
 
+enum {
+    /** Write the file even if reading it has dropped or changed something, such as a comment. */
+    KS_REWRITE_LOSSY = 1 << 0,
+};
+
+/**
+ * Append to @p into a file like @p bytes, but with another value, touching no storage. It has the
+ * same codec, filters, key and meta, and counts as the next write: its generation is one more, and
+ * it descends from the old. It is read back to verify it, but no schema checks the value.
+ *
+ * @param document Borrowed: what ks_context_recognise() gave for @p bytes, with a new `value`.
+ * @param flags    0 or KS_REWRITE_LOSSY.
+ * @return KS_INVALID or KS_TOO_LARGE for a value that the format cannot hold; KS_INVALID with the
+ *         reason "lossy" if reading changes the file; KS_UNSUPPORTED if a plugin cannot write
+ *         without its options; otherwise why @p bytes are refused. @p into is then as it was.
+ * @threads Any.
+ * @since 1.1
+ */
+KS_API ks_status ks_context_rewrite(ks_context *context, ks_span bytes, const ks_value *document,
+                                    uint32_t flags, ks_buffer *into, ks_error **err);
+
 /**
  * Describe every plugin that the context can find.
  *

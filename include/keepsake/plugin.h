@@ -33,6 +33,11 @@ enum {
      * wraps in it whatever a slot's history holds from before the filter was added.
      */
     KS_PLUGIN_SECRET = 1 << 1,
+    /**
+     * Although this filter or codec has a required option, an instance that has read a file for
+     * KS_PURPOSE_INSPECT can write one like it, for ks_context_rewrite(). @since 1.1
+     */
+    KS_PLUGIN_REWRITES = 1 << 2,
 };
 
 enum {
@@ -73,7 +78,7 @@ struct ks_plugin {
     uint32_t size;            /**< sizeof the whole descriptor, such as ks_codec. */
     uint32_t abi;             /**< KS_ABI. */
     ks_plugin_kind kind;      /**< Which descriptor this is the head of. */
-    uint32_t flags;           /**< KS_PLUGIN_EXACT, KS_PLUGIN_SECRET. */
+    uint32_t flags;           /**< KS_PLUGIN_EXACT and the flags beside it. */
     const char *name;         /**< As a manifest writes it: `a-z 0-9 _ -`. */
     const char *summary;      /**< One line. */
     const ks_option *options; /**< Ends with a NULL name. May be NULL. */

@@ -6,6 +6,7 @@
 #include "validate.h"
 
 #include <keepsake/codec.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,10 @@ struct adventure {
     /* The last record read: if that very state is written back, its revision still holds. */
     ks_value *read_state;
     ks_value *read_revision;
+
+    /* An inspection has no catalogue to make an envelope from, so it keeps the file that it read.
+     */
+    ks_value *inspected;
 };
 
 static void adventure_close(void *instance)
@@ -24,6 +29,7 @@ static void adventure_close(void *instance)
     struct adventure *self = instance;
     ks_value_release(self->read_state);
     ks_value_release(self->read_revision);
+    ks_value_release(self->inspected);
     adventure_worlds_close(&self->game.worlds);
     adventure_catalogue_close(&self->game.catalogue);
     free(self);
@@ -180,12 +186,18 @@ static ks_status parse(const ks_call *call, ks_span bytes, ks_value **file, ks_e
 static ks_status adventure_decode(void *instance, ks_call *call, ks_span bytes, ks_value **value,
                                   ks_error **err)
 {
+    struct adventure *self = instance;
     ks_value *file = NULL, *state = NULL;
     ks_status status = parse(call, bytes, &file, err);
     if (status == KS_OK)
-        status = load(instance, call, file, &state, err);
+        status = load(self, call, file, &state, err);
     if (status == KS_OK)
         *value = ks_value_retain(state);
+    if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT) {
+        ks_value_release(self->inspected);
+        self->inspected = ks_value_retain(file);
+        self->compact = !memchr(bytes.data, '\n', bytes.size - 1);
+    }
     ks_value_release(state);
     ks_value_release(file);
     return status;
@@ -234,6 +246,29 @@ static ks_status wrap(struct adventure *self, ks_call *call, const ks_value *sta
     return *file ? status : KS_NO_MEMORY;
 }
 
+/* Make `*file` the `inspected` one, with `state` in place of its own. */
+static ks_status replace_state(const ks_value *inspected, const ks_value *state, ks_value **file,
+                               ks_error **err)
+{
+    const char *key = looks_like_record(inspected) ? adventure_record_key(inspected) : NULL;
+    const ks_value *save = key ? ks_object_get(inspected, key) : inspected;
+    bool is_envelope = adventure_is_envelope(save);
+    struct adventure_refusal refusal = {KS_INVALID, ADVENTURE_CORRUPT, "the state", err};
+    ks_status status = adventure_shape_check(&adventure_state_shape, state, NULL, &refusal);
+    if (status != KS_OK)
+        return status;
+    if (is_envelope && !ks_value_equal(ks_object_get(state, "v"), ks_value_get(save, "/state/v"),
+                                       KS_EQUAL_NUMBERS))
+        return ks_error_set(err, KS_INVALID, "version_mismatch",
+                            "the state's /v must stay that of its envelope");
+
+    char pointer[sizeof "/envelope/state"];
+    snprintf(pointer, sizeof pointer, "%s%s%s", key ? "/" : "", key ? key : "",
+             is_envelope ? "/state" : "");
+    *file = ks_value_retain(inspected);
+    return ks_value_set(file, pointer, ks_value_retain(state), err);
+}
+
 static ks_status adventure_encode(void *instance, ks_call *call, const ks_value *value,
                                   ks_buffer *into, ks_error **err)
 {
@@ -242,8 +277,9 @@ static ks_status adventure_encode(void *instance, ks_call *call, const ks_value 
     style.indent = !self->compact || ks_call_purpose(call) == KS_PURPOSE_TRANSFER;
 
     ks_value *file = NULL;
-    ks_status status = check_meta(*ks_call_meta(call), err);
-    if (status == KS_OK)
+    ks_status status = self->inspected ? replace_state(self->inspected, value, &file, err)
+                                       : check_meta(*ks_call_meta(call), err);
+    if (status == KS_OK && !self->inspected)
         status = wrap(self, call, value, &file, err);
     if (status == KS_OK)
         status = ks_json_write(file, &style, into, err);
@@ -301,7 +337,7 @@ static const ks_codec adventure_codec = {
             .size = sizeof adventure_codec,
             .abi = KS_ABI,
             .kind = KS_PLUGIN_CODEC,
-            .flags = KS_PLUGIN_EXACT,
+            .flags = KS_PLUGIN_EXACT | KS_PLUGIN_REWRITES,
             .name = "adventure",
             .summary = "Quest-n-Click saves, migrated and pruned by a catalogue of the content",
             .options = adventure_options,

@@ -6,6 +6,7 @@
 #include <keepsake/codec.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 /* One byte can stand for a value that takes dozens in memory, so size alone bounds too little. */
 enum { DEFAULT_MAX_VALUES = 1 << 24 };
@@ -13,6 +14,7 @@ enum { DEFAULT_MAX_VALUES = 1 << 24 };
 struct instance {
     uint64_t max_values;
     struct cbor_last_write last_write;
+    bool omits_mark; /* It has inspected a file with none, whose game may not expect one. */
 };
 
 static ks_status open_codec(ks_call *call, const ks_value *options, void **self, ks_error **err)
@@ -44,9 +46,10 @@ static bool begins_with_container(ks_span bytes)
 
 static ks_status decode(void *self, ks_call *call, ks_span bytes, ks_value **value, ks_error **err)
 {
-    const struct instance *instance = self;
+    struct instance *instance = self;
     /* Other tools leave the mark out, so an array or a map is foreign only once it has failed. */
     bool is_bare = begins_with_container(bytes) && mark_is_foreign(bytes, cbor_codec_mark);
+    instance->omits_mark = is_bare && ks_call_purpose(call) == KS_PURPOSE_INSPECT;
     ks_status status = is_bare ? KS_OK : mark_check(bytes, cbor_codec_mark, "a CBOR save", err);
     if (status == KS_OK)
         status =
@@ -60,8 +63,13 @@ static ks_status encode(void *self, ks_call *call, const ks_value *value, ks_buf
                         ks_error **err)
 {
     struct instance *instance = self;
-    return cbor_codec_write(&instance->last_write, value, instance->max_values, ks_call_limit(call),
-                            into, err);
+    ks_status status = cbor_codec_write(&instance->last_write, value, instance->max_values,
+                                        ks_call_limit(call), into, err);
+    if (status == KS_OK && instance->omits_mark) {
+        into->size -= cbor_codec_mark.size;
+        memmove(into->data, into->data + cbor_codec_mark.size, into->size);
+    }
+    return status;
 }
 
 static ks_match recognise(ks_span bytes)

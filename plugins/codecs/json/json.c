@@ -78,6 +78,22 @@ static bool begins_with(ks_span bytes, const char *start)
     return bytes.size >= strlen(start) && memcmp(bytes.data, start, strlen(start)) == 0;
 }
 
+/* Write from now on with the indent of `file`, as its second line shows it. */
+static ks_status adopt_layout(struct codec *codec, ks_span file, ks_error **err)
+{
+    const char *end = file.data + file.size, *line = memchr(file.data, '\n', file.size);
+    bool is_one_line = !line || line + 1 == end;
+    uint32_t spaces = 0;
+    while (line && ++line < end && *line == ' ' && spaces < WIDEST_INDENT)
+        spaces++;
+    codec->style.indent = is_one_line ? 0 : spaces ? spaces : DEFAULT_INDENT;
+    if (end[-1] != '\n')
+        codec->style.flags &= ~(uint32_t)KS_JSON_FINAL_NEWLINE;
+    ks_json_writer_close(codec->writer);
+    codec->writer = NULL;
+    return ks_json_writer_open(&codec->style, &codec->writer, err);
+}
+
 static ks_status json_decode(void *self, ks_call *call, ks_span bytes, ks_value **value,
                              ks_error **err)
 {
@@ -86,11 +102,13 @@ static ks_status json_decode(void *self, ks_call *call, ks_span bytes, ks_value 
         return ks_error_set(err, KS_FOREIGN, NULL,
                             "the file is compressed with gzip; the filter \"deflate\" reads that");
 
-    const struct codec *codec = self;
+    struct codec *codec = self;
     ks_value *document, *notes;
     ks_status status = json_file_read(call, bytes, &codec->style, &document, &notes, err);
     if (status == KS_OK)
         status = report_notes(call, notes);
+    if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT)
+        status = adopt_layout(codec, bytes, err);
     if (status == KS_OK)
         *value = ks_value_retain(document);
     ks_value_release(document);

@@ -5,6 +5,7 @@
 #include <keepsake/text.h>
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ENCODED_FXSV "RlhTVj" /* How every FXSV file begins, in base64. */
@@ -14,6 +15,11 @@ enum {
     MAX_BYTES_PER_UNIT = 3, /* Of UTF-8, for one unit of UTF-16. */
     FEWEST_TELLING_SYMBOLS = 16,
     SAMPLED_BYTES = 64,
+};
+
+struct prefix {
+    char text[MAX_PREFIX];
+    size_t size;
 };
 
 /* The six bits that `c` stands for; -1 if it is no symbol of base64. */
@@ -77,20 +83,30 @@ static ks_span guess_prefix(ks_span text)
     return prefix;
 }
 
-/* The instance is the prefix, as a value; NULL for none. */
-static ks_status base64_open(ks_call *call, const ks_value *options, void **self, ks_error **err)
+static ks_span prefix_of(const struct prefix *prefix)
 {
-    const ks_value *prefix = ks_object_get(options, "prefix");
-    if (ks_value_span(prefix).size > MAX_PREFIX)
-        return ks_error_format(err, KS_CONFIG, NULL, "prefix must have at most %d bytes",
-                               MAX_PREFIX);
-    *self = ks_value_retain(prefix);
-    return KS_OK;
+    return (ks_span){prefix->text, prefix->size};
 }
 
-static void base64_close(void *self)
+static void set_prefix(struct prefix *prefix, ks_span text)
 {
-    ks_value_release(self);
+    prefix->size = text.size;
+    if (text.size)
+        memcpy(prefix->text, text.data, text.size);
+}
+
+/* The instance is the prefix. */
+static ks_status base64_open(ks_call *call, const ks_value *options, void **self, ks_error **err)
+{
+    ks_span prefix = ks_value_span(ks_object_get(options, "prefix"));
+    if (prefix.size > MAX_PREFIX)
+        return ks_error_format(err, KS_CONFIG, NULL, "prefix must have at most %d bytes",
+                               MAX_PREFIX);
+    *self = malloc(sizeof(struct prefix));
+    if (!*self)
+        return KS_NO_MEMORY;
+    set_prefix(*self, prefix);
+    return KS_OK;
 }
 
 /* The length of `size` bytes in base64. It saturates, leaving room for what callers add. */
@@ -113,13 +129,13 @@ static uint64_t utf16_length(ks_span text)
 /* Unwrap measures length in UTF-16 units, so text with stray characters must get that far. */
 static uint64_t base64_bound(void *self, uint64_t size)
 {
-    return MAX_BYTES_PER_UNIT * (ks_value_span(self).size + symbols_for(size));
+    return MAX_BYTES_PER_UNIT * (prefix_of(self).size + symbols_for(size));
 }
 
 static ks_status base64_wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
                              ks_error **err)
 {
-    ks_span prefix = ks_value_span(self);
+    ks_span prefix = prefix_of(self);
     if (prefix.size && plain.size == 0)
         return ks_error_set(err, KS_INVALID, FXSV_UNAVAILABLE,
                             "an empty save cannot follow a prefix: it would look cut short");
@@ -156,8 +172,9 @@ static ks_status decode(ks_span symbols, ks_buffer *into, ks_error **err)
 static ks_status base64_unwrap(void *self, ks_call *call, ks_span text, ks_buffer *into,
                                ks_error **err)
 {
-    bool inspecting = ks_call_purpose(call) == KS_PURPOSE_INSPECT;
-    ks_span prefix = inspecting ? guess_prefix(text) : ks_value_span(self);
+    if (ks_call_purpose(call) == KS_PURPOSE_INSPECT)
+        set_prefix(self, guess_prefix(text));
+    ks_span prefix = prefix_of(self);
     uint64_t limit = ks_call_limit(call);
     uint64_t longest = utf16_length(prefix) + symbols_for(limit);
     if (text.size > longest && utf16_length(text) > longest)
@@ -282,7 +299,7 @@ static const ks_filter filter = {
             .summary = "One line of base64 after a prefix, for storage that holds only text",
             .options = options,
             .open = base64_open,
-            .close = base64_close,
+            .close = free,
         },
     .wrap = base64_wrap,
     .unwrap = base64_unwrap,

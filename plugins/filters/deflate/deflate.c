@@ -235,10 +235,13 @@ static ks_status explain(const z_stream *stream, const struct format *format, in
 
 static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *into, ks_error **err)
 {
-    const struct format *format = ((const struct settings *)self)->format;
+    struct settings *settings = self;
+    const struct format *format = settings->format;
     ks_status status = find_format(wrapped, &format, err);
     if (status != KS_OK)
         return status;
+    if (ks_call_purpose(call) == KS_PURPOSE_INSPECT)
+        settings->format = format;
 
     uint64_t limit = ks_call_limit(call);
     z_stream stream = {0};

@@ -27,6 +27,7 @@ enum {
 struct settings {
     ks_value *key_names; /* An array. The first one seals. */
     uint64_t oldest_format;
+    uint64_t inspected_format; /* 0 if none. Its game may read no other. */
 };
 
 /* The header, laid out as it is stored. */
@@ -98,7 +99,7 @@ static ks_status open_seal(ks_call *call, const ks_value *options, void **self, 
     struct settings *settings = malloc(sizeof *settings);
     if (!settings)
         return KS_NO_MEMORY;
-    settings->oldest_format = (uint64_t)oldest_format;
+    *settings = (struct settings){.oldest_format = (uint64_t)oldest_format};
     ks_status status = read_key_names(ks_object_get(options, "keys"), &settings->key_names, err);
     if (status == KS_OK)
         status = start_sodium(err);
@@ -178,6 +179,14 @@ static ks_status encrypt_save(ks_span key, ks_span plain, ks_span trailer, ks_bu
     return KS_OK;
 }
 
+/* Format 1 is written wherever it is safe, since every release reads it. */
+static bool writes_trailer(const struct settings *settings, const ks_call *call)
+{
+    if (settings->inspected_format)
+        return settings->inspected_format == FORMAT_WITH_TRAILER;
+    return seal_trailer_is_needed(call) || settings->oldest_format == FORMAT_WITH_TRAILER;
+}
+
 static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into, ks_error **err)
 {
     const struct settings *settings = self;
@@ -185,10 +194,9 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
     if (key.size == 0)
         return no_key(settings->key_names, KS_CONFIG, err);
 
-    /* Format 1 is written wherever it is safe, since every release reads it. */
     ks_buffer trailer = {0};
     ks_status status = KS_OK;
-    if (seal_trailer_is_needed(call) || settings->oldest_format == FORMAT_WITH_TRAILER)
+    if (writes_trailer(settings, call))
         status = seal_trailer_write(call, &trailer, err);
     if (status == KS_OK)
         status = encrypt_save(key, plain, ks_buffer_span(&trailer), into, err);
@@ -278,11 +286,13 @@ static ks_status accept_bare(const struct settings *settings, ks_call *call, ks_
 
 static ks_status unwrap(void *self, ks_call *call, ks_span wrapped, ks_buffer *into, ks_error **err)
 {
-    const struct settings *settings = self;
+    struct settings *settings = self;
     struct header header = {0};
     ks_status status = read_header(wrapped, &header, err);
     if (status != KS_OK)
         return status;
+    if (ks_call_purpose(call) == KS_PURPOSE_INSPECT)
+        settings->inspected_format = format_of(&header);
 
     bool has_trailer = format_of(&header) == FORMAT_WITH_TRAILER;
     struct derived derived;
