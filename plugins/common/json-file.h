@@ -17,6 +17,24 @@ static inline ks_span json_file_content(ks_span bytes, const char *blanks)
     return bytes;
 }
 
+/*
+ * False only if no string in `bytes` is the ASCII `word`, however it is escaped. That is far
+ * quicker to find than by parsing, so recognise() asks it first.
+ */
+static inline bool json_file_may_hold(ks_span bytes, const char *word)
+{
+    size_t size = strlen(word);
+    for (size_t at = 0; at + size <= bytes.size; at++) {
+        const char *here = bytes.data + at;
+        if (*here == *word && memcmp(here, word, size) == 0)
+            return true;
+        if (*here == '\\' && at + 5 <= bytes.size && memcmp(here, "\\u00", 4) == 0 &&
+            here[4] >= '2' && here[4] <= '7')
+            return true;
+    }
+    return false;
+}
+
 /* The most memory that a file's value may take. There is no `call` in recognise(). */
 static inline uint64_t json_file_max_cost(const ks_call *call)
 {

@@ -165,6 +165,13 @@ static void an_envelope_keeps_its_other_members(void)
     ASSERT_JSON(ks_value_get(recognised(changed(file, "/n", "2")), "/meta/cartridge/mod"), "'x'");
 }
 
+static void a_key_that_is_escaped_still_marks_its_format(void)
+{
+    ks_span file = quoted("{'schema\\u005fversion': 1, 'data': {}}");
+    if (needs("cartridge"))
+        ASSERT_JSON(ks_object_get(recognised(file), "codec"), "'cartridge'");
+}
+
 static void cbor_with_no_tag_gains_none(void)
 {
     if (!needs("cbor"))
@@ -297,6 +304,7 @@ int main(int argc, char **argv)
         TEST(a_seal_keeps_its_format),
         TEST(an_export_with_a_summary_still_imports),
         TEST(an_envelope_keeps_its_other_members),
+        TEST(a_key_that_is_escaped_still_marks_its_format),
         TEST(cbor_with_no_tag_gains_none),
         TEST(an_adventure_changes_in_its_state_alone),
         TEST(packed_arrays_stay_packed_where_the_new_value_fits),

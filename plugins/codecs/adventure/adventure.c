@@ -304,6 +304,9 @@ static bool bears_mark(ks_span bytes)
 
 static ks_match adventure_recognise(ks_span bytes)
 {
+    /* An envelope names its format, and every state has this member. */
+    if (!json_file_may_hold(bytes, ADVENTURE_FORMAT) && !json_file_may_hold(bytes, "unlocked"))
+        return KS_MATCH_NO;
     ks_value *file = NULL;
     if (parse(NULL, bytes, &file, NULL) != KS_OK)
         return bears_mark(bytes) ? KS_MATCH_YES : KS_MATCH_NO;

@@ -197,7 +197,7 @@ static ks_match cartridge_recognise(ks_span bytes)
 {
     static const ks_json_style lenient = {.size = sizeof lenient, .flags = KS_JSON_LENIENT};
     ks_span content = json_file_content(bytes, BLANKS);
-    if (!content.size || *content.data != '{')
+    if (!content.size || *content.data != '{' || !json_file_may_hold(content, VERSION_KEY))
         return KS_MATCH_NO;
     ks_value *envelope, *repeated;
     ks_status status =
