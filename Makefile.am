@@ -38,6 +38,7 @@ include core/local.mk
 include cli/local.mk
 include docs/local.mk
 include examples/local.mk
+include inspector/local.mk
 include tests/local.mk
 
 include plugins/common/local.mk

@@ -4,8 +4,8 @@ topicsdir = $(docdir)/docs
 dist_doc_DATA = NEWS README.md
 dist_topics_DATA = docs/architecture.md docs/background.md docs/browser.md docs/building.md \
 	docs/command-line.md docs/cpp.md docs/embedding.md docs/formats.md docs/history.md \
-	docs/manifest.md docs/menu.md docs/promises.md docs/sdk.md docs/speed.md docs/structs.md \
-	docs/tutorial.md docs/writing-a-plugin.md
+	docs/inspector.md docs/manifest.md docs/menu.md docs/promises.md docs/sdk.md docs/speed.md \
+	docs/structs.md docs/tutorial.md docs/writing-a-plugin.md
 
 plugin_topicsdir = $(topicsdir)/plugins
 dist_plugin_topics_DATA = docs/plugins/adventure.md docs/plugins/base64.md \

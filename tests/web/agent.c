@@ -83,6 +83,15 @@ static ks_status commit_pair(ks_slot *first, const ks_value *request)
     return status == KS_OK ? ks_batch_commit(pair, values, 2, &err) : status;
 }
 
+static ks_status export_stored(ks_slot *slot)
+{
+    ks_buffer file = {0};
+    ks_status status = ks_slot_export(slot, KS_AS_STORED, &file, &err);
+    ks_array_append(&results, ks_value_new_bytes(ks_buffer_span(&file)));
+    ks_buffer_free(&file);
+    return status;
+}
+
 static ks_status use_slot(ks_slot *slot, const char *verb, const ks_value *request)
 {
     const ks_value *value = ks_object_get(request, "value");
@@ -100,6 +109,12 @@ static ks_status use_slot(ks_slot *slot, const char *verb, const ks_value *reque
         return ks_slot_migrate(slot, &err);
     if (strcmp(verb, "reset") == 0)
         return ks_slot_reset(slot, NULL, &err);
+    if (strcmp(verb, "summarise") == 0)
+        return ks_slot_set_meta(slot, "/summary", ks_value_retain(value), &err);
+    if (strcmp(verb, "export") == 0)
+        return export_stored(slot);
+    if (strcmp(verb, "import") == 0)
+        return ks_slot_import(slot, ks_value_span(value), KS_AS_STORED, &err);
     if (strcmp(verb, "history") == 0) {
         ks_value_release(results);
         return ks_history_list(slot, &results, &err);

@@ -114,7 +114,7 @@ class Tab:
 
     def reload(self):
         self.call("Page.navigate", url=self.address)
-        self.wait_for("document.readyState == 'complete' && location.protocol == 'http:'")
+        self.wait_for("document.readyState == 'complete' && location.protocol != 'about:'")
 
     def start(self, script):
         options = {"awaitPromise": True, "returnByValue": True, "userGesture": True}

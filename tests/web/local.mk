@@ -1,6 +1,7 @@
 # `.ci/run web` runs these: they need a browser.
 EXTRA_DIST += tests/web/agent.html tests/web/browser.py tests/web/test_backends.py \
-	tests/web/test_engines.py tests/web/test_example.py tests/web/test_formats.py
+	tests/web/test_engines.py tests/web/test_example.py tests/web/test_formats.py \
+	tests/inspector/inspector.py tests/inspector/speed.py tests/inspector/test_inspector.py
 
 if PLATFORM_WEB
 EXTRA_PROGRAMS += tests/web/agent.js
