@@ -218,9 +218,9 @@ static void packed_arrays_stay_packed_where_the_new_value_fits(void)
         const ks_value *after = recognised(rewritten(file, wanted));
         ASSERT_VALUE(ks_object_get(after, "value"), ks_object_get(wanted, "value"));
         const ks_packed *folk = ks_value_packed(ks_value_get(after, "/value/folk"));
-        CU_ASSERT_PTR_NOT_NULL_FATAL(folk);
-        CU_ASSERT_PTR_NOT_NULL(ks_value_packed(ks_object_get(folk->inner, "id")));
-        CU_ASSERT_EQUAL(ks_value_packed(ks_object_get(folk->inner, edits[i].column)) != NULL,
+        const ks_value *columns = folk ? folk->inner : NULL;
+        CU_ASSERT_PTR_NOT_NULL(ks_value_packed(ks_object_get(columns, "id")));
+        CU_ASSERT_EQUAL(ks_value_packed(ks_object_get(columns, edits[i].column)) != NULL,
                         edits[i].fits);
     }
 }
