@@ -8,6 +8,7 @@ cli_keepsake_LDADD = $(CONTRACT_LIBS) libkeepsake.la
 cli_keepsake_SOURCES = \
 	cli/arguments.c cli/arguments.h \
 	cli/commands.c cli/commands.h \
+	cli/commands/cloud.c \
 	cli/commands/diff.c \
 	cli/commands/history.c \
 	cli/commands/init.c \
@@ -15,10 +16,12 @@ cli_keepsake_SOURCES = \
 	cli/commands/players.c \
 	cli/commands/plugins.c \
 	cli/commands/release.c \
+	cli/commands/salvage.c \
 	cli/commands/show.c \
 	cli/commands/test-plugin.c \
 	cli/commands/transfer.c \
 	cli/commands/value.c \
+	cli/edits.c cli/edits.h \
 	cli/files.c cli/files.h \
 	cli/main.c \
 	cli/os.h \

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum escaping { ESCAPE_INVALID, ESCAPE_ALL_BUT_LINES, ESCAPE_ALL };
 
@@ -194,6 +195,15 @@ void say_summary(struct tool *tool, const ks_value *summary)
     ks_value_release(brief);
 }
 
+void say_time(struct tool *tool, const ks_value *milliseconds)
+{
+    time_t seconds = (time_t)(ks_value_get_i64(milliseconds, "", 0) / 1000);
+    const struct tm *parts = milliseconds ? gmtime(&seconds) : NULL;
+    char text[sizeof "2026-12-31 23:59:59"];
+    if (parts && strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", parts))
+        say(tool, "  %s UTC", text);
+}
+
 void say_problem(struct tool *tool, const ks_value *problem)
 {
     if (problem)
@@ -233,6 +243,18 @@ void say_change(struct tool *tool, const ks_value *change, const char *none)
         say_side(tool, " -> ", to, none);
     }
     end_line(tool);
+}
+
+void say_changes(struct tool *tool, const ks_value *changes)
+{
+    for (size_t i = 0; i < ks_value_count(changes); i++) {
+        const ks_value *change = ks_value_at(changes, i);
+        say(tool, "  %s ", ks_value_get_text(change, "/change", ""));
+        if (ks_object_get(change, "more"))
+            say_line(tool, "%" PRIu64 " more", ks_value_get_u64(change, "/more", 0));
+        else
+            say_change(tool, change, "(none)");
+    }
 }
 
 int column_width(const ks_value *rows, const char *pointer)

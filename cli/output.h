@@ -19,6 +19,7 @@ void end_line(struct tool *tool);
 
 /* Each adds a column to a row, unless given NULL. A summary's bulk shows only as its size. */
 void say_summary(struct tool *tool, const ks_value *summary);
+void say_time(struct tool *tool, const ks_value *milliseconds);
 void say_problem(struct tool *tool, const ks_value *problem);
 
 /* Put tool->output to the user as a question, on standard error. Returns whether they said yes. */
@@ -26,6 +27,9 @@ bool ask(struct tool *tool);
 
 /* One line for a change or a difference: "/gold: 1 -> 2". A side that is absent shows as `none`. */
 void say_change(struct tool *tool, const ks_value *change, const char *none);
+
+/* An indented line for each of the changes that a load has made. */
+void say_changes(struct tool *tool, const ks_value *changes);
 
 /* The length of the longest text at `pointer` among `rows`. */
 int column_width(const ks_value *rows, const char *pointer);

@@ -53,19 +53,27 @@ core_libcore_la_SOURCES = \
 	core/store/txn.c \
 	core/store/users.c \
 	core/save/save.h \
+	core/save/sync.h \
 	core/save/backups.c \
+	core/save/copies.c \
 	core/save/erase.c \
 	core/save/export.c \
 	core/save/format.c \
 	core/save/formers.c \
 	core/save/keep.c \
 	core/save/load.c \
+	core/save/mend.c \
 	core/save/meta.c \
 	core/save/order.c \
+	core/save/repair.h \
+	core/save/rollback.c \
+	core/save/runs.c \
+	core/save/salvage.c \
 	core/save/sealing.c \
 	core/save/sharing.c \
 	core/save/state.c \
 	core/save/survey.c \
+	core/save/unseen.c \
 	core/save/wiring.c \
 	core/save/write.c \
 	core/slot/slot.h \
@@ -76,6 +84,7 @@ core_libcore_la_SOURCES = \
 	core/slot/label.c \
 	core/slot/move.c \
 	core/slot/queue.c \
+	core/slot/repair.c \
 	core/slot/request.c \
 	core/slot/slot.c \
 	core/slot/structs.c \
@@ -84,6 +93,7 @@ core_libcore_la_SOURCES = \
 	core/context/context.h \
 	core/context/check.c \
 	core/context/context.c \
+	core/context/functions.c \
 	core/context/list.c \
 	core/context/plugins.c \
 	core/context/recognise.c \
@@ -94,8 +104,14 @@ core_libcore_la_SOURCES = \
 	core/menu/latest.c \
 	core/menu/profiles.c \
 	core/menu/save.c \
+	core/cloud/cloud.h \
+	core/cloud/combine.c \
+	core/cloud/conflicts.c \
+	core/cloud/merge.c \
+	core/cloud/resolve.c \
 	core/platform/platform.h \
 	portable/endian.h \
+	portable/entropy.h \
 	portable/try.h \
 	portable/xxh64.h
 
@@ -139,6 +155,7 @@ pkginclude_HEADERS = \
 	include/keepsake/batch.h \
 	include/keepsake/buffer.h \
 	include/keepsake/call.h \
+	include/keepsake/cloud.h \
 	include/keepsake/codec.h \
 	include/keepsake/compare.h \
 	include/keepsake/context.h \
@@ -156,6 +173,7 @@ pkginclude_HEADERS = \
 	include/keepsake/plugin.h \
 	include/keepsake/pointer.h \
 	include/keepsake/profile.h \
+	include/keepsake/repair.h \
 	include/keepsake/schema.h \
 	include/keepsake/slot.h \
 	include/keepsake/text.h \

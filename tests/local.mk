@@ -54,6 +54,7 @@ include tests/value/local.mk
 include tests/json/local.mk
 include tests/slot/local.mk
 include tests/menu/local.mk
+include tests/cloud/local.mk
 include tests/cartridge/local.mk
 include tests/files/local.mk
 include tests/cli/local.mk
@@ -64,6 +65,7 @@ include tests/rules/local.mk
 include tests/structs/local.mk
 include tests/cbor/local.mk
 include tests/filters/local.mk
+include tests/repair/local.mk
 include tests/inspect/local.mk
 include tests/backends/local.mk
 include tests/lmdb/local.mk

@@ -6,6 +6,7 @@
  */
 #include "context.h"
 
+#include "value/lineage.h"
 #include "value/packed.h"
 
 #include <keepsake/inspect.h>
@@ -90,6 +91,20 @@ static ks_status count_write(ks_value **meta)
                : ks_object_put(meta, "generation", ks_value_new_u64(generation + 1));
 }
 
+/* The new file has no place in the old one's run: the game may yet give the next to its own write.
+ */
+static ks_status leave_run(ks_value **meta)
+{
+    if (!ks_object_get(*meta, "runs"))
+        return KS_OK;
+    ks_value *runs;
+    ks_status status = lineage_join(*meta, NULL, &runs);
+    if (status == KS_OK)
+        status = ks_object_put(meta, "runs", ks_value_retain(runs));
+    ks_value_release(runs);
+    return status == KS_OK ? runs_disown(meta) : status;
+}
+
 static ks_status write_file(const struct format *format, ks_call *call, const ks_value *value,
                             ks_buffer *file, ks_error **err)
 {
@@ -97,6 +112,8 @@ static ks_status write_file(const struct format *format, ks_call *call, const ks
     call->previous_meta = previous;
     call->purpose = KS_PURPOSE_STORAGE;
     ks_status status = count_write(&call->meta);
+    if (status == KS_OK)
+        status = leave_run(&call->meta);
     if (status == KS_OK)
         status = format_encode(format, call, value, file, err);
     if (status == KS_OK)

@@ -1,6 +1,8 @@
 /* Reloads, commits and updates: making the request, and carrying out a job of them. */
 #include "slot.h"
 
+#include "save/sync.h"
+
 #include <stdlib.h>
 
 #define EACH_REQUEST(request, job)                                                                 \
@@ -155,7 +157,11 @@ static ks_status propose_commit(const struct part *part, ks_call *call, ks_error
 {
     struct draft *draft = part->in_job->draft;
     struct proposal proposal = draft_proposal(draft, part->value, part->edits);
-    proposal.older = draft->state->save.value;
+    const struct save *own = &draft->state->save;
+    proposal.older = own->value;
+    /* A commit that overwrites a save unseen does not descend from it. */
+    const ks_value *parent = own->meta ? own->meta : draft->wiring->no_meta;
+    value_assign(&draft->parent, part->conflicts ? parent : NULL);
     TRY(draft_propose(draft, call, &proposal, err));
     TRY(draft_finish(draft, call, err));
     draft->base = &part->base;
@@ -190,6 +196,7 @@ static bool propose_newest(struct job_slot *slot, ks_call *call)
     }
     slot->draft->intent = DRAFT_NO_WRITE;
     slot->draft->pin = CAUSE_NONE;
+    value_assign(&slot->draft->parent, NULL);
     return any_failed;
 }
 
@@ -326,6 +333,7 @@ static void job_load(struct job *job, struct request *request, ks_call *call)
         if (!is_load && found.content.exists && content_equal(found.content, state->unfit.content))
             save_assign(&found, &state->unfit);
         state_see(state, &found);
+        seen_note(&slot->wiring, found.meta);
         job->slots->warnings = call->warnings;
         call->warnings = NULL;
         if (found.state == KS_STATE_REFUSED)

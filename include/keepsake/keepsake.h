@@ -9,6 +9,7 @@
 #include <keepsake/action.h>
 #include <keepsake/background.h>
 #include <keepsake/batch.h>
+#include <keepsake/cloud.h>
 #include <keepsake/compare.h>
 #include <keepsake/history.h>
 #include <keepsake/inspect.h>
@@ -17,6 +18,7 @@
 #include <keepsake/menu.h>
 #include <keepsake/pointer.h>
 #include <keepsake/profile.h>
+#include <keepsake/repair.h>
 #include <keepsake/slot.h>
 #include <keepsake/transfer.h>
 

@@ -34,7 +34,9 @@ endif
 # One file for each save, over that.
 files_backend_sources = \
 	plugins/common/files/batch.c \
+	plugins/common/files/case.c \
 	plugins/common/files/commit.c \
+	plugins/common/files/copies.c \
 	plugins/common/files/digest.c plugins/common/files/digest.h \
 	plugins/common/files/erase.c \
 	plugins/common/files/files.h \
@@ -46,4 +48,4 @@ files_backend_sources = \
 	plugins/common/files/read.c \
 	plugins/common/files/stage.c \
 	plugins/common/files/transaction.c plugins/common/files/transaction.h
-EXTRA_DIST += plugins/common/json-file.h plugins/common/mark.h
+EXTRA_DIST += plugins/common/json-file.h plugins/common/mark.h plugins/common/salvage.h

@@ -6,7 +6,7 @@
 commands() { keepsake --help | sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p'; }
 
 test_every_command_has_help_a_manual_entry_and_completion() {
-    same "$(commands | wc -l)" 28
+    same "$(commands | wc -l)" 32
     for command in $(commands); do
         expect 0 keepsake "$command" --help
         holds "$out" "Usage: keepsake $command"
@@ -138,7 +138,7 @@ test_completion_offers_commands_flags_and_slots() {
         _keepsake
         same "${COMPREPLY[*]}" "$1"
     }
-    offers "restore reset" --json res
+    offers "restore reset resolve" --json res
     offers --dry-run migrate --dr
     offers plain -m keepsake.json get pl
     offers raw test-plugin codec ra

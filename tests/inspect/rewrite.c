@@ -134,6 +134,23 @@ static void a_sealed_frame_keeps_its_meta_and_descends_from_the_old(void)
         KS_FOREIGN, "needs a key");
 }
 
+static ks_lineage lineage_of(ks_span file, ks_span other)
+{
+    return ks_lineage_compare(ks_object_get(recognised(file), "meta"),
+                              ks_object_get(recognised(other), "meta"));
+}
+
+static void an_edit_and_the_games_next_write_have_diverged(void)
+{
+    if (!needs("json frame"))
+        return;
+    ks_slot *slot = game("'codec': 'json', 'filters': ['frame']");
+    ks_span sent = stored(slot, "[1]"), edit = changed(sent, "/0", "2");
+    CU_ASSERT_EQUAL(lineage_of(edit, stored(slot, "[3]")), KS_LINEAGE_DIVERGED);
+    CU_ASSERT_EQUAL(lineage_of(edit, changed(sent, "/0", "4")), KS_LINEAGE_DIVERGED);
+    CU_ASSERT_EQUAL(lineage_of(changed(edit, "/0", "5"), edit), KS_LINEAGE_AHEAD);
+}
+
 static void a_seal_keeps_its_format(void)
 {
     if (!needs("json seal"))
@@ -301,6 +318,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(each_wiring_gets_the_bytes_that_its_game_would_write),
         TEST(a_sealed_frame_keeps_its_meta_and_descends_from_the_old),
+        TEST(an_edit_and_the_games_next_write_have_diverged),
         TEST(a_seal_keeps_its_format),
         TEST(an_export_with_a_summary_still_imports),
         TEST(an_envelope_keeps_its_other_members),

@@ -1,5 +1,7 @@
 /* The frame filter: a checked header before any payload. docs/plugins/frame.md has the layout. */
 #include "header.h"
+#include "layout.h"
+#include "salvage.h"
 
 #include "common/mark.h"
 #include "portable/endian.h"
@@ -10,22 +12,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const ks_span own_mark = {"\x89KSF\r\n\x1a\n", 8};
-
 enum {
-    FORMAT_AT = 8,
-    HEADER_SIZE_AT = 12,
-    PAYLOAD_SIZE_AT = 16,
-    PAYLOAD_CHECKSUM_AT = 24,
-    HEADER_AT = 32,
-    CHECKSUM_SIZE = 8,
-};
-
-enum {
-    FORMAT = 1,
-    MAX_HEADER_SIZE = 4 * 1024 * 1024,
     DEFAULT_ANCESTORS = 64,
     MAX_ANCESTORS = 4096,
+    RUNS_PER_ANCESTOR = 4,
 };
 
 struct settings {
@@ -58,13 +48,14 @@ static const ks_value *parent_of(ks_call *call)
 static ks_status write_head(const ks_value *meta, ks_span payload, ks_buffer *into, ks_error **err)
 {
     char fixed[HEADER_AT] = {0};
+    uint64_t checksum = xxh64(payload);
     memcpy(fixed, own_mark.data, own_mark.size);
     store_le(fixed + FORMAT_AT, 4, FORMAT);
     store_le(fixed + PAYLOAD_SIZE_AT, 8, payload.size);
-    store_le(fixed + PAYLOAD_CHECKSUM_AT, 8, xxh64(payload));
+    store_le(fixed + PAYLOAD_CHECKSUM_AT, 8, checksum);
     ks_status status = ks_buffer_append(into, fixed, sizeof fixed);
     if (status == KS_OK)
-        status = frame_header_write(meta, into, err);
+        status = frame_header_write(meta, checksum, into, err);
     if (status != KS_OK)
         return status;
 
@@ -83,6 +74,8 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
     const struct settings *settings = self;
     ks_value **meta = ks_call_meta(call);
     ks_status status = frame_set_ancestors(meta, parent_of(call), settings->ancestors);
+    if (status == KS_OK)
+        status = frame_trim_runs(meta, RUNS_PER_ANCESTOR * settings->ancestors);
     if (status == KS_OK)
         status = write_head(*meta, plain, into, err);
     if (status != KS_OK)
@@ -124,7 +117,8 @@ static ks_status read_head(ks_call *call, ks_span head, uint64_t size, ks_error 
                                size - head.size, payload_size);
 
     ks_span header = {head.data + HEADER_AT, checked - HEADER_AT};
-    ks_status status = frame_header_read(header, ks_call_meta(call), err);
+    ks_status status = frame_header_read(header, load_le(head.data + PAYLOAD_CHECKSUM_AT, 8),
+                                         ks_call_meta(call), err);
     return status == KS_OK ? frame_set_id(ks_call_meta(call), checksum) : status;
 }
 
@@ -177,9 +171,15 @@ static ks_match recognise(ks_span bytes)
     return mark_match(bytes, own_mark);
 }
 
+static const void *find_extension(const char *name)
+{
+    static const ks_filter_salvage extension = {frame_salvage};
+    return strcmp(name, KS_EXTENSION_SALVAGE) == 0 ? &extension : NULL;
+}
+
 static const ks_option options[] = {
     {"ancestors", KS_KIND_I64, 0,
-     "How many earlier writes a save remembers, 0 to 4096 (default 64)"},
+     "A save remembers this many writes, and 4 times as many launches: 0 to 4096 (default 64)"},
     {NULL},
 };
 
@@ -199,6 +199,7 @@ static const ks_filter filter = {
     .bound = bound,
     .peek = peek,
     .recognise = recognise,
+    .find_extension = find_extension,
 };
 
 KS_PLUGIN_ENTRY(filter, frame, filter)
