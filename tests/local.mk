@@ -66,6 +66,7 @@ include tests/structs/local.mk
 include tests/cbor/local.mk
 include tests/filters/local.mk
 include tests/repair/local.mk
+include tests/inspect/local.mk
 include tests/backends/local.mk
 include tests/lmdb/local.mk
 include tests/faults/local.mk

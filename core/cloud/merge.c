@@ -2,6 +2,7 @@
 #include "cloud.h"
 
 #include "value/lineage.h"
+#include "value/packed.h"
 
 struct merge {
     const struct wiring *wiring;
@@ -53,6 +54,8 @@ static ks_status find_value(struct merge *merge, struct txn *txn, ks_error **err
     ks_merge_place top = {NULL, mine->value, theirs->value, merge->ancestor.value,
                           merge->ancestor.value != NULL};
     TRY(combine(merge->wiring, txn->call, &top, &merge->value, &merge->unsettled, err));
+    if (!merge->unsettled)
+        TRY(value_repack(&merge->value, mine->value));
     /* With no ancestry to record, a merge that changes no value has nothing to write. */
     if (lineage == KS_LINEAGE_UNKNOWN &&
         ks_value_equal(merge->value, mine->value, KS_EQUAL_DEFAULT))

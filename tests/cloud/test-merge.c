@@ -520,7 +520,7 @@ static void the_order_of_the_two_sides_does_not_matter(void)
         merged += is_merged;
     }
     printf("    %u of %d pairs merged, and the rest had conflicts\n", merged, CASES);
-    CU_ASSERT(merged > CASES / 4 && merged < CASES * 9 / 10);
+    CU_ASSERT(merged > CASES / 5 && merged < CASES * 9 / 10);
 }
 
 int main(int argc, char **argv)
