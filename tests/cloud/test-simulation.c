@@ -59,6 +59,15 @@ static const struct version *version_with(const ks_value *meta)
     return NULL;
 }
 
+static const struct version *version_in(const char *file)
+{
+    ks_span bytes = scratch_read(file);
+    for (size_t i = 0; bytes.data && i < world.count; i++)
+        if (ks_span_compare(world.versions[i].bytes, bytes) == 0)
+            return &world.versions[i];
+    return NULL;
+}
+
 static bool covers(const struct version *version, const struct version *other)
 {
     return version->ancestry.has[other - world.versions];
@@ -154,7 +163,8 @@ static void check_superseded(const struct machine *machine, const struct version
 
 static void save_once(struct machine *machine)
 {
-    const struct version *parent = held_by(machine), *old = machine->last_write;
+    const struct version *held = held_by(machine), *old = machine->last_write;
+    const struct version *stored = version_in(path_in(machine, "save.sav"));
     ks_value *value = ks_value_retain(ks_slot_value(machine->slot));
     if (!ks_object_get(value, "done"))
         ASSERT_OK(ks_object_put(&value, "done", ks_value_new_array()));
@@ -162,10 +172,12 @@ static void save_once(struct machine *machine)
     ASSERT_OK(
         ks_value_set_u64(&value, "/count", ks_value_get_u64(value, "/count", 0) + 1, &failure));
     ks_status status = ks_slot_commit(machine->slot, fixture_keep(value), NULL);
-    if (status == KS_CONFLICT) /* The client has changed the file under the running game. */
-        status = ks_slot_keep_mine(machine->slot, &failure);
-    ASSERT_OK(status);
-    record(machine, parent, NULL);
+    bool was_replaced = status == KS_CONFLICT; /* By the client, under the running game. */
+    CU_ASSERT(
+        was_replaced || !stored ||
+        (covers(stored, held) && ks_value_equal(stored->value, held->value, KS_EQUAL_DEFAULT)));
+    ASSERT_OK(was_replaced ? ks_slot_keep_mine(machine->slot, &failure) : status);
+    record(machine, was_replaced ? held : stored, NULL);
     check_superseded(machine, old);
 }
 
