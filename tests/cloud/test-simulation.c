@@ -82,7 +82,8 @@ static void inherit(struct version *version, const struct version *parent)
 /* Note what the machine's slot has just written, if that is new. Its parents may be NULL. */
 static void record(struct machine *machine, const struct version *a, const struct version *b)
 {
-    if (version_with(ks_slot_meta(machine->slot)))
+    if (ks_slot_state(machine->slot) == KS_STATE_MISSING ||
+        version_with(ks_slot_meta(machine->slot)))
         return;
     CU_ASSERT_FATAL(world.count < MOST_VERSIONS);
     struct version *version = &world.versions[world.count];
