@@ -148,18 +148,24 @@ static bool history_has(const struct machine *machine, const struct version *wan
     return false;
 }
 
-/* Once a machine has written again, its last write is in that save, or else pinned for good. */
-static void check_superseded(const struct machine *machine, const struct version *old)
+static bool stands_for(const struct version *version, const struct version *old)
 {
-    const struct version *stored = machine->last_write;
-    if (!old || covers(stored, old))
-        return;
-    const ks_value *done = ks_object_get(old->value, "done"),
-                   *now = ks_object_get(stored->value, "done");
+    const ks_value *done = ks_object_get(old->value, "done");
+    const ks_value *now = ks_object_get(version->value, "done");
     size_t found = 0;
     for (size_t i = 0; i < ks_value_count(now); i++)
         found += ks_value_equal(ks_value_at(now, i), ks_value_at(done, found), KS_EQUAL_DEFAULT);
-    CU_ASSERT(found == ks_value_count(done) || history_has(machine, old, true));
+    return covers(version, old) || found == ks_value_count(done);
+}
+
+/* Once a machine has written again, its last write lives on in that save, or else in a pin. */
+static void check_superseded(const struct machine *machine, const struct version *old)
+{
+    bool is_kept = !old || stands_for(machine->last_write, old);
+    for (size_t i = 0; !is_kept && i < world.count; i++)
+        is_kept =
+            stands_for(&world.versions[i], old) && history_has(machine, &world.versions[i], true);
+    CU_ASSERT(is_kept);
 }
 
 static void save_once(struct machine *machine)
