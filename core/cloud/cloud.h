@@ -24,8 +24,7 @@ ks_status records_order(const ks_value *mine, const ks_value *theirs, const ks_v
 
 /* merge.c */
 
-/* Propose `value` as a save that descends from `other` too. It has the summary and turn of `meta`.
- */
+/* Propose `value` as a descendant of `other` too, with the summary and the time of `meta`. */
 ks_status propose_joined(struct draft *draft, ks_call *call, const ks_value *value,
                          const ks_value *meta, const struct save *other, ks_error **err);
 

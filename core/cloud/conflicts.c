@@ -26,24 +26,21 @@ static ks_status describe_copy(const struct wiring *wiring, ks_call *call,
 static ks_status add_copies(const struct wiring *wiring, ks_call *call, const ks_value *names,
                             ks_value **rows)
 {
-    struct save stored = {0};
-    ks_status status =
-        header_meta(wiring, &(struct txn){call}, wiring->locations, NULL, &stored.meta);
-    if (status == KS_OK && !stored.meta && format_stores(wiring->formats, "id"))
-        status = load_save(wiring, &(struct txn){call}, &(struct save){0}, &stored);
+    ks_value *stored;
+    ks_status status = ancestry_read(wiring, call, wiring->locations, &stored);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(names); i++) {
         struct location location;
         ks_value *row = NULL;
         status =
             location_named(&location, wiring->locations->store, text_of(ks_value_at(names, i)));
         if (status == KS_OK)
-            status = describe_copy(wiring, call, &location, stored.meta, &row);
+            status = describe_copy(wiring, call, &location, stored, &row);
         if (status == KS_OK)
             status = ks_array_append(rows, ks_value_retain(row));
         ks_value_release(row);
         location_close(&location);
     }
-    save_clear(&stored);
+    ks_value_release(stored);
     return status;
 }
 

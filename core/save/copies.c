@@ -97,8 +97,35 @@ static ks_status was_written_here(struct copy_search *search, ks_call *call, con
     return KS_OK;
 }
 
-/* A game may have been renamed, so a save that shares a write with the slot's is never another's.
- */
+static ks_status load_at(const struct wiring *wiring, struct txn *txn,
+                         const struct location *location, struct save *save, ks_error **err)
+{
+    ks_status status = txn_read(txn, location, NULL, wiring->max_stored, NULL, &save->content, err);
+    if (status == KS_OK && !save->content.exists)
+        status = ks_error_set(err, KS_MISSING, NULL, "there is no such conflict copy");
+    TRY(wiring_error(wiring, status, err));
+    ks_value *value;
+    TRY(load_file(wiring, wiring_formats(wiring, NULL), txn->call, blob_span(save->content.bytes),
+                  &value, NULL, err));
+    save_set_value(save, txn->call, value);
+    ks_value_release(value);
+    return KS_OK;
+}
+
+ks_status ancestry_read(const struct wiring *wiring, ks_call *call, const struct location *location,
+                        ks_value **meta)
+{
+    struct txn none = {call};
+    struct save save = {0};
+    ks_status status = header_meta(wiring, &none, location, NULL, &save.meta);
+    if (format_stores(wiring->formats, "runs") && !format_header(wiring->formats))
+        status = load_at(wiring, &none, location, &save, NULL);
+    *meta = ks_value_retain(save.meta);
+    save_clear(&save);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* A game may have been renamed, so a save that shares a write with the slot's is its own. */
 ks_status copy_check_game(const struct wiring *wiring, ks_call *call, const ks_value *meta,
                           ks_error **err)
 {
@@ -106,8 +133,8 @@ ks_status copy_check_game(const struct wiring *wiring, ks_call *call, const ks_v
     const char *writer = ks_value_get_text(meta, "/written_by", NULL);
     if (!game || !writer || strcmp(game, writer) == 0)
         return KS_OK;
-    ks_value *stored = NULL;
-    ks_status status = header_meta(wiring, &(struct txn){call}, wiring->locations, NULL, &stored);
+    ks_value *stored;
+    ks_status status = ancestry_read(wiring, call, wiring->locations, &stored);
     if (status == KS_OK && !lineage_is_shared(meta, stored))
         status =
             ks_error_format(err, KS_FOREIGN, NULL, "slot \"%s\": this is a save of the game \"%s\"",
@@ -119,39 +146,14 @@ ks_status copy_check_game(const struct wiring *wiring, ks_call *call, const ks_v
 ks_status copy_load(const struct wiring *wiring, struct txn *txn, const struct location *copy,
                     struct save *save)
 {
-    ks_value *value = NULL;
     ks_error *problem = NULL;
-    ks_status status =
-        txn_read(txn, copy, NULL, wiring->max_stored, NULL, &save->content, &problem);
-    if (status == KS_OK && !save->content.exists)
-        status = ks_error_set(&problem, KS_MISSING, NULL, "there is no such conflict copy");
-    status = wiring_error(wiring, status, &problem);
+    ks_status status = load_at(wiring, txn, copy, save, &problem);
     if (status == KS_OK)
-        status = load_file(wiring, wiring_formats(wiring, NULL), txn->call,
-                           blob_span(save->content.bytes), &value, NULL, &problem);
-    if (status == KS_OK) {
-        save_set_value(save, txn->call, value);
         status = copy_check_game(wiring, txn->call, save->meta, &problem);
-    }
     if ((status = ks_error_prefix(&problem, status, "%s", text_of(copy->name))) != KS_OK)
         save_set_default(save, wiring, KS_STATE_REFUSED, problem);
-    ks_value_release(value);
     ks_error_free(problem);
     return status == KS_NO_MEMORY ? status : KS_OK;
-}
-
-/* The meta of the save at `location`, if it may have ancestry and that can be read; or NULL. */
-static ks_status read_ancestry(const struct wiring *wiring, ks_call *call,
-                               const struct location *location, ks_value **meta)
-{
-    struct txn none = {call};
-    struct save save = {0};
-    ks_status status = header_meta(wiring, &none, location, NULL, &save.meta);
-    if (format_stores(wiring->formats, "runs") && !format_header(wiring->formats))
-        status = copy_load(wiring, &none, location, &save);
-    *meta = ks_value_retain(save.meta);
-    save_clear(&save);
-    return status;
 }
 
 /* A copy that has been merged is behind the save, and yet must not turn into a slot. */
@@ -177,7 +179,7 @@ static ks_status judge_doubtful(const struct wiring *wiring, ks_call *call, cons
     if (!meta || (written_as && strcmp(written_as, wiring->slot.text) != 0))
         return KS_OK;
     ks_value *stored;
-    ks_status status = read_ancestry(wiring, call, wiring->locations, &stored);
+    ks_status status = ancestry_read(wiring, call, wiring->locations, &stored);
     bool is_related = lineage_is_shared(meta, stored);
     bool is_ours = could_be_slot ? written_as && is_related : written_as || is_related;
     *is_copy = is_ours && !lineage_holds(stored, meta);
@@ -200,7 +202,7 @@ static ks_status judge(const struct guess *guess, const char *name, const struct
     if (status == KS_OK)
         status = location_named(&copy, guess->search->store, name);
     if (status == KS_OK)
-        status = read_ancestry(&wiring, &call, &copy, &meta);
+        status = ancestry_read(&wiring, &call, &copy, &meta);
     bool could_be_slot = *owner->slot.text;
     if (status == KS_OK && guess->match == KS_MATCH_YES)
         *is_copy = !could_be_slot ||

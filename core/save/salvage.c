@@ -143,8 +143,7 @@ static ks_status run_stages(struct rescue *rescue, const struct format *format, 
     return error_ensure(err, status == KS_MISSING ? KS_DAMAGED : status);
 }
 
-/* The failure is that of the format which knows the bytes, or else the first that is not foreign.
- */
+/* The failure is from the format that knows the bytes, or else the first that is not foreign. */
 static ks_status try_formats(struct rescue *rescue, ks_span bytes, ks_error **err)
 {
     struct formats all = wiring_formats(rescue->wiring, NULL);

@@ -81,8 +81,7 @@ struct heir {
     struct location present; /* With no address if that is not known yet. */
 };
 
-/* A slot's definition brought to life. In each array the present comes first, and then the former.
- */
+/* A slot's definition brought to life. Each array has the present first, and then the former. */
 struct wiring {
     struct stores *stores;
     struct name slot;
@@ -445,8 +444,7 @@ struct draft {
     bool has_pinned;
 };
 
-/* What a write puts in history. Each includes those before it, and all but the first can be done
- * without. */
+/* What a write puts in history. Each includes those before it, and only the first is a must. */
 enum keeping { KEEP_PINS, KEEP_NOTES, KEEP_BACKUPS };
 
 struct write {

@@ -61,6 +61,10 @@ ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *
 ks_status copies_list(struct stores *stores, ks_call *call, struct store *store, ks_value **copies,
                       ks_error **err);
 
+/* Make a new *meta of the save at `location`; NULL if no ancestry can be read there. */
+ks_status ancestry_read(const struct wiring *wiring, ks_call *call, const struct location *location,
+                        ks_value **meta);
+
 /* KS_FOREIGN if `meta` is that of another game's save. This uses the call's meta. */
 ks_status copy_check_game(const struct wiring *wiring, ks_call *call, const ks_value *meta,
                           ks_error **err);

@@ -21,8 +21,7 @@ ks_status wiring_error(const struct wiring *wiring, ks_status status, ks_error *
     return ks_error_prefix(err, status, "slot \"%s\"", wiring->slot.text);
 }
 
-/* A codec may have its own reason for a bad name. Ask that of the slot that the name was meant for.
- */
+/* A codec may have its own reason for a bad name. Ask that of the slot that was meant. */
 static ks_status name_error(struct host *host, const char *key, const char *name, ks_error **err)
 {
     const ks_value *slots = manifest_slots(&host->manifest);

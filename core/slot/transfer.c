@@ -153,8 +153,7 @@ ks_status ks_slot_import(ks_slot *slot, ks_span bytes, uint32_t flags, ks_error 
     return request_replace(slot, propose_import, &(struct import){bytes, flags}, err);
 }
 
-/* It is still the player's save of that day, so it keeps its time and takes none of today's meta.
- */
+/* It is still the save of that day, so it keeps its time and takes none of today's meta. */
 static ks_status propose_migration(struct request *request, struct write *write, ks_error **err)
 {
     if (ks_value_count(write->drafts->stored.changes) == 0)

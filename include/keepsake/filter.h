@@ -25,8 +25,7 @@ typedef struct ks_filter {
     ks_status (*unwrap)(void *self, ks_call *call, ks_span wrapped, ks_buffer *into,
                         ks_error **err);
 
-    /** Optional. The most that @p size plain bytes wrap to. The fallback is twice that and 64 KiB.
-     */
+    /** Optional. The most that @p size plain bytes wrap to; by default twice that and 64 KiB. */
     uint64_t (*bound)(void *self, uint64_t size);
 
     /**

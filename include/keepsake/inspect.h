@@ -12,8 +12,7 @@ KS_BEGIN_DECLS
 enum {
     /** Load every save in full, even where its header would do. */
     KS_LIST_LOAD = 1 << 0,
-    /** List only the slots that have no save but a history, with the size and meta of its newest.
-     */
+    /** List only slots that have no save but a history, with the size and meta of its newest. */
     KS_LIST_REMOVED = 1 << 1,
     /** Put the saves in the order that ks_context_latest() tries them. */
     KS_LIST_NEWEST_FIRST = 1 << 2,

@@ -100,8 +100,7 @@ typedef struct ks_merge_place {
  */
 #define KS_EXTENSION_MERGE "merge"
 typedef struct ks_schema_merge {
-    /** Whether this instance has any. If so, history keeps the saves that a merge may start from.
-     */
+    /** Whether this instance has any. History then keeps the saves that a merge may need. */
     bool (*has_rules)(void *self);
 
     /**

@@ -57,8 +57,7 @@ static inline ks_status json_file_read(const ks_call *call, ks_span bytes,
 typedef ks_status json_file_decode_fn(void *self, ks_call *call, ks_span bytes, ks_value **value,
                                       ks_error **err);
 
-/* The salvage of a codec with an envelope, which is no use unless it is whole: drop a stale tail.
- */
+/* An envelope is no use unless it is whole, so its salvage only drops a stale tail. */
 static inline ks_status json_file_salvage_tail(json_file_decode_fn *decode, void *self,
                                                ks_call *call, ks_span bytes, ks_salvage *salvage,
                                                ks_value **value, ks_error **err)

@@ -19,8 +19,7 @@ struct adventure {
     ks_value *read_state;
     ks_value *read_revision;
 
-    /* An inspection has no catalogue to make an envelope from, so it keeps the file that it read.
-     */
+    /* An inspection has no catalogue to make an envelope from, so it keeps the file's own. */
     ks_value *inspected;
 };
 

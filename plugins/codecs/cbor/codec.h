@@ -26,8 +26,7 @@ struct cbor_extent {
 ks_status cbor_codec_salvage(ks_span bytes, uint64_t max_values, uint64_t max_cost,
                              struct cbor_extent *extent, ks_value **value, ks_error **err);
 
-/* Whether `bytes` are one well-formed item, with text in UTF-8 and for every key. Takes no memory.
- */
+/* Whether `bytes` are one well-formed item, whose keys are text and whose text is UTF-8. */
 bool cbor_codec_is_one_item(ks_span bytes);
 
 /* What was written last, so that the next write can copy from it. Start from all zeros. */

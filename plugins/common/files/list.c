@@ -1,5 +1,4 @@
-/* Listing saves, the entries of one history, and the names that have a history. It takes no lock.
- */
+/* Listing saves, the entries of one history, and the names that have one. It takes no lock. */
 #include "files.h"
 #include "path.h"
 #include "place.h"

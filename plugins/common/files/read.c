@@ -13,8 +13,7 @@
 #include <stdlib.h>
 
 enum {
-    /* A rename may end, and the next begin, between a look at the staged file and one at the save.
-     */
+    /* One rename may end, and the next begin, between looks at the staged file and the save. */
     LOOKS_TO_BE_SURE = 2,
     /* How often a file may appear and be gone again before the reader gives up. */
     MOST_LOOKS = 50,

@@ -1,5 +1,4 @@
-/* What becomes of a place that two machines have both changed. The core does the rest of a merge.
- */
+/* What becomes of a place that two machines have both changed. The core does the rest. */
 #include "number.h"
 #include "ruleset.h"
 
