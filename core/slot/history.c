@@ -130,6 +130,9 @@ ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *val
     ks_value *meta = ks_value_retain(call->meta);
     struct proposal proposal = draft_proposal(draft, value, NULL);
     proposal.meta = meta;
+    /* A file with no ancestry of its own is one more edit of the save. */
+    if (!ks_object_get(meta, "id"))
+        value_assign(&draft->parent, draft->previous->meta);
     value_assign(&draft->second_parent, meta);
     if (draft->stored.state == KS_STATE_REFUSED)
         proposal.generation = generation_of(meta);

@@ -295,6 +295,9 @@ static void a_game_that_loads_a_slot_and_saves_over_it_merges_three_ways(void)
         ASSERT_OK(
             ks_context_save(game, "save", fixture_json("{'kills':12}"), NULL, NULL, &failure));
     ASSERT_TEXT(outcome(slot, "theirs"), "{'kills':22}");
+    ASSERT_OK(ks_slot_import(slot, ks_span_of("{\"kills\":30}"), 0, &failure));
+    play("laptop", GAME_RULES, "{'kills':21}");
+    ASSERT_TEXT(outcome(slot, "laptop/save.sav"), "{'kills':31}");
 }
 
 static void merging_an_old_autosave_leaves_continue_where_it_was(void)

@@ -336,7 +336,8 @@ static void an_empty_folder_beside_its_twin_is_no_silent_new_game(void)
     ASSERT_FAILS(ks_context_latest(launch("Game", FRAMED), "story-*", &found, &failure), KS_MISSING,
                  "letter case");
     commit_json(slot, "2");
-    ASSERT_HOLDS(warnings_of(launch_slot("Game", FRAMED)), "letter case");
+    play_in("game", FRAMED, "story-1", "3");
+    ASSERT_HOLDS(warnings_of(fixture_slot(launch("Game", FRAMED), "story-1")), "letter case");
     ASSERT_JSON(ks_slot_value(launch_slot("game", FRAMED)), "1");
     ASSERT_JSON(ks_slot_value(launch_slot("Game", FRAMED)), "2");
 }

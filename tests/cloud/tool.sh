@@ -92,7 +92,7 @@ test_loading_a_slot_lists_no_folder_but_its_history() {
     cp laptop/story-1.sav "desk/$copy"
     strace -f -y -e trace=getdents64 -o trace keepsake get story-1 >/dev/null
     grep -q 'story-1.sav.history>' trace
-    if grep '/desk>' trace; then fail "the folder was listed"; fi
+    if grep getdents trace | grep -v 'story-1.sav.history>'; then fail "a folder was listed"; fi
 }
 
 run_tests "cloud saves"

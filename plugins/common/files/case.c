@@ -5,6 +5,7 @@
 #include "path.h"
 #include "transaction.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,63 +91,77 @@ static void search_around(struct search *search)
     free(top);
 }
 
-ks_status files_find_twin(struct files_store *store, ks_call *call)
+/* The store keeps the answer, which is "" if there is no twin. Of two threads, the first's stays.
+ */
+static ks_status look_once(struct files_store *store)
 {
+    if (shared_pointer_load(&store->twin))
+        return KS_OK;
     bool ignores_case;
     ks_buffer real = {0};
     ks_status status = files_ignores_case(store->folder, &ignores_case);
-    bool is_needed = status == KS_OK && !ignores_case;
+    bool is_needed = status == KS_OK && !ignores_case && !store->beside;
     if (is_needed)
         status = files_real_path(store->folder, &real);
     struct search search = {real.data};
     if (status == KS_OK && is_needed)
         search_around(&search);
     ks_buffer_free(&real);
-    store->twin = search.twin;
-    if (status != KS_OK || search.is_short_of_memory)
-        return KS_NO_MEMORY;
-    if (!store->twin || !files_is_absent(store->folder))
-        return KS_OK;
-
-    status = ks_call_warn_at(call, NULL, "there is no folder %s, so %s is used in its place",
-                             store->folder, store->twin);
-    free(store->folder);
-    store->folder = store->twin;
-    store->twin = NULL;
+    char *answer = search.twin ? search.twin : files_path_add("", "");
+    status = answer && !search.is_short_of_memory ? status : KS_NO_MEMORY;
+    if (status != KS_OK || !shared_pointer_replace(&store->twin, NULL, answer))
+        free(answer);
     return status;
 }
 
-struct warning {
-    const struct files_store *store;
-    ks_call *call;
-    ks_status status;
-};
-
-static bool on_twins_file(void *user, const char *name, const struct files_info *info)
+/* A store that has been written to is where it should be, so most launches never look. */
+ks_status files_adopt_twin(struct files_store *store, ks_call *call)
 {
-    struct warning *warning = user;
-    if (files_name_fault(name))
-        return true;
-    warning->status = files_warn_of_twin(warning->store, warning->call, name);
-    return false;
+    char *hidden = files_path_join(store->folder, FILES_HIDDEN_FOLDER, "");
+    ks_status status = !hidden ? KS_NO_MEMORY : files_is_absent(hidden) ? look_once(store) : KS_OK;
+    free(hidden);
+    char *twin = shared_pointer_load(&store->twin);
+    if (!twin || !*twin || !files_is_absent(store->folder))
+        return status;
+
+    status = ks_call_warn_at(call, NULL, "there is no folder %s, so %s is used in its place",
+                             store->folder, twin);
+    free(store->folder);
+    store->folder = twin;
+    shared_pointer_store(&store->twin, NULL);
+    return status;
 }
 
-ks_status files_warn_of_twin(const struct files_store *store, ks_call *call, const char *name)
+static ks_status warn(const struct files_store *store, ks_call *call, const char *twin,
+                      const char *name)
 {
-    if (!store->twin)
-        return KS_OK;
-    if (!name) {
-        struct warning warning = {store, call};
-        files_os_list(store->twin, false, on_twins_file, &warning);
-        return warning.status;
-    }
-    char *path = files_path_join(store->twin, name, "");
+    char *path = files_path_join(twin, name, "");
     ks_status status = path ? KS_OK : KS_NO_MEMORY;
     if (path && !files_is_absent(path))
         status = ks_call_warn_at(call, NULL,
                                  "there is a save %s in %s, whose name differs only in letter case "
                                  "from %s; it is not used",
-                                 name, store->twin, store->folder);
+                                 name, twin, store->folder);
     free(path);
     return status;
+}
+
+static bool copy_first_name(void *into, const char *name, const struct files_info *info)
+{
+    if (!files_name_fault(name))
+        snprintf(into, FILES_LONGEST_NAME + 1, "%s", name);
+    return !*(char *)into;
+}
+
+ks_status files_warn_of_twin(struct files_store *store, ks_call *call, const char *name,
+                             bool is_missing)
+{
+    ks_status status = is_missing ? look_once(store) : KS_OK;
+    const char *twin = shared_pointer_load(&store->twin);
+    if (!twin || !*twin)
+        return status;
+    char first[FILES_LONGEST_NAME + 1] = "";
+    if (!name)
+        files_os_list(twin, false, copy_first_name, first);
+    return name || *first ? warn(store, call, twin, name ? name : first) : KS_OK;
 }

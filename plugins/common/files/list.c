@@ -202,7 +202,7 @@ ks_status files_list(void *begun, ks_call *call, const char *name, ks_list_fn *e
     ks_value *sizes = ks_value_new_object();
     ks_status status = sizes ? find_sizes(txn, name, &sizes, err) : KS_NO_MEMORY;
     if (status == KS_OK && !name)
-        status = files_warn_of_twin(txn->store, call, NULL);
+        status = files_warn_of_twin(txn->store, call, NULL, true);
     for (size_t i = 0; status == KS_OK && i < ks_value_count(sizes); i++) {
         uint64_t size;
         if (ks_value_to_u64(ks_value_at(sizes, i), &size))

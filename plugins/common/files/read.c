@@ -146,7 +146,8 @@ ks_status files_get(void *begun, ks_call *call, ks_fetch *fetch, ks_buffer *into
     if (status == KS_OK && !is_pending)
         status = read_stored(&io, entry ? entry : save, save, ours && ours->lock != FILES_CLOSED,
                              fetch, into);
-    if (!entry && !txn->count && files_warn_of_twin(txn->store, call, fetch->name) != KS_OK)
+    if (!entry && !txn->count &&
+        files_warn_of_twin(txn->store, call, fetch->name, status == KS_MISSING) != KS_OK)
         status = KS_NO_MEMORY;
     free(entry);
     free(save);

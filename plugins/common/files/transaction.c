@@ -48,7 +48,7 @@ ks_status files_open(ks_call *call, const ks_value *options, void **self, ks_err
     for (size_t end = folder.size; end > 1 && !*files_path_name(copy) && copy[end - 2] != ':';)
         copy[--end] = '\0';
     *store = (struct files_store){copy, .beside = beside != NULL, .batches = batches};
-    ks_status status = beside ? KS_OK : files_find_twin(store, call);
+    ks_status status = files_adopt_twin(store, call);
     if (status == KS_OK)
         *self = store;
     else
@@ -65,7 +65,7 @@ void files_close(void *self)
 {
     struct files_store *store = self;
     ks_value_release(shared_pointer_load(&store->journal));
-    free(store->twin);
+    free(shared_pointer_load(&store->twin));
     free(store->folder);
     free(store);
 }

@@ -11,8 +11,8 @@ enum {
 
 struct files_store {
     char *folder;
-    char *twin;  /* A folder whose path differs from that only in letter case; or NULL. */
-    bool beside; /* The one save is next to the folder, not in it. */
+    shared_pointer twin; /* See case.c. */
+    bool beside;         /* The one save is next to the folder, not in it. */
     bool batches;
     files_journal_cache journal;
     /* The folder was searched for uniquely named leftovers, and had none. */
@@ -113,11 +113,12 @@ void files_save_close(struct files_save *save);
 
 /* case.c */
 
-/* If the store's folder is missing and has a twin, use that. Otherwise note any twin. */
-ks_status files_find_twin(struct files_store *store, ks_call *call);
+/* If the store's folder is missing and has a twin, use that. Call it before sharing the store. */
+ks_status files_adopt_twin(struct files_store *store, ks_call *call);
 
-/* Warn if the twin has the save `name`, or for NULL any. */
-ks_status files_warn_of_twin(const struct files_store *store, ks_call *call, const char *name);
+/* Warn if a twin has the save `name`, or for NULL any. It is sought only if `is_missing`. */
+ks_status files_warn_of_twin(struct files_store *store, ks_call *call, const char *name,
+                             bool is_missing);
 
 /* copies.c */
 
