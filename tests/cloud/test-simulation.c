@@ -180,9 +180,9 @@ static void save_once(struct machine *machine)
         ks_value_set_u64(&value, "/count", ks_value_get_u64(value, "/count", 0) + 1, &failure));
     ks_status status = ks_slot_commit(machine->slot, fixture_keep(value), NULL);
     bool was_replaced = status == KS_CONFLICT; /* By the client, under the running game. */
-    CU_ASSERT(
-        was_replaced || !stored ||
-        (covers(stored, held) && ks_value_equal(stored->value, held->value, KS_EQUAL_DEFAULT)));
+    CU_ASSERT(was_replaced || !stored ||
+              (held && covers(stored, held) &&
+               ks_value_equal(stored->value, held->value, KS_EQUAL_DEFAULT)));
     ASSERT_OK(was_replaced ? ks_slot_keep_mine(machine->slot, &failure) : status);
     record(machine, was_replaced ? held : stored, NULL);
     check_superseded(machine, old);
@@ -201,7 +201,10 @@ static void settle_one(struct machine *machine, const ks_value *conflict)
     const char *file = ks_value_get_text(conflict, "/file", NULL);
     const struct version *stored = held_by(machine), *old = machine->last_write;
     const struct version *other = version_with(ks_object_get(conflict, "meta"));
-    CU_ASSERT_PTR_NOT_NULL_FATAL(other);
+    if (!other) {
+        CU_FAIL("a conflict is no version that was ever stored");
+        return;
+    }
     ks_choice choice = world.only_merges ? KS_CHOICE_MERGE : KS_CHOICE_KEEP + roll(&world.seed, 3);
     ks_status status = ks_slot_resolve(machine->slot, file, choice, NULL);
     CU_ASSERT_FATAL(status == KS_OK || status == KS_CONFLICT);

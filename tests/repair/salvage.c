@@ -211,7 +211,7 @@ static void sweep_of_deflated_saves(void)
     sweep_both("{'plugin': 'deflate', 'format': 'zlib'}", true, 50);
     sweep_both("{'plugin': 'deflate', 'format': 'raw'}", false, 50);
     sweep_both("'deflate', 'frame'", true, 50);
-    sweep_both("'frame', 'deflate'", true, 50);
+    sweep_both("'frame', 'deflate'", true, 20); /* The header takes up most of the stream. */
 }
 
 static void sweep_of_zstd_saves(void)
