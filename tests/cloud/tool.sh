@@ -90,7 +90,8 @@ test_loading_a_slot_lists_no_folder_but_its_history() {
     strace -o /dev/null true 2>/dev/null || skip "strace cannot be run"
     fork
     cp laptop/story-1.sav "desk/$copy"
-    strace -f -y -e trace=getdents64 -o trace keepsake get story-1 >/dev/null
+    # The leak sanitizer cannot run under a tracer.
+    ASAN_OPTIONS=detect_leaks=0 strace -f -y -e trace=getdents64 -o trace keepsake get story-1 >/dev/null
     grep -q 'story-1.sav.history>' trace
     if grep getdents trace | grep -v 'story-1.sav.history>'; then fail "a folder was listed"; fi
 }
