@@ -51,7 +51,7 @@ static ks_status add_slot(struct task *task, ks_call *call, const char *slot,
     ks_value *rollback = NULL;
     ks_status status = wiring_open(&wiring, task->stores, call, slot, NULL, err);
     if (status == KS_OK)
-        status = rollback_look(&wiring, call, &rollback);
+        status = rollback_look(&wiring, call, NULL, &rollback);
     if (status == KS_OK && rollback)
         status = ks_array_append(&task->result, ks_value_retain(rollback));
     if (status == KS_OK && copies)

@@ -71,6 +71,24 @@ static ks_status any_has_time(struct stores *stores, ks_call *call, bool *has_ti
     return KS_OK;
 }
 
+/* Such a slot may have held the newest save, whichever is newest now. The call has its header. */
+static ks_status warn_if_replaced(struct search *search, const struct wiring *wiring, ks_call *call)
+{
+    bool is_stale;
+    ks_value *rollback = NULL;
+    TRY(order_is_stale(wiring, call, &is_stale));
+    if (is_stale || format_stores(wiring->formats, "time"))
+        TRY(rollback_look(wiring, call, format_header(wiring->formats) ? call->meta : NULL,
+                          &rollback));
+    bool is_explained = rollback;
+    ks_value_release(rollback);
+    if (!is_stale || is_explained)
+        return KS_OK;
+    return list_format(&search->warnings,
+                       "slot \"%s\" was changed by another program, and may be newer than it seems",
+                       wiring->slot.text);
+}
+
 static ks_status add_rank(struct search *search, const struct wiring *wiring, ks_call *call)
 {
     if (search->needs_time && !format_stores(wiring->formats, "time"))
@@ -81,19 +99,8 @@ static ks_status add_rank(struct search *search, const struct wiring *wiring, ks
     ks_status status = rank_find(rank, wiring, call, &problem);
     if (problem)
         TRY(pass_over(search, problem));
-    /* Such a slot may have held the newest save, whichever is newest now. */
-    ks_value *rollback = NULL;
     if (rank->status == KS_OK)
-        TRY(rollback_look(wiring, call, &rollback));
-    bool is_stale = false, is_explained = rollback;
-    ks_value_release(rollback);
-    if (rank->status == KS_OK && !is_explained)
-        TRY(order_is_stale(wiring, call, &is_stale));
-    if (is_stale)
-        TRY(list_format(
-            &search->warnings,
-            "slot \"%s\" was changed by another program, and may be newer than it seems",
-            wiring->slot.text));
+        TRY(warn_if_replaced(search, wiring, call));
     if (rank->status == KS_OK && !order_is_kept(wiring))
         search->unordered = wiring->slot;
     search->count += rank->status == KS_OK;

@@ -109,7 +109,8 @@ static ks_status note_order(struct txn *txn, const struct draft *draft,
     else if (is_due && wiring->notes_order)
         order = order_next(wiring->stores, (uint64_t)clock_unix_ms());
     struct name name =
-        is_due ? order_note_name(order, blob_span(draft->next.content.bytes)) : (struct name){""};
+        is_due ? order_note_name(order, blob_span(draft->next.content.bytes), draft->next.meta)
+               : (struct name){""};
     return history_set_note(txn, wiring->locations, history, NOTE_ORDER, name, err);
 }
 

@@ -211,25 +211,41 @@ ks_status rollback_notice(const struct wiring *wiring, struct txn *txn, struct s
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
-/* Whether two headers alone show that the save has all that this machine wrote. */
+static bool is_noted_by_id(const struct history *history, const ks_value *meta)
+{
+    for (size_t i = 0; i < history->note_count; i++)
+        if (history->notes[i].note == NOTE_ORDER)
+            return order_note_has_id(&history->notes[i], meta);
+    return false;
+}
+
+/* Whether the save is seen to have all that this machine wrote, with nothing decoded. */
 static bool is_plainly_current(const struct wiring *wiring, ks_call *call,
-                               const struct history *history)
+                               const struct history *history, const ks_value *header)
 {
     const struct entry *last = history_last_write(history);
     if (!last || count_notes(history) > 1)
         return !last;
     struct txn none = {call};
-    ks_value *stored = NULL, *written = NULL;
+    struct content save = {0};
+    ks_value *stored = ks_value_retain(header), *written = NULL;
+    if (!format_header(wiring->formats))
+        txn_read(&none, last->location, NULL, wiring->max_stored, NULL, &save, NULL);
+    else if (!stored)
+        header_meta(wiring, &none, last->location, NULL, &stored);
     bool is_current =
-        header_meta(wiring, &none, last->location, NULL, &stored) == KS_OK &&
-        header_meta(wiring, &none, last->location, last->name.text, &written) == KS_OK &&
-        lineage_holds(stored, written);
+        save.bytes ? history_notes_save(history, save) : is_noted_by_id(history, stored);
+    if (!is_current &&
+        header_meta(wiring, &none, last->location, last->name.text, &written) == KS_OK)
+        is_current = lineage_holds(stored, written);
     ks_value_release(written);
     ks_value_release(stored);
+    content_assign(&save, (struct content){0});
     return is_current;
 }
 
-ks_status rollback_look(const struct wiring *wiring, ks_call *call, ks_value **rollback)
+ks_status rollback_look(const struct wiring *wiring, ks_call *call, const ks_value *header,
+                        ks_value **rollback)
 {
     struct txn none = {call};
     struct history history = {0};
@@ -238,7 +254,7 @@ ks_status rollback_look(const struct wiring *wiring, ks_call *call, ks_value **r
     if (wiring->retention.newest == 0)
         return KS_OK;
     ks_status status = history_read(&history, &none, wiring->locations, NULL);
-    if (status == KS_OK && !is_plainly_current(wiring, call, &history)) {
+    if (status == KS_OK && !is_plainly_current(wiring, call, &history, header)) {
         ks_value *warnings = ks_value_retain(call->warnings);
         status = load_save(wiring, &none, &(struct save){0}, &save);
         value_assign(&call->warnings, warnings);

@@ -22,8 +22,12 @@ void rollback_clear(struct rollback *rollback);
 /* Set the `rollback` of a save that has just loaded, and warn of it. Fails only for memory. */
 ks_status rollback_notice(const struct wiring *wiring, struct txn *txn, struct save *save);
 
-/* The same for a slot that has not been loaded. Its save is read only if it could be one. */
-ks_status rollback_look(const struct wiring *wiring, ks_call *call, ks_value **rollback);
+/*
+ * The same for a slot that has not been loaded, whose save is decoded only if it could be one.
+ * `header` is the meta in its header, or NULL if that has yet to be read.
+ */
+ks_status rollback_look(const struct wiring *wiring, ks_call *call, const ks_value *header,
+                        ks_value **rollback);
 
 /* A new row of ks_context_conflicts(), or NULL. `where` is "entry" or "file". */
 ks_value *describe_conflict(const struct wiring *wiring, const char *where, const char *name,

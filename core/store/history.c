@@ -56,18 +56,31 @@ struct name note_name(enum note note, uint64_t number, bool is_sealed)
     return name;
 }
 
-struct name order_note_name(uint64_t order, ks_span save)
+static struct name with_checksum(struct name name, ks_span bytes)
 {
-    struct name name = note_name(NOTE_ORDER, order, false);
     size_t length = strlen(name.text);
-    snprintf(name.text + length, sizeof name.text - length, "-%016" PRIx64, xxh64(save));
+    snprintf(name.text + length, sizeof name.text - length, "-%016" PRIx64, xxh64(bytes));
     return name;
 }
 
-bool order_note_is_for(const struct entry *note, ks_span save)
+struct name order_note_name(uint64_t order, ks_span save, const ks_value *meta)
 {
-    struct name name = order_note_name(note->sequence, save);
-    return strcmp(note->name.text, name.text) == 0;
+    const ks_value *id = ks_object_get(meta, "id");
+    struct name name = with_checksum(note_name(NOTE_ORDER, order, false), save);
+    return text_of(id) ? with_checksum(name, ks_value_span(id)) : name;
+}
+
+static bool order_note_is_for(const struct entry *note, ks_span save)
+{
+    struct name name = order_note_name(note->sequence, save, NULL);
+    return strncmp(note->name.text, name.text, strlen(name.text)) == 0;
+}
+
+bool order_note_has_id(const struct entry *note, const ks_value *meta)
+{
+    const ks_value *id = ks_object_get(meta, "id");
+    struct name end = with_checksum((struct name){""}, ks_value_span(id));
+    return text_of(id) && strcmp(strrchr(note->name.text, '-'), end.text) == 0;
 }
 
 /* Read the number at `text`, and return what follows it; NULL if there is no number. */

@@ -239,9 +239,9 @@ ks_span entry_cause(const struct entry *entry);
 struct name entry_name(uint64_t sequence, ks_span cause, bool is_sealed);
 struct name note_name(enum note note, uint64_t number, bool is_sealed);
 
-/* This one also has the checksum of the save that it is for. */
-struct name order_note_name(uint64_t order, ks_span save);
-bool order_note_is_for(const struct entry *note, ks_span save);
+/* This one also has the checksum of the save that it is for, and then of any id in its `meta`. */
+struct name order_note_name(uint64_t order, ks_span save, const ks_value *meta);
+bool order_note_has_id(const struct entry *note, const ks_value *meta);
 
 /* The number of the first note of this kind; 0 if there is none. */
 uint64_t history_note(const struct history *history, enum note note);
