@@ -62,6 +62,9 @@ ks_status buffer_vformat_at(ks_buffer *buffer, const ks_trail *trail, const char
 /* Make `*variable` a reference to `value`, releasing what it held. */
 void value_assign(ks_value **variable, const ks_value *value);
 
+/* Remove a member of an object, if it has that. */
+ks_status object_drop(ks_value **object, const char *key);
+
 /* Append to an array that is made on first use. `item` is consumed. */
 ks_status list_append(ks_value **list, ks_value *item);
 

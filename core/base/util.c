@@ -12,6 +12,11 @@ void value_assign(ks_value **variable, const ks_value *value)
     ks_value_release(old);
 }
 
+ks_status object_drop(ks_value **object, const char *key)
+{
+    return ks_object_get(*object, key) ? ks_object_remove(object, key) : KS_OK;
+}
+
 ks_status list_append(ks_value **list, ks_value *item)
 {
     return ks_value_set(list, "/-", item, NULL);

@@ -101,7 +101,7 @@ static ks_status leave_run(ks_value **meta)
     if (status == KS_OK)
         status = ks_object_put(meta, "runs", ks_value_retain(runs));
     ks_value_release(runs);
-    return status == KS_OK && ks_object_get(*meta, "run") ? ks_object_remove(meta, "run") : status;
+    return status == KS_OK ? object_drop(meta, "run") : status;
 }
 
 static ks_status write_file(const struct format *format, ks_call *call, const ks_value *value,

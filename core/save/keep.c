@@ -92,18 +92,12 @@ static ks_status keep_entries(struct write *write, struct draft *draft, struct h
     return history_keep(&write->txn, draft->wiring->locations, history, &change, err);
 }
 
-/* Even where a header has the order, the note tells this machine's save from any other. */
-static bool notes_writes(const struct wiring *wiring)
-{
-    return wiring->notes_order || wiring->retention.newest > 0;
-}
-
 static ks_status note_order(struct txn *txn, const struct draft *draft,
                             const struct history *history, ks_error **err)
 {
     const struct wiring *wiring = draft->wiring;
     uint64_t order = order_of(draft->next.meta);
-    bool is_due = draft->intent == DRAFT_PUTS && notes_writes(wiring);
+    bool is_due = draft->intent == DRAFT_PUTS && order_is_noted(wiring);
     if (is_due && wiring->notes_order && draft->keeps_time)
         TRY(history_order(history, txn, wiring->max_stored, &order, err));
     else if (is_due && wiring->notes_order)
@@ -129,7 +123,7 @@ bool draft_keeps(const struct draft *draft, enum keeping what)
 {
     const struct wiring *wiring = draft->wiring;
     bool is_wanted = what == KEEP_BACKUPS ? wiring->retention.newest > 0
-                                          : notes_writes(wiring) || draft->restored;
+                                          : order_is_noted(wiring) || draft->restored;
     return draft->intent == DRAFT_PUTS && is_wanted;
 }
 

@@ -38,6 +38,12 @@ bool order_is_kept(const struct wiring *wiring)
     return wiring->notes_order || format_stores(wiring->formats, "time");
 }
 
+/* Even where a header has the order, the note tells this machine's save from any other. */
+bool order_is_noted(const struct wiring *wiring)
+{
+    return wiring->notes_order || wiring->retention.newest > 0;
+}
+
 void order_see(struct stores *stores, uint64_t order)
 {
     monitor_enter(stores->lock);
@@ -65,8 +71,7 @@ ks_status order_stamp(const struct wiring *wiring, ks_call *call, uint64_t now)
 {
     if (!format_stores(wiring->formats, "order"))
         return KS_OK;
-    if (ks_object_get(call->meta, "order"))
-        TRY(ks_object_remove(&call->meta, "order"));
+    TRY(object_drop(&call->meta, "order"));
     uint64_t order = order_next(wiring->stores, now), time = order_of(call->meta);
     order_see(wiring->stores, time); /* The game may have set its own. */
     return order > time ? ks_object_put(&call->meta, "order", ks_value_new_u64(order)) : KS_OK;

@@ -21,21 +21,16 @@ const ks_value *draft_parent(const struct draft *draft)
     return draft->parent ? draft->parent : draft->previous->meta;
 }
 
-static ks_status remove_member(ks_value **meta, const char *name)
-{
-    return ks_object_get(*meta, name) ? ks_object_remove(meta, name) : KS_OK;
-}
-
 static ks_status put_or_remove(ks_value **meta, const char *name, const ks_value *item)
 {
-    return item ? ks_object_put(meta, name, ks_value_retain(item)) : remove_member(meta, name);
+    return item ? ks_object_put(meta, name, ks_value_retain(item)) : object_drop(meta, name);
 }
 
 ks_status writer_stamp(const struct wiring *wiring, ks_call *call)
 {
     if (!format_stores(wiring->formats, "runs") || call->purpose != KS_PURPOSE_STORAGE)
         return KS_OK;
-    TRY(remove_member(&call->meta, "run"));
+    TRY(object_drop(&call->meta, "run"));
     TRY(put_or_remove(&call->meta, "written_by", ks_object_get(call->host->manifest.root, "game")));
     return ks_object_put(&call->meta, "written_as", ks_value_new_text(wiring->slot.text));
 }
@@ -105,7 +100,7 @@ static ks_status add_own_run(const struct draft *draft, ks_value **runs)
     const char *run = text_of(draft->run);
     if (!ks_value_equal(ks_object_key(*runs, ks_value_count(*runs) - 1), draft->run,
                         KS_EQUAL_DEFAULT))
-        TRY(remove_member(runs, run));
+        TRY(object_drop(runs, run));
     return ks_object_put(runs, run, ks_value_new_u64(draft->place));
 }
 

@@ -264,21 +264,16 @@ static ks_status describe_cut(struct rescue *rescue)
 
 /* From the value to a new save */
 
-static ks_status forget(ks_value **meta, const char *member)
-{
-    return ks_object_get(*meta, member) ? ks_object_remove(meta, member) : KS_OK;
-}
-
 /* It keeps its time. But a part must not pass for a descendant of the whole, and so replace it. */
 static ks_status restamp(const struct rescue *rescue)
 {
     ks_call *call = rescue->call;
-    TRY(forget(&call->meta, "incomplete"));
+    TRY(object_drop(&call->meta, "incomplete"));
     if (rescue->open) {
-        TRY(forget(&call->meta, "id"));
-        TRY(forget(&call->meta, "ancestors"));
-        TRY(forget(&call->meta, "runs"));
-        TRY(forget(&call->meta, "playthrough"));
+        TRY(object_drop(&call->meta, "id"));
+        TRY(object_drop(&call->meta, "ancestors"));
+        TRY(object_drop(&call->meta, "runs"));
+        TRY(object_drop(&call->meta, "playthrough"));
     }
     ks_value *meta = ks_value_retain(call->meta);
     ks_status status = stamp_meta(rescue->wiring, call, NULL, 1);

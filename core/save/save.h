@@ -529,6 +529,9 @@ uint64_t order_of(const ks_value *meta);
 /* Whether the slot's saves have one. */
 bool order_is_kept(const struct wiring *wiring);
 
+/* Whether each of its writes leaves a NOTE_ORDER. */
+bool order_is_noted(const struct wiring *wiring);
+
 /* Make every later write of the context come after `order`. */
 void order_see(struct stores *stores, uint64_t order);
 

@@ -179,7 +179,7 @@ static ks_status stage_history(struct move *move, struct txn *txn, const struct 
     }
     struct name order = {""};
     TRY(history_set_note(txn, to, theirs, NOTE_RESTORED, (struct name){""}, err));
-    if ((move->to->notes_order || move->to->retention.newest > 0) && move->order)
+    if (order_is_noted(move->to) && move->order)
         order = order_note_name(move->order, blob_span(move->save.bytes), NULL);
     return history_set_note(txn, to, theirs, NOTE_ORDER, order, err);
 }

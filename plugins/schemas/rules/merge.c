@@ -43,18 +43,6 @@ bool rules_can_merge(const struct ruleset *rules)
 
 /* Finding the rule */
 
-static bool matches(const struct pattern *pattern, const ks_trail *base, const ks_trail *trail)
-{
-    for (size_t i = pattern->count; i-- > 0; trail = trail->parent) {
-        const struct token *token = &pattern->tokens[i];
-        if (trail == base ||
-            !(token->any || (trail->key.data ? ks_span_compare(trail->key, token->key) == 0
-                                             : trail->index == token->index)))
-            return false;
-    }
-    return trail == base;
-}
-
 /* Of two patterns for one place, the one that is first to name a step outranks the other's `*`. */
 static bool is_closer(const struct pattern *a, const struct pattern *b)
 {
@@ -70,7 +58,7 @@ static const struct merge_rule *find_rule(const struct ruleset *rules, const ks_
     const struct merge_rule *found = NULL;
     for (size_t i = 0; rules && i < rules->merge.count; i++) {
         const struct merge_rule *rule = &rules->merge.each[i];
-        if (matches(&rule->at, base, trail) && (!found || is_closer(&rule->at, &found->at)))
+        if (rules_leads_to(&rule->at, base, trail) && (!found || is_closer(&rule->at, &found->at)))
             found = rule;
     }
     return found;
@@ -267,10 +255,10 @@ ks_status rules_settle(const struct ruleset *rules, ks_call *call, const ks_merg
                        ks_value **merged, ks_error **err)
 {
     const struct pattern *sections = rules->sections.at.text ? &rules->sections.at : NULL;
-    if (sections && matches(sections, NULL, place->at))
+    if (rules_leads_to(sections, NULL, place->at))
         return KS_MISSING;
     for (const ks_trail *trail = place->at; sections && trail; trail = trail->parent)
-        if (matches(sections, NULL, trail->parent))
+        if (rules_leads_to(sections, NULL, trail->parent))
             return settle_section(rules, trail, call, place, merged, err);
     return settle_in(rules, NULL, call, place, merged, err);
 }

@@ -1,7 +1,6 @@
 #include "run.h"
 
-/* Whether `pattern`, which may be NULL and has no `*`, leads from `base` to `trail`. */
-static bool leads_to(const struct pattern *pattern, const ks_trail *base, const ks_trail *trail)
+bool rules_leads_to(const struct pattern *pattern, const ks_trail *base, const ks_trail *trail)
 {
     if (!pattern)
         return false;
@@ -9,8 +8,8 @@ static bool leads_to(const struct pattern *pattern, const ks_trail *base, const 
         const struct token *token = &pattern->tokens[i];
         if (trail == base)
             return false;
-        if (trail->key.data ? ks_span_compare(trail->key, token->key) != 0
-                            : trail->index != token->index)
+        if (!token->any && (trail->key.data ? ks_span_compare(trail->key, token->key) != 0
+                                            : trail->index != token->index))
             return false;
     }
     return trail == base;
@@ -18,20 +17,20 @@ static bool leads_to(const struct pattern *pattern, const ks_trail *base, const 
 
 bool rules_is_version(const struct run *run, const ks_trail *trail)
 {
-    return leads_to(run->version_at, run->base, trail);
+    return rules_leads_to(run->version_at, run->base, trail);
 }
 
 bool rules_reserved(const struct run *run, const ks_trail *trail)
 {
-    return rules_is_version(run, trail) || leads_to(run->sections_at, run->base, trail) ||
-           leads_to(run->sections_at, run->base, trail->parent);
+    return rules_is_version(run, trail) || rules_leads_to(run->sections_at, run->base, trail) ||
+           rules_leads_to(run->sections_at, run->base, trail->parent);
 }
 
 static bool leads_through(const struct pattern *pattern, const ks_trail *base,
                           const ks_trail *trail)
 {
     for (size_t count = 0; pattern && count <= pattern->count; count++)
-        if (leads_to(&(struct pattern){NULL, pattern->tokens, count}, base, trail))
+        if (rules_leads_to(&(struct pattern){NULL, pattern->tokens, count}, base, trail))
             return true;
     return false;
 }

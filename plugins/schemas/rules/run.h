@@ -35,6 +35,9 @@ struct visitor rules_visitor(const struct run *run, visit_fn *visit, void *job);
 ks_status rules_walk(const struct run *run, const struct pattern *pattern, size_t count,
                      visit_fn *visit, void *job, ks_value **value);
 
+/* Whether `pattern`, which may be NULL, leads from `base` to `trail`. */
+bool rules_leads_to(const struct pattern *pattern, const ks_trail *base, const ks_trail *trail);
+
 /* Whether `trail` leads to the version or to sections, which no `*` or catch-all rule covers. */
 bool rules_reserved(const struct run *run, const ks_trail *trail);
 
