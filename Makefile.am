@@ -33,6 +33,9 @@ MODULE_FLAGS = -module -avoid-version -no-undefined
 MODULE_LIBS = libkeepsake.la
 endif
 
+include bindings/csharp/local.mk
+include bindings/godot/local.mk
+include bindings/lua/local.mk
 include build-aux/local.mk
 include core/local.mk
 include cli/local.mk

@@ -1,0 +1,1 @@
+EXTRA_DIST += bindings/csharp/local.mk

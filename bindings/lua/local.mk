@@ -1,0 +1,1 @@
+EXTRA_DIST += bindings/lua/local.mk
