@@ -80,6 +80,7 @@ core_libcore_la_SOURCES = \
 	core/slot/action.c \
 	core/slot/background.c \
 	core/slot/batch.c \
+	core/slot/errand.c \
 	core/slot/history.c \
 	core/slot/label.c \
 	core/slot/move.c \

@@ -10,7 +10,7 @@ const char *ks_version(void)
 
 ks_status context_enter(ks_context *context, ks_call *call, ks_error **err)
 {
-    TRY(guard_storage(&context->host, err));
+    TRY(guard_direct_call(&context->host, &context->queue, err));
     call_begin(call, &context->host);
     return KS_OK;
 }

@@ -31,7 +31,8 @@ static ks_status context_init(ks_context *context, const char *path,
 {
     ks_context_options options;
     TRY(sized_copy(&options, sizeof options, given, err));
-    TRY(flags_check(options.flags, KS_CONTEXT_TRANSIENT | KS_CONTEXT_UNTRUSTED, err));
+    TRY(flags_check(options.flags,
+                    KS_CONTEXT_TRANSIENT | KS_CONTEXT_UNTRUSTED | KS_CONTEXT_GAME_THREAD, err));
 
     struct stores *stores = &context->stores;
     TRY(read_transience(&stores->is_transient_by_environment, err));
@@ -41,7 +42,10 @@ static ks_status context_init(ks_context *context, const char *path,
     stores->host = &context->host;
     stores->lock = monitor_new();
     TRY(stores->lock ? queue_init(&context->queue) : KS_NO_MEMORY);
-    return host_init(&context->host, path, &options, err);
+    TRY(host_init(&context->host, path, &options, err));
+    if (options.flags & KS_CONTEXT_GAME_THREAD)
+        errands_begin(&context->host, &context->queue);
+    return KS_OK;
 }
 
 static void context_free(ks_context *context)

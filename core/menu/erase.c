@@ -325,7 +325,7 @@ ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t fl
     if (report)
         *report = NULL;
     TRY(flags_check(flags, KS_ERASE_DRY_RUN, err));
-    TRY(guard_storage(&context->host, err));
+    TRY(guard_direct_call(&context->host, &context->queue, err));
     queue_wait_for_earlier(&context->queue); /* A queued save would bring the data back. */
     call_begin(&call, &context->host);
     struct erasure erasure = {&context->stores, !(flags & KS_ERASE_DRY_RUN), ks_value_new_array(),

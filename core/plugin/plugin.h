@@ -81,6 +81,20 @@ ks_status loader_recognise(struct loader *loader, ks_plugin_kind kind, ks_span b
 
 /* host.c */
 
+struct host;
+
+struct function {
+    ks_update_fn *run;
+    void *user;
+};
+
+/* What calls the game's functions, if not every thread may. */
+struct relay {
+    ks_status (*call)(struct host *host, struct function function, ks_value **value,
+                      ks_error **err);
+    struct queue *queue;
+};
+
 /* The part of a context that plugins are loaded from, and that answers their questions. */
 struct host {
     uint64_t process;
@@ -92,11 +106,7 @@ struct host {
     ks_value *files;      /* The JSON files that options have named, by path. */
     struct kept_user *kept_users;
     ks_destroy_fn *destroy;
-};
-
-struct function {
-    ks_update_fn *run;
-    void *user;
+    struct relay relay;
 };
 
 /* Read the manifest and load the plugins that its slots name. Free it even after a failure. */

@@ -341,6 +341,7 @@ static bool has_jobs(const struct queue *queue)
 static void writer_main(void *argument)
 {
     struct queue *queue = argument;
+    errands_become_writer(queue);
     monitor_enter(queue->lock);
     while (!queue->is_stopping) {
         if (queue->spent)
@@ -424,17 +425,21 @@ static bool has_work(const struct queue *queue, const ks_slot *slot)
     return slot ? slot->jobs > 0 : has_jobs(queue) || queue->running;
 }
 
+/* With the lock held. Do the work that is left to a waiting thread, or else sleep. */
+static bool pass_time(struct queue *queue, uint64_t deadline)
+{
+    if (!queue->writer)
+        run_next(queue);
+    else if (!errand_run(queue))
+        return monitor_wait(queue->lock, deadline);
+    return clock_now() < deadline;
+}
+
 bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
 {
     monitor_enter(queue->lock);
-    for (bool in_time = true; in_time && has_work(queue, slot);) {
-        if (queue->writer) {
-            in_time = monitor_wait(queue->lock, deadline);
-        } else {
-            run_next(queue);
-            in_time = clock_now() < deadline;
-        }
-    }
+    for (bool in_time = true; in_time && has_work(queue, slot);)
+        in_time = pass_time(queue, deadline);
     bool is_done = !has_work(queue, slot);
     monitor_leave(queue->lock);
     return is_done;
@@ -450,12 +455,8 @@ static const struct job *oldest_job(const struct queue *queue)
 /* With the lock held. What is queued meanwhile is not waited for. */
 static void wait_for_job(struct queue *queue, uint64_t number)
 {
-    for (const struct job *job; (job = oldest_job(queue)) && job->number <= number;) {
-        if (queue->writer)
-            monitor_wait(queue->lock, NO_DEADLINE);
-        else
-            run_next(queue);
-    }
+    for (const struct job *job; (job = oldest_job(queue)) && job->number <= number;)
+        pass_time(queue, NO_DEADLINE);
 }
 
 static bool saves_to(const struct job *job, const char *name)
@@ -490,7 +491,9 @@ void queue_wait_for_earlier(struct queue *queue)
 void queue_step(struct queue *queue)
 {
     monitor_enter(queue->lock);
-    if (!queue->writer && has_jobs(queue))
+    if (queue->writer)
+        errand_run(queue);
+    else if (has_jobs(queue))
         run_next(queue);
     monitor_leave(queue->lock);
 }

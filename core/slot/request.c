@@ -411,7 +411,8 @@ ks_status request_run(struct request *request, ks_error **err)
     if (!request)
         return error_no_memory(err);
     struct job *job = NULL;
-    ks_status status = guard_storage(request->parts->slot->host, err);
+    const ks_slot *first = request->parts->slot;
+    ks_status status = guard_direct_call(first->host, first->queue, err);
     EACH_PART (part, request)
         if (status == KS_OK)
             status = check_no_load(part->slot, err);

@@ -236,7 +236,7 @@ void slots_forget(struct queue *queue, const ks_value *addresses)
 
 ks_status slot_enter(ks_slot *slot, ks_call *call, ks_error **err)
 {
-    TRY(guard_storage(slot->host, err));
+    TRY(guard_direct_call(slot->host, slot->queue, err));
     if (slot->pending)
         queue_catch_up(slot);
     call_begin(call, slot->host);

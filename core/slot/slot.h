@@ -312,6 +312,7 @@ struct queue {
     struct monitor *lock;  /* Never held while working, so the game's thread never waits long. */
     struct thread *writer; /* NULL where there are no threads: whoever waits does the work. */
     struct job *running;
+    struct errand *errand; /* What the writer waits for the game to run. */
     bool is_closing;
     bool is_stopping;
     bool is_abandoned; /* The game holds no handle any more, so results are dropped. */
@@ -348,7 +349,7 @@ void queue_wait_for_saves(struct queue *queue, const char *name);
 /* Wait for every job that has been queued so far. */
 void queue_wait_for_earlier(struct queue *queue);
 
-/* Where there is no writer, run its next job. */
+/* Do what the writer cannot: its errand, or where there is no writer, its next job. */
 void queue_step(struct queue *queue);
 
 /* Move the slot's finished requests to the list `taken`, and show the game what they left. */
@@ -361,6 +362,17 @@ void queue_catch_up(ks_slot *slot);
 
 /* Let go of what the slot showed before, at the end of a call. */
 void queue_release_replaced(ks_slot *slot);
+
+/* errand.c */
+
+void errands_begin(struct host *host, struct queue *queue);
+void errands_become_writer(const struct queue *queue);
+
+/* With the lock held, which it lets go of while it works. False if there was no errand. */
+bool errand_run(struct queue *queue);
+
+/* guard_storage() for a call that will take locks in storage itself. */
+ks_status guard_direct_call(struct host *host, struct queue *queue, ks_error **err);
 
 /* background.c. Here too a NULL slot means every slot. */
 

@@ -60,7 +60,7 @@ ks_status task_run(struct task *task, ks_value **result, ks_error **err)
         *result = NULL;
     if (!task)
         return error_no_memory(err);
-    ks_status status = guard_storage(task->stores->host, err);
+    ks_status status = guard_direct_call(task->stores->host, task->queue, err);
     if (status == KS_OK) {
         if (task->goes_by_order)
             queue_wait_for_earlier(task->queue);

@@ -15,6 +15,13 @@ enum {
     KS_CONTEXT_TRANSIENT = 1 << 0,
     /** Ignore the manifest's `plugin_path`, so that a stranger's manifest runs none of its code. */
     KS_CONTEXT_UNTRUSTED = 1 << 1,
+    /**
+     * Never run a function of ks_context_provide_function() on the writer's thread, which no script
+     * may enter. The writer waits, and the game's next poll, flush, close or direct call runs it.
+     * While there are such functions, a direct call first waits for all the queued work.
+     * @since 1.1
+     */
+    KS_CONTEXT_GAME_THREAD = 1 << 2,
 };
 
 /**

@@ -16,6 +16,12 @@ test_programs += tests/bindings/test-collector
 tests_bindings_test_collector_SOURCES = tests/bindings/test-collector.c
 tests_bindings_test_collector_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_bindings_test_collector_LDADD = $(TEST_LIBS)
+
+threaded_tests += tests/bindings/test-scripts
+test_programs += tests/bindings/test-scripts
+tests_bindings_test_scripts_SOURCES = tests/bindings/test-scripts.c
+tests_bindings_test_scripts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_bindings_test_scripts_LDADD = $(TEST_LIBS)
 endif
 endif
 endif
