@@ -399,20 +399,21 @@ static void a_packed_array_is_whole_or_lost_and_its_zeros_hide_no_flip(void)
     ASSERT_FAILS(refusal(slot, (ks_span){copy, bytes.size}), KS_DAMAGED, "may have changed");
 }
 
-static void a_large_zstd_save_gives_its_whole_blocks(void)
+static void a_cut_zstd_save_of_any_size_gives_its_whole_blocks(void)
 {
     if (!needs("cbor zstd frame"))
         return;
-    enum { COUNT = 200000 };
-    ks_value *numbers = ks_value_new_array();
-    for (uint32_t i = 0; i < COUNT; i++)
-        ASSERT_OK(ks_array_append(&numbers, ks_value_new_i64(i * 2654435761u >> 12)));
     ks_slot *slot = slot_with("'codec': 'cbor', 'filters': ['zstd', 'frame']");
-    ks_span bytes = stored(slot, fixture_keep(numbers));
-    const ks_value *value =
-        ks_object_get(rescued(slot, (ks_span){bytes.data, bytes.size / 2}), "value");
-    CU_ASSERT(ks_value_count(value) > COUNT / 3);
-    CU_ASSERT(is_start_of(value, numbers, 1));
+    for (uint32_t count = 500; count <= 500000; count *= 10) {
+        ks_value *numbers = ks_value_new_array();
+        for (uint32_t i = 0; i < count; i++)
+            ASSERT_OK(ks_array_append(&numbers, ks_value_new_i64(i * 2654435761u >> 12)));
+        ks_span bytes = stored(slot, fixture_keep(numbers));
+        const ks_value *value =
+            ks_object_get(rescued(slot, (ks_span){bytes.data, bytes.size / 4 * 3}), "value");
+        CU_ASSERT(ks_value_count(value) > count / 3);
+        CU_ASSERT(is_start_of(value, numbers, 1));
+    }
 }
 
 static void a_codec_with_no_extension_takes_only_a_whole_payload(void)
@@ -471,7 +472,7 @@ int main(int argc, char **argv)
         TEST(a_damaged_header_costs_only_what_it_held),
         TEST(bytes_that_went_from_the_middle_are_no_cut),
         TEST(a_packed_array_is_whole_or_lost_and_its_zeros_hide_no_flip),
-        TEST(a_large_zstd_save_gives_its_whole_blocks),
+        TEST(a_cut_zstd_save_of_any_size_gives_its_whole_blocks),
         TEST(a_codec_with_no_extension_takes_only_a_whole_payload),
         TEST(a_cartridge_loses_a_stale_tail_and_is_no_use_when_cut),
         TEST(a_save_of_a_former_wiring_comes_out_in_the_present_one),

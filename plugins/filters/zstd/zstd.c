@@ -19,6 +19,8 @@ enum {
     /* The densest block there can be is 4 bytes that stand for 128 KiB. */
     MAX_RATIO = 32 * 1024,
     GUESSED_RATIO = 8,
+    BLOCKS = 8,
+    SMALLEST_BLOCK = 512,
     /* Room for the frames and skippable frames of another tool. */
     BOUND_MARGIN = 1024,
 };
@@ -53,12 +55,34 @@ static ks_status accept_result(size_t result, ks_buffer *into, ks_status failure
     return KS_OK;
 }
 
+/* At least ZSTD_compressBound(), whose size_t is too narrow for this on 32-bit platforms. */
+static uint64_t bound(void *self, uint64_t size)
+{
+    return size + size / 256 + BOUND_MARGIN;
+}
+
+/* Only whole blocks can be salvaged from a cut save, so a small one must not be a single block. */
+static size_t pack_in_blocks(ZSTD_CCtx *packer, ks_span plain, ZSTD_outBuffer *room)
+{
+    size_t block = plain.size / BLOCKS > SMALLEST_BLOCK ? plain.size / BLOCKS : SMALLEST_BLOCK;
+    ZSTD_inBuffer part = {plain.data};
+    while (block < ZSTD_BLOCKSIZE_MAX && plain.size - part.pos >= 2 * block) {
+        part.size += block;
+        size_t result = ZSTD_compressStream2(packer, room, &part, ZSTD_e_flush);
+        if (ZSTD_isError(result))
+            return result;
+    }
+    part.size = plain.size;
+    size_t result = ZSTD_compressStream2(packer, room, &part, ZSTD_e_end);
+    return ZSTD_isError(result) ? result : room->pos;
+}
+
 static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into, ks_error **err)
 {
     const struct settings *settings = self;
-    size_t capacity = ZSTD_compressBound(plain.size);
-    char *room = ks_buffer_reserve(into, capacity);
-    ZSTD_CCtx *packer = room ? ZSTD_createCCtx() : NULL;
+    size_t capacity = (size_t)bound(self, plain.size); /* So no call runs out of room. */
+    ZSTD_outBuffer room = {ks_buffer_reserve(into, capacity), capacity};
+    ZSTD_CCtx *packer = room.dst ? ZSTD_createCCtx() : NULL;
     if (!packer)
         return KS_NO_MEMORY;
 
@@ -66,7 +90,9 @@ static ks_status wrap(void *self, ks_call *call, ks_span plain, ks_buffer *into,
     if (!ZSTD_isError(result))
         result = ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
     if (!ZSTD_isError(result))
-        result = ZSTD_compress2(packer, room, capacity, plain.data, plain.size);
+        result = ZSTD_CCtx_setPledgedSrcSize(packer, plain.size);
+    if (!ZSTD_isError(result))
+        result = pack_in_blocks(packer, plain, &room);
     ZSTD_freeCCtx(packer);
     return accept_result(result, into, KS_UNSUPPORTED, err);
 }
@@ -186,12 +212,6 @@ static ks_status salvage_zstd(void *self, ks_call *call, ks_span wrapped, ks_sal
     if (status != KS_NO_MEMORY && start.size < wrapped.size)
         status = unpack_start(call, start, into, &used, &has_ended);
     return status == KS_OK ? salvage_cut_stream(salvage, "the zstd data", into->size, err) : status;
-}
-
-/* At least ZSTD_compressBound(), whose size_t is too narrow for this on 32-bit platforms. */
-static uint64_t bound(void *self, uint64_t size)
-{
-    return size + size / 256 + BOUND_MARGIN;
 }
 
 static ks_match recognise(ks_span bytes)
