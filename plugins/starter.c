@@ -5,26 +5,43 @@
  * Games that have no manifest get this one at every start. So whatever changes here, the saves that
  * an earlier text wrote must still load.
  */
+#include "portable/xxh64.h"
+
 #include <keepsake/pointer.h>
 #include <keepsake/starter.h>
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 64 };
+enum { LONGEST_NAME = 64, HASH_DIGITS = 8 };
 
-/* The name becomes a folder on every platform, so "Star Fall!" gives "star-fall". */
+/*
+ * The name becomes a folder on every platform, so "Star Fall!" gives "star-fall". Where that would
+ * drop letters, two games could get one folder, so a hash of the whole title stands for them.
+ */
 static void simplify(const char *title, char name[LONGEST_NAME + 1])
 {
     size_t length = 0;
-    for (; *title && length < LONGEST_NAME; title++) {
-        if (*title >= 'A' && *title <= 'Z')
-            name[length++] = (char)(*title - 'A' + 'a');
-        else if (strchr("abcdefghijklmnopqrstuvwxyz0123456789_", *title))
-            name[length++] = *title;
+    bool drops_letters = false;
+    for (const char *at = title; *at; at++) {
+        drops_letters |= (unsigned char)*at > 0x7f || length == LONGEST_NAME;
+        if (length == LONGEST_NAME)
+            break;
+        if (*at >= 'A' && *at <= 'Z')
+            name[length++] = (char)(*at - 'A' + 'a');
+        else if (strchr("abcdefghijklmnopqrstuvwxyz0123456789_", *at))
+            name[length++] = *at;
         else if (length && name[length - 1] != '-')
             name[length++] = '-';
     }
-    name[length - (length && name[length - 1] == '-')] = '\0';
+    if (drops_letters && length > LONGEST_NAME - HASH_DIGITS - 1)
+        length = LONGEST_NAME - HASH_DIGITS - 1;
+    length -= length && name[length - 1] == '-';
+    name[length] = '\0';
+    if (drops_letters)
+        snprintf(name + length, LONGEST_NAME + 1 - length, "%s-%08" PRIx32, length ? "" : "game",
+                 (uint32_t)xxh64(ks_span_of(title)));
 }
 
 static bool may_use(const ks_value *plugins, const char *kind, const char *name)
@@ -84,8 +101,7 @@ ks_status ks_starter_manifest(const char *title, const ks_value *plugins, ks_buf
     char game[LONGEST_NAME + 1];
     simplify(title ? title : "", game);
     if (!*game)
-        return ks_error_set(err, KS_MISUSE, NULL,
-                            "the game needs a name of Latin letters or digits");
+        return ks_error_set(err, KS_MISUSE, NULL, "the game needs a name with a letter or a digit");
     bool has_store = may_use(plugins, "backend", "posix") || may_use(plugins, "backend", "win32") ||
                      may_use(plugins, "backend", "indexeddb");
     if (!has_store || !may_use(plugins, "codec", "json"))

@@ -12,13 +12,12 @@ static ks_status compose(struct tool *tool, const ks_value *plugins)
     ks_buffer folder = {0};
     const char *title = tool->args[0];
     if (!title && os_absolute(".", &folder))
-        title = strrchr(folder.data, '/');
+        title = strrchr(folder.data, '/') + 1;
     ks_status status = ks_starter_manifest(title, plugins, &tool->file, &tool->err);
     ks_buffer_free(&folder);
     if (status == KS_MISUSE)
-        return ks_error_set(
-            &tool->err, status, NULL,
-            "the game needs a name of Latin letters or digits: `keepsake init GAME`");
+        return ks_error_set(&tool->err, status, NULL,
+                            "the game needs a name with a letter or a digit: `keepsake init GAME`");
     return status;
 }
 

@@ -51,10 +51,3 @@ ks_status ks_context_define(ks_context *context, const char *name, const char *t
     ks_value_release(value);
     return status;
 }
-
-ks_status ks_context_provide_function(ks_context *context, const char *name, ks_update_fn *function,
-                                      void *user, ks_error **err)
-{
-    ks_status status = host_add_function(&context->host, name, (struct function){function, user});
-    return error_return(err, status, NULL);
-}

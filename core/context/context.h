@@ -10,7 +10,8 @@ struct ks_context {
     struct host host;
     struct stores stores;
     struct queue queue;
-    shared_u32 holders; /* The handles that the game has not given up, and polls under way. */
+    shared_u32 holders;      /* The handles that the game has not given up, and polls under way. */
+    ks_context *next_parked; /* See lifetime.c. */
 };
 
 /* Begin a public call that may reach storage. End it with call_end(). */

@@ -92,11 +92,26 @@ static void end_on_writer(struct queue *queue)
     ks_context_close(context_of(queue), NULL);
 }
 
+/* In a browser, which has one thread, those that were released while another call was waiting. */
+static ks_context *parked;
+
+static ks_status end_parked(ks_error **err)
+{
+    ks_context *context = parked;
+    parked = context->next_parked;
+    return ks_context_close(context, err);
+}
+
 ks_status ks_context_release(ks_context *context, ks_error **err)
 {
     if (!context || shared_u32_decrement(&context->holders) > 0)
         return KS_OK;
     context->queue.is_abandoned = true;
+    if (platform.suspends && guard_storage(&context->host, NULL) != KS_OK) {
+        context->next_parked = parked;
+        parked = context;
+        return KS_OK;
+    }
     /* Any other call has a holder, so this is the writer, which cannot wait for itself. */
     if (call_is_under_way(&context->host) && queue_end_when_idle(&context->queue, end_on_writer))
         return KS_OK;
@@ -151,10 +166,12 @@ static ks_status deliver(ks_context *context, ks_slot *slot, const int32_t *time
                                   : results_poll(host, queue, slot, err);
     ks_error *failure = NULL;
     if (!slot)
-        slots_close_released(queue, &failure);
+        slots_close_released(queue, timeout_ms != NULL, &failure);
     if (status == KS_OK)
         status = error_share(err, failure);
     ks_error_free(failure);
+    while (parked && status == KS_OK)
+        status = end_parked(err);
     return let_go(context, status, err);
 }
 

@@ -183,9 +183,13 @@ ks_status scope_path(const struct scope *scope, const char *pattern, ks_value **
 
     ks_buffer anchored = {0};
     ks_status status;
-    if (!manifest->read)
+    if (manifest->user_folder && strstr(name, "://"))
+        status =
+            ks_error_format(err, KS_CONFIG, NULL,
+                            "only the engine understands \"%s\": start it with ${user_data}", name);
+    else if (!manifest->read)
         status = ks_buffer_format(&anchored, "%s%s", text_of(manifest->folder), name);
-    else if (manifest->user_folder && !strstr(name, "://"))
+    else if (manifest->user_folder)
         status = ks_buffer_format(&anchored, "%s/%s", text_of(manifest->user_folder), name);
     else
         status = ks_error_format(err, KS_CONFIG, NULL,

@@ -191,10 +191,11 @@ ks_status host_register(struct host *host, ks_value **table, const char *name,
     return status == KS_MISSING ? KS_OK : status;
 }
 
-ks_status host_add_function(struct host *host, const char *name, struct function function)
+ks_status host_add_function(struct host *host, const char *name, struct function function,
+                            bool owns_user)
 {
     struct kept_user *kept = NULL;
-    if (host_destroys(host, function.user) && !(kept = malloc(sizeof *kept)))
+    if (owns_user && host_destroys(host, function.user) && !(kept = malloc(sizeof *kept)))
         return KS_NO_MEMORY;
     ks_value *bytes = ks_value_new_bytes((ks_span){(const char *)&function, sizeof function});
     ks_status status = bytes ? host_register(host, &host->functions, name, bytes) : KS_NO_MEMORY;

@@ -43,8 +43,14 @@ static ks_status add_manifest_folders(struct loader *loader, const struct manife
 {
     if (text_of(folders)) {
         ks_value *path;
-        TRY(scope_path(&(struct scope){manifest}, text_of(folders), &path, err));
-        return list_append(&loader->folders, path);
+        /* From a pack it would start in the player's folder, which is no place to take code from.
+         */
+        TRY((manifest->read ? scope_text : scope_path)(&(struct scope){manifest}, text_of(folders),
+                                                       &path, err));
+        if (!manifest->read || path_is_absolute(text_of(path)))
+            return list_append(&loader->folders, path);
+        ks_value_release(path);
+        return ks_error_set(err, KS_CONFIG, NULL, "in a pack, this must be an absolute path");
     }
     for (size_t i = 0; i < ks_value_count(folders); i++)
         TRY(add_manifest_folders(loader, manifest, ks_value_at(folders, i), err));

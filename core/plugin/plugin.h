@@ -118,7 +118,8 @@ void host_free(struct host *host);
 ks_status host_register(struct host *host, ks_value **table, const char *name,
                         const ks_value *value);
 
-ks_status host_add_function(struct host *host, const char *name, struct function function);
+ks_status host_add_function(struct host *host, const char *name, struct function function,
+                            bool owns_user);
 
 /* Whether the game's destructor is owed a call for `user`; and making that call. */
 bool host_destroys(const struct host *host, const void *user);

@@ -6,6 +6,8 @@
 
 #include "platform/platform.h"
 
+enum { BRIEF_MS = 3 };
+
 struct errand {
     struct host *host;
     struct function function;
@@ -30,7 +32,8 @@ static ks_status hand_over(struct host *host, struct function function, ks_value
         return function.run(function.user, value, err);
 
     if (queue->ending) /* Only the writer sets it. */
-        return ks_error_set(err, KS_UNAVAILABLE, NULL, "the game is gone, and its functions too");
+        return ks_error_set(err, KS_CONFIG, NULL,
+                            "the game has released every handle, so cannot run it");
 
     struct errand errand = {host, function, value, err};
     monitor_enter(queue->lock);
@@ -62,6 +65,18 @@ bool errand_run(struct queue *queue)
     errand->is_done = true;
     monitor_wake_all(queue->lock);
     return true;
+}
+
+/* A migration may call a function for each of many items, which must not take a frame each. */
+void errands_run_briefly(struct queue *queue)
+{
+    if (!queue->errand)
+        return;
+    uint64_t deadline = clock_now() + BRIEF_MS, job = queue->running->number;
+    errand_run(queue);
+    while (queue->running && queue->running->number == job && clock_now() < deadline)
+        if (!errand_run(queue))
+            monitor_wait(queue->lock, deadline);
 }
 
 /* The writer may hold a save's lock while it waits for an errand, so never wait for that lock. */

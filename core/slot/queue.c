@@ -492,7 +492,7 @@ void queue_step(struct queue *queue)
 {
     monitor_enter(queue->lock);
     if (queue->writer)
-        errand_run(queue);
+        errands_run_briefly(queue);
     else if (has_jobs(queue))
         run_next(queue);
     monitor_leave(queue->lock);

@@ -113,6 +113,11 @@ static bool has_unsaved_value(const struct state *state)
     return state->unsaved.value && ks_error_status(state->unsaved.cause) != KS_UNSYNCED;
 }
 
+static bool has_something_to_pin(const ks_slot *slot)
+{
+    return has_unsaved_value(&slot->current) || slot->current.lost.exists;
+}
+
 /* A value that could never be stored must not keep lost bytes from being pinned. */
 static ks_status propose_pins(struct request *request, struct write *write, ks_error **err)
 {
@@ -139,7 +144,7 @@ static void close_slot(ks_slot *slot, ks_error **failure)
 {
     if (!*failure)
         error_share(failure, slot->current.unsaved.cause);
-    if (has_unsaved_value(&slot->current) || slot->current.lost.exists)
+    if (has_something_to_pin(slot))
         request_replace(slot, propose_pins, NULL, *failure ? NULL : failure);
 
     monitor_enter(slot->queue->lock);
@@ -182,7 +187,7 @@ void slot_release(ks_slot *slot)
     monitor_leave(slot->queue->lock);
 }
 
-void slots_close_released(struct queue *queue, ks_error **failure)
+void slots_close_released(struct queue *queue, bool may_wait, ks_error **failure)
 {
     struct link idle;
     list_init(&idle);
@@ -191,7 +196,7 @@ void slots_close_released(struct queue *queue, ks_error **failure)
          queue->released_slots && link != &queue->slots; link = next) {
         const ks_slot *slot = OWNER_OF(link, ks_slot, in_queue);
         next = link->next;
-        if (slot->is_released && !slot->pending) {
+        if (slot->is_released && !slot->pending && (may_wait || !has_something_to_pin(slot))) {
             list_remove(link);
             list_add(&idle, link);
         }

@@ -86,8 +86,11 @@ ks_status slot_close(ks_slot *slot, ks_error **err);
 /* Leave it to slots_close_released(). Any thread may, while another polls. */
 void slot_release(ks_slot *slot);
 
-/* Close those with nothing left to deliver. `*failure` keeps the first thing that went wrong. */
-void slots_close_released(struct queue *queue, ks_error **failure);
+/*
+ * Close those with nothing left to deliver, and unless `may_wait`, nothing to pin. `*failure` keeps
+ * the first thing that went wrong.
+ */
+void slots_close_released(struct queue *queue, bool may_wait, ks_error **failure);
 
 /* Close every slot of a context. */
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err);
@@ -368,8 +371,9 @@ void queue_release_replaced(ks_slot *slot);
 void errands_begin(struct host *host, struct queue *queue);
 void errands_become_writer(const struct queue *queue);
 
-/* With the lock held, which it lets go of while it works. False if there was no errand. */
+/* Both need the lock held, and let go of it while they work. False if there was no errand. */
 bool errand_run(struct queue *queue);
+void errands_run_briefly(struct queue *queue);
 
 /* guard_storage() for a call that will take locks in storage itself. */
 ks_status guard_direct_call(struct host *host, struct queue *queue, ks_error **err);

@@ -17,8 +17,9 @@ enum {
     KS_CONTEXT_UNTRUSTED = 1 << 1,
     /**
      * Never run a function of ks_context_provide_function() on the writer's thread, which no script
-     * may enter. The writer waits, and the game's next poll, flush, close or direct call runs it.
-     * While there are such functions, a direct call first waits for all the queued work.
+     * may enter. The writer waits, and the game's next poll, flush, close, last release or direct
+     * call runs it, on that call's thread. While there are such functions, a direct call first
+     * waits for all the queued work.
      * @since 1.1
      */
     KS_CONTEXT_GAME_THREAD = 1 << 2,
@@ -44,7 +45,8 @@ typedef ks_status ks_read_fn(void *user, const char *path, ks_buffer *into, ks_e
  * - for ks_slot_set_check(), even if it fails, when the check is replaced or the slot ends;
  * - for ks_context_provide_function() and `read_user`, when the context ends.
  *
- * It may release handles, and must not otherwise use their context.
+ * It is not called for what a library of ks_context_load_functions() registers. It may release
+ * handles, and must not otherwise use their context.
  *
  * @threads The one that polls, flushes, closes, sets a check, or releases the last handle.
  */
@@ -103,7 +105,8 @@ KS_API ks_status ks_context_close(ks_context *context, ks_error **err);
  * go on working. It ends when it has been released, and each of them released or closed.
  *
  * The call that ends it waits for every queued save, and pins any unsaved value. Results that were
- * never delivered are dropped: no callback runs for them but the ks_destroy_fn.
+ * never delivered are dropped: no callback runs for them but the ks_destroy_fn. Checks and provided
+ * functions that the work needs may run on this thread.
  *
  * @return KS_OK, unless this ends the context: then as ks_context_close().
  * @threads Any, while its slots are in use too, and inside a callback. No call that was given

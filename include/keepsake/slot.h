@@ -83,8 +83,9 @@ KS_API ks_status ks_slot_close(ks_slot *slot, ks_error **err);
 
 /**
  * Give up @p slot, which may be NULL, in place of closing it: for a garbage collector. Its requests
- * go on. The context's polls and flushes deliver their results, then close the slot, and return any
- * failure of that. Do not mix this with ks_context_close(), which frees slots whoever holds them.
+ * go on. The context's polls and flushes deliver their results, and then close the slot. One that
+ * has a value to pin is left to a flush, which returns why. Do not mix this with
+ * ks_context_close(), which frees slots whoever holds them.
  *
  * @return KS_OK at once, unless this ends a context that was released: see ks_context_release().
  * @threads Any, while its context is in use too, and inside a callback. No call that was given

@@ -183,8 +183,9 @@ static void a_save_that_fails_after_its_release_is_pinned_and_reported(void)
     ASSERT_OK(ks_context_save(context, "a", fixture_json("{'n': 1}"), NULL, NULL, &failure));
     ASSERT_FAILS(ks_slot_commit(polled, fixture_json("{'n': 2}"), &failure), KS_CONFLICT, "");
     ASSERT_OK(ks_slot_release(polled, &failure));
-    ASSERT_FAILS(ks_context_poll(context, &failure), KS_CONFLICT, "\"a\"");
-    ASSERT_OK(ks_context_poll(context, &failure));
+    ASSERT_OK(ks_context_poll(context, &failure)); /* It may not wait for storage. */
+    ASSERT_FAILS(ks_context_flush(context, KS_WAIT_FOREVER, &failure), KS_CONFLICT, "\"a\"");
+    ASSERT_OK(ks_context_flush(context, KS_WAIT_FOREVER, &failure));
     assert_pinned("{'n': 2}");
 
     ASSERT_OK(ks_slot_commit_async(last, fixture_json("{'n': 3}"), done, &objects[0], &failure));

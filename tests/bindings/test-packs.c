@@ -175,6 +175,15 @@ static void saves_never_go_to_a_path_that_only_the_engine_understands(void)
     ASSERT_FAILS(ks_slot_open(context, "a", NULL, &slot, &failure), KS_CONFIG, "${user_data}");
     ASSERT_OK(ks_context_close(context, &failure));
 
+    ks_context_options as_text = {
+        .size = sizeof as_text,
+        .user_folder = options.user_folder,
+        .manifest_text = fixture_quote("{'stores': {'s': {'plugin': 'file', 'root': 'user://s'}},"
+                                       " 'slots': {'a': {'store': 's', 'codec': 'json'}}}")};
+    ASSERT_OK(ks_context_open(NULL, &as_text, &context, &failure));
+    ASSERT_FAILS(ks_slot_open(context, "a", NULL, &slot, &failure), KS_CONFIG, "${user_data}");
+    ASSERT_OK(ks_context_close(context, &failure));
+
     options.user_folder = NULL;
     add_manifest("k.json", "saves", "shape.json");
     ASSERT_OK(ks_context_open("k.json", &options, &context, &failure));
@@ -239,6 +248,27 @@ static void the_starter_keeps_its_wiring(void)
         "  {'disk': {'plugin': 'indexeddb', 'database': '${game}'}}}}}");
 }
 
+static const char *folder_for(const char *title)
+{
+    ks_buffer text = {0};
+    ks_value *manifest;
+    ASSERT_OK(ks_starter_manifest(title, NULL, &text, &failure));
+    ASSERT_OK(ks_json_read(ks_buffer_span(&text), NULL, &manifest, NULL, &failure));
+    ks_buffer_free(&text);
+    return ks_value_get_text(fixture_keep(manifest), "/game", "");
+}
+
+static void titles_that_differ_only_in_what_a_folder_drops_stay_apart(void)
+{
+    ASSERT_TEXT(folder_for("Ведьма 2"), "2-9bd9ce02");
+    ASSERT_TEXT(folder_for("勇者 2"), "2-631afd6f");
+    ASSERT_TEXT(folder_for("勇者"), "game-6cc94270");
+    ASSERT_TEXT(folder_for(scratch_format("%064d", 0)), scratch_format("%064d", 0));
+    const char *first = folder_for(scratch_format("%065d", 1));
+    CU_ASSERT_EQUAL(strlen(first), 64);
+    CU_ASSERT_STRING_NOT_EQUAL(first, folder_for(scratch_format("%065d", 2)));
+}
+
 static void the_starter_does_without_plugins_only_when_asked(void)
 {
     ks_buffer text = {0};
@@ -263,6 +293,7 @@ int main(int argc, char **argv)
         TEST(saves_never_go_to_a_path_that_only_the_engine_understands),
         TEST(the_starter_saves_any_slot_in_the_engines_folder),
         TEST(the_starter_keeps_its_wiring),
+        TEST(titles_that_differ_only_in_what_a_folder_drops_stay_apart),
         TEST(the_starter_does_without_plugins_only_when_asked),
     };
     return SUITE_RUN("packs", tests);

@@ -1,4 +1,4 @@
-/* KS_CONTEXT_GAME_THREAD: a script's migration never runs on the writer's thread. */
+/* A game in a scripting language. Above all, its migrations never run on the writer's thread. */
 #include "support/fixture.h"
 
 #include <pthread.h>
@@ -122,6 +122,39 @@ static void the_last_release_runs_it(void)
     ASSERT_JSON(fixture_json(scratch_read("old.json").data), "{'$version': 2, 'gold': 21}");
 }
 
+static void count(void *user)
+{
+    calls++;
+}
+
+static ks_status read_pack(void *user, const char *path, ks_buffer *into, ks_error **err)
+{
+    return ks_buffer_format(into, "%s", fixture_quote("{'plugin_path': 'mods', 'slots': {}}"));
+}
+
+static void native_code_is_kept_apart_from_the_scripts_and_the_players_files(void)
+{
+    if (!needs("rules"))
+        return;
+    calls = 0;
+    ks_context_options options = {.size = sizeof options, .destroy = count};
+    ASSERT_OK(ks_context_open(NULL, &options, &context, &failure));
+    ks_status status =
+        ks_context_load_functions(context, TOP_BUILDDIR "/tests/repair/.libs/functions.so", NULL);
+    ASSERT_OK(ks_context_close(context, &failure));
+    if (status == KS_UNSUPPORTED) {
+        suite_skip("a static build loads no libraries");
+        return;
+    }
+    CU_ASSERT_EQUAL(status, KS_OK);
+    CU_ASSERT_EQUAL(calls, 0);
+
+    options.read = read_pack;
+    options.user_folder = scratch_path("user");
+    ASSERT_FAILS(ks_context_open("k.json", &options, &context, &failure), KS_CONFIG,
+                 "/plugin_path: in a pack");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -130,6 +163,7 @@ int main(int argc, char **argv)
         TEST(its_failure_reaches_a_flush_and_protects_the_save),
         TEST(a_direct_call_does_not_wait_for_the_lock_of_a_waiting_writer),
         TEST(the_last_release_runs_it),
+        TEST(native_code_is_kept_apart_from_the_scripts_and_the_players_files),
     };
     return SUITE_RUN("scripts", tests);
 }

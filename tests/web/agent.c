@@ -74,6 +74,32 @@ static ks_status add_one(void *user, ks_value **value, ks_error **error)
     return ks_value_set_i64(value, "/n", ks_value_get_i64(*value, "/n", 0) + 1, error);
 }
 
+struct garbage {
+    ks_context *context;
+    ks_slot *slot;
+};
+
+static ks_status finalize(void *user, ks_value **value, ks_error **error)
+{
+    const struct garbage *garbage = user;
+    ks_context_release(garbage->context, NULL);
+    return ks_slot_release(garbage->slot, error);
+}
+
+/* A second context queues a save, and is collected during a call on the first. */
+static ks_status collect_during_update(ks_slot *slot, const ks_value *request)
+{
+    struct garbage garbage;
+    ks_context_options options = {sizeof options, .manifest_text = text_in(request, "/text")};
+    ks_status status = ks_context_open(NULL, &options, &garbage.context, &err);
+    if (status == KS_OK)
+        status = ks_slot_open(garbage.context, "other-1", NULL, &garbage.slot, &err);
+    if (status == KS_OK)
+        status =
+            ks_slot_commit_async(garbage.slot, ks_object_get(request, "value"), NULL, NULL, &err);
+    return status == KS_OK ? ks_slot_update(slot, finalize, &garbage, &err) : status;
+}
+
 static ks_status commit_pair(ks_slot *first, const ks_value *request)
 {
     ks_slot *pair[] = {first, NULL};
@@ -101,6 +127,8 @@ static ks_status use_slot(ks_slot *slot, const char *verb, const ks_value *reque
         return ks_slot_update(slot, add_one, NULL, &err);
     if (strcmp(verb, "add_one_later") == 0)
         return ks_slot_update_async(slot, add_one, note_result, NULL, &err);
+    if (strcmp(verb, "collect") == 0)
+        return collect_during_update(slot, request);
     if (strcmp(verb, "poll") == 0)
         return ks_slot_poll(slot, &err);
     if (strcmp(verb, "batch") == 0)

@@ -36,6 +36,13 @@ class Both:
     def test_it_keeps_the_backend_contract(self):
         self.check_contract(self.store)
 
+    def test_a_context_that_is_collected_during_anothers_call_still_saves(self):
+        game = manifest(self.store)
+        tab = self.game(game)
+        self.expect(tab.ask("collect", text=json.dumps(game), value={"n": 7}), "ok")
+        self.expect(tab.ask("poll"), "ok")
+        self.expect(tab.ask("load", "other-1"), "ok", value={"n": 7})
+
     def test_any_bytes_survive_a_reload(self):
         game = manifest(self.store, codec="raw")
         tab = self.game(game)
