@@ -1,6 +1,6 @@
 # Keepsake inside a game's CMake build: see docs/embedding.md. The project's own build is autotools,
 # and this reads its lists of sources.
-cmake_minimum_required(VERSION 3.18...3.25)
+cmake_minimum_required(VERSION 3.21...3.25)
 
 file(STRINGS configure.ac version REGEX "^AC_INIT")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
@@ -18,6 +18,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # The game's settings reach this folder too, and these would break the build or change its numbers.
 set(CMAKE_UNITY_BUILD OFF)
+set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
 if(MSVC)
   add_compile_options(/w /fp:precise)
 else()

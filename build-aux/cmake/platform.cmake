@@ -3,6 +3,7 @@ include(CheckCSourceCompiles)
 include(CheckFunctionExists)
 
 set(CMAKE_REQUIRED_QUIET ON)
+set(CMAKE_REQUIRED_FLAGS -w) # The game may have made warnings errors.
 set(platform_links "")
 if(EMSCRIPTEN)
   set(platform WEB)

@@ -9,6 +9,12 @@ function(keepsake_take)
   target_sources(${target} PRIVATE ${files})
 endfunction()
 
+# keepsake_rename(NAME...): give a prefix to inner names that a game might have too.
+function(keepsake_rename)
+  list(TRANSFORM ARGN REPLACE ".+" "\\0=keepsake_\\0")
+  target_compile_definitions(${target} PRIVATE ${ARGN})
+endfunction()
+
 keepsake_describe(JANSSON NAME jansson HEADER jansson.h LINK jansson PACKAGE libjansson-dev
   PROBE "!json_object_getn(0, 0, 0)"
   VERSION 2.14 URL https://github.com/akheron/jansson/archive/v2.14.tar.gz
@@ -78,6 +84,9 @@ function(keepsake_recipe_SODIUM)
   target_include_directories(${target} PUBLIC "${source}/include" "${source}/include/sodium"
     PRIVATE "${generated}/sodium")
   target_compile_definitions(${target} PUBLIC SODIUM_STATIC PRIVATE CONFIGURED=1 _GNU_SOURCE)
+  keepsake_rename(alloc_region decode_string encode_string fill_first_blocks fill_memory_blocks
+    fill_segment_ref finalize free_instance free_region initial_hash initialize validate_inputs
+    PBKDF2_SHA256)
   if(platform STREQUAL "POSIX")
     target_compile_definitions(${target} PRIVATE HAVE_PTHREAD=1)
   elseif(platform STREQUAL "WINDOWS")
@@ -98,6 +107,7 @@ function(keepsake_recipe_ZSTD)
   target_include_directories(${target} PUBLIC "${source}/lib")
   target_compile_definitions(${target} PUBLIC ZSTDLIB_VISIBLE= ZSTDERRORLIB_VISIBLE=
     PRIVATE ZSTD_DISABLE_ASM ZSTD_TRACE=0)
+  keepsake_rename(g_debuglevel)
 endfunction()
 
 keepsake_describe(ZLIB NAME zlib HEADER zlib.h LINK z PACKAGE zlib1g-dev
@@ -112,6 +122,7 @@ function(keepsake_recipe_ZLIB)
   target_include_directories(${target} PUBLIC "${source}")
   # Its own way to stay clear of another copy, which many games have for their images.
   target_compile_definitions(${target} PUBLIC Z_PREFIX)
+  keepsake_rename(z_errmsg)
 endfunction()
 
 # configure.ac says why only some versions will do.

@@ -171,6 +171,7 @@ test_every_archive_has_the_licences_of_what_is_inside() {
         [[ $(global_names "$platform/lib/libkeepsake.a") != *backend_lmdb* ]] ||
             grep -q OpenLDAP "$platform/licences/lmdb.txt" || fail "$platform lacks that of lmdb"
     done
+    grep -qi copyright "$sdk"/web/licences/{emscripten,musl}.txt || fail "the inspector's are missing"
 }
 
 run_tests archives

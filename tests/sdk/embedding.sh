@@ -96,6 +96,13 @@ test_a_download_that_is_not_the_pinned_release() {
     refused 'is not the pinned release'
 }
 
+test_a_setting_that_names_nothing() {
+    refused 'there is no such folder' -DKEEPSAKE_SOURCES="$PWD/absent"
+    mkdir -p empty/jansson
+    refused "$PWD/empty/jansson does not hold its source" -DKEEPSAKE_SOURCES="$PWD/empty"
+    refused 'is jansonn, and there is no such target' -DKEEPSAKE_JANSSON_TARGET=jansonn
+}
+
 test_a_library_with_no_pinned_release() {
     refused "Keepsake's postgres backend needs libpq, which was not found" \
         -DKEEPSAKE_PLUGINS=postgres -DKEEPSAKE_SOURCES="$sources"

@@ -1,8 +1,11 @@
 # A stranger's project. It gets Keepsake from a git URL, from a folder, or from an unpacked SDK.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 project(delve C)
 
 if(FROM_URL)
+  # Many games have a header of the same name as one of a library's.
+  file(WRITE ${CMAKE_BINARY_DIR}/own/core.h "#error This is the game's header\n")
+  include_directories(${CMAKE_BINARY_DIR}/own)
   include(FetchContent)
   FetchContent_Declare(Keepsake GIT_REPOSITORY ${FROM_URL} GIT_TAG ${FROM_TAG})
   FetchContent_MakeAvailable(Keepsake)
@@ -20,6 +23,12 @@ endif()
 
 add_executable(delve ${TUTORIAL}/delve.c own-names.c)
 target_link_libraries(delve PRIVATE Keepsake::keepsake)
+if(FROM_URL AND NOT KEEPSAKE_SYSTEM_LIBRARIES)
+  add_library(engine STATIC own-names.c)
+  target_link_libraries(engine PRIVATE Keepsake::keepsake)
+  install(TARGETS engine keepsake-static EXPORT engine)
+  install(EXPORT engine DESTINATION lib/cmake)
+endif()
 if(EMSCRIPTEN)
   target_link_options(delve PRIVATE -sALLOW_MEMORY_GROWTH -sFORCE_FILESYSTEM)
 endif()

@@ -1,4 +1,4 @@
-/* A game's own functions, with names that the core and jansson also use. Neither may call them. */
+/* A game's own functions, with names that the core and its libraries also use, and must not call. */
 #include <stdlib.h>
 
 #define OWN(name)                                                                                  \
@@ -9,5 +9,7 @@
     }
 
 OWN(call_begin)
+OWN(initialize)
 OWN(json_delete)
 OWN(json_loadb)
+OWN(z_errmsg)
