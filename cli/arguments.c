@@ -26,7 +26,7 @@ static const struct {
     [FLAG_MEND] = {"--mend", .commands = {"set", "unset"}},
     [FLAG_UNSET] = {"--unset", .value = "POINTER", .commands = {"set", "salvage"}},
     [FLAG_PURGE] = {"--purge", .commands = {"history"}},
-    [FLAG_STORED] = {"--stored", .commands = {"import", "export"}},
+    [FLAG_STORED] = {"--stored", .commands = {"import", "export", "check"}},
     [FLAG_STORES] = {"--stores", .commands = {"copy"}},
     [FLAG_BARE] = {"--bare", .commands = {"export"}},
     [FLAG_REMOVED] = {"--removed", .commands = {"list"}},
@@ -87,10 +87,10 @@ static ks_status read_definition(struct tool *tool, const char *path, ks_value *
 static ks_status define(struct tool *tool, enum flag flag, const char *definition)
 {
     const char *equals = strchr(definition, '=');
-    if (!equals || equals == definition)
-        return ks_error_format(&tool->err, KS_MISUSE, NULL, "%s takes %s, not \"%s\"",
+    if (!equals || equals == definition) /* It may be a key, so it is not repeated. */
+        return ks_error_format(&tool->err, KS_MISUSE, NULL, "%s takes %s",
                                flag == FLAG_DEFINE ? flags[flag].brief : flags[flag].name,
-                               flags[flag].value, definition);
+                               flags[flag].value);
     if (!tool->defines && !(tool->defines = ks_value_new_object()))
         return KS_NO_MEMORY;
     ks_value *value = flag == FLAG_DEFINE ? ks_value_new_text(equals + 1) : NULL;
@@ -133,6 +133,7 @@ static ks_status take_flag(struct tool *tool, char ***word)
         tool->flags[flag] = value;
         return gather(tool, flag, value);
     }
+    (**word)[strcspn(**word, "=")] = '\0'; /* Its value may be a key. */
     return unknown_word(tool, "flag", **word, names);
 }
 

@@ -120,12 +120,13 @@ const struct command commands[] = {
      "With no SLOT, it takes every save. The old bytes are pinned in history.\n"
      "\n"
      "  --dry-run  show each change, and write nothing\n"},
-    {"check", "[--strict] [SLOT FILE...]", 0, SIZE_MAX, run_check, print_check,
+    {"check", "[--strict] [--stored] [SLOT FILE...]", 0, SIZE_MAX, run_check, print_check,
      "validate the manifest, and old saves",
      "It checks the manifest, its plugins and their migrations, and loads each FILE as\n"
      "SLOT would. A FILE is as stored or as exported. Nothing is changed.\n"
      "\n"
-     "  --strict  also fail on a warning, or if anything is pruned\n"},
+     "  --strict  also fail on a warning, or if anything is pruned\n"
+     "  --stored  fail on a FILE that loads only as an export\n"},
     {"init", "[GAME]", 0, 1, run_init, print_init, "write a starter manifest",
      "GAME names the folder of the player's saves, and defaults to this folder's name.\n"
      "An existing manifest is never replaced.\n"},

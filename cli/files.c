@@ -138,7 +138,7 @@ ks_status decode_file(struct tool *tool, const char *path, ks_slot *slot, ks_val
     if (status != KS_OK)
         return status;
     status = ks_slot_decode(slot, ks_buffer_span(&tool->file), KS_AS_STORED, document, &tool->err);
-    if (status == KS_FOREIGN)
+    if (status == KS_FOREIGN && !tool->flags[FLAG_STORED])
         status = decode_unfiltered(tool, slot, document);
     report_warnings(tool, path, ks_object_get(*document, "warnings"));
     return blame(tool, path, status);

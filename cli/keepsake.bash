@@ -29,7 +29,7 @@ _keepsake_offer_flags() {
     export) _keepsake_offer --stored --bare ;;
     copy) _keepsake_offer --stores ;;
     migrate | merge) _keepsake_offer --dry-run ;;
-    check) _keepsake_offer --strict ;;
+    check) _keepsake_offer --strict --stored ;;
     test-plugin) _keepsake_offer --timeout ;;
     esac
 }

@@ -63,6 +63,18 @@ static void find_whole_part(ks_span text, struct whole_part *whole)
     }
 }
 
+/* A cut leaves at most a comma, a key, a colon and part of a value, and no string spans lines. */
+static bool is_left_by_a_cut(ks_span rest)
+{
+    enum { MOST_TOKENS = 4 };
+    size_t count = 0;
+    for (ks_span token = {0}; (token = skeleton_next_token(rest, token)).size;)
+        if (!skeleton_is_comment(token) &&
+            (++count > MOST_TOKENS || memchr(token.data, '\n', token.size)))
+            return false;
+    return true;
+}
+
 ks_status ks_json_salvage(ks_span text, ks_buffer *into, size_t *kept, size_t *open, ks_error **err)
 {
     const char *zero = text.size ? memchr(text.data, '\0', text.size) : NULL;
@@ -76,6 +88,9 @@ ks_status ks_json_salvage(ks_span text, ks_buffer *into, size_t *kept, size_t *o
     if (!whole.size)
         return ks_error_set(err, KS_DAMAGED, NULL,
                             "the text does not begin as a JSON array or object");
+
+    if (whole.depth && !is_left_by_a_cut((ks_span){text.data + *kept, size - *kept}))
+        return ks_error_set(err, KS_DAMAGED, NULL, "the text has a mistake before its end");
 
     if (!ks_buffer_reserve(into, *kept + whole.depth))
         return error_no_memory(err);

@@ -234,7 +234,7 @@ static ks_status give_up_innermost(struct rescue *rescue, const char *why)
     ks_value *pointers = pointers_to_last(rescue->value, rescue->open);
     ks_status status = pointers ? KS_OK : KS_NO_MEMORY;
     if (status == KS_OK && why)
-        status = list_format(&rescue->lost, "what was left of %s is dropped, since %s",
+        status = list_format(&rescue->lost, "what was left of %s is dropped, since with it: %s",
                              text_of(last_of(pointers)), why);
     ks_value_release(pointers);
     return status == KS_OK ? remove_innermost(&rescue->value, rescue->open--) : status;
@@ -338,10 +338,14 @@ static ks_status try_values(struct rescue *rescue, const ks_span *as_they_are, k
         call->stages = decoded.stages;
         call->stage_count = decoded.stage_count;
 
-        status = give_up_innermost(rescue, "the save is invalid with it");
-        error_clear(err);
+        status = give_up_innermost(rescue, ks_error_message(*err));
         if (status == KS_OK)
-            status = drop_empty(rescue, err);
+            status = drop_empty(rescue, NULL);
+        if (status == KS_DAMAGED) {
+            status = KS_INVALID; /* Nothing is left, and the last refusal says why. */
+            break;
+        }
+        error_clear(err);
         if (status == KS_OK)
             status = try_value(rescue, NULL, rescued, report, err);
     }

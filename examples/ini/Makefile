@@ -25,6 +25,8 @@ check: codec-ini.so
 	$(TOOL) get settings 2>&1 | grep 'line 1 .*UTF-16'
 	printf '[a]\nb=caf\351\n' >check/settings.ini
 	$(TOOL) get settings 2>&1 | grep 'line 2 is not UTF-8'
+	printf '[a] b=1\n' >check/settings.ini
+	$(TOOL) get settings 2>&1 | grep 'line 1 has text after'
 	rm -r check
 
 install: codec-ini.so

@@ -64,6 +64,13 @@ static const char *fault_in(ks_span line, size_t room)
     return line.size + 2 > room ? "is too long" : NULL;
 }
 
+/* inih would skip it, and the next write would drop it. */
+static bool has_more_than_a_section(const char *line)
+{
+    const char *end = strchr(line, ']');
+    return end && !strchr(";#", end[1 + strspn(end + 1, " \t")]);
+}
+
 /* Hand inih one whole line at a time, without the indent that it would take for a continuation. */
 static char *read_line(char *into, int room, void *user)
 {
@@ -82,6 +89,8 @@ static char *read_line(char *into, int room, void *user)
     /* inih reports only keys, so a section with none would be lost. */
     if (*into == '[' && strcspn(into + 1, "]") > LONGEST_SECTION)
         refuse(parser, "has too long a section name");
+    else if (*into == '[' && has_more_than_a_section(into))
+        refuse(parser, "has text after its [section]");
     else if (*into == '[')
         add(parser, "", (ks_span){into + 1, strcspn(into + 1, "]")}, ks_value_new_object());
     return into;

@@ -105,7 +105,7 @@ KS_API ks_status ks_json_read_limited(ks_span text, const ks_json_style *style, 
  *
  * @param kept Receives how many bytes of @p text were used.
  * @param open Receives how many brackets were added.
- * @return KS_DAMAGED if @p text does not begin with a bracket.
+ * @return KS_DAMAGED if @p text does not begin with a bracket, or goes on past a mistake.
  * @threads One call at a time per buffer.
  * @since 1.1
  */

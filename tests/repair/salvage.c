@@ -13,7 +13,7 @@
     "'AAEC'},"                                                                                     \
     " 'quests': {'well': {'step': 70000, 'note': null}}, 'tiles': [7,8,9,1,2,3,4,5,6,7,8,9,10]}"
 #define META                                                                                       \
-    "{'time': 1700000000000, 'summary': {'title': 'Well', 'thumbnail': {'$bytes': 'AAECAwQF'}}}"
+    "{'time': 1700000000000, 'summary': {'title': 'W}ll', 'thumbnail': {'$bytes': 'AAECAwQF'}}}"
 #define THIRD_VERSION                                                                              \
     "'schema': {'plugin': 'rules', 'version': 3, 'unversioned': 1, 'migrations': ["                \
     "  {'to': 2, 'do': [{'convert': '/gold', 'multiply': 10}]}, {'to': 3, 'do': []}]}"
@@ -280,6 +280,20 @@ static void a_cut_is_described(void)
     ASSERT_FAILS(refusal(slot, text("{'a': 1,\n 'b' 2, 'c': 3}")), KS_DAMAGED, "line 2");
 }
 
+static void a_slip_in_an_editor_does_not_pass_for_a_cut_or_a_tail(void)
+{
+    ks_slot *slot = slot_with("'codec': 'json'");
+    ASSERT_FAILS(refusal(slot, text("{'gold': 5,\n'name': 'Ada,\n'hp': 3}")), KS_DAMAGED, "line 2");
+    ASSERT_FAILS(refusal(slot, text("{'gold':5,'name':'Ada,'hp':3,'xp':9}")), KS_DAMAGED, "line 1");
+    CU_ASSERT(says(rescued(slot, text("{'p': {'hp': 1, 'bag': [1]}")), "bracket is missing"));
+    CU_ASSERT(says(rescued(slot, (ks_span){"[1, 2, \0\0\0 4]", 13}), "text after them"));
+
+    ks_span stray = text("{'p': {'hp': 1}}, 'gold': 50, '$version': 3}");
+    CU_ASSERT(says(rescued(slot, stray), "bracket too many"));
+    slot = slot_with("'codec': 'json', " THIRD_VERSION);
+    ASSERT_FAILS(refusal(slot, stray), KS_INVALID, "supply it at /$version");
+}
+
 static void a_sound_file_is_given_back_as_it_is(void)
 {
     ks_slot *slot = slot_with("'codec': 'json'");
@@ -298,7 +312,8 @@ static void an_invalid_remnant_is_dropped_and_defaults_are_listed(void)
         " 'default': {'name': 'x'}");
     const ks_value *report = rescued(slot, text("{'bag': [{'id': 1, 'n': 1}, {'id': 2, 'n"));
     ASSERT_JSON(ks_object_get(report, "value"), "{'bag': [{'id': 1, 'n': 1}], 'name': 'x'}");
-    CU_ASSERT(says(report, "what was left of /bag/1 is dropped"));
+    CU_ASSERT(says(report, "what was left of /bag/1 is dropped, since with it: slot"));
+    ASSERT_FAILS(refusal(slot, text("{'bag': [{'id': 1}, {'id': 2, 'n")), KS_INVALID, "/bag/0");
     ASSERT_JSON(ks_object_get(report, "changes"), "[{'change': 'add', 'at': '/name', 'to': 'x'}]");
 }
 
@@ -333,7 +348,7 @@ static void a_header_that_is_sound_keeps_the_version_and_summary_but_not_the_anc
     ks_span bytes = stored(slot, fixture_json("{'gold': 50, 'name': 'Ada'}"));
     const ks_value *report = rescued(slot, (ks_span){bytes.data, bytes.size - 22});
     ASSERT_JSON(ks_object_get(report, "value"), "{'gold': 50, '$version': 3}");
-    ASSERT_JSON(ks_value_get(report, "/meta/summary/title"), "'Well'");
+    ASSERT_JSON(ks_value_get(report, "/meta/summary/title"), "'W}ll'");
     ASSERT_JSON(ks_value_get(report, "/meta/time"), "1700000000000");
     CU_ASSERT_EQUAL(ks_lineage_compare(ks_object_get(report, "meta"),
                                        ks_object_get(rescued(slot, bytes), "meta")),
@@ -355,12 +370,14 @@ static void a_damaged_header_costs_only_what_it_held(void)
         CU_ASSERT_EQUAL(ks_value_get(report, "/meta/summary") != NULL, at < FRAME_FIXED);
         CU_ASSERT(says(report, at < FRAME_FIXED ? "restored exactly" : "thumbnail"));
     }
+    ks_span overwritten = {memset(copy_of(bytes, 0), 'x', FRAME_FIXED), bytes.size};
     /* A checksum that begins like more JSON hides where the header ends. */
     bool hides_end = is_among(bytes.data[header_end], ",]}");
+    CU_ASSERT(rescues_truly(slot, overwritten, fixture_json(SAVE)) || hides_end);
     for (size_t zeroed = 1; zeroed <= bytes.size; zeroed++) {
         char *copy = memset(copy_of(bytes, 0), 0, zeroed);
         bool is_rescued = rescues_truly(slot, (ks_span){copy, bytes.size}, fixture_json(SAVE));
-        CU_ASSERT(is_rescued || zeroed >= header_end || hides_end);
+        CU_ASSERT(is_rescued || zeroed >= header_end || hides_end || bytes.data[zeroed] == '}');
     }
 }
 
@@ -465,6 +482,7 @@ int main(int argc, char **argv)
         TEST(a_seal_that_fails_gives_nothing),
         TEST(a_sealed_slot_takes_no_plain_file_and_no_other_key),
         TEST(a_cut_is_described),
+        TEST(a_slip_in_an_editor_does_not_pass_for_a_cut_or_a_tail),
         TEST(a_sound_file_is_given_back_as_it_is),
         TEST(an_invalid_remnant_is_dropped_and_defaults_are_listed),
         TEST(a_version_that_was_cut_off_is_never_guessed),

@@ -26,6 +26,17 @@ wrote out' salvage save saves/save.json out
     gives 900 get save /gold
 }
 
+test_check_stored_takes_no_export_and_no_mistake_repeats_a_key() {
+    game '"codec": "json", "filters": ["base64"]'
+    echo '{"gold": 1}' >plain.json
+    expect 0 keepsake check save plain.json
+    expect 1 keepsake check --stored save plain.json
+    for mistake in -DSECRET --defin=save_key=SECRET; do
+        expect 2 keepsake "$mistake" get save
+        [[ $errors != *SECRET* ]] || fail "$errors"
+    done
+}
+
 test_salvage_replaces_nothing_and_a_failure_writes_nothing() {
     game
     printf '{"gold": 9' >saves/save.json

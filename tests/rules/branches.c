@@ -69,6 +69,12 @@ static void a_failure_is_told_in_the_terms_of_the_branch_that_was_meant(void)
     CU_ASSERT_PTR_NULL(strstr(ks_error_message(ks_slot_problem(slot)), "brew"));
     ASSERT_REFUSED(load_with(bag, "{'bag': [{'kind': 'brew'}]}"), KS_INVALID,
                    "/bag/0/cures: is required");
+    slot =
+        load_with("'shape': {'oneOf': [{'allOf': [{'properties': {'kind': {'const': 'a'}}}]},"
+                  " {'allOf': [{'properties': {'kind': {'const': 'b'}, 'n': {'maximum': 9}}}]}]}",
+                  "{'kind': 'b', 'n': 1e99999}");
+    ASSERT_REFUSED(slot, KS_INVALID, "/n: must be at most 9, not 1e99999");
+    CU_ASSERT_PTR_NULL(strstr(ks_error_message(ks_slot_problem(slot)), "kind"));
 }
 
 static void a_value_like_no_branch_is_told_of_each(void)

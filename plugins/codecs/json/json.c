@@ -117,6 +117,28 @@ static ks_status json_decode(void *self, ks_call *call, ks_span bytes, ks_value 
     return status;
 }
 
+/* A slip in an editor can look like a cut or a tail. The core finds a failure to say so. */
+static void describe_damage(ks_salvage *salvage, ks_span bytes, size_t kept)
+{
+    ks_span rest = json_file_content((ks_span){bytes.data + kept, bytes.size - kept}, " \t\r\n");
+    if (!salvage->open && !rest.size)
+        return;
+    salvage_decoded(salvage, "the JSON", kept, bytes.size);
+
+    ks_span before_padding = salvage_without_zeros(rest, 1);
+    if (salvage->open && before_padding.size && memchr(rest.data, 0, before_padding.size)) {
+        ks_buffer_format(salvage->loss, ". Zeros have replaced a part, and the text after them is "
+                                        "dropped, since its place is unknown");
+    } else if (salvage->open && !rest.size && strchr("]}", bytes.data[kept - 1])) {
+        ks_buffer_format(salvage->loss, ". Or a closing bracket is missing earlier, and then "
+                                        "members are in the wrong place");
+    } else if (!salvage->open && *rest.data == ',') {
+        salvage->open = 1;
+        ks_buffer_format(salvage->loss, ". They begin with a comma, so there may be a closing "
+                                        "bracket too many before them");
+    }
+}
+
 static ks_status json_salvage(void *self, ks_call *call, ks_span bytes, ks_salvage *salvage,
                               ks_value **value, ks_error **err)
 {
@@ -135,10 +157,7 @@ static ks_status json_salvage(void *self, ks_call *call, ks_span bytes, ks_salva
     if (status != KS_OK)
         return status;
 
-    /* A failure to say so is left in the buffer, where the core finds it. */
-    ks_span rest = {bytes.data + kept, bytes.size - kept};
-    if (salvage->open || json_file_content(rest, " \t\r\n").size)
-        salvage_decoded(salvage, "the JSON", kept, bytes.size);
+    describe_damage(salvage, bytes, kept);
     return KS_OK;
 }
 

@@ -123,20 +123,22 @@ static ks_status try_payload(const struct frame *frame, uint64_t at, uint64_t si
 }
 
 /*
- * Where the payload begins if zeros have replaced the frame's first bytes; 0 if that is not known.
- * The rest of the header is JSON on one line, where only the last brace has no punctuation next.
+ * Where the payload begins if the frame's first bytes are overwritten; 0 if that is not known. The
+ * rest of the header is JSON on one line, whose last brace ends a value and has no punctuation
+ * next.
  */
 static size_t guess_payload(ks_span bytes)
 {
     size_t at = 0;
     while (at < bytes.size && bytes.data[at] == 0)
         at++;
-    if (at < PAYLOAD_SIZE_AT)
+    if (at < PAYLOAD_SIZE_AT && bytes.data[HEADER_AT] != '{')
         return 0;
     at = at < HEADER_AT ? HEADER_AT : at;
     for (; at + 1 + CHECKSUM_SIZE < bytes.size && (uint8_t)bytes.data[at] >= ' '; at++) {
-        char next = bytes.data[at + 1];
-        if (bytes.data[at] == '}' && next != ',' && next != ']' && next != '}')
+        char previous = bytes.data[at - 1], next = bytes.data[at + 1];
+        if (bytes.data[at] == '}' && strchr("\"]}0123456789", previous) && next != ',' &&
+            next != ']' && next != '}')
             return at + 1 + CHECKSUM_SIZE;
     }
     return 0;
@@ -157,7 +159,7 @@ static ks_status salvage_behind_header(const struct frame *frame, uint64_t at)
     if (!guess)
         return KS_DAMAGED;
     frame->salvage->has_lost_meta = true;
-    ks_buffer_format(frame->salvage->loss, "the frame's header is zeroed, and " HEADER_IS_LOST
+    ks_buffer_format(frame->salvage->loss, "the frame's header is overwritten, and " HEADER_IS_LOST
                                            ", with the checksum of the payload");
     return take_payload(frame, guess, frame->bytes.size - guess, KS_CONDITION_GUESSED);
 }

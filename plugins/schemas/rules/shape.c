@@ -18,7 +18,8 @@ static ks_status validate(struct pass *pass, const struct shape *shape, const ks
 static const char *show(ks_buffer *text, const ks_value *value, const char *otherwise)
 {
     enum { LONGEST_SHOWN = 200 };
-    ks_status status = ks_json_write(value, NULL, text, NULL);
+    ks_json_style style = {.size = sizeof style, .flags = KS_JSON_INFINITY};
+    ks_status status = ks_json_write(value, &style, text, NULL);
     text->failed |= status == KS_NO_MEMORY;
     const char *shown = ks_buffer_text(text);
     return shown && status == KS_OK && text->size <= LONGEST_SHOWN ? shown : otherwise;
@@ -203,6 +204,9 @@ bool rules_resembles(const struct shape *shape, const ks_value *value)
             if (differs_from_const(property->shape, ks_object_get_span(value, property->name)))
                 return false;
         }
+        for (size_t i = 0; i < shape->all_of.count; i++)
+            if (!rules_resembles(shape->all_of.each[i], value))
+                return false;
     }
     return true;
 }
