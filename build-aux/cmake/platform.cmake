@@ -32,6 +32,7 @@ function(keepsake_write_config plugins)
   list(TRANSFORM plugins REPLACE "(.+)-(.+)" "X(\\1_\\2)")
   list(JOIN plugins " " builtin)
   set(config "#define BUILTIN_PLUGINS(X) ${builtin}\n")
+  string(APPEND config "#define KS_PLUGINS_ARE_INSIDE\n")
   string(APPEND config "#define PLUGINS_SETTING \"KEEPSAKE_PLUGINS in CMake\"\n")
   string(APPEND config "#ifdef __FAST_MATH__\n#error Keepsake needs exact arithmetic\n#endif\n")
   foreach(define "PACKAGE_VERSION \"${Keepsake_VERSION}\"" "_GNU_SOURCE 1" "_DARWIN_C_SOURCE 1"

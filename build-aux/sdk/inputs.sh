@@ -30,7 +30,7 @@ need_zig() {
 # Set $sources to a folder for KEEPSAKE_SOURCES. Debian 13 has the versions that recipes.cmake pins,
 # with its security fixes. Its archives of them are left there too.
 need_sources() {
-    sources=$cache/sources-$(grep SHA256 "$top/build-aux/cmake/recipes.cmake" | cksum | cut -d' ' -f1)
+    sources=$cache/sources-$(grep -w SHA256 "$top/build-aux/cmake/recipes.cmake" | cksum | cut -d' ' -f1)
     [ ! -d "$sources" ] || return 0
     echo "Fetching the libraries' sources, into $sources/"
     rm -rf "$sources.part"

@@ -99,6 +99,23 @@ static void *thread_main(void *argument)
     return NULL;
 }
 
+/*
+ * The game's signals belong on the game's threads. But faults must reach its crash handler. And a
+ * garbage collector stops each thread that has run a callback with a signal, and waits for it.
+ */
+static void signals_to_block(sigset_t *signals)
+{
+    static const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGXCPU};
+    sigfillset(signals);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        sigdelset(signals, needed[i]);
+#ifdef __linux__
+    sigdelset(signals, SIGPWR);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigdelset(signals, number);
+#endif
+}
+
 ks_status thread_start(void (*run)(void *argument), void *argument, struct thread **thread)
 {
     struct thread *started = malloc(sizeof *started);
@@ -106,13 +123,9 @@ ks_status thread_start(void (*run)(void *argument), void *argument, struct threa
         return KS_NO_MEMORY;
     *started = (struct thread){.run = run, .argument = argument};
 
-    /* The game's signals belong on the game's threads. Faults still reach its crash handler. */
     sigset_t blocked, before;
-    sigfillset(&blocked);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    signals_to_block(&blocked);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int failure = pthread_create(&started->handle, NULL, thread_main, started);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 

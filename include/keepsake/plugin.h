@@ -139,7 +139,10 @@ struct ks_plugin {
 #else
 #define KS_PLUGIN_LINKAGE
 #endif
-#if defined(_WIN32)
+#if defined(KS_PLUGINS_ARE_INSIDE) /* Keepsake's own, which a game that links it must not export.  \
+                                    */
+#define KS_PLUGIN_EXPORT KS_PLUGIN_LINKAGE
+#elif defined(_WIN32)
 #define KS_PLUGIN_EXPORT KS_PLUGIN_LINKAGE __declspec(dllexport)
 #else
 #define KS_PLUGIN_EXPORT KS_PLUGIN_LINKAGE KS_EXPORT

@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 static ks_context *context;
@@ -122,6 +123,27 @@ static void the_last_release_runs_it(void)
     ASSERT_JSON(fixture_json(scratch_read("old.json").data), "{'$version': 2, 'gold': 21}");
 }
 
+static ks_status note_signals(void *user, ks_value **value, ks_error **err)
+{
+    pthread_sigmask(SIG_BLOCK, NULL, user);
+    return KS_OK;
+}
+
+static void a_collector_can_stop_the_writer_and_the_games_signals_cannot(void)
+{
+    if (!needs("rules"))
+        return;
+    sigset_t blocked;
+    begin(0);
+    ASSERT_OK(ks_slot_update_async(slot, note_signals, NULL, &blocked, &failure));
+    ASSERT_OK(ks_context_close(context, &failure));
+    CU_ASSERT(sigismember(&blocked, SIGINT));
+    CU_ASSERT_FALSE(sigismember(&blocked, SIGXCPU));
+#ifdef __linux__
+    CU_ASSERT_FALSE(sigismember(&blocked, SIGPWR) || sigismember(&blocked, SIGRTMIN + 1));
+#endif
+}
+
 static void count(void *user)
 {
     calls++;
@@ -163,6 +185,7 @@ int main(int argc, char **argv)
         TEST(its_failure_reaches_a_flush_and_protects_the_save),
         TEST(a_direct_call_does_not_wait_for_the_lock_of_a_waiting_writer),
         TEST(the_last_release_runs_it),
+        TEST(a_collector_can_stop_the_writer_and_the_games_signals_cannot),
         TEST(native_code_is_kept_apart_from_the_scripts_and_the_players_files),
     };
     return SUITE_RUN("scripts", tests);
