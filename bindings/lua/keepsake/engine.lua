@@ -1,0 +1,139 @@
+-- What differs in LÖVE: where the module and the saves are, the game's archive, and images.
+local engine = {}
+
+local love = rawget(_G, "love")
+local files = type(love) == "table" and love.filesystem or nil
+
+local THUMBNAIL_SIDE = 256
+local LARGEST_SIDE = 4096 -- Of a thumbnail that is read: a small file can claim any size.
+
+local function binary_name()
+    local system = ({ Linux = "linux", OSX = "macos", Windows = "windows" })[jit.os] or jit.os
+    local processor = jit.arch == "x64" and "x86_64" or jit.arch
+    return ("keepsake-%s-%s.%s"):format(system, processor, jit.os == "Windows" and "dll" or "so")
+end
+
+-- The system cannot load a library from an archive, so a packed game has it alongside.
+local function load_prebuilt(package_name)
+    local name = binary_name()
+    local inside = package_name:gsub("%.", "/") .. "/native/" .. name
+    local failures = {}
+    for _, path in ipairs({
+        files.getSource() .. "/" .. inside,
+        files.getSourceBaseDirectory() .. "/" .. name,
+    }) do
+        local open, failure = package.loadlib(path, "luaopen_keepsake_native")
+        if open then
+            return open()
+        end
+        failures[#failures + 1] = failure
+    end
+    local advice = "keepsake: put %s beside the game's .love file or executable\n"
+    return nil, advice:format(name) .. table.concat(failures, "\n")
+end
+
+-- `package_name` is what the game gave to require(), such as "lib.keepsake".
+function engine.load_native(package_name)
+    if not (files and rawget(_G, "jit")) then
+        return require("keepsake.native")
+    end
+    local native, failure = load_prebuilt(package_name)
+    if native then
+        return native
+    end
+    local is_installed, installed = pcall(require, "keepsake.native")
+    return is_installed and installed or error(failure, 0)
+end
+
+local function conf_has_identity()
+    local conf = { window = {}, modules = {}, audio = {} }
+    pcall(love.conf, conf)
+    return type(conf.identity) == "string"
+end
+
+-- With no identity LÖVE names the save folder after the game's file, which anyone may rename.
+local function is_identity_borrowed()
+    local name = files.getSource():match("([^/\\]*)[/\\]*$")
+    name = name:gsub("^%.+", ""):gsub("%.[^.]+$", ""):gsub("%.", "_")
+    local identity = files.getIdentity()
+    return (identity == name or identity == "lovegame") and not conf_has_identity()
+end
+
+local function is_packed()
+    return files.isFused() or files.getSource():lower():match("%.love$") ~= nil
+end
+
+-- The game's name, its save folder and the reader of its files; nothing outside LÖVE.
+function engine.defaults(folder, warn)
+    if not files then
+        return nil, folder, nil
+    end
+    if not folder and is_identity_borrowed() then
+        local advice = "set t.identity in conf.lua, or the saves are lost when the game is renamed"
+        if is_packed() then
+            error("keepsake: " .. advice, 0)
+        end
+        warn(advice)
+    end
+    return files.getIdentity(), folder or files.getSaveDirectory(), files.read
+end
+
+-- Each pixel is the mean of four samples, so the time does not grow with the screen.
+local function shrink(image)
+    local width, height = image:getDimensions()
+    local scale = math.min(1, THUMBNAIL_SIDE / math.max(width, height))
+    local columns = math.max(1, math.floor(width * scale + 0.5))
+    local rows = math.max(1, math.floor(height * scale + 0.5))
+    local across, down, floor = width / columns, height / rows, math.floor
+    local small = love.image.newImageData(columns, rows)
+    small:mapPixel(function(x, y)
+        local left, right = floor((x + 0.25) * across), floor((x + 0.75) * across)
+        local top, bottom = floor((y + 0.25) * down), floor((y + 0.75) * down)
+        local r1, g1, b1, a1 = image:getPixel(left, top)
+        local r2, g2, b2, a2 = image:getPixel(right, top)
+        local r3, g3, b3, a3 = image:getPixel(left, bottom)
+        local r4, g4, b4, a4 = image:getPixel(right, bottom)
+        return (r1 + r2 + r3 + r4) / 4, (g1 + g2 + g3 + g4) / 4, (b1 + b2 + b3 + b4) / 4,
+            (a1 + a2 + a3 + a4) / 4
+    end)
+    return small
+end
+
+local function is_image_data(value)
+    local methods = files and type(value) == "userdata" and getmetatable(value)
+    return type(methods) == "table" and methods.typeOf ~= nil and value:typeOf("ImageData")
+end
+
+-- The summary to store: the game's own, or a copy with its thumbnail as a small PNG.
+function engine.stored_summary(summary)
+    if not summary or not is_image_data(summary.thumbnail) then
+        return summary
+    end
+    local stored = {}
+    for key, value in pairs(summary) do
+        stored[key] = value
+    end
+    stored.thumbnail = shrink(summary.thumbnail):encode("png"):getString()
+    return stored
+end
+
+local function is_modest_png(bytes)
+    if type(bytes) ~= "string" or #bytes < 24 or bytes:sub(1, 4) ~= "\137PNG" then
+        return false
+    end
+    return math.max(love.data.unpack(">I4I4", bytes, 17)) <= LARGEST_SIDE
+end
+
+function engine.thumbnail(summary)
+    if not (files and love.image) then
+        error("keepsake: a thumbnail needs love.image", 3)
+    end
+    local bytes = type(summary) == "table" and summary.thumbnail
+    if not is_modest_png(bytes) then
+        return nil
+    end
+    local ok, image = pcall(love.image.newImageData, files.newFileData(bytes, "thumbnail.png"))
+    return ok and image or nil
+end
+
+return engine

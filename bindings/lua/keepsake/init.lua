@@ -1,0 +1,416 @@
+-- Keepsake: saves for games. The manual is docs/lua.md.
+local package_name = (...):gsub("[./]init$", "")
+local engine = require(package_name .. ".engine")
+local session = require(package_name .. ".session")
+local slots = require(package_name .. ".slot")
+local native, expect = session.native, session.expect
+
+---@class keepsake
+---@field on_error? fun(message: string, status: keepsake.Status) Hears of a failure in the background that has no callback. The default prints it.
+---@field on_warning? fun(message: string) Hears of what went wrong without failing. The default prints it.
+local keepsake = session.public
+
+---The version of the library.
+---@type string
+keepsake.version = native.version
+
+---The null of a save, which Lua's nil cannot stand for.
+---@type lightuserdata
+keepsake.null = native.null
+
+---An integer of up to 64 bits, from its decimal digits, in the type that a load would give it.
+---@type fun(digits: string): any
+keepsake.integer = native.integer
+
+---Mark a table as an array, so that it is stored as `[]` when it is empty.
+---@generic T: table
+---@param list? T
+---@return T
+function keepsake.array(list)
+    expect(list, "table|nil", "the list")
+    list = list or {}
+    native.mark_array(list)
+    return list
+end
+
+---In LÖVE, the thumbnail of a summary; nil if it has none, or a damaged one.
+---@param summary? keepsake.Summary
+---@return love.ImageData?
+function keepsake.thumbnail(summary)
+    return (engine.thumbnail(summary))
+end
+
+-- Opening and closing
+
+-- The game is half gone by now, so its callbacks do not run. Failures are still reported.
+local function close_at_exit()
+    for _, request in pairs(session.requests) do
+        request.callback = nil
+    end
+    local reported, on_error = {}, keepsake.on_error
+    function keepsake.on_error(message, status)
+        if not reported[message] and not (on_error and pcall(on_error, message, status)) then
+            io.stderr:write("keepsake: ", message, "\n")
+        end
+        reported[message] = true
+    end
+    keepsake.on_warning = nil
+    local ok, message, status = keepsake.close()
+    if not ok then
+        keepsake.on_error(message, status)
+    end
+end
+
+-- Lua runs finalizers when it is closed, but os.exit() does not close it.
+local function watch_for_exit()
+    if session.exit_watcher then
+        return
+    end
+    local newproxy, exit = rawget(_G, "newproxy"), os and os.exit
+    if newproxy then
+        session.exit_watcher = newproxy(true)
+        getmetatable(session.exit_watcher).__gc = close_at_exit
+    else
+        session.exit_watcher = setmetatable({}, { __gc = close_at_exit })
+    end
+    if exit then
+        function os.exit(...) -- luacheck: ignore 122
+            pcall(close_at_exit)
+            return exit(...)
+        end
+    end
+end
+
+local OPEN_OPTIONS = { game = "string", folder = "string", manifest = "string" }
+
+---Say whose saves these are. In LÖVE the first use of a slot does this, if the game has not.
+---@param options? keepsake.Options
+---@return keepsake
+function keepsake.open(options)
+    options = session.expect_options(options, OPEN_OPTIONS)
+    if session.options then -- A reloaded script says the same again.
+        for key in pairs(OPEN_OPTIONS) do
+            if options[key] ~= session.options[key] then
+                error(("keepsake: it is already open, with another %s"):format(key), 2)
+            end
+        end
+        return keepsake
+    end
+    if options.game and options.manifest then
+        error("keepsake: a manifest names its own game, so give only one of the two", 2)
+    end
+    local game, folder, read = engine.defaults(options.folder, session.warn)
+    game = options.game or game
+    if not game and not options.manifest then
+        error('keepsake: name the game first, as in keepsake.open({ game = "star-fall" })', 2)
+    end
+    watch_for_exit()
+    local chosen = { game = options.game, folder = options.folder, manifest = options.manifest }
+    local ok, message, status = native.open(game, folder, options.manifest, read)
+    if not ok then
+        error(("keepsake: %s (%s)"):format(message, status), 2)
+    end
+    session.options = chosen
+    session.last_options = chosen
+    return keepsake
+end
+
+-- After a close, falling back on the defaults could put the saves in another folder.
+local function ensure_open()
+    if not session.options then
+        keepsake.open(session.last_options)
+    end
+end
+
+local function outcome(unheard, ...)
+    local failure = unheard[1] or slots.any_refusal()
+    if failure then
+        return nil, failure[1], failure[2]
+    end
+    return ...
+end
+
+---Run the callbacks of the background work that has finished. Call it once a frame.
+function keepsake.poll()
+    if next(session.requests) == nil then
+        return
+    end
+    if session.options then
+        local ok, message, status = native.poll()
+        if not ok then
+            error(("keepsake: %s (%s)"):format(message, status), 2)
+        end
+    end
+    session.deliver({})
+end
+
+-- Callbacks that always ask for more must not hold up a flush for ever.
+local FLUSH_ROUNDS = 16
+
+---Wait for the background work, and run its callbacks. True means that everything is saved.
+---@param seconds? number How long to wait before answering "busy". The default is for ever.
+---@return true? ok, string? message, keepsake.Status? status
+function keepsake.flush(seconds)
+    expect(seconds, "number|nil", "the time limit")
+    local limit = seconds and seconds < 2e6 and math.ceil(math.max(seconds, 0) * 1000) or -1
+    local unheard = {}
+    for _ = 1, FLUSH_ROUNDS do
+        local last_request = session.last_request
+        local ok, message, status = true, nil, nil
+        if session.options then
+            ok, message, status = native.flush(limit)
+        end
+        if status == "misuse" then
+            return ok, message, status
+        end
+        local had_results = session.deliver(unheard)
+        if not ok and had_results and status ~= "busy" and session.options then
+            ok, message, status = native.flush(0) -- A callback may have put it right.
+        end
+        if session.last_request == last_request then
+            return outcome(unheard, ok, message, status)
+        end
+    end
+    return outcome(unheard, nil, "the callbacks keep making new requests", "busy")
+end
+
+---Flush, and close every slot. Lua's own end does this too.
+---@return true? ok, string? message, keepsake.Status? status
+function keepsake.close()
+    local _, flush_message, flush_status = keepsake.flush()
+    local unheard = { flush_status and { flush_message, flush_status } }
+    if not session.options then
+        return outcome(unheard, true)
+    end
+    local ok, message, status = native.close()
+    if status == "misuse" then
+        return ok, message, status
+    end
+    session.options = false
+    for name, slot in pairs(session.slots) do
+        slot.handle, session.slots[name] = false, nil
+    end
+    session.deliver(unheard)
+    return outcome(unheard, ok, message, status)
+end
+
+---Give the manifest something by name: a function that migrates or merges, a list of ids, or the
+---text of a variable. Do it before opening the slots that need it.
+---@param name string
+---@param value any
+function keepsake.provide(name, value)
+    expect(name, "string", "the name")
+    ensure_open()
+    local ok, message, status = native.provide(name, value)
+    if not ok then
+        error(("keepsake: %s (%s)"):format(message, status), 2)
+    end
+end
+
+-- Slots
+
+---Open a slot, and load its save into `data`. While it is open, its name gives the same slot again.
+---@param name string 1 to 64 of a-z, 0-9, _ and -.
+---@param options? keepsake.SlotOptions
+---@return keepsake.Slot
+function keepsake.slot(name, options)
+    expect(name, "string", "the slot's name")
+    options = session.expect_options(options, { default = "table", deferred = "boolean" })
+    local default = slots.own_default(options.default)
+    ensure_open()
+    if session.slots[name] then
+        slots.set_default(session.slots[name], default)
+        return session.slots[name]
+    end
+    local slot, message, status = slots.open(name, default, options.deferred)
+    if not slot then
+        error(("keepsake: %s (%s)"):format(message, status), 2)
+    end
+    session.slots[name] = slot
+    if slot:state() == "refused" then
+        session.warn((slot:problem()))
+    end
+    return slots.warned(slot, slot)
+end
+
+-- The menu
+
+local function unchanged(...)
+    return ...
+end
+
+local function with_warnings(result, ...)
+    session.warn_all(result and result.warnings)
+    return result, ...
+end
+
+local function saved_slot(saved, ...)
+    return with_warnings(saved) and saved.slot, ...
+end
+
+---Save a whole state of the game, in place of whatever the slot holds.
+---@param target string A slot; or a family, such as "auto-*", for the member whose turn it is.
+---@param data any
+---@param summary? keepsake.Summary
+---@return string? slot, string? message, keepsake.Status? status
+function keepsake.save(target, data, summary)
+    expect(target, "string", "the target")
+    expect(summary, "table|nil", "the summary")
+    ensure_open()
+    return saved_slot(native.save(target, data, engine.stored_summary(summary)))
+end
+
+---Take a snapshot of `data`, and `save` it in the background.
+---@param target string
+---@param data any
+---@param summary? keepsake.Summary
+---@param callback? fun(slot: string?, message: string?, status: keepsake.Status?)
+---@overload fun(target: string, data: any, callback: fun(slot: string?, message: string?, status: keepsake.Status?))
+function keepsake.save_async(target, data, summary, callback)
+    if type(summary) == "function" and callback == nil then
+        summary, callback = nil, summary
+    end
+    expect(target, "string", "the target")
+    expect(summary, "table|nil", "the summary")
+    expect(callback, "function|nil", "the callback")
+    ensure_open()
+    session.request(function(request)
+        return native.save(target, data, engine.stored_summary(summary), request)
+    end, saved_slot, callback)
+end
+
+-- A handle that only reads, and is closed at once. An open slot may hold an older save, or changes.
+local function open_reader(name, default)
+    ensure_open()
+    if session.slots[name] then
+        native.flush_slot(session.slots[name].handle)
+    end
+    return slots.open(name, default, true)
+end
+
+local function close_reader(reader, ok, message, status)
+    if ok and not slots.has_save(reader) then
+        ok, message, status = nil, reader.name .. ": there is no such save", "missing"
+    end
+    reader:close()
+    if not ok then
+        return nil, message, status
+    end
+    return reader.data
+end
+
+---Read what a slot has stored now, and keep nothing open.
+---@param name string
+---@param default? table Members that an old save lacks are filled in from this.
+---@return any data, string? message, keepsake.Status? status
+function keepsake.load(name, default)
+    expect(name, "string", "the slot's name")
+    expect(default, "table|nil", "the default")
+    local reader, message, status = open_reader(name, slots.own_default(default))
+    if not reader then
+        return nil, message, status
+    end
+    return close_reader(reader, reader:reload())
+end
+
+---`load` in the background.
+---@param name string
+---@param default? table
+---@param callback fun(data: any, message: string?, status: keepsake.Status?)
+---@overload fun(name: string, callback: fun(data: any, message: string?, status: keepsake.Status?))
+function keepsake.load_async(name, default, callback)
+    if type(default) == "function" and callback == nil then
+        default, callback = nil, default
+    end
+    expect(name, "string", "the slot's name")
+    expect(default, "table|nil", "the default")
+    expect(callback, "function", "the callback")
+    local reader, message, status = open_reader(name, slots.own_default(default))
+    if reader then
+        reader:reload_async(function(...)
+            callback(close_reader(reader, ...))
+        end)
+    else
+        session.request(function()
+            return nil, message, status
+        end, unchanged, callback)
+    end
+end
+
+local function search(operation, pattern)
+    expect(pattern, "string|nil", "the pattern", 4)
+    ensure_open()
+    return operation(pattern)
+end
+
+local function search_async(operation, finish, pattern, callback)
+    if type(pattern) == "function" and callback == nil then
+        pattern, callback = nil, pattern
+    end
+    expect(pattern, "string|nil", "the pattern", 4)
+    expect(callback, "function", "the callback", 4)
+    ensure_open()
+    session.request(function(request)
+        return operation(pattern, request)
+    end, finish, callback)
+end
+
+---List slots for a load screen, newest first.
+---@param pattern? string Such as "auto-*,save-*". The default is every slot.
+---@return keepsake.Row[]? rows, string? message, keepsake.Status? status
+function keepsake.list(pattern)
+    return unchanged(search(native.list, pattern))
+end
+
+---`list` in the background.
+---@param pattern? string
+---@param callback fun(rows: keepsake.Row[]?, message: string?, status: keepsake.Status?)
+function keepsake.list_async(pattern, callback)
+    search_async(native.list, unchanged, pattern, callback)
+end
+
+---Find the save for Continue: the newest that loads. With none, the status is "missing".
+---@param pattern? string
+---@return keepsake.Row? row, string? message, keepsake.Status? status
+function keepsake.latest(pattern)
+    return with_warnings(search(native.latest, pattern))
+end
+
+---`latest` in the background.
+---@param pattern? string
+---@param callback fun(row: keepsake.Row?, message: string?, status: keepsake.Status?)
+function keepsake.latest_async(pattern, callback)
+    search_async(native.latest, with_warnings, pattern, callback)
+end
+
+---List the other versions of saves that a sync client has left, for `slot:resolve()`.
+---@param pattern? string
+---@return keepsake.Conflict[]? conflicts, string? message, keepsake.Status? status
+function keepsake.conflicts(pattern)
+    return unchanged(search(native.conflicts, pattern))
+end
+
+---`conflicts` in the background.
+---@param pattern? string
+---@param callback fun(conflicts: keepsake.Conflict[]?, message: string?, status: keepsake.Status?)
+function keepsake.conflicts_async(pattern, callback)
+    search_async(native.conflicts, unchanged, pattern, callback)
+end
+
+---Destroy saves and their history for good. An open slot among them goes back to its default.
+---@param pattern string "*" is every slot.
+---@return true? ok, string? message, keepsake.Status? status
+function keepsake.erase(pattern)
+    expect(pattern, "string", "the pattern")
+    ensure_open()
+    local report, message, status, detail = native.erase(pattern)
+    for _, erased in ipairs((report or detail or {}).erased or {}) do
+        local slot = session.slots[erased.slot]
+        if slot and not slots.has_save(slot) then
+            slots.take_data(slot)
+        end
+    end
+    return with_warnings(report) and true, message, status
+end
+
+return keepsake

@@ -1,0 +1,110 @@
+-- What the other files share: the C module, the open slots, and the requests under way.
+local package_name = (...):match("^(.*)[./]session$")
+local native = require(package_name .. ".engine").load_native(package_name)
+
+-- The C module outlives a reload of the scripts, so this is kept there.
+native.session = native.session or {
+    native = native,
+    public = {}, -- What require("keepsake") gives.
+    slot_class = {},
+    options = false, -- While it is open.
+    slots = {}, -- By name.
+    requests = {}, -- By number.
+    last_request = 0,
+    refusals = {}, -- The results of requests that were never queued.
+}
+local session = native.session
+
+if rawget(_G, "jit") then
+    local has_ffi, ffi = pcall(require, "ffi")
+    if has_ffi then
+        native.use_ffi(ffi.istype, ffi.typeof("int64_t"), ffi.typeof("uint64_t"))
+    end
+end
+
+-- Raise an error in the game's code, unless `value` has one of the `types`, such as "table|nil".
+function session.expect(value, types, what, level)
+    if not types:find(type(value), 1, true) then
+        local wanted = types:gsub("|", " or ")
+        error(("keepsake: %s must be a %s, not a %s"):format(what, wanted, type(value)), level or 3)
+    end
+end
+
+-- A misspelt option would otherwise put the saves somewhere else.
+function session.expect_options(options, types)
+    session.expect(options, "table|nil", "the options", 4)
+    for key, value in pairs(options or {}) do
+        if not types[key] then
+            error(("keepsake: there is no option %q"):format(tostring(key)), 3)
+        end
+        session.expect(value, types[key], key, 4)
+    end
+    return options or {}
+end
+
+local function print_line(message)
+    io.stderr:write("keepsake: ", message, "\n")
+end
+
+function session.warn(message)
+    (session.public.on_warning or print_line)(message)
+end
+
+function session.warn_all(warnings)
+    for _, message in ipairs(warnings or {}) do
+        session.warn(message)
+    end
+end
+
+function session.report(message, status)
+    (session.public.on_error or print_line)(message, status)
+end
+
+-- Make a request. `start` is given its number. `finish` turns its result into what the direct call
+-- returns, which `callback` is given by a later poll, even if the request could not be queued.
+function session.request(start, finish, callback)
+    local number = session.last_request + 1
+    session.last_request = number
+    session.requests[number] = { finish = finish, callback = callback }
+    local ok, message, status = start(number)
+    if not ok then
+        table.insert(session.refusals, { number, message, status })
+    end
+end
+
+local function conclude(callback, unheard, result, ...)
+    if callback then
+        callback(result, ...)
+    elseif result == nil then
+        unheard[1] = unheard[1] or { ... }
+        session.report(...)
+    end
+end
+
+local function deliver_one(unheard, number, ...)
+    if not number then
+        return false
+    end
+    local request = session.requests[number]
+    session.requests[number] = nil
+    conclude(request.callback, unheard, request.finish(...))
+    return true
+end
+
+-- Run the callbacks of finished requests. If one raises an error, the rest wait for the next call.
+-- The first failure that had no callback is left in `unheard`. Returns whether there were any.
+function session.deliver(unheard)
+    local refusals = #session.refusals -- A callback may try again, and be refused again.
+    local had_results = refusals > 0
+    while deliver_one(unheard, native.next_result()) do
+        had_results = true
+    end
+    while refusals > 0 and session.refusals[1] do
+        local refusal = table.remove(session.refusals, 1)
+        deliver_one(unheard, refusal[1], nil, refusal[2], refusal[3])
+        refusals = refusals - 1
+    end
+    return had_results
+end
+
+return session

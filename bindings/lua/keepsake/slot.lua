@@ -1,0 +1,334 @@
+-- A slot: one save, and the table that the game keeps in it.
+local package_name = (...):match("^(.*)[./]slot$")
+local engine = require(package_name .. ".engine")
+local session = require(package_name .. ".session")
+local native, expect = session.native, session.expect
+
+---@class keepsake.Slot
+---@field name string
+---@field data any The game's data, as a rule a table. Change it, and then save.
+---@field package handle userdata|false
+---@field package default any
+---@field package loads integer How many background loads have not been delivered.
+---@field package is_behind boolean Whether the library may hold a save that `data` does not.
+---@field package refusal table|false Why `data` could not be saved, until it has been or is replaced.
+local Slot = session.slot_class
+Slot.__index = Slot
+
+function Slot.__newindex(self, key, value)
+    if key ~= "data" then
+        error(("keepsake: a slot saves only its data, so set .data.%s"):format(tostring(key)), 2)
+    end
+    rawset(self, key, value)
+end
+
+local function expect_open(self)
+    if getmetatable(self) ~= Slot then
+        error("keepsake: call a slot's methods with a colon, as in slot:save()", 3)
+    elseif not self.handle then
+        error(("keepsake: the slot %q is closed"):format(self.name), 3)
+    end
+end
+
+local function copy(value)
+    return type(value) == "table" and native.copy(value) or value
+end
+
+-- Give `data` the named members of `default` that it lacks, except those that `known` has.
+local function fill(data, default, known)
+    if type(data) ~= "table" or type(default) ~= "table" then
+        return
+    end
+    known = type(known) == "table" and known or {}
+    for key, value in pairs(default) do
+        if type(key) == "string" then
+            if data[key] == nil and known[key] == nil then
+                data[key] = copy(value)
+            else
+                fill(data[key], value, known[key])
+            end
+        end
+    end
+end
+
+local function has_save(self)
+    local state = native.state(self.handle)
+    return state == "loaded" or state == "recovered"
+end
+
+local function take_data(self)
+    local data = native.data(self.handle)
+    if self.default and type(data) == "table" and next(data) == nil and not has_save(self) then
+        data = copy(self.default)
+    else
+        fill(data, self.default)
+    end
+    self.data = data
+    self.is_behind, self.refusal = false, false
+end
+
+local function warned(self, ...)
+    if self.handle then
+        session.warn_all(native.warnings(self.handle))
+    end
+    return ...
+end
+
+local function after_load(self, was_behind, ok, ...)
+    local _, status = ...
+    if ok or status == "unsynced" then
+        take_data(self)
+    else
+        self.is_behind = was_behind
+    end
+    return warned(self, ok, ...)
+end
+
+-- Run an operation that changes which save the slot holds, and then show that save in `data`.
+local function load_by(self, operation, ...)
+    local was_behind = self.is_behind
+    self.is_behind = true
+    return after_load(self, was_behind, operation(self.handle, ...))
+end
+
+local function commit(self, summary, request)
+    if self.loads > 0 then
+        return nil, self.name .. ": it is still loading", "busy"
+    elseif self.is_behind then
+        return nil, self.name .. ": an error cut its last load short, so reload it", "protected"
+    end
+    local stored = engine.stored_summary(summary)
+    local ok, message, status = native.commit(self.handle, self.data, stored, request)
+    -- The library never sees data that could not be converted, so its flush would call all well.
+    self.refusal = (status == "invalid" or status == "too_large") and { message, status }
+    if not ok then
+        return nil, message, status
+    end
+    return true
+end
+
+---Store `data`, and wait until it is safe on the disk.
+---@param summary? keepsake.Summary Without one, the save keeps the summary that it has.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:save(summary)
+    expect_open(self)
+    expect(summary, "table|nil", "the summary")
+    return warned(self, commit(self, summary))
+end
+
+---Take a snapshot of `data`, and store it in the background.
+---@param summary? keepsake.Summary
+---@param callback? keepsake.Done
+---@overload fun(self: keepsake.Slot, callback: keepsake.Done)
+function Slot:save_async(summary, callback)
+    expect_open(self)
+    if type(summary) == "function" and callback == nil then
+        summary, callback = nil, summary
+    end
+    expect(summary, "table|nil", "the summary")
+    expect(callback, "function|nil", "the callback")
+    session.request(function(request)
+        return commit(self, summary, request)
+    end, function(...)
+        return warned(self, ...)
+    end, callback)
+end
+
+---Read the save again, into a new `data`. After a failure `data` is as it was.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:reload()
+    expect_open(self)
+    return load_by(self, native.reload)
+end
+
+---`reload` in the background. Until that is done, saving answers "busy".
+---@param callback? keepsake.Done
+function Slot:reload_async(callback)
+    expect_open(self)
+    expect(callback, "function|nil", "the callback")
+    local is_queued
+    session.request(function(request)
+        local message, status
+        is_queued, message, status = native.reload(self.handle, request)
+        self.loads = self.loads + (is_queued and 1 or 0)
+        return is_queued, message, status
+    end, function(...)
+        local was_behind = self.is_behind
+        self.is_behind = true
+        self.loads = self.loads - (is_queued and 1 or 0)
+        if not (self.handle and native.state(self.handle)) then
+            return nil, self.name .. ": it was closed while it loaded", "misuse"
+        end
+        return after_load(self, was_behind, ...)
+    end, callback)
+end
+
+---Where `data` came from.
+---@return keepsake.State
+function Slot:state()
+    expect_open(self)
+    return (native.state(self.handle))
+end
+
+---Why the save was refused, or what it was recovered from. Otherwise nil.
+---@return string? message, keepsake.Status? status
+function Slot:problem()
+    expect_open(self)
+    local _, message, status = native.problem(self.handle)
+    return message, status
+end
+
+---What is stored about the save, such as its time and its summary.
+---@return keepsake.Meta
+function Slot:meta()
+    expect_open(self)
+    return native.meta(self.handle) or {}
+end
+
+---The slot's backups and pins, newest first.
+---@return keepsake.Entry[]? entries, string? message, keepsake.Status? status
+function Slot:history()
+    expect_open(self)
+    return warned(self, native.history(self.handle))
+end
+
+---Bring back a backup or a pin, as the save and as `data`.
+---@param entry? string An `entry` of the history. Without one, each call goes one save back.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:restore(entry)
+    expect_open(self)
+    expect(entry, "string|nil", "the entry")
+    return load_by(self, native.restore, entry)
+end
+
+---Keep the stored save in the history until it is unpinned.
+---@param label? string
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:pin(label)
+    expect_open(self)
+    expect(label, "string|nil", "the label")
+    return warned(self, native.pin(self.handle, label))
+end
+
+---Remove a pin from the history.
+---@param entry string
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:unpin(entry)
+    expect_open(self)
+    expect(entry, "string", "the entry")
+    return warned(self, native.unpin(self.handle, entry))
+end
+
+---Start again from the default, even if the save is refused. The old save stays in the history.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:reset()
+    expect_open(self)
+    return load_by(self, native.reset, self.default or nil)
+end
+
+---Delete the save, so that `restore` can bring it back. `data` becomes the default.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:remove()
+    expect_open(self)
+    return load_by(self, native.remove)
+end
+
+---Change one place in the stored summary. The save keeps its time and its backups.
+---@param pointer string A JSON Pointer, such as "/title".
+---@param value any Nil removes it.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:label(pointer, value)
+    expect_open(self)
+    expect(pointer, "string", "the pointer")
+    return warned(self, native.label(self.handle, pointer, value == nil and native.null or value))
+end
+
+---After "conflict", store the save that failed. The other save is pinned in the history.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:keep_mine()
+    expect_open(self)
+    return warned(self, native.keep_mine(self.handle))
+end
+
+---This machine's last save, if the load found that something has put another in its place.
+---@return keepsake.Conflict?
+function Slot:rollback()
+    expect_open(self)
+    return native.rollback(self.handle) or nil
+end
+
+---Settle a conflict, and load the outcome into `data`. What loses is pinned in the history.
+---@param choice "keep"|"take"|"merge" Keep the stored save, take the other, or merge the two.
+---@param file? string The conflict's `file`. A rollback has none.
+---@return true? ok, string? message, keepsake.Status? status, keepsake.MergeReport? report
+function Slot:resolve(choice, file)
+    expect_open(self)
+    if choice ~= "keep" and choice ~= "take" and choice ~= "merge" then
+        error('keepsake: the choice must be "keep", "take" or "merge"', 2)
+    end
+    expect(file, "string|nil", "the file")
+    return load_by(self, native.resolve, choice, file)
+end
+
+---Wait for the slot's background work, and free it. This does not save `data`.
+---@return true? ok, string? message, keepsake.Status? status
+function Slot:close()
+    if getmetatable(self) == Slot and not self.handle then
+        return true
+    end
+    expect_open(self)
+    local ok, message, status = native.close_slot(self.handle)
+    if status ~= "misuse" then
+        self.handle = false
+        if session.slots[self.name] == self then
+            session.slots[self.name] = nil
+        end
+    end
+    if ok and self.refusal then
+        return nil, self.refusal[1], self.refusal[2]
+    end
+    return ok, message, status
+end
+
+local slots = {}
+
+-- A copy of a game's default, which the game then cannot change; false for none.
+function slots.own_default(default)
+    if default == nil then
+        return false
+    end
+    local own, message = native.copy(default)
+    return own or error("keepsake: the default: " .. message, 3)
+end
+
+function slots.open(name, default, is_deferred)
+    local handle, message, status = native.open_slot(name, is_deferred)
+    if not handle then
+        return nil, message, status
+    end
+    local slot = { name = name, handle = handle, default = default, loads = 0 }
+    take_data(slot)
+    setmetatable(slot, Slot)
+    return slot
+end
+
+-- A reloaded script may have a default with more members.
+function slots.set_default(slot, default)
+    if default then
+        fill(slot.data, default, slot.default)
+        slot.default = default
+    end
+end
+
+-- The message and the status for some open slot whose data could not be saved; or nil.
+function slots.any_refusal()
+    for _, slot in pairs(session.slots) do
+        if slot.refusal then
+            return slot.refusal
+        end
+    end
+end
+
+slots.has_save, slots.take_data, slots.warned = has_save, take_data, warned
+
+return slots

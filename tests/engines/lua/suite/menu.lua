@@ -1,0 +1,65 @@
+-- The save menu.
+local keepsake = require("keepsake")
+local t = require("suite.harness")
+local test, same = t.test, t.same
+
+test("autosaves take turns, and Continue finds the newest", function()
+    t.fails("missing", "", keepsake.latest())
+    local slots = {}
+    for day = 1, 4 do
+        slots[day] = assert(keepsake.save("auto-*", { day = day }, { title = "Day " .. day }))
+    end
+    same(slots, { "auto-1", "auto-2", "auto-3", "auto-1" })
+    t.relaunch()
+    local newest = assert(keepsake.latest())
+    same(keepsake.load(newest.slot, { gold = 0 }), { day = 4, gold = 0 })
+    local titles = {}
+    for i, row in ipairs(assert(keepsake.list("auto-*"))) do
+        titles[i] = row.meta.summary.title
+    end
+    same(titles, { "Day 4", "Day 3", "Day 2" })
+end)
+
+test("the menu works in the background", function()
+    local got = {}
+    keepsake.save_async("save-*", { day = 1 }, { thumbnail = "\137PNG" }, function(slot)
+        keepsake.list_async("save-*", function(rows) got.thumbnail = rows[1].meta.summary.thumbnail end)
+        keepsake.latest_async(function(row) got.latest = row.slot end)
+        keepsake.conflicts_async(function(conflicts) got.conflicts = conflicts end)
+        keepsake.load_async(slot, { gold = 0 }, function(data) got.data = data end)
+        keepsake.load_async("save-9", function(_, _, status) got.absent = status end)
+        keepsake.load_async("No Name", function(_, _, status) got.wrong = status end)
+    end)
+    assert(keepsake.flush())
+    same(got, {
+        thumbnail = "\137PNG", latest = "save-1", conflicts = {}, data = { day = 1, gold = 0 },
+        absent = "missing", wrong = "misuse",
+    })
+end)
+
+test("a damaged save is listed with its problem", function()
+    assert(keepsake.save("save-1", {}))
+    t.write("save-2.sav", "not a save")
+    local rows = assert(keepsake.list("save-2"))
+    same({ rows[1].state, rows[1].problem.reason }, { "refused" })
+    t.has(rows[1].problem.message, "save-2")
+    same(keepsake.latest().slot, "save-1")
+end)
+
+test("a slot's summary is replaced, kept and labelled", function()
+    local slot = keepsake.slot("save")
+    assert(slot:save({ title = "Cave", boss = true }))
+    slot:save_async({ title = "Keep", party = { [7] = "Ada" } })
+    slot:save_async()
+    assert(keepsake.flush())
+    same(slot:meta().summary, { title = "Keep", party = { [7] = "Ada" } })
+    assert(slot:label("/title", "Mine") and slot:label("/party", nil))
+    same(keepsake.list("save")[1].meta.summary, { title = "Mine" })
+end)
+
+test("erasing leaves nothing, even in an open slot", function()
+    local slot, other = keepsake.slot("save-1", { default = { gold = 0 } }), keepsake.slot("other")
+    slot.data.gold, other.data.unsaved = 5, true
+    assert(slot:save() and slot:save() and keepsake.erase("save-*"))
+    same({ slot.data, slot:history(), other.data }, { { gold = 0 }, {}, { unsaved = true } })
+end)

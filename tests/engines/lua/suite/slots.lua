@@ -1,0 +1,141 @@
+-- Slots: defaults, the state of a load, backups, conflicts and rollbacks.
+local keepsake = require("keepsake")
+local t = require("suite.harness")
+local test, same = t.test, t.same
+
+local function slot_with(...)
+    local slot = keepsake.slot("save", { default = { gold = 0 } })
+    for _, gold in ipairs({ ... }) do
+        slot.data.gold = gold
+        assert(slot:save())
+    end
+    return slot
+end
+
+test("a first save", function()
+    same(slot_with():state(), "missing")
+    slot_with(10)
+    t.relaunch()
+    same({ slot_with():state(), slot_with().data, slot_with():problem() }, { "loaded", { gold = 10 } })
+    same(t.warnings, {})
+end)
+
+test("the default is copied, and may be a list", function()
+    local default = { bag = { "lamp" } }
+    keepsake.slot("save", { default = default }).data.bag[1] = "rope"
+    same(default, { bag = { "lamp" } })
+    same(keepsake.slot("scores", { default = { 3, 2, 1 } }).data, { 3, 2, 1 })
+end)
+
+test("an old save gains new members, and keeps unknown ones", function()
+    assert(keepsake.save("save", { mod = 1, sound = { music = false }, bag = {} }))
+    local default = { gold = 5, sound = { music = true, voice = 1 }, bag = { "lamp" } }
+    assert(keepsake.slot("save", { default = default }):save())
+    same(keepsake.load("save"), { mod = 1, gold = 5, sound = { music = false, voice = 1 }, bag = {} })
+end)
+
+test("a name has one slot, which keeps its data", function()
+    local slot = keepsake.slot("save", { default = { gold = 0, pet = "cat" } })
+    slot.data.gold, slot.data.pet = 7, nil
+    assert(keepsake.slot("save", { default = { gold = 0, pet = "cat", hat = 1 } }) == slot)
+    same(slot.data, { gold = 7, hat = 1 })
+end)
+
+test("a damaged save is recovered, with a warning", function()
+    slot_with(1, 2)
+    t.write("save.sav", t.read("save.sav"):sub(1, -3))
+    t.relaunch()
+    local slot = slot_with()
+    same({ slot:state(), select(2, slot:problem()), slot.data.gold }, { "recovered", "damaged", 2 })
+    assert(#t.warnings > 0)
+end)
+
+test("a refused save is protected until it is reset", function()
+    t.relaunch("second")
+    assert(keepsake.save("save", { gold = 9 }))
+    local bytes = t.read("save.sav")
+    t.relaunch()
+    local slot = slot_with()
+    same({ slot:state(), select(2, slot:problem()), slot.data }, { "refused", "too_new", { gold = 0 } })
+    t.has(t.warnings[1], "version")
+    t.fails("protected", "save", slot:save())
+    t.fails("too_new", "save", keepsake.load("save"))
+    slot.data.gold = 3
+    t.fails("too_new", "save", slot:reload())
+    same({ slot.data.gold, t.read("save.sav") }, { 3, bytes })
+    assert(slot:reset())
+    same({ slot:state(), slot.data }, { "loaded", { gold = 0 } })
+end)
+
+test("backups, pins and removal", function()
+    local slot = slot_with(1)
+    assert(slot:pin("before the boss"))
+    slot_with(2, 3)
+    assert(slot:restore())
+    same(slot.data.gold, 2)
+    local pin
+    for _, entry in ipairs(assert(slot:history())) do
+        pin = entry.label == "before the boss" and entry.entry or pin
+    end
+    assert(slot:restore(pin))
+    same(slot.data.gold, 1)
+    assert(slot:unpin(pin))
+    t.fails("missing", "", slot:restore(pin))
+    assert(slot:remove())
+    same({ slot:state(), slot.data.gold }, { "missing", 0 })
+    assert(slot:restore())
+    same(slot.data.gold, 1)
+end)
+
+test("another writer's save is a conflict, whatever is done meanwhile", function()
+    local slot = slot_with(1)
+    assert(keepsake.save("save", { gold = 50 }))
+    slot.data.gold = 2
+    assert(slot:pin() and slot:label("/title", "x") and slot:history())
+    t.fails("missing", "", slot:resolve("merge", "save (1).sav"))
+    t.fails("missing", "", slot:restore("999"))
+    t.fails("conflict", "save", slot:save())
+    t.fails("conflict", "save", keepsake.flush())
+    assert(slot:keep_mine() and keepsake.flush())
+    same(keepsake.load("save"), { gold = 2 })
+end)
+
+test("a rollback is noticed, and can be undone", function()
+    slot_with(1)
+    local stale = t.read("save.sav")
+    same(slot_with(3000):rollback(), nil)
+    t.relaunch()
+    t.write("save.sav", stale)
+    local slot = slot_with()
+    same({ slot.data.gold, slot:rollback().lineage }, { 1, "ahead" })
+    t.has(t.warnings[1], "rollback")
+    assert(slot:resolve("take"))
+    same({ slot.data.gold, keepsake.conflicts() }, { 3000, {} })
+end)
+
+test("the natural mistakes are errors", function()
+    local slot = slot_with()
+    t.raises("with a colon", slot.save)
+    t.raises(".data.gold", function() slot.gold = 1 end)
+    t.raises('no option "gold"', keepsake.slot, "save", { gold = 0 })
+    t.raises("slots.lua", function() keepsake.slot(1) end)
+    t.raises("misuse", keepsake.slot, "My Save")
+    t.raises("zero byte", keepsake.slot, "save\0x")
+    t.raises("the default: /f", keepsake.slot, "other", { default = { f = print } })
+    t.raises("already open", keepsake.open, { game = "another" })
+    t.raises("choice", slot.resolve, slot, "mine")
+    t.fails("invalid", "/slot: a table with a metatable", keepsake.save("other", { slot = slot }))
+    assert(slot:close() and slot:close())
+    t.raises("is closed", slot.save, slot)
+    slot = slot_with()
+    assert(keepsake.close())
+    t.raises("is closed", slot.save, slot)
+    t.raises("config", keepsake.open, { manifest = "nowhere.json", folder = t.folder })
+    t.raises("absolute", keepsake.open, { game = "game", folder = "saves" })
+end)
+
+test("after a close, the next use opens the same folder", function()
+    slot_with(4)
+    assert(keepsake.close())
+    same(slot_with().data.gold, 4)
+end)
