@@ -14,10 +14,14 @@ end
 
 local function refresh_menu()
     keepsake.list_async("auto-*", function(rows, message)
-        menu, notice = rows or {}, message or notice
-        for _, row in ipairs(menu) do
+        menu, notice = {}, message or notice
+        for i, row in ipairs(rows or {}) do
             local thumbnail = keepsake.thumbnail(row.meta.summary)
-            row.image = thumbnail and love.graphics.newImage(thumbnail)
+            menu[i] = {
+                slot = row.slot,
+                title = row.problem and row.problem.status or row.meta.summary.title,
+                image = thumbnail and love.graphics.newImage(thumbnail),
+            }
         end
     end)
 end
@@ -36,7 +40,7 @@ end
 
 local function load(slot)
     local data, message = keepsake.load(slot, new_game())
-    game, notice = data or game, message or "Loaded " .. slot
+    game, notice = data or game, message or ("Loaded " .. slot)
 end
 
 function love.load()
@@ -46,7 +50,7 @@ function love.load()
     if newest then
         load(newest.slot)
     else
-        notice = status == "missing" and "A new game" or message
+        notice = status ~= "missing" and message or "A new game"
     end
     refresh_menu()
 end
@@ -103,8 +107,7 @@ function love.draw()
     love.graphics.printf(notice, 12, FIELD_HEIGHT - 40, FIELD_WIDTH - 24)
     for i, row in ipairs(menu) do
         local x, y = FIELD_WIDTH + 20, 145 * i - 133
-        local title = row.problem and row.problem.status or row.meta.summary.title
-        love.graphics.print(("%d. %s (%s)"):format(i, title, row.slot), x, y)
+        love.graphics.print(("[%d] %s, in %s"):format(i, row.title, row.slot), x, y)
         if row.image then
             love.graphics.draw(row.image, x, y + 20, 0, 110 / row.image:getHeight())
         end

@@ -2,6 +2,7 @@
 local engine = {}
 
 local love = rawget(_G, "love")
+---@type any
 local files = type(love) == "table" and love.filesystem or nil
 
 local THUMBNAIL_SIDE = 256
@@ -45,35 +46,45 @@ function engine.load_native(package_name)
     return is_installed and installed or error(failure, 0)
 end
 
-local function conf_has_identity()
+local is_asking_conf = false
+
+-- What love.conf sets as the identity, and whether love.conf uses Keepsake itself.
+local function ask_conf()
     local conf = { window = {}, modules = {}, audio = {} }
-    pcall(love.conf, conf)
-    return type(conf.identity) == "string"
+    is_asking_conf = true
+    local _, failure = pcall(love.conf, conf)
+    is_asking_conf = false
+    return conf.identity, failure == engine
 end
 
--- With no identity LÖVE names the save folder after the game's file, which anyone may rename.
-local function is_identity_borrowed()
-    local name = files.getSource():match("([^/\\]*)[/\\]*$")
-    name = name:gsub("^%.+", ""):gsub("%.[^.]+$", ""):gsub("%.", "_")
-    local identity = files.getIdentity()
-    return (identity == name or identity == "lovegame") and not conf_has_identity()
+-- Until it has an identity, LÖVE names the save folder after the game's file.
+local function check_identity(warn)
+    local source, identity = files.getSource(), files.getIdentity()
+    local name = source:match("([^/\\]*)[/\\]*$"):gsub("^%.+", ""):gsub("%.[^.]+$", "")
+    if identity ~= name:gsub("%.", "_") and identity ~= "lovegame" then
+        return
+    end
+    local chosen, is_in_conf = ask_conf()
+    if chosen == identity then
+        return
+    elseif chosen or is_in_conf then
+        error("keepsake: in conf.lua, first set t.identity and call love.filesystem.setIdentity", 0)
+    end
+    local advice = "set t.identity in conf.lua, or the saves are lost when the game is renamed"
+    if files.isFused() or source:lower():match("%.love$") then
+        error("keepsake: " .. advice, 0)
+    end
+    warn(advice)
 end
 
-local function is_packed()
-    return files.isFused() or files.getSource():lower():match("%.love$") ~= nil
-end
-
--- The game's name, its save folder and the reader of its files; nothing outside LÖVE.
+-- The game's name, its save folder and the reader of its files. Only LÖVE has these.
 function engine.defaults(folder, warn)
     if not files then
         return nil, folder, nil
-    end
-    if not folder and is_identity_borrowed() then
-        local advice = "set t.identity in conf.lua, or the saves are lost when the game is renamed"
-        if is_packed() then
-            error("keepsake: " .. advice, 0)
-        end
-        warn(advice)
+    elseif is_asking_conf then
+        error(engine) -- For ask_conf() to catch.
+    elseif not folder then
+        check_identity(warn)
     end
     return files.getIdentity(), folder or files.getSaveDirectory(), files.read
 end

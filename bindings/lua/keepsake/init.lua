@@ -40,6 +40,10 @@ function keepsake.thumbnail(summary)
     return (engine.thumbnail(summary))
 end
 
+local function raise(message, status)
+    error(("keepsake: %s (%s)"):format(message, status), 3)
+end
+
 -- Opening and closing
 
 -- The game is half gone by now, so its callbacks do not run. Failures are still reported.
@@ -48,16 +52,16 @@ local function close_at_exit()
         request.callback = nil
     end
     local reported, on_error = {}, keepsake.on_error
-    function keepsake.on_error(message, status)
+    local function report(message, status)
         if not reported[message] and not (on_error and pcall(on_error, message, status)) then
-            io.stderr:write("keepsake: ", message, "\n")
+            session.print(message)
         end
         reported[message] = true
     end
-    keepsake.on_warning = nil
+    keepsake.on_error, keepsake.on_warning = report, nil
     local ok, message, status = keepsake.close()
     if not ok then
-        keepsake.on_error(message, status)
+        report(message, status)
     end
 end
 
@@ -74,10 +78,10 @@ local function watch_for_exit()
         session.exit_watcher = setmetatable({}, { __gc = close_at_exit })
     end
     if exit then
-        function os.exit(...) -- luacheck: ignore 122
+        rawset(os, "exit", function(...)
             pcall(close_at_exit)
             return exit(...)
-        end
+        end)
     end
 end
 
@@ -108,7 +112,7 @@ function keepsake.open(options)
     local chosen = { game = options.game, folder = options.folder, manifest = options.manifest }
     local ok, message, status = native.open(game, folder, options.manifest, read)
     if not ok then
-        error(("keepsake: %s (%s)"):format(message, status), 2)
+        raise(message, status)
     end
     session.options = chosen
     session.last_options = chosen
@@ -138,7 +142,7 @@ function keepsake.poll()
     if session.options then
         local ok, message, status = native.poll()
         if not ok then
-            error(("keepsake: %s (%s)"):format(message, status), 2)
+            raise(message, status)
         end
     end
     session.deliver({})
@@ -203,7 +207,7 @@ function keepsake.provide(name, value)
     ensure_open()
     local ok, message, status = native.provide(name, value)
     if not ok then
-        error(("keepsake: %s (%s)"):format(message, status), 2)
+        raise(message, status)
     end
 end
 
@@ -223,10 +227,8 @@ function keepsake.slot(name, options)
         return session.slots[name]
     end
     local slot, message, status = slots.open(name, default, options.deferred)
-    if not slot then
-        error(("keepsake: %s (%s)"):format(message, status), 2)
-    end
-    session.slots[name] = slot
+    session.slots[name] = slot or raise(message, status)
+    ---@cast slot keepsake.Slot
     if slot:state() == "refused" then
         session.warn((slot:problem()))
     end
@@ -267,9 +269,7 @@ end
 ---@param callback? fun(slot: string?, message: string?, status: keepsake.Status?)
 ---@overload fun(target: string, data: any, callback: fun(slot: string?, message: string?, status: keepsake.Status?))
 function keepsake.save_async(target, data, summary, callback)
-    if type(summary) == "function" and callback == nil then
-        summary, callback = nil, summary
-    end
+    summary, callback = session.optional(summary, callback)
     expect(target, "string", "the target")
     expect(summary, "table|nil", "the summary")
     expect(callback, "function|nil", "the callback")
@@ -319,9 +319,7 @@ end
 ---@param callback fun(data: any, message: string?, status: keepsake.Status?)
 ---@overload fun(name: string, callback: fun(data: any, message: string?, status: keepsake.Status?))
 function keepsake.load_async(name, default, callback)
-    if type(default) == "function" and callback == nil then
-        default, callback = nil, default
-    end
+    default, callback = session.optional(default, callback)
     expect(name, "string", "the slot's name")
     expect(default, "table|nil", "the default")
     expect(callback, "function", "the callback")
@@ -337,6 +335,7 @@ function keepsake.load_async(name, default, callback)
     end
 end
 
+-- Its callers make no tail call, so that an error names the game's line.
 local function search(operation, pattern)
     expect(pattern, "string|nil", "the pattern", 4)
     ensure_open()
@@ -344,9 +343,7 @@ local function search(operation, pattern)
 end
 
 local function search_async(operation, finish, pattern, callback)
-    if type(pattern) == "function" and callback == nil then
-        pattern, callback = nil, pattern
-    end
+    pattern, callback = session.optional(pattern, callback)
     expect(pattern, "string|nil", "the pattern", 4)
     expect(callback, "function", "the callback", 4)
     ensure_open()
@@ -365,6 +362,7 @@ end
 ---`list` in the background.
 ---@param pattern? string
 ---@param callback fun(rows: keepsake.Row[]?, message: string?, status: keepsake.Status?)
+---@overload fun(callback: fun(rows: keepsake.Row[]?, message: string?, status: keepsake.Status?))
 function keepsake.list_async(pattern, callback)
     search_async(native.list, unchanged, pattern, callback)
 end
@@ -379,6 +377,7 @@ end
 ---`latest` in the background.
 ---@param pattern? string
 ---@param callback fun(row: keepsake.Row?, message: string?, status: keepsake.Status?)
+---@overload fun(callback: fun(row: keepsake.Row?, message: string?, status: keepsake.Status?))
 function keepsake.latest_async(pattern, callback)
     search_async(native.latest, with_warnings, pattern, callback)
 end
@@ -393,6 +392,7 @@ end
 ---`conflicts` in the background.
 ---@param pattern? string
 ---@param callback fun(conflicts: keepsake.Conflict[]?, message: string?, status: keepsake.Status?)
+---@overload fun(callback: fun(conflicts: keepsake.Conflict[]?, message: string?, status: keepsake.Status?))
 function keepsake.conflicts_async(pattern, callback)
     search_async(native.conflicts, unchanged, pattern, callback)
 end

@@ -30,6 +30,15 @@ function session.expect(value, types, what, level)
     end
 end
 
+-- The last two arguments of a background call, of which the first may be left out.
+---@return any, any
+function session.optional(argument, callback)
+    if type(argument) == "function" and callback == nil then
+        return nil, argument
+    end
+    return argument, callback
+end
+
 -- A misspelt option would otherwise put the saves somewhere else.
 function session.expect_options(options, types)
     session.expect(options, "table|nil", "the options", 4)
@@ -42,12 +51,12 @@ function session.expect_options(options, types)
     return options or {}
 end
 
-local function print_line(message)
+function session.print(message, _)
     io.stderr:write("keepsake: ", message, "\n")
 end
 
 function session.warn(message)
-    (session.public.on_warning or print_line)(message)
+    (session.public.on_warning or session.print)(message)
 end
 
 function session.warn_all(warnings)
@@ -57,7 +66,7 @@ function session.warn_all(warnings)
 end
 
 function session.report(message, status)
-    (session.public.on_error or print_line)(message, status)
+    (session.public.on_error or session.print)(message, status)
 end
 
 -- Make a request. `start` is given its number. `finish` turns its result into what the direct call
@@ -69,15 +78,21 @@ function session.request(start, finish, callback)
     local ok, message, status = start(number)
     if not ok then
         table.insert(session.refusals, { number, message, status })
+        if not callback then -- Such a game may never poll.
+            session.requests[number].is_reported = true
+            session.report(message, status)
+        end
     end
 end
 
-local function conclude(callback, unheard, result, ...)
-    if callback then
-        callback(result, ...)
+local function conclude(request, unheard, result, ...)
+    if request.callback then
+        request.callback(result, ...)
     elseif result == nil then
         unheard[1] = unheard[1] or { ... }
-        session.report(...)
+        if not request.is_reported then
+            session.report(...)
+        end
     end
 end
 
@@ -87,7 +102,7 @@ local function deliver_one(unheard, number, ...)
     end
     local request = session.requests[number]
     session.requests[number] = nil
-    conclude(request.callback, unheard, request.finish(...))
+    conclude(request, unheard, request.finish(...))
     return true
 end
 

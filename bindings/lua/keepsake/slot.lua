@@ -122,9 +122,7 @@ end
 ---@overload fun(self: keepsake.Slot, callback: keepsake.Done)
 function Slot:save_async(summary, callback)
     expect_open(self)
-    if type(summary) == "function" and callback == nil then
-        summary, callback = nil, summary
-    end
+    summary, callback = session.optional(summary, callback)
     expect(summary, "table|nil", "the summary")
     expect(callback, "function|nil", "the callback")
     session.request(function(request)
@@ -320,7 +318,7 @@ function slots.set_default(slot, default)
     end
 end
 
--- The message and the status for some open slot whose data could not be saved; or nil.
+-- The `refusal` of some open slot; or nil.
 function slots.any_refusal()
     for _, slot in pairs(session.slots) do
         if slot.refusal then

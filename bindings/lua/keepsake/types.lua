@@ -27,6 +27,8 @@
 ---| "recovered" # The save is damaged or gone: the newest backup that loads.
 ---| "refused" # The save does not load: the default, and saving is refused.
 
+---@class love.ImageData
+
 ---@alias keepsake.Done fun(ok: true?, message: string?, status: keepsake.Status?)
 
 ---@class keepsake.Options

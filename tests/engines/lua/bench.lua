@@ -1,16 +1,11 @@
 -- bench.lua FOLDER: the CPU time of the game's thread, to save and to load 10,000 entities.
 -- The ways take turns in each round, and each figure is a median.
 local keepsake = require("keepsake")
-local time = require("posix.time")
+local now = require("thread_time")
 
 local ENTITIES, ROUNDS = 10000, 21
 local folder = ...
 local path = folder .. "/world.json"
-
-local function now()
-    local spent = time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID)
-    return spent.tv_sec * 1e3 + spent.tv_nsec / 1e6
-end
 
 local world = { day = 12, entities = {} }
 for id = 1, ENTITIES do

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What `run` and `bench` share: the packages, installed in a new folder outside the tree.
+# shellcheck disable=SC2034 # It sets variables for the script that sources it.
 # shellcheck source=build-aux/common.sh
 . build-aux/common.sh
 

@@ -11,7 +11,7 @@ function love.update()
         love.keypressed("s")
         assert(keepsake.flush())
     elseif frame == 6 then
-        assert(#menu == 3 and menu[3].image and game.caught > menu[3].meta.summary.title:match("%d+") + 0)
+        assert(#menu == 3 and menu[3].image and game.caught > menu[3].title:match("%d+") + 0)
         love.keypressed("1")
         love.graphics.captureScreenshot("screenshot.png")
     else

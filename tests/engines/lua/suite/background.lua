@@ -35,8 +35,9 @@ test("data that cannot be saved fails every flush until it can", function()
     local slot = keepsake.slot("save")
     slot.data.on_hit = print
     slot:save_async()
-    keepsake.poll()
     same(t.errors, { "invalid /on_hit: a function cannot be saved" })
+    keepsake.poll()
+    same(#t.errors, 1)
     t.fails("invalid", "/on_hit", keepsake.flush())
     slot.data.on_hit = nil
     slot:save_async()

@@ -3,6 +3,12 @@ local keepsake = require("keepsake")
 local t = require("suite.harness")
 local test, same = t.test, t.same
 
+-- Debian 12's LuaJIT itself crashes if memory runs out in code that it has compiled.
+if jit then
+    jit.off()
+    jit.flush()
+end
+
 -- Call `step` with ever more memory, and `check` after each call, until it has enough.
 local function starving(step, check)
     for allowance = 0, math.huge do
