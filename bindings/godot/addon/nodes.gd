@@ -1,0 +1,147 @@
+extends RefCounted
+## Private to the add-on: the chosen properties of a group of nodes.
+##
+## The nodes say which properties are read and set. A save never does, so it cannot name `script`.
+
+const CHOICE := &"saved_properties"
+const ID := &"save_id"
+
+
+## The result's value is {id: {property: value}}. It shares the nodes' Arrays and Dictionaries.
+static func read(group: StringName) -> KeepsakeResult:
+	var found := _find(group)
+	if not found.ok:
+		return found
+	var records := {}
+	for id: String in found.value:
+		var node: Node = found.value[id]
+		var record := {}
+		for property: String in _chosen(node):
+			record[property] = node.get_indexed(property)
+		records[id] = record
+	return KeepsakeResult.success(records)
+
+
+## Sets every property that fits. The result's value is the ids that no node has.
+static func write(group: StringName, records: Dictionary) -> KeepsakeResult:
+	var found := _find(group)
+	if not found.ok:
+		return found
+	var nodes: Dictionary = found.value
+	var result := KeepsakeResult.success()
+	var absent := PackedStringArray()
+	for id: Variant in records:
+		if not is_instance_valid(nodes.get(id)):
+			absent.append(str(id))
+			continue
+		var node: Node = nodes[id]
+		if records[id] is not Dictionary:
+			result = invalid([group, id], "must be a Dictionary")
+			continue
+		var record: Dictionary = records[id]
+		for property: String in _chosen(node):
+			if record.has(property) and not _set_property(node, property, record[property]):
+				var saved := type_string(typeof(record[property]))
+				result = invalid([group, id, property], "the property cannot hold this " + saved)
+	result.value = absent
+	return result
+
+
+## [param value] as an Array or Dictionary of the type of [param model]. Null if it does not fit.
+static func typed_like(value: Variant, model: Variant) -> Variant:
+	if value is Array and model is Array:
+		var array: Array = model
+		var items: Array = value
+		if array.is_typed():
+			array = array.slice(0, 0)
+			array.assign(items)
+			return array if array.size() == items.size() else null
+	elif value is Dictionary and model is Dictionary:
+		var dictionary: Dictionary = model
+		var members: Dictionary = value
+		if dictionary.is_typed():
+			dictionary = dictionary.duplicate()
+			dictionary.clear()
+			dictionary.assign(members)
+			return dictionary if dictionary.size() == members.size() else null
+	return value
+
+
+static func invalid(place: Array, complaint: String) -> KeepsakeResult:
+	var pointer := ""
+	for key: Variant in place:
+		pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
+	return KeepsakeResult.failure(KeepsakeResult.Status.INVALID, pointer + ": " + complaint)
+
+
+# The result's value is {id: node}.
+static func _find(group: StringName) -> KeepsakeResult:
+	var nodes := {}
+	for node in (Engine.get_main_loop() as SceneTree).get_nodes_in_group(group):
+		if node.is_queued_for_deletion():
+			continue
+		var given: Variant = _setting(node, ID)
+		var id := "" if given == null else str(given)
+		var fault := ""
+		if id.is_empty():
+			id = str(node.get_path())
+			if "@" in id:
+				fault = "has a name that Godot made up, so give it a name or a save_id"
+		if nodes.has(id):
+			fault = "has the save_id of another node"
+		if fault.is_empty():
+			fault = _fault_in_choice(node)
+		if not fault.is_empty():
+			return KeepsakeResult.failure(
+				KeepsakeResult.Status.MISUSE, "the node %s %s" % [node.get_path(), fault]
+			)
+		nodes[id] = node
+	return KeepsakeResult.success(nodes)
+
+
+static func _fault_in_choice(node: Node) -> String:
+	if typeof(_chosen(node)) not in [TYPE_ARRAY, TYPE_PACKED_STRING_ARRAY]:
+		return "has no list of saved_properties"
+	for property: Variant in _chosen(node):
+		if not (property is String or property is StringName):
+			return "has saved_properties that are not text"
+		if str(property).get_slice(":", 0) not in node:
+			return 'has no property "%s"' % property
+	return ""
+
+
+static func _setting(node: Node, key: StringName) -> Variant:
+	return node.get_meta(key) if node.has_meta(key) else node.get(key)
+
+
+static func _chosen(node: Node) -> Variant:
+	return _setting(node, CHOICE)
+
+
+static func _set_property(node: Node, property: String, saved: Variant) -> bool:
+	var current: Variant = node.get_indexed(property)
+	var value: Variant = typed_like(saved, current)
+	if typeof(value) != typeof(saved):
+		return false
+	if not _converts(value, typeof(current)) and not _takes_any(node, property):
+		return false
+	node.set_indexed(property, value)
+	return true
+
+
+static func _converts(value: Variant, type: int) -> bool:
+	match type:
+		TYPE_FLOAT:
+			return value is float or value is int
+		TYPE_INT:
+			return value is int or (value is float and value == type_convert(value, TYPE_INT))
+		TYPE_STRING, TYPE_STRING_NAME:
+			return value is String or value is StringName
+	return typeof(value) == type
+
+
+static func _takes_any(node: Node, property: String) -> bool:
+	for info in node.get_property_list():
+		if info.name == property:
+			return info.type == TYPE_NIL
+	return false

@@ -1,0 +1,63 @@
+@tool
+extends EditorPlugin
+## Adds the autoload, a menu item that writes a manifest, and that manifest to every export.
+
+const Manifest := preload("manifest.gd")
+const MENU_ITEM := "Write Keepsake's Manifest"
+
+var _exporter := Exporter.new()
+
+
+func _enable_plugin() -> void:
+	add_autoload_singleton("Keepsake", "res://addons/keepsake/keepsake.gd")
+
+
+func _disable_plugin() -> void:
+	remove_autoload_singleton("Keepsake")
+
+
+func _enter_tree() -> void:
+	add_export_plugin(_exporter)
+	add_tool_menu_item(MENU_ITEM, _write_manifest)
+
+
+func _exit_tree() -> void:
+	remove_tool_menu_item(MENU_ITEM)
+	remove_export_plugin(_exporter)
+
+
+func _write_manifest() -> void:
+	var result := Manifest.write_starter(Manifest.PATH)
+	if result.ok:
+		print("Keepsake: wrote ", Manifest.PATH)
+		EditorInterface.get_resource_filesystem().scan()
+	else:
+		push_error("Keepsake: ", result)
+
+
+## A game that was exported without its manifest would look for its saves in the wrong place.
+class Exporter:
+	extends EditorExportPlugin
+
+	var _files: Array = []
+
+	func _get_name() -> String:
+		return "Keepsake"
+
+	func _export_begin(_features: PackedStringArray, _debug: bool, _to: String, _flags: int) -> void:
+		_files = []
+		if not FileAccess.file_exists(Manifest.PATH):
+			return
+		var opened := Manifest.open(KeepsakeNative.new(), Manifest.PATH, "", "user://")
+		if not opened.ok:
+			get_export_platform().add_message(
+				EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Keepsake", opened.message
+			)
+		for path: String in opened.value:
+			if path.begins_with("res://") and path not in _files and FileAccess.file_exists(path):
+				_files.append(path)
+				add_file(path, FileAccess.get_file_as_bytes(path), false)
+
+	func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
+		if path in _files:
+			skip()

@@ -1,0 +1,373 @@
+class_name KeepsakeSlot
+extends RefCounted
+## One save, and the game's data for it. [code]Keepsake.slot()[/code] gives one.
+##
+## Change [member data], then call [method save] or [method save_async]. Nothing is saved unasked.
+## [codeblock]
+## var save := Keepsake.slot("progress", {"gold": 0})
+## save.data.gold += 10
+## save.save()
+## [/codeblock]
+
+## Where [member data] came from.
+enum State {
+	UNLOADED,  ## Storage has not been read yet, or the slot is closed.
+	MISSING,  ## There is no save, so the data is the defaults.
+	LOADED,  ## The stored save.
+	RECOVERED,  ## The save is damaged or gone, so the data is the newest backup that loads.
+	REFUSED,  ## The save does not load. It is protected: saving fails until that is dealt with.
+}
+
+## What [method resolve] does with a conflict.
+enum Choice {
+	KEEP = 1,  ## Keep the stored save.
+	TAKE = 2,  ## Take the other version.
+	MERGE = 3,  ## Merge the two, by the manifest's rules.
+}
+
+const _Session := preload("session.gd")
+const _Nodes := preload("nodes.gd")
+const _Thumbnail := preload("thumbnail.gd")
+
+## The game's data: usually a [Dictionary]. Each load puts a new one here.
+var data: Variant = {}
+## What a menu shows of the save, such as a title. It is stored with [member data], and its
+## [code]"thumbnail"[/code] may be an [Image].
+var summary := {}
+## The slot's name.
+var name: String:
+	get:
+		return _name
+## Where [member data] came from.
+var state: State:
+	get:
+		return State.REFUSED if _failure else _describe().get("state", State.UNLOADED)
+## Why the save was refused, or what it was recovered from; otherwise [code]null[/code].
+var problem: KeepsakeResult:
+	get:
+		var found: Dictionary = _describe().get("problem", {})
+		return KeepsakeResult.from_native(found) if found.get("status") else _failure
+## What Keepsake records of the stored save, such as its [code]"time"[/code].
+var meta: Dictionary:
+	get:
+		return _describe().get("meta", {})
+## This machine's last write, if the last load found a save that lacks it; otherwise empty.
+## It is a conflict, as in [code]Keepsake.conflicts()[/code].
+var rollback: Dictionary:
+	get:
+		var found: Variant = _describe().get("rollback")
+		return found if found is Dictionary else {}
+
+var _session: _Session
+var _name: String
+var _index := -1
+var _failure: KeepsakeResult  # Why the slot did not open.
+var _initial: Variant = {}  # The manifest's default.
+var _defaults := {}
+var _has_loaded := false  # Or has tried to.
+var _has_summary := false  # Whether storage or the library holds one, which must be replaced.
+var _is_stale := false  # Whether Keepsake.save() has put other data in the slot.
+
+
+## Stores [member data] and [member summary], and returns once they are on the disk.
+func save() -> KeepsakeResult:
+	var result := _send_summary()
+	if result.ok:
+		result = _session.ask(&"commit", [_Session.DIRECT, _index, data])
+	_take_warnings(result)
+	return _session.announce_as(result, &"saved", _name)
+
+
+## [method save] in the background. It takes a snapshot at once, so the game may go on changing
+## [member data]. Await it for the result, or do not: a failure is reported either way.
+func save_async() -> KeepsakeResult:
+	var result := _send_summary()
+	if not result.ok:
+		return _session.report(result)
+	var announce := _session.announce_as.bind(&"saved", _name)
+	return await _session.ask_async(&"commit", [_index, data], _take_warnings, announce)
+
+
+## Reads the save again, in place of [member data]. If that fails, [member data] stays as it is.
+func reload() -> KeepsakeResult:
+	_finish_loading()
+	return _session.announce_as(_load(), &"loaded", _name)
+
+
+## [method reload] in the background. Until it is done, saving fails as [code]BUSY[/code].
+func reload_async() -> KeepsakeResult:
+	if _failure:
+		return _session.report(_failure)
+	var announce := _session.announce_as.bind(&"loaded", _name)
+	return await _session.ask_async(&"load", [_index], _adopt, announce)
+
+
+## The value at [param path] in [member data], such as [code]"player/position"[/code], or else
+## [param fallback].
+func get_value(path: String, fallback: Variant = null) -> Variant:
+	var place: Variant = data
+	for key in path.split("/"):
+		if place is not Dictionary or key not in place:
+			return fallback
+		place = place[key]
+	return place
+
+
+## Sets the value at [param path] in [member data], making the Dictionaries on the way.
+## It fails, and changes nothing, if something else is in the way.
+func set_value(path: String, value: Variant) -> KeepsakeResult:
+	var keys := Array(path.split("/"))
+	var place: Variant = data
+	for depth in keys.size():
+		if place is not Dictionary:
+			return _session.report(_Nodes.invalid(keys.slice(0, depth), "is no Dictionary"))
+		if depth == keys.size() - 1:
+			place[keys[depth]] = value
+		elif keys[depth] not in place:
+			place[keys[depth]] = {}
+		place = place[keys[depth]]
+	return KeepsakeResult.success()
+
+
+## Copies properties of the nodes in [param group] to [code]data[group][/code]. Each node lists
+## them in its [code]saved_properties[/code], and is known by its [code]save_id[/code] or else its
+## path. What is there for other nodes stays. A failure changes nothing.
+func capture_group(group: StringName) -> KeepsakeResult:
+	var records := _records(group)
+	var read := _Nodes.read(group) if records.ok else records
+	var copied := _session.ask(&"copy", [{group: read.value}]) if read.ok else read
+	if not copied.ok:
+		return _session.report(copied)
+	var kept: Dictionary = records.value
+	var captured: Dictionary = copied.value.values()[0]
+	for id: String in captured:
+		if kept.get(id) is not Dictionary:
+			kept[id] = {}
+		for property: String in captured[id]:
+			kept[id][property] = captured[id][property]
+	data[String(group)] = kept
+	return KeepsakeResult.success()
+
+
+## Sets the properties that [method capture_group] copied, on the nodes that are in [param group]
+## now. It makes no node: the result's value is a [PackedStringArray] of the ids that have none.
+## A saved value of the wrong type is passed over, and makes the result a failure.
+func restore_group(group: StringName) -> KeepsakeResult:
+	var result := _records(group)
+	if result.ok:
+		result = _session.ask(&"copy", [{group: result.value}])
+	if result.ok:
+		var records: Dictionary = result.value.values()[0]
+		result = _Nodes.write(group, records)
+	return _session.report(result)
+
+
+## Answers a [code]CONFLICT[/code]: stores the data that failed to save, and keeps the other save
+## in history. To keep the other save instead, call [method reload].
+func keep_mine() -> KeepsakeResult:
+	return _session.announce_as(_ask(&"keep_mine"), &"saved", _name)
+
+
+## Settles one of [code]Keepsake.conflicts()[/code], or [member rollback], and loads the outcome.
+## The version that loses stays in history.
+func resolve(conflict: Dictionary, choice: Choice) -> KeepsakeResult:
+	if conflict.get("slot") != _name:
+		return _session.report(
+			KeepsakeResult.failure(
+				KeepsakeResult.Status.MISUSE, 'that is no conflict of the slot "%s"' % _name
+			)
+		)
+	return _replace(&"resolve", [conflict.get("file", ""), choice])
+
+
+## Lists the earlier saves, newest first. The result's value is an [Array] of
+## [code]{entry, sequence, cause, pinned, size}[/code], each with any [code]label[/code],
+## [code]time[/code] and [code]summary[/code].
+func history() -> KeepsakeResult:
+	return _session.report(_ask(&"history"))
+
+
+## Brings back an [param entry] of [method history], and loads it. With none, each call goes one
+## backup further back.
+func restore(entry := "") -> KeepsakeResult:
+	return _replace(&"restore", [entry])
+
+
+## Keeps the stored save in history, until [method unpin].
+func pin(text := "") -> KeepsakeResult:
+	return _session.report(_ask(&"pin", [text]))
+
+
+## Removes an [param entry] that [method pin] made.
+func unpin(entry: String) -> KeepsakeResult:
+	return _session.report(_ask(&"unpin", [entry]))
+
+
+## Changes one member of the stored save's summary, such as its title. The save keeps its time.
+func label(key: String, value: Variant) -> KeepsakeResult:
+	var stored: Variant = _Thumbnail.encode({key: value}).get(key)
+	var result := _ask(&"label", ["/summary/" + key.replace("~", "~0").replace("/", "~1"), stored])
+	if result.ok:
+		summary = summary.merged({key: stored}, true)
+		_has_summary = true
+	return _session.report(result)
+
+
+## Starts again from the defaults, even if the save is refused. The old save stays in history.
+func reset() -> KeepsakeResult:
+	var result := _ask(&"set_summary", [null])
+	if not result.ok:
+		return _session.report(result)
+	return _replace(&"reset", [_completed(_copy(_initial))])
+
+
+## Removes the save, and goes back to the defaults. [method restore] can undo that.
+func remove() -> KeepsakeResult:
+	return _replace(&"remove", [])
+
+
+## Waits for the slot's background work, and lets go of its memory. It saves nothing new.
+## [code]Keepsake.slot()[/code] then opens it afresh.
+func close() -> KeepsakeResult:
+	if _index < 0:
+		return KeepsakeResult.success()
+	var result := _session.collect(&"close_slot", [_index])
+	if result.status != KeepsakeResult.Status.MISUSE:
+		_index = -1
+		_session.slots.erase(_name)
+	_session.announce_finished()
+	return _session.report(result)
+
+
+# Reads no storage. `context` is the result of opening Keepsake.
+func _open(session: _Session, slot_name: String, context: KeepsakeResult) -> void:
+	_session = session
+	_name = slot_name
+	var opened := session.ask(&"open_slot", [slot_name]) if context.ok else context
+	if not opened.ok:
+		_failure = opened
+		return
+	_index = opened.value
+	var initial := session.ask(&"value", [_index])
+	if session.report(initial).ok and initial.value != null:
+		_initial = initial.value
+	data = _copy(_initial)
+
+
+func _add_defaults(defaults: Dictionary) -> void:
+	var added := {}
+	for key: Variant in defaults:
+		if not _defaults.has(key):
+			added[key] = defaults[key]
+	# The library's copy refuses a cycle, which Godot's would follow.
+	if not added.is_empty() and (_failure or _session.report(_session.ask(&"copy", [added])).ok):
+		var copied: Dictionary = _copy(added)
+		_defaults.merge(copied)
+		data = _completed(data, added.keys())
+
+
+# Only the top is filled in: further down, a missing member may be one that the player used up.
+func _completed(value: Variant, keys: Array = _defaults.keys()) -> Variant:
+	if value is not Dictionary:
+		return value
+	for key: Variant in keys:
+		if key not in value:
+			value[key] = _copy(_defaults[key])
+			continue
+		var typed: Variant = _Nodes.typed_like(value[key], _defaults[key])
+		if typed != null:
+			value[key] = typed
+	return value
+
+
+# Keeps the types of Arrays and Dictionaries, and does not share packed arrays.
+static func _copy(value: Variant) -> Variant:
+	var type := typeof(value)
+	if type < TYPE_DICTIONARY:
+		return value
+	var copy: Variant = value.duplicate()
+	if type == TYPE_DICTIONARY:
+		for key: Variant in value:
+			copy[key] = _copy(value[key])
+	elif type == TYPE_ARRAY:
+		for index: int in value.size():
+			copy[index] = _copy(value[index])
+	return copy
+
+
+func _finish_loading() -> void:
+	if _session.is_waiting_for(_adopt):
+		_session.deliver(&"flush", [-1])
+
+
+func _load() -> KeepsakeResult:
+	if _failure:
+		return _failure
+	var result := _session.ask(&"load", [_Session.DIRECT, _index])
+	_adopt(result)
+	return result
+
+
+func _adopt(result: KeepsakeResult) -> void:
+	_take_warnings(result)
+	_has_loaded = _has_loaded or result.status != KeepsakeResult.Status.MISUSE
+	if not result.ok:
+		return
+	var described := _describe()
+	var is_missing: bool = described.get("state") == State.MISSING
+	data = _completed(_copy(_initial) if is_missing else result.value)
+	result.value = null
+	var stored: Variant = described.get("meta", {}).get("summary")
+	summary = stored if stored is Dictionary else {}
+	_has_summary = _has_summary or not summary.is_empty()
+	_is_stale = false
+
+
+# A call that changes the stored save, after which the data has to follow.
+func _replace(method: StringName, arguments: Array) -> KeepsakeResult:
+	var result := _ask(method, arguments)
+	if not result.ok and result.status != KeepsakeResult.Status.UNSYNCED:
+		return _session.report(result)
+	var loaded := reload()
+	return _session.report(result) if loaded.ok else loaded
+
+
+func _send_summary() -> KeepsakeResult:
+	if _failure:
+		return _failure
+	if summary.is_empty() and not _has_summary:
+		return KeepsakeResult.success()
+	_has_summary = true
+	var encoded: Variant = null
+	if not summary.is_empty():
+		encoded = _Thumbnail.encode(summary)
+	var result := _session.ask(&"set_summary", [_index, encoded])
+	if not result.ok:
+		result.message = 'the summary of "%s": %s' % [_name, result.message]
+	return result
+
+
+func _records(group: StringName) -> KeepsakeResult:
+	if not _Session.is_main_thread():
+		return _Session.wrong_thread()
+	var records: Variant = data.get(group, {}) if data is Dictionary else null
+	if records is not Dictionary:
+		return _Nodes.invalid([group], "must be a Dictionary")
+	return KeepsakeResult.success(records)
+
+
+func _ask(method: StringName, arguments: Array = []) -> KeepsakeResult:
+	if _failure:
+		return _failure
+	var result := _session.ask(method, [_index] + arguments)
+	_take_warnings(result)
+	return result
+
+
+func _describe() -> Dictionary:
+	var result := _session.ask(&"describe", [_index])
+	return result.value if result.ok else {}
+
+
+func _take_warnings(_result: KeepsakeResult) -> void:
+	_Session.warn(_session.ask(&"take_warnings", [_index]).value)

@@ -1,0 +1,351 @@
+/*
+ * From a Variant to a value. This is all that a background save costs the game's thread.
+ *
+ * A function here returns a new reference, or NULL after a failure. If that left no error, memory
+ * was short.
+ */
+#include "convert.h"
+
+#include <string.h>
+
+/* In the units of ks_value_cost(). It stops data that is shared many times over from running on. */
+#define COST_LIMIT ((uint64_t)1 << 30)
+
+enum {
+    CONTAINER_COST = 40,
+    MEMO_BITS = 9,
+    COST_WORTH_A_MEMO = 8192, /* A cheaper container is converted again wherever it appears. */
+};
+
+/* What some of Godot's shared data became. A later entry may take its place. */
+struct memo {
+    const void *shared;
+    ks_value *value;
+};
+
+/* An open container, and the child that is being converted. */
+struct place {
+    const struct place *parent;
+    const void *shared;
+    const variant *key; /* NULL in an Array. */
+    size_t index;
+    unsigned depth;
+};
+
+struct walk {
+    ks_error *error;
+    uint64_t cost;
+    ks_buffer text;
+    ks_buffer stack; /* The children of every open container, as ks_value pointers. */
+    ks_value *tag_names[TYPE(VARIANT_MAX)];
+    struct memo texts[1 << MEMO_BITS], containers[1 << MEMO_BITS];
+};
+
+static ks_value *convert(struct walk *walk, const variant *source, const struct place *place);
+
+static void append_place(ks_buffer *pointer, const struct place *place)
+{
+    if (!place)
+        return;
+    append_place(pointer, place->parent);
+    if (!place->key) {
+        ks_buffer_format(pointer, "/%zu", place->index);
+        return;
+    }
+    ks_buffer key = {0};
+    append_variant(&key, place->key);
+    ks_pointer_append(pointer, ks_buffer_span(&key));
+    ks_buffer_free(&key);
+}
+
+static ks_value *refuse(struct walk *walk, const struct place *place, ks_status status,
+                        const char *subject, const char *complaint)
+{
+    ks_buffer pointer = {0};
+    append_place(&pointer, place);
+    const char *at = ks_buffer_text(&pointer);
+    if (at)
+        ks_error_format(&walk->error, status, NULL, "%s%s%s %s", at, *at ? ": " : "", subject,
+                        complaint);
+    ks_buffer_free(&pointer);
+    return NULL;
+}
+
+static struct memo *memo_for(struct memo *table, const void *shared)
+{
+    return &table[(uint64_t)(uintptr_t)shared * 0x9e3779b97f4a7c15 >> (64 - MEMO_BITS)];
+}
+
+static void remember(struct memo *memo, const void *shared, const ks_value *value)
+{
+    ks_value_release(memo->value);
+    *memo = (struct memo){shared, ks_value_retain(value)};
+}
+
+static bool push(struct walk *walk, ks_value *item)
+{
+    ks_buffer *stack = &walk->stack;
+    bool has_room = stack->capacity - stack->size >= sizeof item;
+    if (!item || (!has_room && !ks_buffer_reserve(stack, sizeof item))) {
+        ks_value_release(item);
+        return false;
+    }
+    memcpy(stack->data + stack->size, &item, sizeof item);
+    stack->size += sizeof item;
+    return true;
+}
+
+/* Take the last `count` items off the stack. They are the caller's, and last until a push. */
+static ks_value **pop(struct walk *walk, size_t count)
+{
+    walk->stack.size -= count * sizeof(ks_value *);
+    return count ? (ks_value **)(void *)(walk->stack.data + walk->stack.size) : NULL;
+}
+
+static ks_value *tagged(struct walk *walk, variant_type type, ks_value *content)
+{
+    if (!walk->tag_names[type])
+        walk->tag_names[type] = ks_value_new_text(tags[type].name);
+    return ks_value_new_pairs((ks_value *[]){ks_value_retain(walk->tag_names[type]), content}, 1);
+}
+
+static ks_value *take_text(struct walk *walk)
+{
+    ks_value *text = walk->text.failed ? NULL : ks_value_new_text_span(ks_buffer_span(&walk->text));
+    walk->text.size = 0;
+    return text;
+}
+
+/* Of a String, StringName or NodePath. Records repeat their keys, so most are in the memo. */
+static ks_value *text_of(struct walk *walk, const variant *source, variant_type type)
+{
+    const handle *text = inside(source, type);
+    struct memo *memo = memo_for(walk->texts, text->shared);
+    if (memo->value && memo->shared == text->shared)
+        return ks_value_retain(memo->value);
+    if (type == TYPE(STRING))
+        append_string(&walk->text, text);
+    else
+        append_variant(&walk->text, source);
+    ks_value *value = take_text(walk);
+    remember(memo, text->shared, value);
+    return value;
+}
+
+static ks_value *numbers_of(const void *data, const struct tag *tag)
+{
+    ks_value *items[16];
+    for (size_t i = 0; i < tag->width; i++)
+        items[i] = tag->scalar == KS_TYPE_FLOAT ? ks_value_new_f32(((const float *)data)[i])
+                                                : ks_value_new_i64(((const int32_t *)data)[i]);
+    return ks_value_new_items(items, tag->width);
+}
+
+static ks_value *strings_of(struct walk *walk, const handle *strings, size_t count)
+{
+    uint64_t cost = 0;
+    for (size_t i = 0; i < count; i++) {
+        append_string(&walk->text, &strings[i]);
+        cost += walk->text.size;
+        if (!push(walk, take_text(walk)))
+            return NULL;
+        if (cost > COST_LIMIT) /* What there is so far is enough for convert() to refuse it. */
+            count = i + 1;
+    }
+    return ks_value_new_items(pop(walk, count), count);
+}
+
+static ks_value *packed_of(struct walk *walk, const void *array, variant_type type)
+{
+    size_t count = size_of(array, type);
+    const void *data = count ? godot.types[type].element_const(array, 0) : NULL;
+    if (type == TYPE(PACKED_BYTE_ARRAY))
+        return ks_value_new_bytes((ks_span){data, count});
+    if (type == TYPE(PACKED_STRING_ARRAY))
+        return tagged(walk, type, strings_of(walk, data, count));
+
+    const struct tag *tag = &tags[type];
+    ks_packed packed = {tag->scalar, count * tag->width, tag->size, data, tag->size, NULL};
+    ks_value *numbers;
+    ks_value_from_packed(&packed, &numbers, &walk->error);
+    return tagged(walk, type, numbers);
+}
+
+static const variant *element(const handle *array, size_t index)
+{
+    return godot.array_operator_index_const(array, (GDExtensionInt)index);
+}
+
+static ks_value *array_of(struct walk *walk, const handle *array, struct place *place)
+{
+    size_t count = size_of(array, TYPE(ARRAY));
+    for (place->index = 0; place->index < count; place->index++)
+        if (!push(walk, convert(walk, element(array, place->index), place)))
+            return NULL;
+    return ks_value_new_items(pop(walk, count), count);
+}
+
+/* A game's own object that looks like a tagged value gains a `$`. */
+static ks_value *object_of(struct walk *walk, ks_value **pairs, size_t count)
+{
+    ks_span key = count == 1 ? ks_value_span(pairs[0]) : (ks_span){0};
+    if (tag_type(key) != TYPE(NIL)) {
+        ks_buffer_append(&walk->text, "$", 1);
+        ks_buffer_append(&walk->text, key.data, key.size);
+        ks_value_release(pairs[0]);
+        pairs[0] = take_text(walk);
+    }
+    return ks_value_new_pairs(pairs, count);
+}
+
+static ks_value *map_of(struct walk *walk, ks_value **pairs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pairs[i] = ks_value_new_items(&pairs[2 * i], 2);
+    return tagged(walk, TYPE(DICTIONARY), ks_value_new_items(pairs, count));
+}
+
+static ks_value *members_of(struct walk *walk, const handle *keys, const handle *values,
+                            struct place *place)
+{
+    size_t count = size_of(keys, TYPE(ARRAY));
+    bool is_map = false;
+    for (size_t i = 0; i < count; i++) {
+        const variant *key = element(keys, i);
+        variant_type type = godot.variant_get_type(key);
+        /* To a Dictionary a StringName is the same key as its String. */
+        bool is_text = type == TYPE(STRING) || type == TYPE(STRING_NAME);
+        is_map |= !is_text;
+        /* A key that is a container may not be fit to print, so its position stands for it. */
+        place->key = type == TYPE(ARRAY) || type == TYPE(DICTIONARY) ? NULL : key;
+        place->index = i;
+        ks_value *name = is_text ? text_of(walk, key, type) : convert(walk, key, place);
+        walk->cost += is_text ? ks_value_cost(name) : 0;
+        if (!push(walk, name) || !push(walk, convert(walk, element(values, i), place)))
+            return NULL;
+    }
+    return (is_map ? map_of : object_of)(walk, pop(walk, 2 * count), count);
+}
+
+/* Godot's iterator would look each key up twice, so copying the keys and values out is quicker. */
+static ks_value *dictionary_of(struct walk *walk, handle *dictionary, struct place *place)
+{
+    handle keys, values;
+    godot.new_array(&keys, NULL);
+    godot.new_array(&values, NULL);
+    godot.dictionary_keys(dictionary, NULL, &keys, 0);
+    godot.dictionary_values(dictionary, NULL, &values, 0);
+    ks_value *value = members_of(walk, &keys, &values, place);
+    godot.types[TYPE(ARRAY)].destroy(&keys);
+    godot.types[TYPE(ARRAY)].destroy(&values);
+    return value;
+}
+
+static ks_value *container_of(struct walk *walk, handle *container, variant_type type,
+                              const struct place *parent)
+{
+    const char *subject = type == TYPE(ARRAY) ? "this Array" : "this Dictionary";
+    struct place place = {parent, container->shared, .depth = parent ? parent->depth + 1 : 1};
+    for (const struct place *outer = parent; outer; outer = outer->parent)
+        if (outer->shared == place.shared)
+            return refuse(walk, parent, KS_INVALID, subject, "contains itself, which is a cycle");
+    if (place.depth > KS_SAVE_MAX_DEPTH)
+        return refuse(walk, parent, KS_TOO_LARGE, subject, "is nested too deep");
+
+    struct memo *memo = memo_for(walk->containers, place.shared);
+    if (memo->shared == place.shared) {
+        walk->cost += ks_value_cost(memo->value);
+        return ks_value_retain(memo->value);
+    }
+    uint64_t before = walk->cost;
+    walk->cost += CONTAINER_COST;
+    ks_value *value = type == TYPE(ARRAY) ? array_of(walk, container, &place)
+                                          : dictionary_of(walk, container, &place);
+    /* A map takes three levels, and a memo any number, so a value can pass its own limit first. */
+    if (!value && !walk->error)
+        return refuse(walk, parent, KS_TOO_LARGE, subject, "is nested too deep, or out of memory");
+    if (value && walk->cost - before >= COST_WORTH_A_MEMO)
+        remember(memo, place.shared, value);
+    return value;
+}
+
+static ks_value *leaf_of(struct walk *walk, const variant *source, variant_type type,
+                         const struct place *place)
+{
+    static const char live[] = "cannot be saved, since it lasts only while the game runs";
+    switch (type) {
+    case TYPE(NIL):
+        return ks_value_new_null();
+    case TYPE(BOOL):
+        return ks_value_new_bool(*(const GDExtensionBool *)inside(source, type));
+    case TYPE(INT):
+        return ks_value_new_i64(*(const int64_t *)inside(source, type));
+    case TYPE(FLOAT):
+        return ks_value_new_f64(*(const double *)inside(source, type));
+    case TYPE(STRING):
+        return text_of(walk, source, type);
+    case TYPE(STRING_NAME):
+    case TYPE(NODE_PATH):
+        return tagged(walk, type, text_of(walk, source, type));
+    case TYPE(OBJECT):
+        return refuse(walk, place, KS_INVALID, "an Object",
+                      "cannot be saved: save its properties, or an id");
+    case TYPE(CALLABLE):
+        return refuse(walk, place, KS_INVALID, "a Callable", live);
+    case TYPE(SIGNAL):
+        return refuse(walk, place, KS_INVALID, "a Signal", live);
+    case TYPE(RID):
+        return refuse(walk, place, KS_INVALID, "an RID", live);
+    default:
+        if (type > TYPE(PACKED_VECTOR4_ARRAY))
+            return refuse(walk, place, KS_UNSUPPORTED, "this type", "is newer than the add-on");
+        if (type >= TYPE(PACKED_BYTE_ARRAY))
+            return packed_of(walk, inside(source, type), type);
+        return tagged(walk, type, numbers_of(inside(source, type), &tags[type]));
+    }
+}
+
+static ks_value *convert(struct walk *walk, const variant *source, const struct place *place)
+{
+    variant_type type = godot.variant_get_type(source);
+    ks_value *value;
+    if (type == TYPE(ARRAY) || type == TYPE(DICTIONARY)) {
+        value = container_of(walk, inside(source, type), type, place);
+    } else {
+        value = leaf_of(walk, source, type, place);
+        walk->cost += ks_value_cost(value);
+    }
+    if (!value || walk->cost <= COST_LIMIT)
+        return value;
+    ks_value_release(value);
+    return refuse(walk, place, KS_TOO_LARGE, "the data",
+                  "would take over 1 GiB to load, counting what is shared each time it appears");
+}
+
+static void walk_free(struct walk *walk)
+{
+    while (walk->stack.size > 0)
+        ks_value_release(*pop(walk, 1));
+    for (size_t i = 0; i < COUNT(walk->tag_names); i++)
+        ks_value_release(walk->tag_names[i]);
+    for (size_t i = 0; i < COUNT(walk->texts); i++) {
+        ks_value_release(walk->texts[i].value);
+        ks_value_release(walk->containers[i].value);
+    }
+    ks_buffer_free(&walk->stack);
+    ks_buffer_free(&walk->text);
+    ks_error_free(walk->error);
+}
+
+ks_status snapshot(const variant *source, ks_value **value, ks_error **err)
+{
+    struct walk walk = {0};
+    *value = convert(&walk, source, NULL);
+    ks_status status = KS_OK;
+    if (walk.error)
+        status = ks_error_set(err, ks_error_status(walk.error), NULL, ks_error_message(walk.error));
+    else if (!*value)
+        status = no_memory(err);
+    walk_free(&walk);
+    return status;
+}
