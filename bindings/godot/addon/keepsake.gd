@@ -6,6 +6,7 @@ extends Node
 ## [br][br]A [i]pattern[/i] is a slot's name, a prefix and [code]*[/code], or several of those with
 ## commas between.
 
+@warning_ignore_start("unused_signal")  # The session emits them.
 ## A save is on the disk.
 signal saved(slot_name: String)
 ## A slot has read its save, or found that there is none.
@@ -13,6 +14,7 @@ signal loaded(slot_name: String)
 ## A call failed, whether or not anything awaits it. While nothing is connected to this signal,
 ## failures go to Godot's error log.
 signal failed(result: KeepsakeResult)
+@warning_ignore_restore("unused_signal")
 
 ## Flags for [method list].
 enum List {
@@ -264,7 +266,8 @@ func _announce_save(result: KeepsakeResult) -> KeepsakeResult:
 func _settle_rows(result: KeepsakeResult) -> void:
 	if not result.ok:
 		return
-	for row: Dictionary in result.value if result.value is Array else [result.value]:
+	var rows: Array = result.value if result.value is Array else [result.value]
+	for row: Dictionary in rows:
 		var summary: Variant = row.meta.get("summary") if row.get("meta") is Dictionary else null
 		row["summary"] = summary if summary is Dictionary else {}
 		_Session.warn(row.get("warnings"))

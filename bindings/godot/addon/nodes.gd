@@ -55,7 +55,9 @@ static func typed_like(value: Variant, model: Variant) -> Variant:
 		if array.is_typed():
 			array = array.slice(0, 0)
 			array.assign(items)
-			return array if array.size() == items.size() else null
+			if array.size() != items.size():
+				return null
+			return array
 	elif value is Dictionary and model is Dictionary:
 		var dictionary: Dictionary = model
 		var members: Dictionary = value
@@ -63,7 +65,9 @@ static func typed_like(value: Variant, model: Variant) -> Variant:
 			dictionary = dictionary.duplicate()
 			dictionary.clear()
 			dictionary.assign(members)
-			return dictionary if dictionary.size() == members.size() else null
+			if dictionary.size() != members.size():
+				return null
+			return dictionary
 	return value
 
 

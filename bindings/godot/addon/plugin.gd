@@ -44,7 +44,7 @@ class Exporter:
 	func _get_name() -> String:
 		return "Keepsake"
 
-	func _export_begin(_features: PackedStringArray, _debug: bool, _to: String, _flags: int) -> void:
+	func _export_begin(_features: PackedStringArray, _debug: bool, _to: String, _how: int) -> void:
 		_files = []
 		if not FileAccess.file_exists(Manifest.PATH):
 			return

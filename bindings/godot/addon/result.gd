@@ -30,7 +30,7 @@ var ok: bool:
 		return status == Status.OK
 ## What kind of failure it was.
 var status := Status.OK
-## One sentence that names the slot, the place and the cause. Empty after a success.
+## One sentence that names the cause, and the place in the data. Empty after a success.
 var message := ""
 ## The save format's own word for the failure, if it has one.
 var reason := ""

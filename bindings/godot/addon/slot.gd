@@ -41,7 +41,9 @@ var name: String:
 ## Where [member data] came from.
 var state: State:
 	get:
-		return State.REFUSED if _failure else _describe().get("state", State.UNLOADED)
+		if _failure:
+			return State.REFUSED
+		return _describe().get("state", State.UNLOADED)
 ## Why the save was refused, or what it was recovered from; otherwise [code]null[/code].
 var problem: KeepsakeResult:
 	get:
@@ -209,6 +211,8 @@ func label(key: String, value: Variant) -> KeepsakeResult:
 	var result := _ask(&"label", ["/summary/" + key.replace("~", "~0").replace("/", "~1"), stored])
 	if result.ok:
 		summary = summary.merged({key: stored}, true)
+		if stored == null:
+			summary.erase(key)
 		_has_summary = true
 	return _session.report(result)
 
@@ -218,7 +222,7 @@ func reset() -> KeepsakeResult:
 	var result := _ask(&"set_summary", [null])
 	if not result.ok:
 		return _session.report(result)
-	return _replace(&"reset", [_completed(_copy(_initial))])
+	return _replace(&"reset", [_completed(_copy(_initial), _defaults)])
 
 
 ## Removes the save, and goes back to the defaults. [method restore] can undo that.
@@ -259,24 +263,29 @@ func _add_defaults(defaults: Dictionary) -> void:
 	for key: Variant in defaults:
 		if not _defaults.has(key):
 			added[key] = defaults[key]
-	# The library's copy refuses a cycle, which Godot's would follow.
-	if not added.is_empty() and (_failure or _session.report(_session.ask(&"copy", [added])).ok):
+	if added.is_empty():
+		return
+	# The library's copy refuses a cycle, which _copy() would follow. It needs nothing to be open.
+	if _session.report(KeepsakeResult.from_native(KeepsakeNative.new().copy(added))).ok:
 		var copied: Dictionary = _copy(added)
 		_defaults.merge(copied)
-		data = _completed(data, added.keys())
+		data = _completed(data, copied)
 
 
-# Only the top is filled in: further down, a missing member may be one that the player used up.
-func _completed(value: Variant, keys: Array = _defaults.keys()) -> Variant:
+# Fills in `value`, at every depth, and gives it the types of the defaults' containers.
+static func _completed(value: Variant, defaults: Dictionary) -> Variant:
 	if value is not Dictionary:
 		return value
-	for key: Variant in keys:
+	for key: Variant in defaults:
 		if key not in value:
-			value[key] = _copy(_defaults[key])
+			value[key] = _copy(defaults[key])
 			continue
-		var typed: Variant = _Nodes.typed_like(value[key], _defaults[key])
+		var typed: Variant = _Nodes.typed_like(value[key], defaults[key])
 		if typed != null:
 			value[key] = typed
+		if defaults[key] is Dictionary:
+			var inner: Dictionary = defaults[key]
+			_completed(value[key], inner)
 	return value
 
 
@@ -315,7 +324,7 @@ func _adopt(result: KeepsakeResult) -> void:
 		return
 	var described := _describe()
 	var is_missing: bool = described.get("state") == State.MISSING
-	data = _completed(_copy(_initial) if is_missing else result.value)
+	data = _completed(_copy(_initial) if is_missing else result.value, _defaults)
 	result.value = null
 	var stored: Variant = described.get("meta", {}).get("summary")
 	summary = stored if stored is Dictionary else {}

@@ -227,7 +227,7 @@ static ks_status take_answer(const variant *result, ks_value **value, ks_error *
         godot.variant_get_type(&code) != TYPE(INT)) {
         ks_error_set(err, status, NULL,
                      "the function returned no KeepsakeResult: it may have stopped at a script "
-                     "error or an await, or its object may have been freed");
+                     "error or an await");
     } else if ((status = (ks_status) * (int64_t *)inside(&code, TYPE(INT))) != KS_OK) {
         append_variant(&text, &message);
         status =
@@ -243,17 +243,32 @@ static ks_status take_answer(const variant *result, ks_value **value, ks_error *
     return status;
 }
 
+/* With no argument if `argument` is NULL. A call that cannot be made gives null. */
+static variant call_named(variant *object, const char *text, const variant *argument)
+{
+    variant result = {0};
+    GDExtensionCallError error;
+    handle name = name_new(text);
+    godot.variant_call(object, &name, (const void *[]){argument}, argument ? 1 : 0, &result,
+                       &error);
+    name_free(&name);
+    return result;
+}
+
 static ks_status run_function(void *user, ks_value **value, ks_error **err)
 {
     struct kept *kept = user;
-    variant argument, result = {0};
+    /* An exported release would call a freed object without looking. */
+    variant is_valid = call_named(&kept->value, "is_valid", NULL);
+    if (godot.variant_get_type(&is_valid) != TYPE(BOOL) ||
+        !*(const GDExtensionBool *)inside(&is_valid, TYPE(BOOL)))
+        return ks_error_set(err, KS_INVALID, NULL, "the function's object has been freed");
+
+    variant argument;
     ks_status status = build(*value, 0, &argument, err);
     if (status != KS_OK)
         return status;
-    GDExtensionCallError error;
-    handle name = name_new("call");
-    godot.variant_call(&kept->value, &name, (const void *[]){&argument}, 1, &result, &error);
-    name_free(&name);
+    variant result = call_named(&kept->value, "call", &argument);
     status = take_answer(&result, value, err);
     variant_clear(&result);
     variant_clear(&argument);

@@ -132,13 +132,14 @@ static ks_value *text_of(struct walk *walk, const variant *source, variant_type 
     return value;
 }
 
-static ks_value *numbers_of(const void *data, const struct tag *tag)
+/* A packed array is one allocation, and leaves the search for a float's digits to the writer. */
+static ks_value *numbers_of(struct walk *walk, const void *data, size_t count, variant_type type)
 {
-    ks_value *items[16];
-    for (size_t i = 0; i < tag->width; i++)
-        items[i] = tag->scalar == KS_TYPE_FLOAT ? ks_value_new_f32(((const float *)data)[i])
-                                                : ks_value_new_i64(((const int32_t *)data)[i]);
-    return ks_value_new_items(items, tag->width);
+    const struct tag *tag = &tags[type];
+    ks_packed packed = {tag->scalar, count * tag->width, tag->size, data, tag->size, NULL};
+    ks_value *numbers;
+    ks_value_from_packed(&packed, &numbers, &walk->error);
+    return tagged(walk, type, numbers);
 }
 
 static ks_value *strings_of(struct walk *walk, const handle *strings, size_t count)
@@ -163,12 +164,7 @@ static ks_value *packed_of(struct walk *walk, const void *array, variant_type ty
         return ks_value_new_bytes((ks_span){data, count});
     if (type == TYPE(PACKED_STRING_ARRAY))
         return tagged(walk, type, strings_of(walk, data, count));
-
-    const struct tag *tag = &tags[type];
-    ks_packed packed = {tag->scalar, count * tag->width, tag->size, data, tag->size, NULL};
-    ks_value *numbers;
-    ks_value_from_packed(&packed, &numbers, &walk->error);
-    return tagged(walk, type, numbers);
+    return numbers_of(walk, data, count, type);
 }
 
 static const variant *element(const handle *array, size_t index)
@@ -301,7 +297,7 @@ static ks_value *leaf_of(struct walk *walk, const variant *source, variant_type 
             return refuse(walk, place, KS_UNSUPPORTED, "this type", "is newer than the add-on");
         if (type >= TYPE(PACKED_BYTE_ARRAY))
             return packed_of(walk, inside(source, type), type);
-        return tagged(walk, type, numbers_of(inside(source, type), &tags[type]));
+        return numbers_of(walk, inside(source, type), 1, type);
     }
 }
 

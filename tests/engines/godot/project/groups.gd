@@ -45,7 +45,8 @@ func test_absent_nodes_and_unknown_properties_are_kept() -> void:
 	spawn("ada")
 	same(succeeds(slot.restore_group(&"actors")), PackedStringArray(["far"]))
 	succeeds(slot.capture_group(&"actors"))
-	same([slot.data.actors.far, slot.data.actors.ada.mana, get_child_count()], [{"health": 1}, 2, 1])
+	same([slot.data.actors.far, slot.data.actors.ada.mana], [{"health": 1}, 2])
+	same(get_child_count(), 1)
 
 
 func test_a_save_cannot_choose_a_property() -> void:

@@ -99,7 +99,9 @@ func test_migrations_run_on_the_main_thread() -> void:
 	for in_background: bool in [false, true]:
 		with_old_hero(upgrade)
 		thread_id = 0
-		var slot := await Keepsake.load_slot_async("hero") if in_background else Keepsake.slot("hero")
+		if in_background:
+			await Keepsake.load_slot_async("hero")
+		var slot := Keepsake.slot("hero")
 		same(slot.data, {"at": Vector2(3, 4), "gold": 12})
 		same(thread_id, OS.get_main_thread_id())
 		succeeds(await slot.save_async())
@@ -124,7 +126,7 @@ func test_a_migration_that_fails_protects_the_save() -> void:
 	var gone := Node.new()
 	var orphan := gone.get_meta
 	gone.free()
-	await check_refuses(orphan, Status.INVALID, "no KeepsakeResult")
+	await check_refuses(orphan, Status.INVALID, "freed")
 
 
 func test_a_script_error_in_a_migration_protects_the_save() -> void:

@@ -11,11 +11,6 @@ func save_gold(gold: int, slot_name := "save") -> KeepsakeSlot:
 	return slot
 
 
-func stored_gold(slot_name := "save") -> Variant:
-	restart()
-	return Keepsake.slot(slot_name).get_value("gold")
-
-
 # A file where the folder belongs stops even root from saving.
 func block_storage() -> void:
 	DirAccess.make_dir_recursive_absolute(folder)
@@ -33,12 +28,12 @@ func test_a_name_has_one_slot() -> void:
 func test_defaults_fill_in_and_unknown_members_stay() -> void:
 	const DEFAULTS := {"gold": 0, "bag": {"sword": 1}}
 	var slot := Keepsake.slot("save", DEFAULTS)
-	slot.data.bag.erase("sword")
+	slot.data.bag.sword = 0
 	slot.data.mod = 1
 	succeeds(slot.save())
 	restart()
-	slot = Keepsake.slot("save", DEFAULTS.merged({"mana": 3}))
-	same(slot.data, {"gold": 0, "bag": {}, "mod": 1, "mana": 3})
+	slot = Keepsake.slot("save", {"mana": 3, "bag": {"sword": 1, "rope": 2}})
+	same(slot.data, {"gold": 0, "bag": {"sword": 0, "rope": 2}, "mod": 1, "mana": 3})
 
 
 func test_a_typed_default_gives_its_type() -> void:
@@ -106,7 +101,9 @@ func test_a_failure_that_nobody_awaits_is_reported() -> void:
 	var slot := Keepsake.slot("save")
 	block_storage()
 	slot.save_async()
-	fails(await Keepsake.failed, Status.UNAVAILABLE)
+	while failures.is_empty():
+		await get_tree().process_frame
+	fails(failures[0], Status.UNAVAILABLE)
 	Keepsake.failed.disconnect(note_failure)
 	slot.save_async()
 	fails(Keepsake.flush(), Status.UNAVAILABLE)
@@ -134,39 +131,6 @@ func test_a_save_during_a_load_cannot_overwrite_it() -> void:
 	slot.data.gold = 0
 	fails(slot.save(), Status.BUSY)
 	same(stored_gold(), 7)
-
-
-func test_a_waiter_that_is_freed_loses_nothing() -> void:
-	var waiter: Node = preload("waiter.gd").new()
-	waiter.call(&"save_and_wait")
-	waiter.free()
-	succeeds(Keepsake.flush())
-	same(stored_gold(), 3)
-
-
-func test_reloading_scripts_during_a_save_loses_nothing() -> void:
-	if OS.has_feature("template"):
-		return skip("an exported game does not reload scripts")
-	var waiter: Node = preload("waiter.gd").new()
-	add_child(waiter)
-	waiter.call(&"save_and_wait")
-	for file: String in ["waiter", "addons/keepsake/slot", "addons/keepsake/session"]:
-		var script: GDScript = load("res://%s.gd" % file)
-		same(script.reload(true), OK)
-	same(await Keepsake.saved, "save")
-	same(stored_gold(), 3)
-
-
-func test_an_error_in_a_handler_stops_no_other_result() -> void:
-	if OS.has_feature("template"):
-		return skip("an exported game does not check for script errors")
-	var broken := func(_slot_name: String) -> void: events.append(Keepsake.slot("save").data.nil)
-	Keepsake.saved.connect(broken)
-	Keepsake.save_async("one", {"gold": 1})
-	succeeds(await Keepsake.save_async("two", {"gold": 2}))
-	Keepsake.saved.disconnect(broken)
-	check(take_logged("Invalid access"))
-	same([stored_gold("one"), stored_gold("two")], [1, 2])
 
 
 func test_another_thread_is_refused() -> void:

@@ -14,13 +14,14 @@ var _checks := 0
 var _skipped := ""
 
 
-func main(_arguments: PackedStringArray) -> int:
+## An argument picks the tests whose names hold it.
+func main(arguments: PackedStringArray) -> int:
 	var counts := [0, 0, 0]
 	OS.add_logger(logged)
 	Keepsake.failed.connect(note_failure)
 	for method in get_method_list():
 		var test: String = method.name
-		if test.begins_with("test_"):
+		if test.begins_with("test_") and (arguments.is_empty() or arguments[0] in test):
 			counts[await _run(test)] += 1
 	OS.remove_logger(logged)
 	var title: String = get_script().resource_path.get_file().get_basename()
@@ -46,7 +47,7 @@ func check(truth: bool, what := "") -> void:
 ## Equal in type too, at every depth.
 func same(found: Variant, expected: Variant) -> void:
 	var texts := [var_to_str(found), var_to_str(expected)]
-	check(texts[0] == texts[1] and typeof(found) == typeof(expected), "%.300s is not %.300s" % texts)
+	check(texts[0] == texts[1] and typeof(found) == typeof(expected), "%s is not %s" % texts)
 
 
 func succeeds(result: KeepsakeResult) -> Variant:
@@ -72,6 +73,11 @@ func take_logged(words: String) -> bool:
 func restart(manifest := "") -> void:
 	Keepsake.close()
 	Keepsake.open("res://data/" + manifest if manifest else "", "game", folder)
+
+
+func stored_gold(slot_name := "save") -> Variant:
+	restart()
+	return Keepsake.slot(slot_name).get_value("gold")
 
 
 func path_of(file: String) -> String:

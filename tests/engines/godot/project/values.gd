@@ -45,7 +45,8 @@ func test_every_data_type_comes_back_bit_for_bit() -> void:
 
 
 func test_empty_values_keep_their_types() -> void:
-	var values := every_type().map(func(each: Variant) -> Variant: return type_convert(null, typeof(each)))
+	var emptied := func(each: Variant) -> Variant: return type_convert(null, typeof(each))
+	var values := every_type().map(emptied)
 	values[4] = ""
 	values.append_array([&"", ^""])
 	same(through({"all": values}), {"all": values})
@@ -59,7 +60,8 @@ func test_any_type_can_be_the_whole_save() -> void:
 func test_numbers_are_exact() -> void:
 	var least := -9223372036854775807 - 1
 	var numbers := [9007199254740993, 9223372036854775807, least, 0.1, 1e300, INF, -INF]
-	numbers.append_array([-1.0 / INF, NAN, Vector3(INF, -INF, -1.0 / INF), Vector2(3.4028235e38, 1e-45)])
+	numbers.append_array([-1.0 / INF, NAN, Vector3(INF, -INF, -1.0 / INF)])
+	numbers.append(Vector2(3.4028235e38, 1e-45))
 	same(var_to_bytes(through({"n": numbers}).n), var_to_bytes(numbers))
 	check(is_nan(through({"v": Vector2(NAN, 0)}).v.x))
 
