@@ -6,10 +6,11 @@ EXTRA_DIST += docs/godot.md \
 	bindings/godot/addon/thumbnail.gd bindings/godot/example/meadow.gd \
 	bindings/godot/example/meadow.tscn bindings/godot/example/project.godot \
 	bindings/godot/get-godot bindings/godot/inputs.sh bindings/godot/local.mk \
-	bindings/godot/make-package bindings/godot/src/build.c bindings/godot/src/convert.h \
-	bindings/godot/src/extension.c bindings/godot/src/godot.c bindings/godot/src/godot.h \
-	bindings/godot/src/native.c bindings/godot/src/native.h bindings/godot/src/snapshot.c \
-	bindings/godot/src/tags.c tests/engines/godot/bench tests/engines/godot/load-scripts.gd \
+	bindings/godot/make-package bindings/godot/src/build.c bindings/godot/src/columns.c \
+	bindings/godot/src/columns.h bindings/godot/src/convert.h bindings/godot/src/extension.c \
+	bindings/godot/src/godot.c bindings/godot/src/godot.h bindings/godot/src/native.c \
+	bindings/godot/src/native.h bindings/godot/src/snapshot.c bindings/godot/src/tags.c \
+	tests/engines/godot/bench tests/engines/godot/load-scripts.gd \
 	tests/engines/godot/play-example.gd tests/engines/godot/project/bench.gd \
 	tests/engines/godot/project/data/game.json tests/engines/godot/project/data/hero.json \
 	tests/engines/godot/project/groups.gd tests/engines/godot/project/main.gd \

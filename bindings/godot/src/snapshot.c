@@ -4,8 +4,9 @@
  * A function here returns a new reference, or NULL after a failure. If that left no error, memory
  * was short.
  */
-#include "convert.h"
+#include "columns.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* In the units of ks_value_cost(). It stops data that is shared many times over from running on. */
@@ -14,6 +15,8 @@
 enum {
     CONTAINER_COST = 40,
     MEMO_BITS = 9,
+    FEWEST_RECORDS = 32,
+    MOST_COLUMNS = 256,
     COST_WORTH_A_MEMO = 8192, /* A cheaper container is converted again wherever it appears. */
 };
 
@@ -172,10 +175,170 @@ static const variant *element(const handle *array, size_t index)
     return godot.array_operator_index_const(array, (GDExtensionInt)index);
 }
 
+/* To a Dictionary a StringName is the same key as its String. */
+static bool is_text(variant_type type)
+{
+    return type == TYPE(STRING) || type == TYPE(STRING_NAME);
+}
+
+/* Godot's iterator would look each key up twice, so copying the keys and values out is quicker. */
+struct members {
+    handle keys, values;
+    size_t count;
+};
+
+static struct members members_new(handle *dictionary)
+{
+    struct members members;
+    godot.new_array(&members.keys, NULL);
+    godot.new_array(&members.values, NULL);
+    godot.dictionary_keys(dictionary, NULL, &members.keys, 0);
+    godot.dictionary_values(dictionary, NULL, &members.values, 0);
+    members.count = size_of(&members.keys, TYPE(ARRAY));
+    return members;
+}
+
+static void members_free(struct members *members)
+{
+    godot.types[TYPE(ARRAY)].destroy(&members->keys);
+    godot.types[TYPE(ARRAY)].destroy(&members->values);
+}
+
+static bool is_open(const void *shared, const struct place *place)
+{
+    while (place && place->shared != shared)
+        place = place->parent;
+    return place != NULL;
+}
+
+/* One member of each of a run of records. */
+struct field {
+    ks_value *name;
+    const void *shared; /* That of the first record's key. */
+    struct column column;
+};
+
+/* The first record names the fields. */
+static bool has_fields(struct walk *walk, const struct members *record, struct field *fields)
+{
+    bool is_alike = true;
+    for (size_t i = 0; is_alike && i < record->count; i++) {
+        const variant *key = element(&record->keys, i);
+        variant_type type = godot.variant_get_type(key);
+        if (!is_text(type))
+            return false;
+        const void *shared = ((const handle *)inside(key, type))->shared;
+        if (!fields[i].name)
+            fields[i] = (struct field){.name = text_of(walk, key, type), .shared = shared};
+        if (shared == fields[i].shared)
+            continue;
+        ks_value *name = text_of(walk, key, type);
+        is_alike = ks_value_equal(name, fields[i].name, KS_EQUAL_DEFAULT);
+        ks_value_release(name);
+    }
+    return is_alike;
+}
+
+static bool add_record(struct walk *walk, const struct members *record, struct field *fields,
+                       struct place *place)
+{
+    for (size_t i = 0; i < record->count; i++) {
+        const variant *cell = element(&record->values, i);
+        struct column *column = &fields[i].column;
+        size_t before = column->cells.size;
+        if (column_add_bytes(column, cell, godot.variant_get_type(cell))) {
+            walk->cost += CONTAINER_COST + column->cells.size - before;
+            continue;
+        }
+        place->key = element(&record->keys, i);
+        if (!column_add_value(column, convert(walk, cell, place)))
+            return false;
+    }
+    return true;
+}
+
+/* Consumes the fields. */
+static ks_value *records_from(struct field *fields, size_t width, size_t count)
+{
+    ks_value *columns = ks_value_new_object(), *records = NULL;
+    bool is_whole = columns != NULL;
+    for (size_t i = 0; i < width; i++) {
+        ks_value *column = column_finish(&fields[i].column);
+        if (is_whole && fields[i].name)
+            is_whole = ks_object_put_span(&columns, ks_value_span(fields[i].name), column) == KS_OK;
+        else
+            ks_value_release(column);
+        is_whole = is_whole && fields[i].name;
+        ks_value_release(fields[i].name);
+    }
+    if (is_whole)
+        ks_value_from_packed(&(ks_packed){KS_TYPE_STRUCT, count, .inner = columns}, &records, NULL);
+    ks_value_release(columns);
+    free(fields);
+    return records;
+}
+
+/* How many members every element has, if they may be worth packing; otherwise 0. */
+static size_t common_width(const handle *array, size_t count)
+{
+    size_t width = 0;
+    for (size_t i = 0; count >= FEWEST_RECORDS && i < count; i++) {
+        const variant *item = element(array, i);
+        if (godot.variant_get_type(item) != TYPE(DICTIONARY))
+            return 0;
+        size_t size = size_of(inside(item, TYPE(DICTIONARY)), TYPE(DICTIONARY));
+        /* An object of one member may need a `$`. */
+        if (size < 2 || size > MOST_COLUMNS || (width && size != width))
+            return 0;
+        width = size;
+    }
+    return width;
+}
+
+/* Pack the Array's first elements while they are alike, and leave `place->index` after them. */
+static ks_value *records_of(struct walk *walk, const handle *array, size_t count, size_t width,
+                            struct place *place)
+{
+    struct field *fields = calloc(width, sizeof *fields);
+    if (!fields)
+        return NULL;
+
+    bool is_sound = true;
+    for (; is_sound && place->index < count; place->index++) {
+        handle *dictionary = inside(element(array, place->index), TYPE(DICTIONARY));
+        if (place->depth >= KS_SAVE_MAX_DEPTH || walk->cost > COST_LIMIT ||
+            is_open(dictionary->shared, place))
+            break; /* convert() will say why. */
+        struct members record = members_new(dictionary);
+        struct place inner = {place, dictionary->shared, .depth = place->depth + 1};
+        bool is_alike = has_fields(walk, &record, fields);
+        is_sound = !is_alike || add_record(walk, &record, fields, &inner);
+        members_free(&record);
+        if (!is_alike)
+            break;
+    }
+    ks_value *records = records_from(fields, width, place->index);
+    if (is_sound && place->index > 0)
+        return records;
+    ks_value_release(records);
+    return is_sound ? ks_value_new_array() : NULL;
+}
+
 static ks_value *array_of(struct walk *walk, const handle *array, struct place *place)
 {
-    size_t count = size_of(array, TYPE(ARRAY));
-    for (place->index = 0; place->index < count; place->index++)
+    size_t count = size_of(array, TYPE(ARRAY)), width = common_width(array, count);
+    if (width) {
+        ks_value *records = records_of(walk, array, count, width, place);
+        if (!records || place->index == count)
+            return records;
+        bool is_whole = true;
+        for (size_t i = 0; is_whole && i < place->index; i++)
+            is_whole = push(walk, ks_value_retain(ks_value_at(records, i)));
+        ks_value_release(records);
+        if (!is_whole)
+            return NULL;
+    }
+    for (; place->index < count; place->index++)
         if (!push(walk, convert(walk, element(array, place->index), place)))
             return NULL;
     return ks_value_new_items(pop(walk, count), count);
@@ -201,39 +364,29 @@ static ks_value *map_of(struct walk *walk, ks_value **pairs, size_t count)
     return tagged(walk, TYPE(DICTIONARY), ks_value_new_items(pairs, count));
 }
 
-static ks_value *members_of(struct walk *walk, const handle *keys, const handle *values,
-                            struct place *place)
+static ks_value *members_of(struct walk *walk, const struct members *members, struct place *place)
 {
-    size_t count = size_of(keys, TYPE(ARRAY));
     bool is_map = false;
-    for (size_t i = 0; i < count; i++) {
-        const variant *key = element(keys, i);
+    for (size_t i = 0; i < members->count; i++) {
+        const variant *key = element(&members->keys, i);
         variant_type type = godot.variant_get_type(key);
-        /* To a Dictionary a StringName is the same key as its String. */
-        bool is_text = type == TYPE(STRING) || type == TYPE(STRING_NAME);
-        is_map |= !is_text;
+        is_map |= !is_text(type);
         /* A key that is a container may not be fit to print, so its position stands for it. */
         place->key = type == TYPE(ARRAY) || type == TYPE(DICTIONARY) ? NULL : key;
         place->index = i;
-        ks_value *name = is_text ? text_of(walk, key, type) : convert(walk, key, place);
-        walk->cost += is_text ? ks_value_cost(name) : 0;
-        if (!push(walk, name) || !push(walk, convert(walk, element(values, i), place)))
+        ks_value *name = is_text(type) ? text_of(walk, key, type) : convert(walk, key, place);
+        walk->cost += is_text(type) ? ks_value_cost(name) : 0;
+        if (!push(walk, name) || !push(walk, convert(walk, element(&members->values, i), place)))
             return NULL;
     }
-    return (is_map ? map_of : object_of)(walk, pop(walk, 2 * count), count);
+    return (is_map ? map_of : object_of)(walk, pop(walk, 2 * members->count), members->count);
 }
 
-/* Godot's iterator would look each key up twice, so copying the keys and values out is quicker. */
 static ks_value *dictionary_of(struct walk *walk, handle *dictionary, struct place *place)
 {
-    handle keys, values;
-    godot.new_array(&keys, NULL);
-    godot.new_array(&values, NULL);
-    godot.dictionary_keys(dictionary, NULL, &keys, 0);
-    godot.dictionary_values(dictionary, NULL, &values, 0);
-    ks_value *value = members_of(walk, &keys, &values, place);
-    godot.types[TYPE(ARRAY)].destroy(&keys);
-    godot.types[TYPE(ARRAY)].destroy(&values);
+    struct members members = members_new(dictionary);
+    ks_value *value = members_of(walk, &members, place);
+    members_free(&members);
     return value;
 }
 
@@ -242,9 +395,8 @@ static ks_value *container_of(struct walk *walk, handle *container, variant_type
 {
     const char *subject = type == TYPE(ARRAY) ? "this Array" : "this Dictionary";
     struct place place = {parent, container->shared, .depth = parent ? parent->depth + 1 : 1};
-    for (const struct place *outer = parent; outer; outer = outer->parent)
-        if (outer->shared == place.shared)
-            return refuse(walk, parent, KS_INVALID, subject, "contains itself, which is a cycle");
+    if (is_open(place.shared, parent))
+        return refuse(walk, parent, KS_INVALID, subject, "contains itself, which is a cycle");
     if (place.depth > KS_SAVE_MAX_DEPTH)
         return refuse(walk, parent, KS_TOO_LARGE, subject, "is nested too deep");
 
@@ -279,7 +431,8 @@ static ks_value *leaf_of(struct walk *walk, const variant *source, variant_type 
     case TYPE(FLOAT):
         return ks_value_new_f64(*(const double *)inside(source, type));
     case TYPE(STRING):
-        return text_of(walk, source, type);
+        append_string(&walk->text, inside(source, type));
+        return take_text(walk);
     case TYPE(STRING_NAME):
     case TYPE(NODE_PATH):
         return tagged(walk, type, text_of(walk, source, type));

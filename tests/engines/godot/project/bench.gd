@@ -22,6 +22,13 @@ func main(_arguments: PackedStringArray) -> int:
 				"bag": [randi() % 50, randi() % 50, randi() % 50],
 			}
 		)
+	var by_name := {}
+	for entity: Dictionary in entities:
+		by_name[entity.name] = entity
+	return _measure("In an Array", entities) + _measure("In a Dictionary", by_name)
+
+
+func _measure(heading: String, entities: Variant) -> int:
 	_world = {"entities": entities}
 	_slot = Keepsake.slot("world")
 	var ways := [_save_json, _encode_binary, _save_in_background, _save, _load_json, _load]
@@ -41,7 +48,7 @@ func main(_arguments: PackedStringArray) -> int:
 	for way: Callable in ways:
 		times[way].sort()
 		times[way] = times[way][ROUNDS >> 1] / 1e6
-	print("%-20s %8s %8s %14s" % ["", "ms", "of JSON", "of var_to_bytes"])
+	print("%-20s %8s %8s %14s" % [heading, "ms", "of JSON", "of var_to_bytes"])
 	for way: Callable in ways:
 		var title := way.get_method().trim_prefix("_")
 		var json: float = times[_load_json if "load" in title else _save_json]

@@ -105,6 +105,51 @@ func test_large_packed_arrays_are_copied_at_the_call() -> void:
 	check(Keepsake.slot("save").data.tiles == PackedInt32Array(range(100000)))
 
 
+# A long Array of Dictionaries with the same keys is stored by column.
+func records() -> Array:
+	var rows := []
+	for id in 100:
+		var row := {"id": id << 56, "mixed": id, "zero": -1.0 / INF}
+		for value: Variant in every_type():
+			row[type_string(typeof(value))] = value
+		rows.append(row)
+	return rows
+
+
+func test_records_come_back_however_they_differ() -> void:
+	var reordered := {"mixed": 1}.merged(records()[0])
+	var renamed: Dictionary = records()[0]
+	renamed.erase("PackedVector4Array")
+	var keyed := renamed.merged({7: 1})
+	renamed["other"] = 1
+	for odd: Variant in [records()[0], reordered, renamed, keyed, {}, {"$map": 1}, 3]:
+		for index: int in [0, 1, 50, 99]:
+			var rows := records()
+			rows[70].mixed = 1.0
+			rows[60].Vector2 = Vector3.ONE
+			rows[index] = odd
+			check(var_to_bytes(through(rows)) == var_to_bytes(rows), "at %d" % index)
+	check(var_to_bytes(through(records(), "settings")) == var_to_bytes(records()))
+
+
+func test_a_fault_in_a_record_is_named() -> void:
+	var rows := records()
+	rows[40].mixed = self
+	await refused({"rows": rows}, Status.INVALID, "/rows/40/mixed: an Object")
+	rows[40].mixed = rows[40]
+	await refused({"rows": rows}, Status.INVALID, "/rows/40/mixed: this Dictionary contains")
+	rows[40].mixed = rows
+	await refused(rows[40], Status.INVALID, "/mixed/40: this Dictionary contains")
+	rows[40].clear()
+	var wide := []
+	for _level in 20:
+		var row := {"a": wide, "b": 1}
+		wide = []
+		wide.resize(40)
+		wide.fill(row)
+	await refused(wide, Status.TOO_LARGE, "1 GiB")
+
+
 func test_live_things_are_refused_by_place() -> void:
 	await refused({"party": [1, {"pet": self}]}, Status.INVALID, "/party/1/pet: an Object")
 	await refused({"a/b": {7: Resource.new()}}, Status.INVALID, "/a~1b/7: an Object")
