@@ -102,6 +102,7 @@ core_libcore_la_SOURCES = \
 	core/context/rewrite.c \
 	core/context/store-copy.c \
 	core/menu/menu.h \
+	core/menu/backups.c \
 	core/menu/erase.c \
 	core/menu/latest.c \
 	core/menu/profiles.c \

@@ -85,7 +85,9 @@ OFFSET(ks_save_options, size, 0, 0, 0);
 OFFSET(ks_save_options, flags, 4, 4, 4);
 OFFSET(ks_save_options, summary, 8, 8, 8);
 OFFSET(ks_save_options, origin, 16, 12, 12);
-SIZE(ks_save_options, 24, 16, 16);
+OFFSET(ks_save_options, summary_layout, 24, 16, 16);
+OFFSET(ks_save_options, summary_struct, 32, 20, 20);
+SIZE(ks_save_options, 40, 24, 24);
 
 OFFSET(ks_option, name, 0, 0, 0);
 OFFSET(ks_option, kinds, 8, 4, 4);

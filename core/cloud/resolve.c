@@ -42,11 +42,10 @@ static ks_status check_is_copy(const struct wiring *wiring, ks_call *call, const
                            wiring->slot.text, file);
 }
 
-static ks_status load_other(const struct request *request, struct write *write, struct save *other,
+static ks_status load_other(const char *file, struct write *write, struct save *other,
                             ks_error **err)
 {
     struct draft *draft = write->drafts;
-    const char *file = ks_value_get_text(request->args, "/file", NULL);
     if (!file)
         return load_last_write(write, other, err);
     TRY(check_is_copy(draft->wiring, write->call, file, err));
@@ -57,7 +56,7 @@ static ks_status load_other(const struct request *request, struct write *write, 
 }
 
 /* The save is written again only if that changes what some machine will make of the two. */
-static ks_status keep(struct request *request, struct write *write, const struct save *other,
+static ks_status keep(struct part *part, struct write *write, const struct save *other,
                       ks_error **err)
 {
     struct draft *draft = write->drafts;
@@ -66,11 +65,12 @@ static ks_status keep(struct request *request, struct write *write, const struct
     if (draft->copy.name && lineage != KS_LINEAGE_AHEAD && lineage != KS_LINEAGE_DIVERGED)
         return KS_OK;
     TRY(propose_joined(draft, write->call, stored->value, stored->meta, other, err));
-    part_carries_on(request->parts);
+    if (part)
+        part_carries_on(part);
     return KS_OK;
 }
 
-static ks_status take(struct request *request, struct write *write, const struct save *other,
+static ks_status take(struct part *part, struct write *write, const struct save *other,
                       ks_error **err)
 {
     write->drafts->pin = write->drafts->stored.pin ? CAUSE_NONE : CAUSE_CONFLICT;
@@ -78,7 +78,7 @@ static ks_status take(struct request *request, struct write *write, const struct
 }
 
 /* A rollback is over only once there is a new last write. */
-static ks_status merge(struct request *request, struct write *write, const struct save *other,
+static ks_status merge(struct part *part, struct write *write, const struct save *other,
                        ks_error **err)
 {
     struct draft *draft = write->drafts;
@@ -88,7 +88,8 @@ static ks_status merge(struct request *request, struct write *write, const struc
     return propose_joined(draft, write->call, draft->stored.value, draft->stored.meta, other, err);
 }
 
-typedef ks_status choice_fn(struct request *request, struct write *write, const struct save *other,
+/* `part` is NULL where there is no handle. */
+typedef ks_status choice_fn(struct part *part, struct write *write, const struct save *other,
                             ks_error **err);
 
 /* What each choice does, and what kind of change that is for the handle. */
@@ -101,26 +102,40 @@ static const struct choice {
     [KS_CHOICE_MERGE] = {merge, CHANGE_MERGE},
 };
 
-static ks_status propose_choice(struct request *request, struct write *write, ks_error **err)
+static ks_status settle(struct part *part, struct write *write, const char *file, ks_choice choice,
+                        ks_error **err)
 {
     struct draft *draft = write->drafts;
     struct save other = {0};
-    const struct choice *choice = choices + ks_value_get_u64(request->args, "/choice", 0);
-    ks_status status = load_other(request, write, &other, err);
+    ks_status status = load_other(file, write, &other, err);
     if (status == KS_OK)
-        status = choice->propose(request, write, &other, err);
+        status = choices[choice].propose(part, write, &other, err);
     if (status == KS_OK && draft->intent == DRAFT_NO_WRITE)
         draft->intent = DRAFT_ONLY_PINS;
     save_clear(&other);
     return status;
 }
 
+static ks_status check_choice(ks_choice choice, ks_error **err)
+{
+    if (choice < KS_CHOICE_KEEP || choice >= COUNT(choices))
+        return ks_error_set(err, KS_MISUSE, NULL, "the choice must be keep, take or merge");
+    return KS_OK;
+}
+
+/* With a handle */
+
+static ks_status propose_choice(struct request *request, struct write *write, ks_error **err)
+{
+    return settle(request->parts, write, ks_value_get_text(request->args, "/file", NULL),
+                  (ks_choice)ks_value_get_u64(request->args, "/choice", 0), err);
+}
+
 static ks_status resolve_request(ks_slot *slot, const char *file, ks_choice choice,
                                  struct request **request, ks_error **err)
 {
     *request = NULL;
-    if (choice < KS_CHOICE_KEEP || choice >= COUNT(choices))
-        return ks_error_set(err, KS_MISUSE, NULL, "the choice must be keep, take or merge");
+    TRY(check_choice(choice, err));
     ks_member members[] = {{"choice", ks_value_new_u64(choice)}, {"file", ks_value_new_text(file)}};
     ks_value *args = ks_value_new_members(members, file ? 2 : 1);
     *request = args ? request_new(choices[choice].kind, propose_choice, &slot, 1) : NULL;
@@ -143,4 +158,30 @@ ks_status ks_slot_resolve_async(ks_slot *slot, const char *file, ks_choice choic
     struct request *request;
     TRY(resolve_request(slot, file, choice, &request, err));
     return request_queue(request, done, user, err);
+}
+
+/* With none */
+
+static ks_status propose_tasks_choice(struct write *write, void *user, ks_error **err)
+{
+    const struct task *task = user;
+    const struct draft *draft = write->drafts;
+    if (choices[task->number].kind != CHANGE_REPLACE && draft->stored.state == KS_STATE_REFUSED)
+        return check_unprotected(draft->wiring, draft->stored.problem, err);
+    return settle(NULL, write, ks_value_get_text(task->value, "", NULL), task->number, err);
+}
+
+static ks_status resolve(struct task *task, ks_call *call, ks_error **err)
+{
+    return task_write(task, call, text_of(task->subject), NULL, propose_tasks_choice, task, err);
+}
+
+ks_status ks_context_resolve_async(ks_context *context, const char *slot, const char *file,
+                                   ks_choice choice, ks_result_fn *done, void *user, ks_error **err)
+{
+    TRY(check_choice(choice, err));
+    struct task *task = context_write_task(context, resolve, slot, file);
+    if (task)
+        task->number = choice;
+    return task_queue(task, done, user, err);
 }

@@ -35,6 +35,20 @@ struct task *context_task(ks_context *context, task_fn *run, const char *subject
     return NULL;
 }
 
+struct task *context_write_task(ks_context *context, task_fn *run, const char *subject,
+                                const char *text)
+{
+    struct task *task = context_task(context, run, subject ? subject : "", 0);
+    if (!task)
+        return NULL;
+    task->saves = true;
+    task->most_waiting = 0;
+    if (!text || (task->value = ks_value_new_text(text)))
+        return task;
+    task_free(task);
+    return NULL;
+}
+
 ks_status ks_context_provide(ks_context *context, const char *name, const ks_value *value,
                              ks_error **err)
 {

@@ -19,6 +19,11 @@ ks_status context_enter(ks_context *context, ks_call *call, ks_error **err);
 /* A new task, or NULL. `subject` may be NULL. */
 struct task *context_task(ks_context *context, task_fn *run, const char *subject, uint32_t flags);
 
+/* The same for one that writes to `subject`, and that no other can stand for. `text` is its value.
+ */
+struct task *context_write_task(ks_context *context, task_fn *run, const char *subject,
+                                const char *text);
+
 /* list.c. Each gives a new value, or NULL, in the form that ks_context_list() has. */
 ks_value *describe_save(const struct wiring *wiring, const struct save *save, uint64_t size);
 ks_value *describe_problem(const ks_error *problem);

@@ -318,6 +318,18 @@ static void erasure_free(struct erasure *erasure)
     ks_value_release(erasure->erased);
 }
 
+ks_status has_remains(struct stores *stores, ks_call *call, const char *pattern, bool *remain)
+{
+    struct erasure erasure = {stores, false, ks_value_new_array(), ks_value_new_object()};
+    ks_error *error = NULL;
+    ks_status status = erase(&erasure, call, pattern, &error);
+    *remain = ks_value_count(erasure.erased) > 0;
+    value_assign(&call->warnings, NULL);
+    ks_error_free(error);
+    erasure_free(&erasure);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
 ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t flags,
                            ks_value **report, ks_error **err)
 {

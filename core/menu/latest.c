@@ -1,6 +1,7 @@
-/* ks_context_latest(): the save that Continue loads. */
+/* ks_context_latest() and ks_context_load_struct(): finding the newest save that loads. */
 #include "menu.h"
 
+#include "layout/layout.h"
 #include "save/sync.h"
 
 #include <stdlib.h>
@@ -131,11 +132,28 @@ static ks_status rank_all(struct search *search, ks_call *call, const ks_value *
     return KS_OK;
 }
 
+/* A save that does not fit the game's struct is refused, like one that does not decode. */
+static ks_status stage(struct load *load, const struct wiring *wiring, struct save *save)
+{
+    ks_error *error = NULL;
+    ks_status status = stage_struct(load->layout, save->value, &load->staged, &error);
+    status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &error);
+    if (status == KS_OK)
+        seen_note(wiring, save->meta);
+    else
+        save_set_default(save, wiring, KS_STATE_REFUSED, error);
+    ks_error_free(error);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
 static ks_status try_save(struct search *search, const struct wiring *wiring, ks_call *call)
 {
     struct save save = {0};
     value_assign(&call->warnings, NULL);
     ks_status status = load_save(wiring, &(struct txn){call}, &(struct save){0}, &save);
+    struct load *load = &search->task->load;
+    if (status == KS_OK && load->layout && save_has_value(&save))
+        status = stage(load, wiring, &save);
     ks_error *problem = NULL;
     if (status == KS_OK && save.state == KS_STATE_REFUSED) {
         error_share(&problem, save.problem);
@@ -144,6 +162,8 @@ static ks_status try_save(struct search *search, const struct wiring *wiring, ks
         warnings_add(&search->warnings, call->warnings);
         search->task->result = describe_save(wiring, &save, blob_span(save.content.bytes).size);
         status = search->task->result ? KS_OK : KS_NO_MEMORY;
+        if (status == KS_OK && load->layout)
+            status = ks_object_put(&search->task->result, "value", ks_value_retain(save.value));
     }
     save_clear(&save);
     return status;
@@ -223,4 +243,43 @@ ks_status ks_context_latest_async(ks_context *context, const char *pattern, ks_r
                                   void *user, ks_error **err)
 {
     return task_queue(context_task(context, find_latest, pattern, 0), done, user, err);
+}
+
+static ks_status place_struct(struct task *task)
+{
+    if (!task->error) {
+        staged_place(task->load.layout, task->load.staged, task->load.into);
+        task->load.staged = NULL;
+    }
+    return KS_OK;
+}
+
+static struct task *load_task(ks_context *context, const char *pattern, const ks_layout *layout,
+                              void *into)
+{
+    struct task *task = context_task(context, find_latest, pattern, 0);
+    if (task) {
+        task->load = (struct load){NULL, layout, into};
+        task->hand_over = place_struct;
+        task->goes_by_order = true;
+        task->most_waiting = 0;
+    }
+    return task;
+}
+
+ks_status ks_context_load_struct(ks_context *context, const char *pattern, const ks_layout *layout,
+                                 void *into, ks_value **found, ks_error **err)
+{
+    if (found)
+        *found = NULL;
+    TRY(ks_layout_check(layout, err));
+    return task_run(load_task(context, pattern, layout, into), found, err);
+}
+
+ks_status ks_context_load_struct_async(ks_context *context, const char *pattern,
+                                       const ks_layout *layout, void *into, ks_result_fn *done,
+                                       void *user, ks_error **err)
+{
+    TRY(ks_layout_check(layout, err));
+    return task_queue(load_task(context, pattern, layout, into), done, user, err);
 }

@@ -24,6 +24,11 @@ ks_status rank_find(struct rank *rank, const struct wiring *wiring, ks_call *cal
 /* Free slots come first, and then saves from the oldest to the newest. */
 void ranks_sort(struct rank *ranks, size_t count);
 
+/* erase.c */
+
+/* Whether erasing `pattern` would find anything. It fails only for memory. */
+ks_status has_remains(struct stores *stores, ks_call *call, const char *pattern, bool *remain);
+
 /* profiles.c */
 
 /* The id of the profile that `slot` is the record of; NULL if it is an ordinary slot. */

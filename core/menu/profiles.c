@@ -6,6 +6,7 @@
 
 #include <keepsake/profile.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,9 +20,8 @@ const char *profile_of(const struct manifest *manifest, const char *slot)
     return is_record ? slot + strlen(family) - 1 : NULL;
 }
 
-static ks_status find_family(const ks_context *context, const char **family, ks_error **err)
+static ks_status find_family(const struct manifest *manifest, const char **family, ks_error **err)
 {
-    const struct manifest *manifest = &context->host.manifest;
     if ((*family = manifest_profiles(manifest)))
         return KS_OK;
     ks_error_format(err, KS_CONFIG, NULL, "%s has no \"profiles\"", text_of(manifest->label));
@@ -34,45 +34,76 @@ static ks_status no_such_profile(uint32_t id, ks_error **err)
     return KS_MISSING;
 }
 
-static ks_status record_name(const ks_context *context, uint32_t id, struct name *slot,
+static ks_status record_name(const struct manifest *manifest, uint32_t id, struct name *slot,
                              ks_error **err)
 {
     const char *family;
-    TRY(find_family(context, &family, err));
-    return id && manifest_member(&context->host.manifest, family, id, slot)
-               ? KS_OK
-               : no_such_profile(id, err);
+    TRY(find_family(manifest, &family, err));
+    return id && manifest_member(manifest, family, id, slot) ? KS_OK : no_such_profile(id, err);
 }
 
+/* Records */
+
 /* A record is a name and no progress, so an earlier one always beats none. */
-static ks_status open_record(ks_context *context, uint32_t id, ks_slot **slot, ks_error **err)
+static ks_value *record_overrides(void)
 {
-    struct name name;
-    *slot = NULL;
-    TRY(record_name(context, id, &name, err));
-    ks_member members[] = {{"create", ks_value_new_bool(false)},
-                           {"recover", ks_value_new_bool(true)}};
-    ks_value *overrides = ks_value_new_members(members, COUNT(members));
-    ks_slot_options options = {sizeof options, .overrides = overrides};
-    ks_status status =
-        overrides ? ks_slot_open(context, name.text, &options, slot, err) : error_no_memory(err);
+    ks_member members[] = {{"recover", ks_value_new_bool(true)}};
+    return ks_value_new_members(members, COUNT(members));
+}
+
+/* Clear `record` even after a failure. */
+static ks_status record_load(struct task *task, ks_call *call, const char *slot,
+                             struct save *record, ks_error **err)
+{
+    struct wiring wiring;
+    ks_value *overrides = record_overrides();
+    if (!overrides)
+        return KS_NO_MEMORY;
+    ks_status status = wiring_open(&wiring, task->stores, call, slot, overrides, err);
+    if (status == KS_OK)
+        status = load_save(&wiring, &(struct txn){call}, &(struct save){0}, record);
+    wiring_leave(&wiring, call);
+    value_assign(&call->warnings, NULL);
     ks_value_release(overrides);
     return status;
 }
 
-/* A change that failed has been reported, so closing is not to pin it. */
-static ks_status close_record(ks_slot *slot, ks_status status)
+struct edit {
+    uint32_t id;
+    const char *pointer;
+    const ks_value *item;
+    bool is_new; /* There must be no record yet. If there is, the answer is KS_CONFLICT. */
+};
+
+static ks_status propose_edit(struct write *write, void *user, ks_error **err)
 {
-    if (slot && ks_slot_unsaved(slot))
-        ks_slot_reload(slot, NULL);
-    ks_slot_close(slot, NULL);
+    const struct edit *edit = user;
+    struct draft *draft = write->drafts;
+    if (edit->is_new != (draft->stored.state == KS_STATE_MISSING))
+        return edit->is_new ? KS_CONFLICT : no_such_profile(edit->id, err);
+    if (draft->stored.state == KS_STATE_REFUSED)
+        return check_unprotected(draft->wiring, draft->stored.problem, err);
+
+    ks_value *record = ks_value_retain(draft_value(draft));
+    ks_status status = ks_value_set(&record, edit->pointer, ks_value_retain(edit->item), err);
+    struct proposal proposal = draft_proposal(draft, record, NULL);
+    proposal.only_if_different = !edit->is_new;
+    if (status == KS_OK)
+        status = draft_propose(draft, write->call, &proposal, err);
+    ks_value_release(record);
     return status;
 }
 
-static ks_status open_existing(ks_context *context, uint32_t id, ks_slot **slot, ks_error **err)
+static ks_status record_edit(struct task *task, ks_call *call, struct edit edit, ks_error **err)
 {
-    TRY(open_record(context, id, slot, err));
-    return ks_slot_state(*slot) == KS_STATE_MISSING ? no_such_profile(id, err) : KS_OK;
+    struct name slot;
+    TRY(record_name(&call->host->manifest, edit.id, &slot, err));
+    ks_value *overrides = record_overrides();
+    ks_status status = overrides
+                           ? task_write(task, call, slot.text, overrides, propose_edit, &edit, err)
+                           : KS_NO_MEMORY;
+    ks_value_release(overrides);
+    return status;
 }
 
 /* Listing */
@@ -110,161 +141,232 @@ static uint32_t id_of(const char *text)
     return *text != '0' && digits < 10 && !text[digits] ? (uint32_t)strtoul(text, NULL, 10) : 0;
 }
 
-static ks_status read_profile(ks_context *context, struct profile *profile, ks_error **err)
+static ks_status add_profile(struct profiles *profiles, ks_call *call, uint32_t id,
+                             const struct save *record)
 {
-    ks_slot *slot;
-    TRY(open_record(context, profile->id, &slot, err));
-    ks_value *provided = host_snapshot(&context->host, &context->host.provided);
-    uint32_t current = id_of(ks_value_get_text(provided, "/" PROFILE_VARIABLE, ""));
-    ks_value_release(provided);
-
-    bool is_refused = ks_slot_state(slot) == KS_STATE_REFUSED;
+    uint32_t current = id_of(ks_value_get_text(call->provided, "/" PROFILE_VARIABLE, ""));
+    bool is_refused = record->state == KS_STATE_REFUSED;
     ks_member members[] = {
-        {"id", ks_value_new_i64(profile->id)},
-        {"name", ks_value_new_text(ks_value_get_text(ks_slot_value(slot), "/name", ""))},
-        {"current", ks_value_new_bool(profile->id == current)},
-        {"problem", is_refused ? describe_problem(ks_slot_problem(slot)) : NULL},
+        {"id", ks_value_new_i64(id)},
+        {"name", ks_value_new_text(ks_value_get_text(record->value, "/name", ""))},
+        {"current", ks_value_new_bool(id == current)},
+        {"problem", is_refused ? describe_problem(record->problem) : NULL},
     };
-    profile->used = ks_value_get_u64(ks_slot_value(slot), "/used", 0);
-    profile->row = ks_value_new_members(members, COUNT(members) - !is_refused);
-    return close_record(slot, profile->row ? KS_OK : error_no_memory(err));
+    ks_value *row = ks_value_new_members(members, COUNT(members) - !is_refused);
+    profiles->all[profiles->count++] =
+        (struct profile){id, ks_value_get_u64(record->value, "/used", 0), row};
+    return row ? KS_OK : KS_NO_MEMORY;
 }
 
 /* Free them even after a failure. */
-static ks_status profiles_read(struct profiles *profiles, ks_context *context, ks_error **err)
+static ks_status profiles_read(struct profiles *profiles, struct task *task, ks_call *call,
+                               ks_error **err)
 {
     const char *family;
-    ks_value *rows;
-    TRY(find_family(context, &family, err));
-    TRY(ks_context_list(context, family, 0, &rows, err));
-    profiles->all = calloc(ks_value_count(rows) + 1, sizeof *profiles->all);
-    ks_status status = profiles->all ? KS_OK : error_no_memory(err);
-    for (size_t i = 0; profiles->all && status == KS_OK && i < ks_value_count(rows); i++) {
-        struct name record;
-        uint32_t id =
-            id_of(ks_value_get_text(ks_value_at(rows, i), "/slot", "") + strlen(family) - 1);
-        if (record_name(context, id, &record, NULL) != KS_OK)
+    ks_value *slots;
+    TRY(find_family(&call->host->manifest, &family, err));
+    ks_status status = slots_matching(task->stores, call, family, NAMES_OF_SAVES, &slots, err);
+    profiles->all = calloc(ks_value_count(slots) + 1, sizeof *profiles->all);
+    if (!profiles->all)
+        status = KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++) {
+        struct name slot;
+        struct save record = {0};
+        uint32_t id = id_of(key_at(slots, i) + strlen(family) - 1);
+        if (record_name(&call->host->manifest, id, &slot, NULL) != KS_OK)
             continue;
-        profiles->all[profiles->count].id = id;
-        status = read_profile(context, &profiles->all[profiles->count++], err);
+        status = record_load(task, call, slot.text, &record, err);
+        if (status == KS_OK && record.state != KS_STATE_MISSING)
+            status = add_profile(profiles, call, id, &record);
+        save_clear(&record);
     }
     if (profiles->count > 0)
         qsort(profiles->all, profiles->count, sizeof *profiles->all, last_used_first);
-    ks_value_release(rows);
+    ks_value_release(slots);
+    return status;
+}
+
+static ks_status list_profiles(struct task *task, ks_call *call, ks_error **err)
+{
+    struct profiles profiles = {0};
+    ks_status status = profiles_read(&profiles, task, call, err);
+    if (status == KS_OK && !(task->result = ks_value_new_array()))
+        status = KS_NO_MEMORY;
+    for (size_t i = 0; status == KS_OK && i < profiles.count; i++)
+        status = ks_array_append(&task->result, ks_value_retain(profiles.all[i].row));
+    profiles_free(&profiles);
     return status;
 }
 
 ks_status ks_profile_list(ks_context *context, ks_value **list, ks_error **err)
 {
-    struct profiles profiles = {0};
-    ks_status status = profiles_read(&profiles, context, err);
-    *list = status == KS_OK ? ks_value_new_array() : NULL;
-    for (size_t i = 0; *list && i < profiles.count; i++)
-        if (ks_array_append(list, ks_value_retain(profiles.all[i].row)) != KS_OK)
-            value_assign(list, NULL);
-    profiles_free(&profiles);
-    return status == KS_OK && !*list ? error_no_memory(err) : status;
+    return task_run(context_task(context, list_profiles, NULL, 0), list, err);
+}
+
+ks_status ks_profile_list_async(ks_context *context, ks_result_fn *done, void *user, ks_error **err)
+{
+    return task_queue(context_task(context, list_profiles, NULL, 0), done, user, err);
 }
 
 /* Changing */
 
-static ks_status new_name(const char *name, ks_value **text, ks_error **err)
+static struct task *profile_task(ks_context *context, task_fn *run, uint32_t id)
 {
-    *text = NULL;
+    struct task *task =
+        context_write_task(context, run, manifest_profiles(&context->host.manifest), NULL);
+    if (task)
+        task->number = id;
+    return task;
+}
+
+/* A task whose value is `name`. */
+static ks_status naming_task(ks_context *context, task_fn *run, uint32_t id, const char *name,
+                             struct task **task, ks_error **err)
+{
+    *task = NULL;
     if (!name || strlen(name) > LONGEST_PROFILE_NAME)
         return ks_error_format(err, name ? KS_TOO_LARGE : KS_MISUSE, NULL,
                                "a profile needs a name, of at most %d bytes", LONGEST_PROFILE_NAME);
-    *text = ks_value_new_text_mended(ks_span_of(name));
-    return *text ? KS_OK : error_no_memory(err);
+    ks_value *text = ks_value_new_text_mended(ks_span_of(name));
+    if (text && (*task = profile_task(context, run, id)))
+        value_assign(&(*task)->value, text);
+    ks_value_release(text);
+    return KS_OK;
 }
 
-/* Whether the number has a history, or saves with no record, that a new player would inherit. */
-static ks_status has_remains(ks_context *context, uint32_t id, bool *remain)
+/* KS_CONFLICT if the number has a record, or a history or saves that a new player would inherit. */
+static ks_status check_unused(struct task *task, ks_call *call, uint32_t id, ks_error **err)
 {
-    ks_value *report;
-    ks_error *error = NULL;
-    ks_status status = ks_profile_erase(context, id, KS_ERASE_DRY_RUN, &report, &error);
-    *remain = ks_value_get(report ? report : ks_error_detail(error), "/erased/0");
-    ks_value_release(report);
-    ks_error_free(error);
-    return status == KS_NO_MEMORY ? status : KS_OK;
-}
-
-/* KS_CONFLICT means that the number is taken. */
-static ks_status claim(ks_context *context, uint32_t id, const ks_value *name, ks_error **err)
-{
-    ks_slot *slot;
-    TRY(open_record(context, id, &slot, err));
-    bool is_taken = ks_slot_state(slot) != KS_STATE_MISSING;
-    ks_status problem = ks_error_status(ks_slot_problem(slot)), status = KS_OK;
+    struct name slot;
+    struct save record = {0};
+    TRY(record_name(&call->host->manifest, id, &slot, err));
+    ks_status status = record_load(task, call, slot.text, &record, err);
+    ks_status problem = ks_error_status(record.problem);
     if (problem == KS_UNAVAILABLE || problem == KS_BUSY || problem == KS_CONFIG)
-        status = error_share(err, ks_slot_problem(slot));
+        status = error_share(err, record.problem);
+    bool is_taken = record.state != KS_STATE_MISSING;
+    save_clear(&record);
     if (status == KS_OK && !is_taken)
-        status = has_remains(context, id, &is_taken);
+        status = has_remains(task->stores, call, slot.text, &is_taken);
+    return status == KS_OK && is_taken ? KS_CONFLICT : status;
+}
 
-    ks_value *record = ks_value_retain(ks_slot_value(slot));
-    if (status == KS_OK)
-        status =
-            is_taken ? KS_CONFLICT : ks_value_set(&record, "/name", ks_value_retain(name), err);
-    if (status == KS_OK)
-        status = ks_slot_commit(slot, record, err);
-    ks_value_release(record);
-    return close_record(slot, status);
+static ks_value *describe_id(uint32_t id)
+{
+    ks_member member = {"id", ks_value_new_i64(id)};
+    return ks_value_new_members(&member, 1);
+}
+
+static ks_status create(struct task *task, ks_call *call, ks_error **err)
+{
+    ks_status status = KS_CONFLICT;
+    for (uint32_t id = 1; status == KS_CONFLICT; id++) {
+        error_clear(err);
+        ks_value *result = describe_id(id); /* First, so that nothing can fail once it is stored. */
+        status = result ? check_unused(task, call, id, err) : KS_NO_MEMORY;
+        if (status == KS_OK)
+            status = record_edit(task, call, (struct edit){id, "/name", task->value, true}, err);
+        value_assign(&task->result, result);
+        ks_value_release(result);
+    }
+    return status;
 }
 
 ks_status ks_profile_create(ks_context *context, const char *name, uint32_t *id, ks_error **err)
 {
-    ks_value *text;
-    ks_error *error = NULL;
+    struct task *task;
+    ks_value *result;
     *id = 0;
-    TRY(new_name(name, &text, err));
-    ks_status status = KS_CONFLICT;
-    for (uint32_t number = 1; status == KS_CONFLICT; number++) {
-        error_clear(&error);
-        status = claim(context, number, text, &error);
-        *id = status == KS_OK ? number : 0;
-    }
-    ks_value_release(text);
-    return error_return(err, status, error);
+    TRY(naming_task(context, create, 0, name, &task, err));
+    ks_status status = task_run(task, &result, err);
+    *id = (uint32_t)ks_value_get_u64(result, "/id", 0);
+    ks_value_release(result);
+    return status;
+}
+
+ks_status ks_profile_create_async(ks_context *context, const char *name, ks_result_fn *done,
+                                  void *user, ks_error **err)
+{
+    struct task *task;
+    TRY(naming_task(context, create, 0, name, &task, err));
+    return task_queue(task, done, user, err);
+}
+
+static ks_status rename_profile(struct task *task, ks_call *call, ks_error **err)
+{
+    return record_edit(task, call, (struct edit){task->number, "/name", task->value}, err);
 }
 
 ks_status ks_profile_rename(ks_context *context, uint32_t id, const char *name, ks_error **err)
 {
-    ks_value *text;
-    ks_slot *slot;
-    TRY(new_name(name, &text, err));
-    ks_status status = open_existing(context, id, &slot, err);
-    if (status == KS_OK)
-        status = ks_slot_set(slot, "/name", ks_value_retain(text), err);
+    struct task *task;
+    TRY(naming_task(context, rename_profile, id, name, &task, err));
+    return task_run(task, NULL, err);
+}
+
+/* Switching */
+
+/* The variable changes on the game's thread, so that the game knows whose each request is. */
+static ks_status define_profile(struct task *task)
+{
+    char id[sizeof "4294967295"];
+    struct host *host = task->stores->host;
+    snprintf(id, sizeof id, "%lu", (unsigned long)task->number);
+    ks_value *text = ks_value_new_text(id);
+    ks_status status =
+        text ? host_register(host, &host->provided, PROFILE_VARIABLE, text) : KS_NO_MEMORY;
     ks_value_release(text);
-    return close_record(slot, status);
+    return status;
 }
 
 /* A record that does not load must not keep its player from their saves. */
-static ks_status switch_to(ks_context *context, uint32_t id, const struct profile *last,
+static ks_status switch_to(struct task *task, ks_call *call, const struct profile *last,
                            ks_error **err)
 {
-    ks_slot *slot;
-    ks_status status = open_existing(context, id, &slot, err);
-    if (status == KS_OK) {
-        const char *text = profile_of(&context->host.manifest, slot->wiring.slot.text);
-        status = ks_context_define(context, PROFILE_VARIABLE, text, err);
-    }
-    if (status == KS_OK && id != last->id && ks_slot_state(slot) != KS_STATE_REFUSED)
-        status = ks_slot_set(slot, "/used", ks_value_new_u64(last->used + 1), err);
-    return close_record(slot, status);
+    struct name slot;
+    struct save record = {0};
+    uint32_t id = task->number = task->number ? task->number : last->id;
+    TRY(record_name(&call->host->manifest, id, &slot, err));
+    ks_status status = record_load(task, call, slot.text, &record, err);
+    ks_state state = record.state;
+    save_clear(&record);
+    TRY(status == KS_OK && state == KS_STATE_MISSING ? no_such_profile(id, err) : status);
+
+    task->hand_over = define_profile;
+    ks_value *used = ks_value_new_u64(last->used + 1), *result = describe_id(id);
+    status = used && result ? KS_OK : KS_NO_MEMORY;
+    if (status == KS_OK && id != last->id && state != KS_STATE_REFUSED)
+        status = record_edit(task, call, (struct edit){id, "/used", used}, err);
+    value_assign(&task->result, result);
+    ks_value_release(result);
+    ks_value_release(used);
+    return status;
 }
 
-ks_status ks_profile_switch(ks_context *context, uint32_t id, ks_error **err)
+static ks_status switch_profile(struct task *task, ks_call *call, ks_error **err)
 {
     struct profiles profiles = {0};
-    ks_status status = profiles_read(&profiles, context, err);
+    ks_status status = profiles_read(&profiles, task, call, err);
     if (status == KS_OK && profiles.count > 0)
-        status = switch_to(context, id ? id : profiles.all->id, profiles.all, err);
+        status = switch_to(task, call, profiles.all, err);
     else if (status == KS_OK)
         status = ks_error_set(err, KS_MISSING, NULL, "there is no profile yet");
     profiles_free(&profiles);
     return status;
+}
+
+ks_status ks_profile_switch(ks_context *context, uint32_t id, ks_error **err)
+{
+    return task_run(profile_task(context, switch_profile, id), NULL, err);
+}
+
+ks_status ks_profile_switch_async(ks_context *context, uint32_t id, ks_result_fn *done, void *user,
+                                  ks_error **err)
+{
+    struct task *task = profile_task(context, switch_profile, id);
+    if (task)
+        task->saves = id != KS_PROFILE_LAST; /* So finding no profile yet fails no flush. */
+    return task_queue(task, done, user, err);
 }
 
 ks_status ks_profile_erase(ks_context *context, uint32_t id, uint32_t flags, ks_value **report,
@@ -273,6 +375,6 @@ ks_status ks_profile_erase(ks_context *context, uint32_t id, uint32_t flags, ks_
     struct name slot;
     if (report)
         *report = NULL;
-    TRY(record_name(context, id, &slot, err));
+    TRY(record_name(&context->host.manifest, id, &slot, err));
     return ks_context_erase(context, slot.text, flags, report, err);
 }

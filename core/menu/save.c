@@ -68,26 +68,7 @@ static ks_status propose_save(struct write *write, void *user, ks_error **err)
 
 static ks_status save_to(struct attempt *attempt, ks_call *call, const char *slot, ks_error **err)
 {
-    struct wiring wiring;
-    struct state state = {0};
-    ks_value *warnings = NULL;
-    struct draft draft = {&wiring, &state, &warnings};
-    ks_member members[] = {{"slot", ks_value_new_text(slot)}, {"warnings", ks_value_new_array()}};
-    ks_value *result = ks_value_new_members(members, COUNT(members));
-    if (!result) /* Made first, so that nothing can fail once the save is stored. */
-        return KS_NO_MEMORY;
-    ks_status status = wiring_open(&wiring, attempt->task->stores, call, slot, NULL, err);
-    if (status == KS_OK)
-        status =
-            write_run(&(struct write){call, &draft, 1, KS_STEP_WRITE}, propose_save, attempt, err);
-    if (warnings)
-        ks_object_put(&result, "warnings", warnings);
-    value_assign(&attempt->task->result, status == KS_OK ? result : NULL);
-    ks_value_release(result);
-    draft_free(&draft);
-    state_clear(&state);
-    wiring_leave(&wiring, call);
-    return status;
+    return task_write(attempt->task, call, slot, NULL, propose_save, attempt, err);
 }
 
 static ks_status save_to_free(struct attempt *attempt, ks_call *call, const char *family,
@@ -202,6 +183,19 @@ static ks_status save(struct task *task, ks_call *call, ks_error **err)
     return status;
 }
 
+static ks_status make_summary(const ks_save_options *options, ks_value **summary, ks_error **err)
+{
+    *summary = NULL;
+    if (!options->summary_layout != !options->summary_struct ||
+        (options->summary_struct && options->summary))
+        return ks_error_set(err, KS_MISUSE, NULL,
+                            "a summary is either a value, or a struct with its layout");
+    if (options->summary_struct)
+        return ks_value_from_struct(options->summary_layout, options->summary_struct, summary, err);
+    *summary = ks_value_retain(options->summary);
+    return KS_OK;
+}
+
 static ks_status save_task(ks_context *context, const char *target, const ks_value *value,
                            const ks_save_options *given, struct task **task, ks_error **err)
 {
@@ -214,8 +208,12 @@ static ks_status save_task(ks_context *context, const char *target, const ks_val
         return ks_error_set(err, KS_MISUSE, NULL, "a save needs a slot and a value");
     if (is_family(target) && !ks_object_get(manifest_slots(manifest), target))
         return fail_unknown(err, KS_MISUSE, "family", target, manifest_slots(manifest));
-    if (!(*task = context_task(context, save, target, 0)))
+    ks_value *summary;
+    TRY(make_summary(&options, &summary, err));
+    if (!(*task = context_task(context, save, target, 0))) {
+        ks_value_release(summary);
         return KS_OK;
+    }
 
     /* Past a rotation's size the oldest would be saved over anyway. A new slot never is. */
     uint32_t size = rotation_size(manifest, target);
@@ -224,7 +222,7 @@ static ks_status save_task(ks_context *context, const char *target, const ks_val
                                                          : 0;
     (*task)->saves = (*task)->goes_by_order = true;
     (*task)->value = ks_value_retain(value);
-    (*task)->summary = ks_value_retain(options.summary);
+    (*task)->summary = summary;
     (*task)->origin = ks_value_retain(options.origin);
     return KS_OK;
 }
@@ -246,4 +244,29 @@ ks_status ks_context_save_async(ks_context *context, const char *target, const k
     struct task *task;
     TRY(save_task(context, target, value, options, &task, err));
     return task_queue(task, done, user, err);
+}
+
+ks_status ks_context_save_struct(ks_context *context, const char *target, const ks_layout *layout,
+                                 const void *from, const ks_save_options *options, ks_value **saved,
+                                 ks_error **err)
+{
+    ks_value *value;
+    if (saved)
+        *saved = NULL;
+    TRY(ks_value_from_struct(layout, from, &value, err));
+    ks_status status = ks_context_save(context, target, value, options, saved, err);
+    ks_value_release(value);
+    return status;
+}
+
+ks_status ks_context_save_struct_async(ks_context *context, const char *target,
+                                       const ks_layout *layout, const void *from,
+                                       const ks_save_options *options, ks_result_fn *done,
+                                       void *user, ks_error **err)
+{
+    ks_value *value;
+    TRY(ks_value_from_struct(layout, from, &value, err));
+    ks_status status = ks_context_save_async(context, target, value, options, done, user, err);
+    ks_value_release(value);
+    return status;
 }

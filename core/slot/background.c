@@ -99,6 +99,7 @@ static void deliver_tasks(struct link *tasks, struct failures *failures)
         struct task *task = OWNER_OF(link, struct task, link);
         next = link->next;
         bool is_heard = task->done && !task->queue->is_abandoned;
+        task_finish(task);
         if (is_heard)
             task->done(task->user, task->result, task->error);
         /* A listing that fails, or finds no save to continue, leaves nothing unsaved. */

@@ -142,9 +142,8 @@ ks_status propose_loaded(struct draft *draft, ks_call *call, const ks_value *val
 }
 
 /* A player who tries one backup after another pins only the save that they started from. */
-static ks_status propose_restore(struct request *request, struct write *write, ks_error **err)
+ks_status propose_entry(struct write *write, const char *entry, ks_error **err)
 {
-    const char *entry = request->user;
     struct draft *draft = write->drafts;
     const struct wiring *wiring = draft->wiring;
     TRY(backups_restored(wiring, &write->txn, &draft->stored, &draft->needs_no_backup, err));
@@ -159,6 +158,11 @@ static ks_status propose_restore(struct request *request, struct write *write, k
         status = propose_loaded(draft, write->call, backup.value, err);
     backup_clear(&backup);
     return status;
+}
+
+static ks_status propose_restore(struct request *request, struct write *write, ks_error **err)
+{
+    return propose_entry(write, request->user, err);
 }
 
 ks_status ks_slot_restore(ks_slot *slot, const char *entry, ks_error **err)

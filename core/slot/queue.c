@@ -205,6 +205,8 @@ static struct job *add_job(struct queue *queue, struct job *job)
             queue->last_looking = job->number;
         return NULL;
     }
+    if (task->load.layout)
+        queue->last_looking = job->number;
     task->job = job;
     list_add(bucket_of(queue, task), &task->link);
     queue->saving_tasks += task->saves;

@@ -235,6 +235,9 @@ ks_status request_reset(struct part *part, ks_call *call, const ks_value *value,
 /* Run a request that may replace a protected save. */
 ks_status request_replace(ks_slot *slot, request_fn *change, const void *user, ks_error **err);
 
+/* Draft the return of a history entry, or for NULL of the one before the save. */
+ks_status propose_entry(struct write *write, const char *entry, ks_error **err);
+
 /* Draft the removal of the save. */
 ks_status propose_removal(struct request *request, struct write *write, ks_error **err);
 
@@ -277,6 +280,11 @@ struct task {
     ks_value *value;
     ks_value *summary;
     ks_value *origin;
+    uint32_t number;  /* A profile's, or a choice. */
+    struct load load; /* By a layout. */
+
+    /* Optional. Its last step, which the game's thread takes even after a failure. */
+    ks_status (*hand_over)(struct task *task);
 
     /* Once this many like it are waiting, a new one supersedes the oldest. 0 is never. */
     size_t most_waiting;
@@ -296,7 +304,14 @@ void task_work(struct task *task);
 void task_clear(struct task *task);
 void task_free(struct task *task);
 
-/* Whether the game has a callback or a destructor that waits for it. */
+/* Take its last step, just before the game is given its result. */
+void task_finish(struct task *task);
+
+/* Write to `slot` with no handle. The result is {"slot", "warnings"}. `overrides` may be NULL. */
+ks_status task_write(struct task *task, ks_call *call, const char *slot, const ks_value *overrides,
+                     change_fn *change, void *user, ks_error **err);
+
+/* Whether the game has a callback, a destructor or a last step that waits for it. */
 bool task_is_awaited(const struct task *task);
 
 /* Whether `later` makes `task` needless. */

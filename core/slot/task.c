@@ -1,6 +1,8 @@
 /* Work on a whole context, which can be done at once or by the writer. */
 #include "slot.h"
 
+#include "layout/layout.h"
+
 #include <keepsake/compare.h>
 
 #include <stdlib.h>
@@ -16,6 +18,7 @@ void task_clear(struct task *task)
 void task_free(struct task *task)
 {
     task_clear(task);
+    staged_discard(task->load.layout, task->load.staged);
     ks_value_release(task->subject);
     ks_value_release(task->provided);
     ks_value_release(task->result);
@@ -33,14 +36,46 @@ void task_work(struct task *task)
     task_clear(task);
 }
 
+void task_finish(struct task *task)
+{
+    if (!task->hand_over || task->queue->is_abandoned || task->hand_over(task) == KS_OK)
+        return;
+    value_assign(&task->result, NULL);
+    error_no_memory(&task->error);
+}
+
+ks_status task_write(struct task *task, ks_call *call, const char *slot, const ks_value *overrides,
+                     change_fn *change, void *user, ks_error **err)
+{
+    struct wiring wiring;
+    struct state state = {0};
+    ks_value *warnings = NULL;
+    struct draft draft = {&wiring, &state, &warnings};
+    ks_member members[] = {{"slot", ks_value_new_text(slot)}, {"warnings", ks_value_new_array()}};
+    ks_value *result = ks_value_new_members(members, COUNT(members));
+    if (!result) /* Made first, so that nothing can fail once the save is stored. */
+        return KS_NO_MEMORY;
+    ks_status status = wiring_open(&wiring, task->stores, call, slot, overrides, err);
+    if (status == KS_OK)
+        status = write_run(&(struct write){call, &draft, 1, KS_STEP_WRITE}, change, user, err);
+    if (warnings)
+        ks_object_put(&result, "warnings", warnings);
+    value_assign(&task->result, status == KS_OK ? result : NULL);
+    ks_value_release(result);
+    draft_free(&draft);
+    state_clear(&state);
+    wiring_leave(&wiring, call);
+    return status;
+}
+
 bool task_is_awaited(const struct task *task)
 {
-    return task->done || host_destroys(task->stores->host, task->user);
+    return task->done || task->hand_over || host_destroys(task->stores->host, task->user);
 }
 
 bool task_is_like(const struct task *task, const struct task *later)
 {
-    return task->run == later->run && task->flags == later->flags &&
+    return task->run == later->run && task->flags == later->flags && task->most_waiting &&
            task->provided == later->provided &&
            (task->subject == later->subject ||
             ks_value_equal(task->subject, later->subject, KS_EQUAL_DEFAULT));
@@ -67,6 +102,7 @@ ks_status task_run(struct task *task, ks_value **result, ks_error **err)
         else
             queue_wait_for_saves(task->queue, NULL);
         task_work(task);
+        task_finish(task);
         status = error_share(err, task->error);
     }
     if (result)

@@ -71,6 +71,17 @@ KS_API ks_status ks_slot_resolve(ks_slot *slot, const char *file, ks_choice choi
 KS_API ks_status ks_slot_resolve_async(ks_slot *slot, const char *file, ks_choice choice,
                                        ks_done_fn *done, void *user, ks_error **err);
 
+/**
+ * ks_slot_resolve() in the background, as in menu.h, with the conflict's `slot` for a handle. The
+ * result is `{"slot", "warnings"}`.
+ *
+ * @param user Must stay valid until the result is delivered.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_resolve_async(ks_context *context, const char *slot, const char *file,
+                                          ks_choice choice, ks_result_fn *done, void *user,
+                                          ks_error **err);
+
 enum {
     /** Work the merge out, and write nothing. */
     KS_MERGE_DRY_RUN = 1 << 0,

@@ -1,6 +1,6 @@
 /**
  * @file
- * A save menu: saving in turn, Continue, listing in the background, retitling, moving and erasing.
+ * A save menu: saving in turn, Continue, a load screen, backups, retitling, moving and erasing.
  *
  * A *pattern* is a slot's name, a prefix and then `*`, or several of these with commas between.
  *
@@ -16,6 +16,7 @@
 
 #include <keepsake/background.h>
 #include <keepsake/inspect.h>
+#include <keepsake/layout.h>
 
 KS_BEGIN_DECLS
 
@@ -36,10 +37,13 @@ typedef struct ks_save_options {
     /** What a menu shows of the save, such as `{"title", "play_time", "thumbnail"}`. */
     const ks_value *summary;
     /**
-     * For a value made from a struct: the ks_slot_value() that the struct was loaded from. Members
+     * For a value made from a struct: the value that the struct was loaded from. Members
      * which its layout does not list are carried over from that, as a commit carries them.
      */
     const ks_value *origin;
+    /** In place of `summary`: a struct and its layout. It is copied before the call returns. */
+    const ks_layout *summary_layout;
+    const void *summary_struct;
 } ks_save_options;
 
 /**
@@ -72,6 +76,22 @@ KS_API ks_status ks_context_save_async(ks_context *context, const char *target,
                                        ks_result_fn *done, void *user, ks_error **err);
 
 /**
+ * @name Saving a struct
+ * ks_value_from_struct(), and then the call above. The struct is copied before these return.
+ * @threads Any.
+ * @{
+ */
+KS_API ks_status ks_context_save_struct(ks_context *context, const char *target,
+                                        const ks_layout *layout, const void *from,
+                                        const ks_save_options *options, ks_value **saved,
+                                        ks_error **err);
+KS_API ks_status ks_context_save_struct_async(ks_context *context, const char *target,
+                                              const ks_layout *layout, const void *from,
+                                              const ks_save_options *options, ks_result_fn *done,
+                                              void *user, ks_error **err);
+/** @} */
+
+/**
  * Find the save for Continue: the newest that loads. Where there are headers, it reads those and
  * one whole save.
  *
@@ -87,8 +107,23 @@ KS_API ks_status ks_context_latest(ks_context *context, const char *pattern, ks_
                                    ks_error **err);
 
 /**
- * @name Looking in the background
- * Each is the direct call of the same name. @p user must stay valid until the result is delivered.
+ * Load a struct from the newest save of @p pattern that loads and fits @p layout. With one slot for
+ * a pattern that is Load, and with several it is Continue.
+ *
+ * @param into  Changed wholly or not at all, as in layout.h.
+ * @param found Receives what ks_context_latest() gives, with the save's `value`, which is the
+ *              `origin` of later saves; may be NULL.
+ * @return As ks_context_latest(); KS_MISUSE if the layout is wrong.
+ * @threads Any.
+ */
+KS_API ks_status ks_context_load_struct(ks_context *context, const char *pattern,
+                                        const ks_layout *layout, void *into, ks_value **found,
+                                        ks_error **err);
+
+/**
+ * @name Looking and loading in the background
+ * Each is the direct call of the same name. @p user and @p into must stay valid until the result is
+ * delivered. The struct changes only then, just before @p done is called.
  * @threads Any.
  * @{
  */
@@ -96,6 +131,23 @@ KS_API ks_status ks_context_latest_async(ks_context *context, const char *patter
                                          ks_result_fn *done, void *user, ks_error **err);
 KS_API ks_status ks_context_list_async(ks_context *context, const char *pattern, uint32_t flags,
                                        ks_result_fn *done, void *user, ks_error **err);
+KS_API ks_status ks_context_load_struct_async(ks_context *context, const char *pattern,
+                                              const ks_layout *layout, void *into,
+                                              ks_result_fn *done, void *user, ks_error **err);
+/** @} */
+
+/**
+ * @name A backup screen
+ * ks_history_list() and ks_slot_restore() in the background, with a slot's name for its handle. The
+ * result of a restore is `{"slot", "warnings"}`. Text is copied, and @p user must stay valid until
+ * the result is delivered.
+ * @threads Any.
+ * @{
+ */
+KS_API ks_status ks_context_history_async(ks_context *context, const char *slot, ks_result_fn *done,
+                                          void *user, ks_error **err);
+KS_API ks_status ks_context_restore_async(ks_context *context, const char *slot, const char *entry,
+                                          ks_result_fn *done, void *user, ks_error **err);
 /** @} */
 
 /**

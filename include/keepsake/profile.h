@@ -6,8 +6,8 @@
  * `${profile}`. That variable is a number which Keepsake chooses. What the player types is only
  * ever data.
  *
- * These are direct calls, which read and write storage. Each is KS_CONFIG if the manifest has no
- * `profiles`, and otherwise fails as the calls of slot.h do.
+ * These calls read and write storage. Each is KS_CONFIG if the manifest has no `profiles`, and
+ * otherwise fails as the calls of slot.h do.
  *
  * @since 1.1
  */
@@ -60,6 +60,22 @@ KS_API ks_status ks_profile_rename(ks_context *context, uint32_t id, const char 
  * @threads Any.
  */
 KS_API ks_status ks_profile_switch(ks_context *context, uint32_t id, ks_error **err);
+
+/**
+ * @name In the background
+ * Each is the direct call of the same name, as in menu.h. The result of creating or switching is
+ * `{"id"}`. A switch takes effect when it is delivered, just before @p done is called, so ask for
+ * that profile's saves from there. @p user must stay valid until then.
+ * @threads Any.
+ * @{
+ */
+KS_API ks_status ks_profile_list_async(ks_context *context, ks_result_fn *done, void *user,
+                                       ks_error **err);
+KS_API ks_status ks_profile_create_async(ks_context *context, const char *name, ks_result_fn *done,
+                                         void *user, ks_error **err);
+KS_API ks_status ks_profile_switch_async(ks_context *context, uint32_t id, ks_result_fn *done,
+                                         void *user, ks_error **err);
+/** @} */
 
 /**
  * ks_context_erase() of a profile: of every save whose place depends on `${profile}`, and then of

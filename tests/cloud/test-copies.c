@@ -327,9 +327,48 @@ static void conflicts_are_listed_and_settled_in_the_background(void)
     ASSERT_JSON(ks_slot_value(slot), "[2, 3, 4]");
 }
 
+static void a_conflict_is_settled_with_no_handle(void)
+{
+    static const struct {
+        ks_choice choice;
+        const char *winner, *loser;
+    } cases[] = {{KS_CHOICE_KEEP, "[2]", "[3]"}, {KS_CHOICE_TAKE, "[3]", "[2]"}};
+    for (size_t i = 0; i < 2; i++) {
+        fork_story(FRAMED);
+        leave_copy(SYNCTHING);
+        ks_context *game = launch("desk", FRAMED);
+        ASSERT_FAILS(ks_context_resolve_async(game, "story-1", SYNCTHING, 0, NULL, NULL, &failure),
+                     KS_MISUSE, "choice");
+        ASSERT_OK(ks_context_resolve_async(game, "story-1", SYNCTHING, cases[i].choice, NULL, NULL,
+                                           &failure));
+        ASSERT_OK(ks_context_flush(game, KS_WAIT_FOREVER, &failure));
+        ASSERT_TEXT(conflicts_of(game, NULL), "");
+        ks_slot *slot = fixture_slot(game, "story-1");
+        ASSERT_JSON(ks_slot_value(slot), cases[i].winner);
+        CU_ASSERT(is_pinned(slot, cases[i].loser));
+    }
+}
+
+static void with_no_handle_a_damaged_save_can_be_replaced_but_not_kept(void)
+{
+    fork_story(FRAMED);
+    leave_copy(SYNCTHING);
+    scratch_write("desk/story-1.sav", ks_span_of(""));
+    ks_context *game = launch("desk", FRAMED);
+    ASSERT_OK(
+        ks_context_resolve_async(game, "story-1", SYNCTHING, KS_CHOICE_KEEP, NULL, NULL, &failure));
+    ASSERT_FAILS(ks_context_flush(game, KS_WAIT_FOREVER, &failure), KS_PROTECTED, "story-1");
+    ASSERT_OK(
+        ks_context_resolve_async(game, "story-1", SYNCTHING, KS_CHOICE_TAKE, NULL, NULL, &failure));
+    ASSERT_OK(ks_context_flush(game, KS_WAIT_FOREVER, &failure));
+    ASSERT_JSON(ks_slot_value(fixture_slot(game, "story-1")), "[3]");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
+        TEST(a_conflict_is_settled_with_no_handle),
+        TEST(with_no_handle_a_damaged_save_can_be_replaced_but_not_kept),
         TEST(each_clients_copy_is_found_and_is_no_slot),
         TEST(with_no_frame_the_names_alone_tell),
         TEST(under_an_unknown_name_the_header_tells),

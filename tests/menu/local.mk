@@ -35,6 +35,12 @@ test_programs += tests/menu/test-tasks
 tests_menu_test_tasks_SOURCES = tests/menu/test-tasks.c
 tests_menu_test_tasks_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_menu_test_tasks_LDADD = $(MENU_TEST_LIBS)
+
+threaded_tests += tests/menu/test-screens
+test_programs += tests/menu/test-screens
+tests_menu_test_screens_SOURCES = tests/menu/test-screens.c
+tests_menu_test_screens_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_menu_test_screens_LDADD = $(MENU_TEST_LIBS)
 endif
 
 if CAN_SWEEP_FAULTS

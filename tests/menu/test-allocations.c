@@ -57,6 +57,36 @@ static ks_status find_latest(struct game *game, ks_error **err)
     return status;
 }
 
+static ks_status load(struct game *game, ks_error **err)
+{
+    struct hero {
+        char *name;
+    } hero = {0};
+    const ks_layout layout = KS_LAYOUT(struct hero, KS_FIELD(struct hero, name));
+    ks_value *value = NULL;
+    ks_status status = ks_value_set_text(&value, "/name", "Ada", err);
+    if (status == KS_OK)
+        status = ks_context_save(game->context, "manual-2", value, NULL, NULL, err);
+    if (status == KS_OK)
+        status =
+            ks_context_load_struct(game->context, "manual-2", &layout, &hero, &game->result, err);
+    CU_ASSERT_EQUAL(hero.name != NULL, status == KS_OK);
+    ks_struct_release(&layout, &hero);
+    ks_value_release(value);
+    return status;
+}
+
+static ks_status restore_in_background(struct game *game, ks_error **err)
+{
+    ks_status status = ks_context_restore_async(game->context, "auto-1", NULL, NULL, NULL, err);
+    return status == KS_OK ? ks_context_flush(game->context, KS_WAIT_FOREVER, err) : status;
+}
+
+static ks_status switch_profile(struct game *game, ks_error **err)
+{
+    return ks_profile_switch(game->context, KS_PROFILE_LAST, err);
+}
+
 static ks_status label(struct game *game, ks_error **err)
 {
     return ks_slot_label(game->slot, "/title", ks_value_new_text("Cliff"), err);
@@ -128,6 +158,9 @@ static void sweep(operation_fn *operation)
 SWEEP(rotate)
 SWEEP(save_in_background)
 SWEEP(find_latest)
+SWEEP(load)
+SWEEP(restore_in_background)
+SWEEP(switch_profile)
 SWEEP(label)
 SWEEP(pin)
 SWEEP(move)
@@ -141,6 +174,9 @@ int main(int argc, char **argv)
         TEST(rotate_survives_any_failed_allocation),
         TEST(save_in_background_survives_any_failed_allocation),
         TEST(find_latest_survives_any_failed_allocation),
+        TEST(load_survives_any_failed_allocation),
+        TEST(restore_in_background_survives_any_failed_allocation),
+        TEST(switch_profile_survives_any_failed_allocation),
         TEST(label_survives_any_failed_allocation),
         TEST(pin_survives_any_failed_allocation),
         TEST(move_survives_any_failed_allocation),
