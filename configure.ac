@@ -69,6 +69,7 @@ KS_DEPENDENCY([libsodium], [SODIUM], [libsodium], [the adventure codec and the s
 KS_DEPENDENCY([libcbor], [CBOR], [libcbor], [the cbor codec])
 KS_DEPENDENCY([zlib], [ZLIB], [zlib], [the deflate filter])
 KS_DEPENDENCY([zstd], [ZSTD], [libzstd], [the zstd filter])
+KS_DEPENDENCY([sdl2], [SDL2], [sdl2 >= 2.0.18], [the example game])
 KS_DEPENDENCY([cunit], [CUNIT], [cunit], [the tests])
 KS_DEPENDENCY([sqlite], [SQLITE], [sqlite3], [the benchmark against SQLite])
 
@@ -122,6 +123,7 @@ AM_CONDITIONAL([CAN_SWEEP_FAULTS], [test "$can_sweep_faults" = yes])
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile keepsake.pc:build-aux/keepsake.pc.in])
 AC_CONFIG_FILES([keepsake-uninstalled.pc:build-aux/keepsake-uninstalled.pc.in])
+AC_CONFIG_LINKS([examples/fireflies/keepsake.json:examples/fireflies/keepsake.json])
 AC_OUTPUT
 
 AC_MSG_NOTICE([plugins:$built_plugins])

@@ -8,6 +8,9 @@ dist_topics_DATA = docs/architecture.md docs/background.md docs/browser.md docs/
 	docs/merging.md docs/promises.md docs/sdk.md docs/speed.md docs/structs.md docs/support.md \
 	docs/tutorial.md docs/writing-a-plugin.md
 
+imagesdir = $(topicsdir)/images
+dist_images_DATA = docs/images/fireflies.png
+
 plugin_topicsdir = $(topicsdir)/plugins
 dist_plugin_topics_DATA = docs/plugins/adventure.md docs/plugins/base64.md \
 	docs/plugins/cartridge.md docs/plugins/cbor.md docs/plugins/deflate.md \

@@ -3,7 +3,7 @@ EXAMPLE_LIBS = libkeepsake.la
 
 if !PLATFORM_WEB
 include examples/demo/local.mk
-include examples/autosave/local.mk
+include examples/fireflies/local.mk
 include examples/ferravex/local.mk
 include examples/adventure/local.mk
 include examples/releases/local.mk

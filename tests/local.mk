@@ -71,6 +71,7 @@ include tests/backends/local.mk
 include tests/lmdb/local.mk
 include tests/faults/local.mk
 include tests/contract/local.mk
+include tests/fireflies/local.mk
 include tests/web/local.mk
 include tests/bindings/local.mk
 include tests/compat/local.mk
