@@ -56,8 +56,11 @@ __attribute__((visibility("default"))) ssize_t write(int file, const void *bytes
         abort();
     }
 
-    while ((holds_a_write = state == STUCK))
+    while (state == STUCK) {
+        holds_a_write = true;
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    holds_a_write = false;
     if (state == FULL) {
         errno = ENOSPC;
         return -1;

@@ -33,6 +33,16 @@ test_the_main_job_through_cmake() {
     main_job build/demo
 }
 
+# SDL takes SIGTERM for closing the window, which the game answers by ending well.
+test_a_copy_of_the_example_game_builds_and_starts() {
+    pkg-config --exists sdl2 || skip "there is no SDL2"
+    cp -R "$top_srcdir/examples/fireflies" game
+    expect 0 cmake -S game -B build -DCMAKE_PREFIX_PATH="$prefix"
+    expect 0 cmake --build build
+    XDG_DATA_HOME=$PWD SDL_VIDEODRIVER=dummy expect 0 timeout --preserve-status 3 build/fireflies
+    same "$errors" ''
+}
+
 test_the_readme() { python3 "$top_srcdir/tests/docs/follow.py" "$top_srcdir/README.md"; }
 
 test_a_static_game_stands_alone() {
