@@ -165,6 +165,7 @@ pkginclude_HEADERS = \
 	include/keepsake/codec.h \
 	include/keepsake/compare.h \
 	include/keepsake/context.h \
+	include/keepsake/defaults.h \
 	include/keepsake/error.h \
 	include/keepsake/fields.hpp \
 	include/keepsake/filter.h \

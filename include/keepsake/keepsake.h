@@ -11,6 +11,7 @@
 #include <keepsake/batch.h>
 #include <keepsake/cloud.h>
 #include <keepsake/compare.h>
+#include <keepsake/defaults.h>
 #include <keepsake/history.h>
 #include <keepsake/inspect.h>
 #include <keepsake/json.h>

@@ -3,6 +3,11 @@ if PLATFORM_POSIX
 test_scripts += tests/bindings/languages.sh
 endif
 
+test_programs += tests/bindings/test-defaults
+tests_bindings_test_defaults_SOURCES = tests/bindings/test-defaults.c
+tests_bindings_test_defaults_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_bindings_test_defaults_LDADD = $(TEST_LIBS)
+
 if PLUGIN_FILE
 if PLUGIN_JSON
 test_programs += tests/bindings/test-packs
