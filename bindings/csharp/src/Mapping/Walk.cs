@@ -1,0 +1,243 @@
+using System;
+using System.Text;
+using Keepsake.Interop;
+using static Keepsake.Interop.Native;
+
+namespace Keepsake.Mapping
+{
+    /// <summary>
+    /// Where a conversion has got to, and the values that it has made and not yet put in a container. Each
+    /// thread has one, so a game's registered function, which converts in its turn, carries on the same walk.
+    /// </summary>
+    internal sealed unsafe class Walk
+    {
+        // An object that is reached twice is saved twice, so a few of them can stand for any amount.
+        private const long MostBytes = 1L << 30;
+        private const int ContainerBytes = 256;
+        private const int MostTextOnStack = 256;
+
+        [ThreadStatic]
+        private static Walk? current;
+
+        private readonly Step[] steps = new Step[MaxDepth];
+        private IntPtr[] held = new IntPtr[64];
+        private int nesting;
+        private long bytes;
+
+        /// <summary>How many steps lead from the top to the present place.</summary>
+        public int Depth { get; private set; }
+
+        /// <summary>How many values are held.</summary>
+        public int Held { get; private set; }
+
+        /// <summary>Whether the value is for a commit, which can give structs their unknown members back.</summary>
+        public bool Inherits { get; private set; }
+
+        /// <summary>Whether the load has met members that the game's types lack.</summary>
+        public bool HasMetUnknown { get; set; }
+
+        /// <summary>The registered functions that are converting, and the depth of their place.</summary>
+        public (Mapper? Mapper, int Depth) Custom { get; set; }
+
+        /// <summary>The place of a mistake, ready to begin a message.</summary>
+        private string Place
+        {
+            get
+            {
+                var pointer = new StringBuilder();
+                foreach (Step step in steps.AsSpan(0, Depth))
+                {
+                    if (step.Key == null)
+                        pointer.Append('/').Append(step.Index);
+                    else if (step.IsPointer)
+                        pointer.Append(step.Key);
+                    else
+                        pointer.Append('/').Append(step.Key.Replace("~", "~0").Replace("/", "~1"));
+                }
+                return Depth == 0 ? "" : pointer.Append(": ").ToString();
+            }
+        }
+
+        /// <summary>A new reference to a snapshot of <paramref name="value"/>.</summary>
+        public static IntPtr Save(Type type, object? value, bool inherits) =>
+            Run(type, inherits, (walk, mapper) => mapper.Save(value, walk));
+
+        /// <summary>Loads what was found at <paramref name="pointer"/>, which may be nothing.</summary>
+        public static object? Load(Type type, IntPtr value, string pointer) => Run(type, false, (walk, mapper) =>
+        {
+            if (pointer != "")
+                walk.Push(new Step { Key = pointer, IsPointer = true });
+            return value != IntPtr.Zero
+                ? mapper.Load(value, null, walk)
+                : throw walk.Refuse("there is no such place", Status.Missing);
+        });
+
+        /// <summary>Loads a slot's whole value. With nothing in it, that is a new one of the type.</summary>
+        public static object LoadSave(Type type, IntPtr save) => Run(type, false, (walk, mapper) =>
+        {
+            IntPtr value = save == IntPtr.Zero ? ks_value_new_object() : Values.WithoutVersion(save);
+            walk.Hold(value);
+            if (ks_value_kind(value) == Kind.Object && ks_value_count(value) == 0)
+                return mapper.Create(walk);
+            walk.HasMetUnknown = false;
+            object result = mapper.Load(value, null, walk) ?? throw walk.Mismatch("a value", value);
+            if (walk.HasMetUnknown)
+                UnknownMembers.SetOrigin(result, SaveValue.Share(save).Weighed());
+            return result;
+        });
+
+        private static T Run<T>(Type type, bool inherits, Func<Walk, Mapper, T> convert)
+        {
+            Walk walk = current ??= new Walk();
+            var before = (walk.Depth, walk.Held, walk.Inherits, walk.Custom);
+            Mapper mapper = Mappers.For(type);
+            try
+            {
+                walk.Inherits = inherits;
+                if (++walk.nesting > MaxDepth)
+                    throw walk.Refuse("registered functions call one another without end");
+                return convert(walk, mapper);
+            }
+            catch (Exception thrown) when (thrown is not KeepsakeException)
+            {
+                throw KeepsakeException.From(thrown, walk.Place);
+            }
+            finally
+            {
+                walk.Drop(before.Held);
+                (walk.Depth, walk.Inherits, walk.Custom) = (before.Depth, before.Inherits, before.Custom);
+                if (--walk.nesting == 0)
+                    walk.Forget();
+                GC.KeepAlive(mapper); // It owns the native keys.
+            }
+        }
+
+        private void Forget()
+        {
+            bytes = 0;
+            Array.Clear(steps, 0, steps.Length);
+        }
+
+        public KeepsakeException Refuse(string why, Status status = Status.Invalid) =>
+            new KeepsakeException(status, Place + why);
+
+        public KeepsakeException Mismatch(string wanted, IntPtr found) =>
+            Refuse($"the game needs {wanted}, not {Values.Describe(found)}");
+
+        /// <summary>Steps into a container, whose first member or element is named next.</summary>
+        /// <param name="owner">The game's object, if it could be met again further in.</param>
+        /// <returns>The level of the step, for <see cref="At(int, int)"/>.</returns>
+        public int Enter(object? owner = null)
+        {
+            for (int i = 0; owner != null && i < Depth; i++)
+            {
+                if (steps[i].Owner == owner)
+                    throw Refuse($"this {Mappers.NameOf(owner.GetType())} contains itself, and a save cannot");
+            }
+            Charge(ContainerBytes);
+            Push(new Step { Owner = owner });
+            return Depth - 1;
+        }
+
+        public void At(int level, int index) => steps[level].Index = index;
+
+        public void At(int level, string key) => steps[level].Key = key;
+
+        public void Leave() => Depth--;
+
+        private void Push(Step step)
+        {
+            if (Depth == steps.Length)
+                throw Refuse($"a save cannot be nested more than {MaxDepth} deep", Status.TooLarge);
+            steps[Depth++] = step;
+        }
+
+        /// <summary>Counts memory that the result will take.</summary>
+        public void Charge(long size)
+        {
+            bytes += size;
+            if (bytes > MostBytes)
+            {
+                throw Refuse(
+                    "the value needs over 1 GiB; an object counts each time that it appears", Status.TooLarge);
+            }
+        }
+
+        public IntPtr NewText(string text)
+        {
+            Charge(text.Length);
+            try
+            {
+                if (text.Length > MostTextOnStack)
+                    return Values.NewText(Utf8.GetBytes(text));
+                int room = 3 * text.Length + 1;
+                byte* utf8 = stackalloc byte[room];
+                fixed (char* chars = text)
+                    return ks_value_new_text_span(new NativeSpan(utf8, Utf8.GetBytes(chars, text.Length, utf8, room)));
+            }
+            catch (EncoderFallbackException)
+            {
+                throw Refuse("the text has half of a surrogate pair, so it is not Unicode");
+            }
+        }
+
+        /// <summary>Takes over a reference, which is released if the walk fails.</summary>
+        public void Hold(IntPtr value)
+        {
+            held[Held++] = Values.Made(value);
+            if (Held == held.Length)
+                Array.Resize(ref held, 2 * Held);
+        }
+
+        public IntPtr HeldAt(int position) => held[position];
+
+        /// <summary>Releases the values held from <paramref name="start"/> on.</summary>
+        public void Drop(int start)
+        {
+            while (Held > start)
+                ks_value_release(held[--Held]);
+        }
+
+        /// <summary>Makes an array of the values held from <paramref name="start"/> on.</summary>
+        public IntPtr NewArray(int start)
+        {
+            fixed (IntPtr* items = &held[start])
+                return Values.Made(ks_value_new_items(items, Take(start)));
+        }
+
+        /// <summary>The same for keys and values in turn. See <see cref="Values.NewInheriting"/>.</summary>
+        public IntPtr NewObject(int start, bool inherits = false)
+        {
+            if (!inherits || !Inherits)
+            {
+                fixed (IntPtr* pairs = &held[start])
+                    return Values.Made(ks_value_new_pairs(pairs, Take(start) / 2));
+            }
+            int end = Held;
+            Hold(Values.NewInheriting());
+            for (int i = start; i < end; i += 2)
+            {
+                NativeSpan key = ks_value_span(held[i]);
+                Errors.Check(ks_object_put_span(ref held[end], key, ks_value_retain(held[i + 1])), IntPtr.Zero);
+            }
+            IntPtr result = held[--Held];
+            Drop(start);
+            return result;
+        }
+
+        private int Take(int start)
+        {
+            int count = Held - start;
+            Held = start;
+            return count;
+        }
+
+        private struct Step
+        {
+            public string? Key;
+            public int Index;
+            public bool IsPointer;
+            public object? Owner;
+        }
+    }
+}

@@ -1,0 +1,149 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Threading.Tasks;
+using Keepsake.Interop;
+using Keepsake.Mapping;
+using static Keepsake.Interop.Native;
+
+namespace Keepsake
+{
+    // The calls of a save menu, which need no open slot. A pattern is a slot's name, a prefix and then *,
+    // or several of those with commas between.
+    public sealed partial class Saves
+    {
+        /// <summary>
+        /// Takes a snapshot of a whole game, and stores it in place of whatever the target holds, which
+        /// becomes a backup. A <see cref="Keepsake.Slot"/> that is open on the target must then load again.
+        /// </summary>
+        /// <param name="target">
+        /// A slot. Or a family such as <c>auto-*</c>: its oldest member if it rotates, and otherwise its
+        /// first free number.
+        /// </param>
+        /// <param name="value">The game's state.</param>
+        /// <param name="summary">What a menu shows, such as <c>new { Title = "Cave", Thumbnail = png }</c>.</param>
+        /// <returns>The name of the slot, once the save is durable.</returns>
+        public unsafe Task<string> SaveAsync<T>(string target, T value, object? summary = null) where T : notnull =>
+            Ask(() =>
+            {
+                using ValueHandle snapshot = Keepsake.Slot.Snapshot(target, typeof(T), value, inherits: true);
+                SaveValue? shown = summary == null ? null : SaveValue.From(summary);
+                SaveValue? origin = UnknownMembers.OriginOf(value);
+                Task<string> task = Gate.Queue((IntPtr done, IntPtr user, ref IntPtr error) =>
+                {
+                    var options = new SaveOptions
+                    {
+                        Size = (uint)sizeof(SaveOptions),
+                        Summary = shown?.Pointer ?? IntPtr.Zero,
+                        Origin = origin?.Pointer ?? IntPtr.Zero,
+                    };
+                    return ks_context_save_async(
+                        Gate.Context, Text(target), snapshot.Pointer, &options, done, user, ref error);
+                }, (result, failure) => NoteSaved(target, result, failure));
+                GC.KeepAlive(shown);
+                GC.KeepAlive(origin);
+                return task;
+            });
+
+        /// <summary>Loads a whole game from a slot, as it is stored now. No slot stays open.</summary>
+        /// <returns>A task that fails with <see cref="Status.Missing"/>, or with why the save is refused.</returns>
+        public Task<T> LoadAsync<T>(string name) where T : notnull => Ask(() =>
+        {
+            // This handle never writes, so it can stand beside that of an open Slot.
+            SlotHandle slot = OpenHandle(name);
+            object? loaded = null;
+            try
+            {
+                return Gate.Queue(
+                    (IntPtr done, IntPtr user, ref IntPtr error) =>
+                        ks_slot_load_async(slot, Callbacks.Load, done, user, ref error),
+                    (_, failure) =>
+                    {
+                        using (slot)
+                        {
+                            Keepsake.Slot.TakeWarnings(slot, Notices);
+                            if (ks_slot_state(slot) == SlotState.Missing)
+                                throw new KeepsakeException(Status.Missing, $"slot \"{name}\" has no save");
+                            return failure == null ? (T)loaded! : throw failure;
+                        }
+                    },
+                    save => loaded = Walk.LoadSave(typeof(T), save));
+            }
+            catch
+            {
+                slot.Dispose();
+                throw;
+            }
+        });
+
+        /// <summary>Finds the save for Continue: the newest that loads.</summary>
+        /// <param name="pattern">Such as <c>auto-*,save-*</c>. By default, every slot that records its time.</param>
+        /// <returns>Null if there is no save. If there are some and none loads, the task fails.</returns>
+        public Task<SaveInfo?> LatestAsync(string? pattern = null) => Ask(() => Gate.Queue(
+            (IntPtr done, IntPtr user, ref IntPtr error) =>
+                ks_context_latest_async(Gate.Context, TextOrNull(pattern), done, user, ref error),
+            (result, failure) => failure?.Status == Status.Missing ? null : new SaveInfo(Report(result, failure))));
+
+        /// <summary>Lists the saves for a menu, newest first.</summary>
+        /// <param name="pattern">Such as <c>auto-*,save-*</c>. By default, every slot.</param>
+        /// <param name="load">
+        /// Whether to load each save in full. Otherwise only its header is read, which does not show that it
+        /// is too new or breaks a rule, nor damage deep in a large one.
+        /// </param>
+        public Task<IReadOnlyList<SaveInfo>> ListAsync(string? pattern = null, bool load = false) => Ask(() =>
+            Gate.Queue<IReadOnlyList<SaveInfo>>(
+                (IntPtr done, IntPtr user, ref IntPtr error) => ks_context_list_async(
+                    Gate.Context, TextOrNull(pattern), ListNewestFirst | (load ? ListLoad : 0), done, user, ref error),
+                (result, failure) => Rows(result, failure)
+                    .Select(row => new SaveInfo(row)).Where(save => save.State != SlotState.Missing).ToArray()));
+
+        /// <summary>Lists the other versions of saves that a sync client has left. It changes nothing.</summary>
+        /// <param name="pattern">Such as <c>auto-*,save-*</c>. By default, every slot.</param>
+        public Task<IReadOnlyList<Conflict>> ConflictsAsync(string? pattern = null) => Ask(() =>
+            Gate.Queue<IReadOnlyList<Conflict>>(
+                (IntPtr done, IntPtr user, ref IntPtr error) =>
+                    ks_context_conflicts_async(Gate.Context, TextOrNull(pattern), done, user, ref error),
+                (result, failure) => Array.ConvertAll(Rows(result, failure), row => new Conflict(row))));
+
+        /// <summary>
+        /// Destroys saves for good, with their history and conflict copies. An open slot that loses its save
+        /// goes back to its default.
+        /// </summary>
+        /// <param name="pattern">Such as <c>save-3</c>, or <c>*</c> for all of the player's data.</param>
+        public void Erase(string pattern)
+        {
+            using Gate.Pass pass = Gate.Enter();
+            Gate.Flush();
+            IntPtr error = default;
+            Status status = ks_context_erase(Gate.Context, Text(pattern), 0, out IntPtr report, ref error);
+            KeepsakeException? failure = Errors.Take(status, error);
+            if (failure == null)
+                Warn(new SaveValue(report));
+            foreach (Slot slot in slots.Values.ToArray())
+                slot.NoticeErasure();
+            if (failure != null)
+                throw failure;
+        }
+
+        private string NoteSaved(string target, IntPtr result, KeepsakeException? failure)
+        {
+            lost.Remove(target);
+            if (failure != null)
+                lost.Add(target, failure);
+            Notices.Fail(failure);
+            return Report(result, failure).Get<string>("/slot");
+        }
+
+        private SaveValue Report(IntPtr result, KeepsakeException? failure) =>
+            failure == null ? Warn(SaveValue.Share(result)) : throw failure;
+
+        private SaveValue Warn(SaveValue report)
+        {
+            Array.ForEach(report.Get("/warnings", Array.Empty<string>()), Notices.Warn);
+            return report;
+        }
+
+        private static SaveValue[] Rows(IntPtr result, KeepsakeException? failure) =>
+            failure == null ? SaveValue.Share(result).Weighed().Get<SaveValue[]>() : throw failure;
+    }
+}
