@@ -71,6 +71,16 @@ namespace Keepsake
         /// </summary>
         public SaveValue? Detail { get; internal set; }
 
+        /// <summary>A failure of a conversion, named for its slot as the library's own are.</summary>
+        internal static KeepsakeException InSlot(string name, Exception thrown)
+        {
+            KeepsakeException failure = From(thrown, "");
+            return new KeepsakeException(failure.Status, $"slot \"{name}\": {failure.Message}", failure.InnerException)
+            {
+                Detail = failure.Detail,
+            };
+        }
+
         /// <summary>What the game's own code threw, as a failure of ours.</summary>
         internal static KeepsakeException From(Exception thrown, string place)
         {

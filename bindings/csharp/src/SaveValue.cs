@@ -63,7 +63,7 @@ namespace Keepsake
         /// class, say, or an asset that is saved by its id. Call it before loading.
         /// </summary>
         /// <param name="save">Runs on the thread that asks for a save. It is never given null.</param>
-        /// <param name="load">Runs where the load does: in the background, on the writer's thread.</param>
+        /// <param name="load">Runs where the load does: in the background, on Keepsake's thread.</param>
         public static void Register<T>(Func<T, SaveValue> save, Func<SaveValue, T> load)
         {
             if (save == null || load == null)

@@ -51,23 +51,21 @@ namespace Keepsake
         {
             // This handle never writes, so it can stand beside that of an open Slot.
             SlotHandle slot = OpenHandle(name);
-            object? loaded = null;
             try
             {
-                return Gate.Queue(
-                    (IntPtr done, IntPtr user, ref IntPtr error) =>
-                        ks_slot_load_async(slot, Callbacks.Load, done, user, ref error),
-                    (_, failure) =>
+                return Gate.QueueLoad(
+                    (IntPtr done, IntPtr user, ref IntPtr error) => ks_slot_reload_async(slot, done, user, ref error),
+                    failure =>
                     {
                         using (slot)
                         {
                             Keepsake.Slot.TakeWarnings(slot, Notices);
                             if (ks_slot_state(slot) == SlotState.Missing)
                                 throw new KeepsakeException(Status.Missing, $"slot \"{name}\" has no save");
-                            return failure == null ? (T)loaded! : throw failure;
+                            return failure == null ? Keepsake.Slot.Conversion(slot, typeof(T)) : throw failure;
                         }
                     },
-                    save => loaded = Walk.LoadSave(typeof(T), save));
+                    (loaded, thrown) => thrown == null ? (T)loaded! : throw KeepsakeException.InSlot(name, thrown));
             }
             catch
             {

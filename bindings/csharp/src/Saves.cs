@@ -12,7 +12,7 @@ namespace Keepsake
     /// <summary>
     /// A game's saves. Open them once, and keep them for the whole game. Any thread may call any method.
     /// <para>
-    /// A method whose name ends in Async works on the writer's thread. Its task completes with no polling,
+    /// A method whose name ends in Async works in the background. Its task completes with no polling,
     /// and may be blocked on. A wrong argument, or a value that cannot be saved, throws at the call.
     /// Failures are <see cref="KeepsakeException"/>s.
     /// </para>
@@ -98,13 +98,14 @@ namespace Keepsake
         /// <exception cref="KeepsakeException">There is no such slot, or it is open as another type.</exception>
         public Slot<T> Slot<T>(string name) where T : notnull
         {
-            using Gate.Pass pass = Gate.Enter();
-            if (!slots.ContainsKey(name))
-                Add<T>(name).LoadFirst();
-            Slot<T> slot = Find<T>(name);
-            if (!slot.FirstLoad.IsCompleted)
-                Gate.Flush();
-            return slot.FirstLoad.GetAwaiter().GetResult();
+            Task<Slot<T>> loading;
+            using (Gate.Enter())
+            {
+                if (!slots.ContainsKey(name))
+                    Add<T>(name).LoadFirst();
+                loading = Find<T>(name).FirstLoad;
+            }
+            return loading.GetAwaiter().GetResult();
         }
 
         /// <summary><see cref="Slot{T}(string)"/>, loading in the background.</summary>
@@ -134,8 +135,8 @@ namespace Keepsake
         /// <summary>Gives the manifest a migration or a merge function. Do so before opening a slot.</summary>
         /// <param name="name">As in the manifest's <c>{"call": NAME}</c>.</param>
         /// <param name="function">
-        /// Returns the new value. It runs where the load or merge does, so for an Async method on the
-        /// writer's thread, and may not use the saves. If it throws, the stored save is left as it is.
+        /// Returns the new value. It runs where the load or merge does, so for an Async method as a rule on
+        /// Keepsake's thread, and may not use the saves. If it throws, the stored save is left as it is.
         /// </param>
         public void ProvideFunction(string name, Func<SaveValue, SaveValue> function)
         {
@@ -193,8 +194,6 @@ namespace Keepsake
         {
             using (Gate.Enter(evenIfClosed: true))
             {
-                if (Gate.Context.IsClosed)
-                    return;
                 Gate.Flush();
                 foreach (Slot slot in slots.Values.ToArray())
                     slot.Close();
@@ -209,7 +208,7 @@ namespace Keepsake
         {
             bool isUnsaved;
             using (Gate.Enter(evenIfClosed: true))
-                isUnsaved = !Gate.Context.IsClosed && Gate.Flush() != null;
+                isUnsaved = Gate.Flush() != null;
             if (isUnsaved && closeIfUnsaved)
                 Dispose();
             Notices.Raise();
@@ -247,6 +246,7 @@ namespace Keepsake
                     var options = new ContextOptions
                     {
                         Size = (uint)sizeof(ContextOptions),
+                        Flags = ContextGameThread, // See Gate.
                         ManifestText = manifestText,
                         UserFolder = folderText,
                         Read = read == null ? IntPtr.Zero : Callbacks.ReadFile,

@@ -16,12 +16,16 @@ namespace Keepsake
         private readonly Saves saves;
         private readonly SlotHandle handle;
         private readonly Type type;
-
-        // The manifest's default, which a handle shows until it has loaded.
-        private readonly SaveValue initial;
+        private readonly Func<object> makeDefault;
 
         private volatile Shown shown = null!;
         private volatile object current = null!;
+
+        // Background loads that have yet to replace the value. Until then a save would undo them.
+        private int loads;
+
+        // Whether the save was refused for not fitting the type. A reload then does not try it again.
+        private bool isUnfit;
 
         private protected Slot(Saves saves, string name, Type type)
         {
@@ -29,7 +33,7 @@ namespace Keepsake
             this.type = type;
             Name = name;
             handle = saves.OpenHandle(name);
-            initial = SaveValue.Share(ks_slot_value(handle));
+            makeDefault = Conversion(handle, type); // A handle shows the default until it has loaded.
             Refresh();
         }
 
@@ -50,7 +54,7 @@ namespace Keepsake
         /// <summary>This machine's last write, if the last load found that the stored save lacks it.</summary>
         public Conflict? Rollback => shown.Rollback is SaveValue row ? new Conflict(row) : null;
 
-        /// <summary>The game's value. A load replaces it on whichever thread delivers the result.</summary>
+        /// <summary>The game's value. A background load replaces it from the poller's thread.</summary>
         private protected object Current
         {
             get => current;
@@ -86,28 +90,23 @@ namespace Keepsake
         public void Load()
         {
             using Gate.Pass pass = Enter();
-            object? loaded = null;
-            IntPtr user = Callbacks.User(new Request { Read = save => loaded = Walk.LoadSave(type, save) });
-            try
-            {
-                Call((ref IntPtr error) => ks_slot_load(handle, Callbacks.Load, user, ref error));
-            }
-            finally
-            {
-                Callbacks.Free(user);
-            }
-            Current = loaded!;
+            CheckLoaded();
+            ThrowAny(TryRead(save => Walk.LoadSave(type, save)));
         }
 
         /// <summary><see cref="Load"/> in the background. Until it completes, a save is refused as busy.</summary>
-        public Task LoadAsync() => Ask(() => QueueLoad(failure => failure == null ? true : throw failure));
+        public Task LoadAsync() => Ask(() => QueueReload(ThrowAny));
 
         /// <summary>
         /// Answers <see cref="Status.Conflict"/> from a save: stores the value that was refused, and pins the
         /// other save in history. To keep the other save instead, load.
         /// </summary>
-        public Task KeepMineAsync() => Ask(() => Write((IntPtr done, IntPtr user, ref IntPtr error) =>
-            ks_slot_keep_mine_async(handle, done, user, ref error)));
+        public Task KeepMineAsync() => Ask(() =>
+        {
+            CheckLoaded();
+            return Write((IntPtr done, IntPtr user, ref IntPtr error) =>
+                ks_slot_keep_mine_async(handle, done, user, ref error));
+        });
 
         /// <summary>Settles a conflict of this slot's, and then loads the result in place of the value.</summary>
         /// <param name="conflict">From <see cref="Saves.ConflictsAsync"/> or <see cref="Rollback"/>.</param>
@@ -120,25 +119,14 @@ namespace Keepsake
         {
             if ((conflict ?? throw new ArgumentNullException(nameof(conflict))).Slot != Name)
                 throw new KeepsakeException(Status.Misuse, $"slot \"{Name}\": that conflict is {conflict.Slot}'s");
-            // The load is queued as the result is delivered, so that no save of the old value comes between.
-            TaskCompletionSource<bool> promise = Request.NewPromise<bool>();
-            bool Settle(KeepsakeException? failure) =>
-                failure == null ? promise.TrySetResult(true) : promise.TrySetException(failure);
-            Ask(() => Queue(
+            return Ask(() => QueueLoad(
                 (IntPtr done, IntPtr user, ref IntPtr error) =>
                     ks_slot_resolve_async(handle, TextOrNull(conflict.File), choice, done, user, ref error),
                 failure =>
                 {
-                    try
-                    {
-                        return failure != null ? Settle(failure) : QueueLoad(Settle).IsCompleted;
-                    }
-                    catch (KeepsakeException refusal)
-                    {
-                        return Settle(refusal);
-                    }
+                    saves.Notices.Fail(failure);
+                    return ThrowAny(failure);
                 }));
-            return promise.Task;
         }
 
         /// <summary>Changes one place in the stored summary, at no cost to the save's time or backups.</summary>
@@ -180,15 +168,15 @@ namespace Keepsake
         public void Restore(HistoryEntry? entry = null) =>
             Replace((ref IntPtr error) => ks_slot_restore(handle, TextOrNull(entry?.Name), ref error));
 
-        /// <summary>Starts a new game: stores the default, and loads it. The old save is pinned, even if refused.</summary>
+        /// <summary>Starts a new game: stores the default, and loads it. The old save is pinned.</summary>
         public void Reset()
         {
             using Gate.Pass pass = Enter();
-            using ValueHandle snapshot = Snapshot(Name, type, Default(), inherits: false);
+            using ValueHandle snapshot = Snapshot(Name, type, makeDefault(), inherits: false);
             Replace((ref IntPtr error) => ks_slot_reset(handle, snapshot.Pointer, ref error));
         }
 
-        /// <summary>Deletes the save, which <see cref="Restore"/> can undo. The value goes back to the default.</summary>
+        /// <summary>Deletes the save, which <see cref="Restore"/> can undo, and loads the default.</summary>
         /// <exception cref="KeepsakeException"><see cref="Status.Missing"/> if there is none.</exception>
         public void Remove() => Replace((ref IntPtr error) => ks_slot_remove(handle, ref error));
 
@@ -198,6 +186,7 @@ namespace Keepsake
             if ((other ?? throw new ArgumentNullException(nameof(other))).saves != saves)
                 throw new KeepsakeException(Status.Misuse, $"slot \"{other.Name}\" belongs to other saves");
             using Gate.Pass pass = other.Enter();
+            other.CheckLoaded();
             Replace((ref IntPtr error) => ks_slot_move(handle, other.handle, ref error));
             other.Load();
         }
@@ -207,10 +196,10 @@ namespace Keepsake
         {
             using (saves.Gate.Enter(evenIfClosed: true))
             {
-                if (handle.IsClosed)
-                    return;
-                saves.Gate.Flush();
-                Close();
+                if (!handle.IsClosed)
+                    saves.Gate.Flush();
+                if (!handle.IsClosed) // Another thread may have got in meanwhile.
+                    Close();
             }
             saves.Notices.Raise();
             GC.SuppressFinalize(this);
@@ -226,12 +215,22 @@ namespace Keepsake
             }
             catch (KeepsakeException failure)
             {
-                string message = $"slot \"{name}\": {failure.Message}";
-                throw new KeepsakeException(failure.Status, message, failure.InnerException)
-                {
-                    Detail = failure.Detail,
-                };
+                throw KeepsakeException.InSlot(name, failure);
             }
+        }
+
+        /// <summary>Converts what a handle shows now, later and on any thread.</summary>
+        internal static Func<object> Conversion(SlotHandle slot, Type type)
+        {
+            IntPtr shown = ks_slot_value(slot);
+            bool isDefault = ks_slot_state(slot) is not (SlotState.Loaded or SlotState.Recovered);
+            SaveValue save = isDefault && Values.IsNull(shown) ? SaveValue.Empty : SaveValue.Share(shown).Weighed();
+            return () =>
+            {
+                object loaded = Walk.LoadSave(type, save.Pointer);
+                GC.KeepAlive(save);
+                return loaded;
+            };
         }
 
         internal static void TakeWarnings(SlotHandle slot, Notices notices)
@@ -252,7 +251,7 @@ namespace Keepsake
         internal void NoticeErasure()
         {
             if (State != SlotState.Missing && ks_slot_state(handle) == SlotState.Missing)
-                Current = Default();
+                Current = makeDefault();
             Refresh();
         }
 
@@ -266,7 +265,7 @@ namespace Keepsake
                 return;
             try
             {
-                Current = State == SlotState.Refused ? Default() : throw failure;
+                Current = State == SlotState.Refused ? makeDefault() : throw failure;
                 saves.Notices.Warn(failure.Message);
             }
             catch (KeepsakeException)
@@ -277,32 +276,69 @@ namespace Keepsake
             }
         }
 
-        private protected Task<T> QueueLoad<T>(Func<KeepsakeException?, T> then)
+        private protected Task<T> QueueReload<T>(Func<KeepsakeException?, T> then) => QueueLoad(
+            (IntPtr done, IntPtr user, ref IntPtr error) => ks_slot_reload_async(handle, done, user, ref error),
+            then,
+            retries: isUnfit);
+
+        private static bool ThrowAny(KeepsakeException? failure) => failure == null ? true : throw failure;
+
+        /// <summary>Queues a request after which the handle shows another value, and converts that.</summary>
+        private Task<T> QueueLoad<T>(Request request, Func<KeepsakeException?, T> then, bool retries = false)
         {
-            object? loaded = null;
-            return Queue(
-                (IntPtr done, IntPtr user, ref IntPtr error) =>
-                    ks_slot_load_async(handle, Callbacks.Load, done, user, ref error),
-                failure =>
-                {
-                    if (failure == null)
-                        Current = loaded!;
-                    return then(failure);
-                },
-                save => loaded = Walk.LoadSave(type, save));
+            KeepsakeException? refusal = null;
+            Task<T> task = saves.Gate.QueueLoad(request, failure =>
+            {
+                refusal = failure;
+                return failure == null ? Conversion(handle, type) : () => failure;
+            }, (loaded, thrown) =>
+            {
+                loads--;
+                if (refusal == null && thrown == null)
+                    (Current, isUnfit) = (loaded!, false);
+                Refresh();
+                if (thrown != null) // The library protects a save only if it sees the conversion fail.
+                    return then(TryRead(_ => throw thrown));
+                return then(refusal != null && retries ? TryRead(save => Walk.LoadSave(type, save)) : refusal);
+            });
+            loads++;
+            return task;
         }
 
-        private object Default() => Walk.LoadSave(type, initial.Pointer);
+        private KeepsakeException? TryRead(Func<IntPtr, object> convert)
+        {
+            object? loaded = null;
+            isUnfit = false;
+            IntPtr error = default, user = Callbacks.User(new Action<IntPtr>(save =>
+            {
+                isUnfit = true;
+                loaded = convert(save);
+                isUnfit = false;
+            }));
+            Status status = ks_slot_load(handle, Callbacks.Load, user, ref error);
+            Callbacks.Free(user);
+            if (status == Status.Ok)
+                Current = loaded!;
+            Refresh();
+            return Errors.Take(status, error);
+        }
 
         /// <summary>The snapshot is taken inside the gate, so that no load can come between it and its commit.</summary>
         private ValueHandle Prepare(object? summary)
         {
+            CheckLoaded();
             SaveValue? described = summary == null ? null : SaveValue.From(summary);
             ValueHandle snapshot = Snapshot(Name, type, Current, inherits: true);
             IntPtr error = default;
             if (described != null)
                 Errors.Check(ks_slot_set_meta(handle, Text("/summary"), described.Retain(), ref error), error);
             return snapshot;
+        }
+
+        private void CheckLoaded()
+        {
+            if (loads > 0)
+                throw new KeepsakeException(Status.Busy, $"slot \"{Name}\" is loading; await that first");
         }
 
         private Gate.Pass Enter()
@@ -325,14 +361,14 @@ namespace Keepsake
             IntPtr error = default;
             KeepsakeException? failure = Errors.Take(call(ref error), error);
             Refresh();
-            if (failure != null)
-                throw failure;
+            ThrowAny(failure);
         }
 
         /// <summary>Makes a call that stores some other value, which the game must then have.</summary>
         private void Replace(DirectCall call)
         {
             using Gate.Pass pass = Enter();
+            CheckLoaded();
             try
             {
                 Call(call);
@@ -345,17 +381,11 @@ namespace Keepsake
             Load();
         }
 
-        private Task<T> Queue<T>(Request.Call call, Func<KeepsakeException?, T> then, Action<IntPtr>? read = null) =>
-            saves.Gate.Queue(call, (_, failure) =>
-            {
-                Refresh();
-                return then(failure);
-            }, read);
-
-        private Task<bool> Write(Request.Call call) => Queue(call, failure =>
+        private Task<bool> Write(Request request) => saves.Gate.Queue(request, (_, failure) =>
         {
+            Refresh();
             saves.Notices.Fail(failure);
-            return failure == null ? true : throw failure;
+            return ThrowAny(failure);
         });
 
         private void Refresh()
@@ -415,7 +445,7 @@ namespace Keepsake
             FirstLoad = Task.FromResult(this);
         }
 
-        internal void LoadFirstAsync() => FirstLoad = QueueLoad(failure =>
+        internal void LoadFirstAsync() => FirstLoad = QueueReload(failure =>
         {
             EndFirstLoad(failure);
             return this;

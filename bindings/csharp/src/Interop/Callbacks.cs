@@ -48,7 +48,7 @@ namespace Keepsake.Interop
         [ThreadStatic]
         private static int depth;
 
-        /// <summary>Whether the library has called the game's code on this thread, and awaits it.</summary>
+        /// <summary>Whether this thread is in the game's part of a load, a migration or a merge.</summary>
         public static bool IsInGameCode => depth > 0;
 
         /// <summary>A <c>user</c> pointer, which <see cref="Destroy"/> or <see cref="Free"/> ends.</summary>
@@ -63,11 +63,11 @@ namespace Keepsake.Interop
 
         [MonoPInvokeCallback(typeof(DoneFn))]
         private static void OnDone(IntPtr user, IntPtr result, IntPtr error) =>
-            Target<Request>(user).Finish(result, error);
+            Target<Action<IntPtr, IntPtr>>(user)(result, error); // See Gate.Start(), which catches.
 
         [MonoPInvokeCallback(typeof(ValueFn))]
         private static Status OnLoad(IntPtr user, IntPtr value, IntPtr error) =>
-            RunGameCode(error, () => Target<Request>(user).Read!(value));
+            RunGameCode(error, () => Target<Action<IntPtr>>(user)(value));
 
         [MonoPInvokeCallback(typeof(ValueFn))]
         private static Status OnFunction(IntPtr user, IntPtr value, IntPtr error) => RunGameCode(error, () =>
@@ -88,23 +88,27 @@ namespace Keepsake.Interop
                 Errors.Check(ks_buffer_append((NativeBuffer*)into, bytes, bytes.Length), IntPtr.Zero);
             });
 
-        private static Status RunGameCode(IntPtr error, Action action)
+        /// <summary>Runs the game's code, which may not use the saves meanwhile. Returns what it threw.</summary>
+        public static Exception? RunGameCode(Action action)
         {
             depth++;
             try
             {
                 action();
-                return Status.Ok;
+                return null;
             }
-            catch (Exception exception)
+            catch (Exception thrown)
             {
-                return Report((IntPtr*)error, exception);
+                return thrown;
             }
             finally
             {
                 depth--;
             }
         }
+
+        private static Status RunGameCode(IntPtr error, Action action) =>
+            RunGameCode(action) is Exception thrown ? Report((IntPtr*)error, thrown) : Status.Ok;
 
         private static Status Report(IntPtr* error, Exception thrown)
         {

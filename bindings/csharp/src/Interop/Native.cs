@@ -14,6 +14,7 @@ namespace Keepsake.Interop
         private const string Library = "libkeepsake-1";
         private const CallingConvention C = CallingConvention.Cdecl;
 
+        public const uint ContextGameThread = 1 << 2;
         public const uint SlotDeferred = 1 << 0;
         public const uint ListLoad = 1 << 0;
         public const uint ListNewestFirst = 1 << 2;
@@ -265,8 +266,7 @@ namespace Keepsake.Interop
         public static extern Status ks_slot_load(SlotHandle slot, IntPtr read, IntPtr user, ref IntPtr error);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status ks_slot_load_async(
-            SlotHandle slot, IntPtr read, IntPtr done, IntPtr user, ref IntPtr error);
+        public static extern Status ks_slot_reload_async(SlotHandle slot, IntPtr done, IntPtr user, ref IntPtr error);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern Status ks_slot_commit(SlotHandle slot, IntPtr value, ref IntPtr error);

@@ -57,13 +57,13 @@ internal sealed class BackgroundTests : Fixture
     public void AContinuationMayBlockOnAnotherSave()
     {
         Slot<Progress> slot = Saves.Slot<Progress>("save");
-        ManualResetEventSlim release = StallWriter();
+        Stall stall = StallWriter();
         Task both = slot.SaveAsync().ContinueWith(_ =>
         {
             slot.Value.Gold = 2;
             slot.SaveAsync().Wait();
         }, TaskContinuationOptions.ExecuteSynchronously);
-        release.Set();
+        stall.End();
         Wait(both);
         Equal(Stored("/gold"), "2");
     }
@@ -72,14 +72,14 @@ internal sealed class BackgroundTests : Fixture
     {
         int[] cells = new int[100];
         Slot<Progress> slot = Saves.Slot<Progress>("save");
-        ManualResetEventSlim release = StallWriter();
+        Stall stall = StallWriter();
         slot.Value.Bag.Add("lamp");
         Task saving = Task.WhenAll(slot.SaveAsync(), Saves.SaveAsync("cells", cells));
         slot.Value.Bag[0] = "soot";
         cells[99] = 1;
         Check(!saving.IsCompleted);
         Fails(Status.Busy, "time limit", () => Saves.Flush(TimeSpan.FromMilliseconds(5)));
-        release.Set();
+        stall.End();
         Wait(saving);
         Equal(Stored("/bag") + Stored("/99", "cells"), "['lamp']0");
     }
@@ -88,11 +88,34 @@ internal sealed class BackgroundTests : Fixture
     {
         Store("{'gold': 5}");
         Slot<Progress> slot = Saves.Slot<Progress>("save");
-        ManualResetEventSlim release = StallWriter();
+        Stall stall = StallWriter();
         Task loading = slot.LoadAsync();
         Fails(Status.Busy, "load", () => slot.SaveAsync());
-        release.Set();
+        stall.End();
         Wait(loading);
+    }
+
+    public void ALoadThatIsConvertingHoldsUpNoOtherCall()
+    {
+        Store("{'x': 1}", "slow");
+        Task<Slot<Slow>> loading = Saves.SlotAsync<Slow>("slow");
+        Slow.Entered.Wait();
+        Saves.Slot<Progress>("save").Save();
+        Check(!loading.IsCompleted);
+        Slow.Released.Set();
+        Close();
+        Equal(Wait(loading).State, SlotState.Loaded);
+    }
+
+    private sealed class Slow
+    {
+        public static readonly ManualResetEventSlim Entered = new(), Released = new();
+
+        public Slow()
+        {
+            Entered.Set();
+            Released.Wait();
+        }
     }
 
     public void EverySaveOfABurstCompletes()
@@ -194,10 +217,10 @@ internal sealed class BackgroundTests : Fixture
 
     public void ACollectionDuringASaveLosesNothing()
     {
-        ManualResetEventSlim release = StallWriter();
+        Stall stall = StallWriter();
         SaveAndForget();
         Collect();
-        release.Set();
+        stall.End();
         Saves.Flush();
         Equal(Stored("/gold", "auto-1") + Wait(Saves.LatestAsync("auto-*")).Title, "4Kept");
     }

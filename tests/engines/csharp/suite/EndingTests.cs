@@ -3,17 +3,11 @@ using System.Diagnostics;
 using System.IO;
 using System.Linq;
 using System.Reflection;
-using System.Threading;
 using Keepsake;
 
 /// <summary>A game that ends, or has its scripts reloaded, with saves under way and nothing disposed of.</summary>
 internal sealed class EndingTests : Fixture
 {
-    private sealed class Slow
-    {
-        public Slow() => Thread.Sleep(200);
-    }
-
     private static bool IsMono => Type.GetType("Mono.Runtime") != null;
 
     /// <summary>What runs in the other process or domain.</summary>
@@ -23,17 +17,17 @@ internal sealed class EndingTests : Fixture
             StartUnity();
         Saves saves = Saves.Open("Game", folder);
         Slot<Progress> slot = saves.Slot<Progress>("save");
-        if (ending == "unheard")
-            File.WriteAllText(folder + "/game", "a file, where the folder belongs");
-        saves.LoadAsync<Slow>("slow");
-        slot.Value.Gold = 9;
-        slot.SaveAsync();
-        void SaveLate()
+        void Save(int gold)
         {
-            saves.LoadAsync<Slow>("slow");
-            slot.Value.Gold = 10;
+            if (ending == "unheard")
+                File.WriteAllText(folder + "/game", "a file, where the folder belongs");
+            else
+                _ = new Stall(saves, folder, TimeSpan.FromMilliseconds(200));
+            slot.Value.Gold = gold;
             slot.SaveAsync();
+            saves.LoadAsync<int>("stall");
         }
+        Save(9);
         switch (ending)
         {
             case "exit":
@@ -42,7 +36,7 @@ internal sealed class EndingTests : Fixture
             case "throw":
                 throw new InvalidOperationException("a bug in the game");
             case "late":
-                AppDomain.CurrentDomain.ProcessExit += (_, _) => SaveLate();
+                AppDomain.CurrentDomain.ProcessExit += (_, _) => Save(10);
                 break;
             case "unity":
                 UnityEngine.Application.Quit();
@@ -50,7 +44,7 @@ internal sealed class EndingTests : Fixture
                 saves = Saves.Open("Game", folder);
                 slot = saves.Slot<Progress>("save");
                 UnityEngine.Application.Quit();
-                SaveLate(); // As from OnDestroy(), after which IL2CPP raises no event.
+                Save(10); // As from OnDestroy(), after which IL2CPP raises no event.
                 Process.GetCurrentProcess().Kill();
                 break;
         }

@@ -149,10 +149,22 @@ internal sealed class ReleaseTests : Fixture
         Collect();
         Equal(Saves.Slot<Progress>("a").Value.Gold, 8);
         Equal(Wait(Saves.SlotAsync<Progress>("b")).Value.Gold, 10);
-        Check(threads[0] == Thread.CurrentThread && threads.Last() != Thread.CurrentThread);
+        Check(threads[0] == Thread.CurrentThread && threads.Last().Name == "Keepsake");
         Saves.Slot<Progress>("b").Save();
         Equal(Stored(slot: "b"), "{'gold':10,'bag':[]}");
         Equal(Launch().Slot<Progress>("b").Problem.Status, Status.TooNew);
+    }
+
+    public void AFlushOrADisposalDoesNotWaitForEverForAFunction()
+    {
+        Store("{'coins': 4}");
+        foreach (Action wait in new Action[] { () => Saves.Flush(), () => Saves.Slot<int>("other").Save(), Close })
+        {
+            Launch(Doubling).ProvideFunction("double", save => save.With("/gold", 8));
+            var loading = Saves.SlotAsync<Progress>("save");
+            wait();
+            Equal(Wait(loading).Value.Gold, 8);
+        }
     }
 
     public void AFunctionThatFailsLosesNothing()

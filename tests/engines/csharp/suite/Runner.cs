@@ -9,7 +9,8 @@ using System.Diagnostics;
 using System.IO;
 using System.Linq;
 using System.Reflection;
-using System.Threading;
+using System.Runtime.InteropServices;
+using System.Text;
 using System.Threading.Tasks;
 using Keepsake;
 
@@ -32,7 +33,7 @@ internal static class Runner
             {
                 // A thread of its own, so that a deadlock fails with the test's name.
                 Task running = Task.Factory.StartNew(() => Run(test), TaskCreationOptions.LongRunning);
-                if (Task.WaitAny(new[] { running }, TimeSpan.FromMinutes(2)) < 0)
+                if (Task.WaitAny(new[] { running }, TimeSpan.FromMinutes(1)) < 0)
                 {
                     Console.WriteLine($"FAILED {test.Name}: it hangs");
                     Process.GetCurrentProcess().Kill();
@@ -164,26 +165,37 @@ internal abstract class Fixture : IDisposable
         GC.Collect();
     }
 
-    /// <summary>Keeps the writer's thread busy, until the result is set.</summary>
-    protected ManualResetEventSlim StallWriter()
+    protected Stall StallWriter() => new(Saves, Folder);
+}
+
+/// <summary>Keeps the writer's thread waiting for a save's lock, as another process might.</summary>
+internal sealed class Stall
+{
+    private const int CloseOnExec = 0x80000, Exclusive = 2, Unlock = 8;
+
+    private readonly int file;
+
+    public Stall(Saves saves, string folder, TimeSpan? duration = null)
     {
-        Store("{'x': 1}", "stall");
-        var (entered, release) = (Stall.Entered, Stall.Release) = (new ManualResetEventSlim(), new ManualResetEventSlim());
-        _ = Saves.LoadAsync<Stall>("stall");
-        entered.Wait();
-        return release;
+        saves.SaveAsync("stall", 1).Wait();
+        file = open(Encoding.UTF8.GetBytes(folder + "/game/.keepsake/stall.sav.lock\0"), CloseOnExec);
+        if (flock(file, Exclusive) != 0)
+            throw new IOException("the save's lock could not be taken");
+        if (duration != null)
+            Task.Delay(duration.Value).ContinueWith(_ => End());
+        saves.SaveAsync("stall", 2);
     }
 
-    private sealed class Stall
-    {
-        public static ManualResetEventSlim Entered, Release;
+    public void End() => _ = flock(file, Unlock) | close(file);
 
-        public Stall()
-        {
-            Entered.Set();
-            Release.Wait();
-        }
-    }
+    [DllImport("libc")]
+    private static extern int open(byte[] path, int flags);
+
+    [DllImport("libc")]
+    private static extern int flock(int file, int operation);
+
+    [DllImport("libc")]
+    private static extern int close(int file);
 }
 
 public class Progress

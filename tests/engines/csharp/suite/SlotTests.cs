@@ -68,6 +68,39 @@ internal sealed class SlotTests : Fixture
         Equal((slot.State, slot.Value.Gold), (SlotState.Refused, 7));
     }
 
+    public void ABackgroundLoadProtectsWhatDoesNotFitUntilItDoes()
+    {
+        Store("{'gold': 1}");
+        Fussy.Refuses = true;
+        Slot<Fussy> slot = Wait(Saves.SlotAsync<Fussy>("save"));
+        Has(slot.Problem.Message, "slot \"save\": /gold");
+        Fails(Status.Protected, "/gold", () => slot.Save());
+        Fussy.Refuses = false;
+        Wait(slot.LoadAsync());
+        Equal(slot.State, SlotState.Loaded);
+        slot.Save();
+    }
+
+    private sealed class Fussy
+    {
+        public static bool Refuses;
+
+        public int Gold
+        {
+            get => 1;
+            set => Check(!Refuses);
+        }
+    }
+
+    public void ASlotWithNoRulesHasADefaultToo()
+    {
+        Slot<Progress> settings = Wait(Saves.SlotAsync<Progress>("settings"));
+        settings.Value.Gold = 1;
+        settings.Save();
+        settings.Reset();
+        Equal(settings.Value.Gold, 0);
+    }
+
     public async Task HistoryHasBackupsAndPins()
     {
         Slot<Progress> slot = Played(1);
@@ -220,11 +253,11 @@ internal sealed class SlotTests : Fixture
     {
         Conflict conflict = Diverge("'history': 3");
         Slot<Progress> slot = Played();
-        var release = StallWriter();
-        Task resolving = slot.ResolveAsync(conflict, Choice.Take), saving = slot.SaveAsync();
-        release.Set();
+        Stall stall = StallWriter();
+        Task resolving = slot.ResolveAsync(conflict, Choice.Take);
+        Fails(Status.Busy, "loading", () => slot.SaveAsync());
+        stall.End();
         Wait(resolving);
-        Fails(Status.Conflict, "", () => Wait(saving));
         Equal((slot.Value.Gold, Stored("/gold")), (13, "13"));
     }
 }
