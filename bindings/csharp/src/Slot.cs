@@ -323,7 +323,7 @@ namespace Keepsake
             return Errors.Take(status, error);
         }
 
-        /// <summary>The snapshot is taken inside the gate, so that no load can come between it and its commit.</summary>
+        /// <summary>Inside the gate, so that no load can come between the snapshot and its commit.</summary>
         private ValueHandle Prepare(object? summary)
         {
             CheckLoaded();

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Sourced by `run` and `bench`: make the packages, and a folder outside the tree that can use them.
+# shellcheck disable=SC2034 # It sets variables for the script that sources it.
 # shellcheck source=bindings/csharp/dotnet.sh
 . bindings/csharp/dotnet.sh
 

@@ -199,27 +199,28 @@ namespace Keepsake.Mapping
         {
             CheckExactType(value, walk);
             var dictionary = (IDictionary)value;
-            int start = walk.Held;
-            bool areText = true;
-            walk.Charge(dictionary.Count * 64L);
-            int outer = walk.Enter(value), level = walk.Enter();
-            walk.At(outer, Tags.Map);
-            walk.Enter();
-            foreach (object key in dictionary.Keys)
-            {
-                walk.At(level, walk.Held - start);
-                walk.Hold(keys.Value.Save(key, walk));
-                areText &= ks_value_kind(walk.HeldAt(walk.Held - 1)) == Kind.Text;
-            }
-            walk.Leave();
-            walk.Leave();
-            IntPtr result = areText ? SaveObject(dictionary, start, outer, walk) : SaveMap(dictionary, start, walk);
-            walk.Leave();
+            int start = walk.Held, count = dictionary.Count;
+            walk.Charge(count * 128L);
+
+            // Each is saved as one array, so that it can be packed, and its elements are then paired up.
+            walk.Hold(SaveColumn(keys.Value, dictionary.Keys, value, i => $"/{Tags.Map}/{i}/0", walk));
+            IntPtr savedKeys = walk.HeldAt(start);
+            bool areText = Enumerable.Range(0, count).All(i => ks_value_kind(ks_value_at(savedKeys, i)) == Kind.Text);
+            IntPtr result = areText ? SaveObject(dictionary, savedKeys, walk) : SaveMap(dictionary, savedKeys, walk);
             walk.Drop(start);
-            if ((!areText || Values.Count(result) == dictionary.Count) && !RepeatsANumber(dictionary))
+            if ((!areText || Values.Count(result) == count) && !RepeatsANumber(dictionary))
                 return result;
             ks_value_release(result);
             throw walk.Refuse("two keys would be saved alike");
+        }
+
+        private static IntPtr SaveColumn(
+            Mapper mapper, ICollection column, object owner, Func<int, string> pointerOf, Walk walk)
+        {
+            var items = Array.CreateInstance(mapper.Type, column.Count);
+            column.CopyTo(items, 0);
+            walk.NameNextItems(pointerOf);
+            return mapper.SaveAll(items, owner, walk);
         }
 
         /// <summary>As objects 1 and 1L are two keys, but they would load as one.</summary>
@@ -227,35 +228,38 @@ namespace Keepsake.Mapping
             .OfType<IConvertible>().Where(key => key is not string)
             .GroupBy(key => SaveValue.From(key).ToString()).Any(alike => alike.Count() > 1);
 
-        private IntPtr SaveObject(IDictionary dictionary, int nextKey, int level, Walk walk)
+        private IntPtr SaveObject(IDictionary dictionary, IntPtr savedKeys, Walk walk)
         {
-            int start = walk.Held;
-            foreach (DictionaryEntry entry in dictionary)
+            string KeyAt(int index) => Values.Text(ks_value_at(savedKeys, index));
+            IntPtr saved = SaveColumn(values.Value, dictionary.Values, dictionary, i => Walk.Escape(KeyAt(i)), walk);
+            walk.Hold(saved);
+            int start = walk.Held, count = dictionary.Count;
+            bool isEscaped = count == 1 && Tags.IsEscaped(KeyAt(0));
+            for (int i = 0; i < count; i++)
             {
-                IntPtr key = walk.HeldAt(nextKey++);
-                string text = entry.Key as string ?? Values.Text(key);
-                bool isEscaped = dictionary.Count == 1 && Tags.IsEscaped(text);
-                walk.At(level, text);
-                walk.Hold(isEscaped ? walk.NewText("$" + text) : ks_value_retain(key));
-                walk.Hold(values.Value.Save(entry.Value, walk));
+                walk.Hold(isEscaped ? walk.NewText("$" + KeyAt(0)) : ks_value_retain(ks_value_at(savedKeys, i)));
+                walk.Hold(ks_value_retain(ks_value_at(saved, i)));
             }
             return walk.NewObject(start);
         }
 
-        private IntPtr SaveMap(IDictionary dictionary, int nextKey, Walk walk)
+        private IntPtr SaveMap(IDictionary dictionary, IntPtr savedKeys, Walk walk)
         {
-            int start = walk.Held, level = walk.Enter();
-            walk.At(walk.Enter(), 1);
-            foreach (DictionaryEntry entry in dictionary)
+            // A value is three steps down: the tag, its pair, and the second of that.
+            walk.At(walk.Enter(), Tags.Map);
+            walk.NameNextItems(_ => "");
+            walk.Enter();
+            IntPtr saved = SaveColumn(values.Value, dictionary.Values, dictionary, i => $"/{i}/1", walk);
+            walk.Hold(saved);
+            walk.Leave();
+            walk.Leave();
+            int start = walk.Held, count = dictionary.Count;
+            for (int i = 0; i < count; i++)
             {
-                int pair = walk.Held;
-                walk.At(level, pair - start);
-                walk.Hold(ks_value_retain(walk.HeldAt(nextKey++)));
-                walk.Hold(values.Value.Save(entry.Value, walk));
-                walk.Hold(walk.NewArray(pair));
+                walk.Hold(ks_value_retain(ks_value_at(savedKeys, i)));
+                walk.Hold(ks_value_retain(ks_value_at(saved, i)));
+                walk.Hold(walk.NewArray(start + i));
             }
-            walk.Leave();
-            walk.Leave();
             return Values.NewPair(mapKey, walk.NewArray(start));
         }
 

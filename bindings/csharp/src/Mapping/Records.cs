@@ -210,6 +210,59 @@ namespace Keepsake.Mapping
             return result;
         }
 
+        /// <summary>Packed records with no unknown members are loaded a column at a time.</summary>
+        public override void LoadAll(IntPtr array, Array items, Walk walk)
+        {
+            IntPtr columns = Values.Columns(array);
+            IntPtr ColumnOf(Member member) => ks_object_get_span(columns, member.KeySpan);
+            if (columns == IntPtr.Zero || items is not object[] records ||
+                members.Value.Count(member => ColumnOf(member) != IntPtr.Zero) != Values.Count(columns))
+            {
+                base.LoadAll(array, items, walk);
+                return;
+            }
+            int level = walk.Enter();
+            for (int i = 0; i < records.Length; i++)
+            {
+                walk.At(level, i);
+                records[i] = Create(walk);
+            }
+            int memberLevel = walk.Enter();
+            foreach (Member member in members.Value.Where(member => ColumnOf(member) != IntPtr.Zero))
+            {
+                walk.At(memberLevel, member.Key);
+                LoadColumn(member, ColumnOf(member), records, level, walk);
+            }
+            walk.Leave();
+            walk.Leave();
+        }
+
+        private static void LoadColumn(Member member, IntPtr column, object[] records, int level, Walk walk)
+        {
+            if (member.Plain is not PlainMapper plain)
+            {
+                for (int i = 0; i < records.Length; i++)
+                {
+                    walk.At(level, i);
+                    LoadMember(member, ks_value_at(column, i), records[i], records[i], walk);
+                }
+                return;
+            }
+            using var copies = new Scratch((long)records.Length * plain.Size);
+            var run = new Run(copies.Start, plain.Size, records.Length);
+            for (int i = 0; i < records.Length; i++)
+            {
+                fixed (byte* fields = &Memory.Of(records[i]))
+                    Buffer.MemoryCopy(fields + member.Offset, run[i], plain.Size, plain.Size);
+            }
+            plain.Unpack(column, run, level, walk);
+            for (int i = 0; i < records.Length; i++)
+            {
+                fixed (byte* fields = &Memory.Of(records[i]))
+                    Buffer.MemoryCopy(run[i], fields + member.Offset, plain.Size, plain.Size);
+            }
+        }
+
         private static void LoadMember(Member member, IntPtr stored, object result, object initial, Walk walk)
         {
             if (member.Plain != null)

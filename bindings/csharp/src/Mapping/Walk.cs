@@ -21,6 +21,7 @@ namespace Keepsake.Mapping
 
         private readonly Step[] steps = new Step[MaxDepth];
         private IntPtr[] held = new IntPtr[64];
+        private Func<int, string>? nextPointerOf;
         private int nesting;
         private long bytes;
 
@@ -47,12 +48,8 @@ namespace Keepsake.Mapping
                 var pointer = new StringBuilder();
                 foreach (Step step in steps.AsSpan(0, Depth))
                 {
-                    if (step.Key == null)
-                        pointer.Append('/').Append(step.Index);
-                    else if (step.IsPointer)
-                        pointer.Append(step.Key);
-                    else
-                        pointer.Append('/').Append(step.Key.Replace("~", "~0").Replace("/", "~1"));
+                    pointer.Append(step.PointerOf?.Invoke(step.Index)
+                        ?? (step.Key == null ? $"/{step.Index}" : Escape(step.Key)));
                 }
                 return Depth == 0 ? "" : pointer.Append(": ").ToString();
             }
@@ -66,7 +63,7 @@ namespace Keepsake.Mapping
         public static object? Load(Type type, IntPtr value, string pointer) => Run(type, false, (walk, mapper) =>
         {
             if (pointer != "")
-                walk.Push(new Step { Key = pointer, IsPointer = true });
+                walk.Push(new Step { PointerOf = _ => pointer });
             return value != IntPtr.Zero
                 ? mapper.Load(value, null, walk)
                 : throw walk.Refuse("there is no such place", Status.Missing);
@@ -105,6 +102,7 @@ namespace Keepsake.Mapping
             finally
             {
                 walk.Drop(before.Held);
+                walk.nextPointerOf = null;
                 (walk.Depth, walk.Inherits, walk.Custom) = (before.Depth, before.Inherits, before.Custom);
                 if (--walk.nesting == 0)
                     walk.Forget();
@@ -129,15 +127,23 @@ namespace Keepsake.Mapping
         /// <returns>The level of the step, for <see cref="At(int, int)"/>.</returns>
         public int Enter(object? owner = null)
         {
+            Func<int, string>? pointerOf = nextPointerOf;
+            nextPointerOf = null;
             for (int i = 0; owner != null && i < Depth; i++)
             {
                 if (steps[i].Owner == owner)
                     throw Refuse($"this {Mappers.NameOf(owner.GetType())} contains itself, and a save cannot");
             }
             Charge(ContainerBytes);
-            Push(new Step { Owner = owner });
+            Push(new Step { Owner = owner, PointerOf = pointerOf });
             return Depth - 1;
         }
+
+        /// <summary>Says how the next step spells an index, for items that are stored as something else.</summary>
+        public void NameNextItems(Func<int, string> pointerOf) => nextPointerOf = pointerOf;
+
+        /// <summary>A key as one step of a JSON Pointer.</summary>
+        public static string Escape(string key) => "/" + key.Replace("~", "~0").Replace("/", "~1");
 
         public void At(int level, int index) => steps[level].Index = index;
 
@@ -236,7 +242,7 @@ namespace Keepsake.Mapping
         {
             public string? Key;
             public int Index;
-            public bool IsPointer;
+            public Func<int, string>? PointerOf;
             public object? Owner;
         }
     }

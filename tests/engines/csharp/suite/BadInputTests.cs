@@ -93,6 +93,8 @@ internal sealed class BadInputTests : Fixture
     public void ALiveObjectNamesItsPlace()
     {
         Refused(new[] { new UnityEngine.GameObject() }, "/item/0: GameObject cannot be saved: it is a live object");
+        Refused(Enumerable.Range(0, 20).ToDictionary(i => $"n{i}", i => new Box<object> { Item = i < 9 ? i : Saves }),
+            "/item/n9/item: Saves cannot be saved");
         Refused<object>(new MemoryStream(), "MemoryStream cannot be saved");
         Refused(typeof(int), "Type cannot be saved");
         Refused(IntPtr.Zero, "IntPtr cannot be saved");
@@ -101,7 +103,8 @@ internal sealed class BadInputTests : Fixture
     public void WhatWouldNotComeBackWholeIsRefused()
     {
         Refused<Progress>(new Rich(), "a Rich would load as a Progress");
-        Refused(Enumerable.Range(0, 20).Select(i => i == 19 ? new Rich() : new Progress()).ToList(), "/item/19: a Rich");
+        Refused(Enumerable.Range(0, 20).Select(i => i == 19 ? new Rich() : new Progress()).ToList(),
+            "/item/19: a Rich");
         Refused<object>(new Progress(), "is declared as object");
         Refused<object>(new List<Progress>(), "is declared as object");
         Refused(new Hidden(), "none of its data is public");
@@ -122,9 +125,13 @@ internal sealed class BadInputTests : Fixture
 
     public void DeepNestingIsRefused()
     {
-        static Node Chain(int length) => Enumerable.Range(0, length).Aggregate((Node)null, (rest, _) => new Node { Left = rest });
+        static Node Chain(int length) =>
+            Enumerable.Range(0, length).Aggregate((Node)null, (rest, _) => new Node { Left = rest });
         Refused(Chain(100000), "nested more than 127 deep", Status.TooLarge);
         Check(RoundTrip(Chain(127)).Left != null);
+        object maps = Enumerable.Range(0, 100)
+            .Aggregate((object)1, (rest, i) => new Dictionary<int, object> { [i] = rest });
+        Fails(Status.TooLarge, "nested more than 127 deep", () => SaveValue.From(maps));
     }
 
     public void AnObjectSharedManyTimesOverIsRefused()

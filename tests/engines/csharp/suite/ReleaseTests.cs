@@ -129,6 +129,17 @@ internal sealed class ReleaseTests : Fixture
         Equal(Wait(Saves.LoadAsync<NewBeast[]>("save"))[38], new NewBeast { Id = 38, Hp = 138, Kind = NewKind.Rat });
     }
 
+    public void PackedObjectsGainDefaultsAndKeepUnknownMembers()
+    {
+        Wait(Saves.SaveAsync("save", Enumerable.Range(0, 20).Select(i => new Purse { Gold = i }).ToList()));
+        Hero hero = Wait(Saves.LoadAsync<List<Hero>>("save"))[19];
+        Equal((hero.Gold, hero.Stats.Hp, hero.Limits.Most), (19, 100, 9));
+        Slot<List<Item>> slot = Saves.Slot<List<Item>>("save");
+        slot.Value.Reverse();
+        slot.Save();
+        Equal(Stored("/0"), "{'wear':0,'gold':19}");
+    }
+
     public void AnEmptyTableOfLuasIsEitherContainer()
     {
         Store("{'stats': [], 'bag': {}}");
@@ -214,11 +225,13 @@ internal sealed class ReleaseTests : Fixture
     {
         var assets = new Dictionary<string, string>
         {
-            ["data/keepsake.json"] = "{'stores': {'s': {'plugin': 'file', 'root': '${name:account}'}}, 'slots': {'save': " +
-                "{'store': 's', 'codec': 'json', 'schema': {'plugin': 'rules', 'shape': 'shape.json'}}}}",
+            ["data/keepsake.json"] = "{'stores': {'s': {'plugin': 'file', 'root': '${name:account}'}}, " +
+                "'slots': {'save': {'store': 's', 'codec': 'json', " +
+                "'schema': {'plugin': 'rules', 'shape': 'shape.json'}}}}",
             ["data/shape.json"] = "{'properties': {'gold': {'minimum': 0}}}",
         };
-        byte[] Read(string path) => assets.TryGetValue(path, out string text) ? Encoding.UTF8.GetBytes(Json(text)) : null;
+        byte[] Read(string path) =>
+            assets.TryGetValue(path, out string text) ? Encoding.UTF8.GetBytes(Json(text)) : null;
         Fails(Status.Config, "no such file", () => Saves.OpenManifest("none.json", Folder, Read));
         using var saves = Saves.OpenManifest("data/keepsake.json", Folder, Read);
         saves.Failed += _ => { };

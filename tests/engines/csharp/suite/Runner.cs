@@ -26,7 +26,7 @@ internal static class Runner
         int passed = 0, failed = 0;
         foreach (MethodInfo test in typeof(Runner).Assembly.GetTypes()
             .Where(type => type.IsSubclassOf(typeof(Fixture)))
-            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly))
+            .SelectMany(type => type.GetMethods().Where(method => method.DeclaringType == type))
             .Where(test => args.Length < 2 || test.Name.Contains(args[1])))
         {
             try
@@ -43,7 +43,8 @@ internal static class Runner
             }
             catch (Exception thrown)
             {
-                Console.WriteLine($"FAILED {test.Name}: {(thrown as TargetInvocationException)?.InnerException ?? thrown}");
+                Exception cause = thrown is TargetInvocationException ? thrown.InnerException : thrown;
+                Console.WriteLine($"FAILED {test.Name}: {cause}");
                 failed++;
             }
         }
@@ -91,8 +92,9 @@ internal abstract class Fixture : IDisposable
         string manifest = Path.Combine(Folder, "keepsake.json");
         if (slotKeys != null)
         {
-            File.WriteAllText(manifest, Json("{'stores': {'disk': {'plugin': 'file', 'root': 'game'}}, 'slots': {'*': " +
-                "{'store': 'disk', 'name': '${slot}.sav', 'codec': 'cbor', 'filters': ['zstd', 'frame'], " + slotKeys + "}}}"));
+            File.WriteAllText(manifest, Json("{'stores': {'disk': {'plugin': 'file', 'root': 'game'}}, " +
+                "'slots': {'*': {'store': 'disk', 'name': '${slot}.sav', 'codec': 'cbor', " +
+                "'filters': ['zstd', 'frame'], " + slotKeys + "}}}"));
         }
         saves = slotKeys == null ? Saves.Open("Game", Folder) : Saves.OpenManifest(manifest);
         saves.Failed += Failures.Enqueue;
@@ -133,7 +135,8 @@ internal abstract class Fixture : IDisposable
         Check(EqualityComparer<T>.Default.Equals(actual, expected), $"expected {expected}, not {actual}");
 
     protected static void Same<T>(IEnumerable<T> actual, params T[] expected) =>
-        Check(actual.SequenceEqual(expected), $"expected {string.Join(", ", expected)}, not {string.Join(", ", actual)}");
+        Check(actual.SequenceEqual(expected),
+            $"expected {string.Join(", ", expected)}, not {string.Join(", ", actual)}");
 
     protected static void Has(string text, string part) => Check(text.Contains(part), $"\"{text}\" lacks \"{part}\"");
 

@@ -145,8 +145,12 @@ internal sealed class SlotTests : Fixture
         Check(await Saves.LatestAsync() == null && (await Saves.ListAsync()).Count == 0);
         byte[] png = { 0x89, 0x50, 0, 0xff };
         for (int day = 1; day <= 4; day++)
-            await Saves.SaveAsync("auto-*", new Progress { Gold = day }, new { Title = $"Day {day}", Thumbnail = png, Day = day });
-        Same((await Saves.ListAsync()).Select(save => $"{save.Slot} {save.Title}"), "auto-1 Day 4", "auto-3 Day 3", "auto-2 Day 2");
+        {
+            var summary = new { Title = $"Day {day}", Thumbnail = png, Day = day };
+            await Saves.SaveAsync("auto-*", new Progress { Gold = day }, summary);
+        }
+        Same((await Saves.ListAsync()).Select(save => $"{save.Slot} {save.Title}"),
+            "auto-1 Day 4", "auto-3 Day 3", "auto-2 Day 2");
         SaveInfo latest = await Launch().LatestAsync();
         Same(latest.GetThumbnail(), png);
         Equal((latest.Summary.Get<int>("/day"), (await Saves.LoadAsync<Progress>(latest.Slot)).Gold), (4, 4));

@@ -4,7 +4,9 @@ using System.Linq;
 using System.Numerics;
 using Keepsake;
 
-/// <summary>The save that every binding writes and reads: <c>write FOLDER SLOT</c>, <c>read FOLDER SLOT OTHER</c>.</summary>
+/// <summary>
+/// The save that every binding writes and reads: <c>write FOLDER SLOT</c>, or <c>read FOLDER SLOT OTHER</c>.
+/// </summary>
 internal sealed class Travel
 {
     public string Name;

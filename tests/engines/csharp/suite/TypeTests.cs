@@ -138,7 +138,8 @@ internal sealed class TypeTests : Fixture
         comma.NumberFormat.NumberDecimalSeparator = ",";
         CultureInfo.CurrentCulture = comma;
         var time = new DateTime(2026, 1, 2, 3, 4, 5, DateTimeKind.Utc).AddTicks(1);
-        var all = (1.50m, time, new DateTimeOffset(time), TimeSpan.MinValue, Guid.NewGuid(), 'é', BigInteger.Pow(10, 30));
+        var all = (1.50m, time, new DateTimeOffset(time), TimeSpan.MinValue, Guid.NewGuid(), 'é',
+            BigInteger.Pow(10, 30));
         Equal(RoundTrip(all), all);
         Equal(RoundTrip(all).time.Kind, DateTimeKind.Utc);
         Equal(Stored("/item1"), "'1.50'");
@@ -197,7 +198,8 @@ internal sealed class TypeTests : Fixture
     public void KeysThatAreNotTextStayWhatTheyWere()
     {
         var back = RoundTrip((new Dictionary<object, object> { [7L] = 1L, ["7"] = 2.0 },
-            new Dictionary<(int X, int Y), string> { [(1, 2)] = "door" }, new Dictionary<Job, int> { [Job.Thief] = 3 }));
+            new Dictionary<(int X, int Y), string> { [(1, 2)] = "door" },
+            new Dictionary<Job, int> { [Job.Thief] = 3 }));
         Equal((back.Item1[7L], back.Item1["7"], back.Item2[(1, 2)], back.Item3[Job.Thief]), (1L, 2.0, "door", 3));
         Equal(Stored("/item1"), "{'$map':[[7,1],['7',2.0]]}");
         Equal(Stored("/item3"), "{'Thief':3}");
@@ -224,7 +226,8 @@ internal sealed class TypeTests : Fixture
 
     public void AnObjectIsSavedAgainAsItCame()
     {
-        const string All = "{'a':[null,true,-1,18446744073709551615,1.0,'t',{'$bytes':'AA=='}],'v':{'$vector3':[0.7,2.0,3.0]}," +
+        const string All = "{'a':[null,true,-1,18446744073709551615,1.0,'t',{'$bytes':'AA=='}]," +
+            "'v':{'$vector3':[0.7,2.0,3.0]}," +
             "'c':{'$color':[1.0,0.0,0.0,1.0]},'t':{'$transform2d':[1]},'m':{'$map':[[1,{}]]},'e':{'$$map':[]}}";
         Store(All);
         var slot = Saves.Slot<Dictionary<string, object>>("save");
@@ -235,7 +238,8 @@ internal sealed class TypeTests : Fixture
 
     public void ASlotMayBeOfAnyType()
     {
-        Equal((Saves.Slot<int>("a").Value, Saves.Slot<string>("b").Value, Saves.Slot<int[]>("c").Value.Length), (0, "", 0));
+        Equal((Saves.Slot<int>("a").Value, Saves.Slot<string>("b").Value), (0, ""));
+        Equal(Saves.Slot<int[]>("c").Value.Length, 0);
         Saves.Slot<int>("a").Value = 4;
         Saves.Slot<int>("a").Save();
         Equal(Launch().Slot<int>("a").Value, 4);
@@ -260,7 +264,8 @@ internal sealed class TypeTests : Fixture
     public void ManyStructsOrObjectsArePackedRecords()
     {
         System.IO.File.WriteAllText(Folder + "/bare.json",
-            Json("{'stores': {'s': {'plugin': 'file', 'root': '.'}}, 'slots': {'*': {'store': 's', 'codec': 'cbor'}}}"));
+            Json("{'stores': {'s': {'plugin': 'file', 'root': '.'}}, " +
+                "'slots': {'*': {'store': 's', 'codec': 'cbor'}}}"));
         using var bare = Saves.OpenManifest(Folder + "/bare.json");
         Wait(bare.SaveAsync("structs", new Beast[16]));
         Wait(bare.SaveAsync("objects", Enumerable.Range(0, 16).Select(_ => new Thing()).ToList()));
@@ -281,6 +286,9 @@ internal sealed class TypeTests : Fixture
         string each = "[" + string.Join(",", things.Select(SaveValue.From)) + "]";
         Equal(SaveValue.From(things).ToString(), each);
         Equal(SaveValue.From(RoundTrip(things)).ToString(), each);
+        Equal(SaveValue.From(RoundTrip(things.ToDictionary(thing => thing.Id)).Values.ToList()).ToString(), each);
+        Equal(SaveValue.From(RoundTrip(things.ToDictionary(thing => $"{thing.Id}"))["5"]).ToString(),
+            SaveValue.From(things[5]).ToString());
         things[50] = null;
         Check(RoundTrip(things)[50] == null);
     }
