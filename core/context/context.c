@@ -35,6 +35,20 @@ struct task *context_task(ks_context *context, task_fn *run, const char *subject
     return NULL;
 }
 
+struct task *context_write_task(ks_context *context, task_fn *run, const char *subject,
+                                const char *text)
+{
+    struct task *task = context_task(context, run, subject ? subject : "", 0);
+    if (!task)
+        return NULL;
+    task->saves = true;
+    task->most_waiting = 0;
+    if (!text || (task->value = ks_value_new_text(text)))
+        return task;
+    task_free(task);
+    return NULL;
+}
+
 ks_status ks_context_provide(ks_context *context, const char *name, const ks_value *value,
                              ks_error **err)
 {
@@ -50,11 +64,4 @@ ks_status ks_context_define(ks_context *context, const char *name, const char *t
     ks_status status = ks_context_provide(context, name, value, err);
     ks_value_release(value);
     return status;
-}
-
-ks_status ks_context_provide_function(ks_context *context, const char *name, ks_update_fn *function,
-                                      void *user, ks_error **err)
-{
-    ks_status status = host_add_function(&context->host, name, (struct function){function, user});
-    return error_return(err, status, NULL);
 }

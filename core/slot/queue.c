@@ -205,6 +205,8 @@ static struct job *add_job(struct queue *queue, struct job *job)
             queue->last_looking = job->number;
         return NULL;
     }
+    if (task->load.layout)
+        queue->last_looking = job->number;
     task->job = job;
     list_add(bucket_of(queue, task), &task->link);
     queue->saving_tasks += task->saves;
@@ -492,7 +494,7 @@ void queue_step(struct queue *queue)
 {
     monitor_enter(queue->lock);
     if (queue->writer)
-        errand_run(queue);
+        errands_run_briefly(queue);
     else if (has_jobs(queue))
         run_next(queue);
     monitor_leave(queue->lock);
