@@ -1,6 +1,6 @@
 // Each run continues from the newest autosave, clears one floor of a dungeon, and shows the save menu.
 //
-//     dotnet run --source FOLDER-WITH-THE-PACKAGE
+//     dotnet restore --source FOLDER-WITH-THE-PACKAGE && dotnet run
 
 using System.Numerics;
 using Keepsake;

@@ -18,8 +18,8 @@ namespace Keepsake.Interop
     /// or has starved the thread pool.
     /// </para>
     /// <para>
-    /// The poller also runs the C# of a background load. The writer's thread must not: it blocks the
-    /// signals by which Mono stops each thread that has ever entered it, so Mono would wait for ever.
+    /// The poller also runs the C# of a background load, so that the writer's thread stays native. Mono
+    /// adopts a thread that enters it, and must then stop it at each collection, script reload and exit.
     /// </para>
     /// </summary>
     internal sealed class Gate : IDisposable

@@ -5,7 +5,7 @@ using static Keepsake.Interop.Native;
 
 namespace Keepsake.Mapping
 {
-    /// <summary>A vector, quaternion or colour: a struct of floats, saved as a tagged array of them.</summary>
+    /// <summary>A vector, quaternion or colour: a struct that is saved as a tagged array of floats.</summary>
     internal sealed unsafe class VectorMapper : PlainMapper
     {
         private static readonly ScalarMapper floats = new ScalarMapper(typeof(float), PackedType.Float);
@@ -14,13 +14,19 @@ namespace Keepsake.Mapping
         private readonly SaveValue key;
         private readonly FieldInfo[] fields;
         private readonly int[] offsets;
+        private readonly object one;
+
+        // A Color32 has 255 for 1.
+        private readonly bool hasBytes;
 
         private VectorMapper(Type type, string tag, FieldInfo[] fields) : base(type)
         {
             this.tag = tag;
             this.fields = fields;
             key = Values.Key(tag);
-            offsets = Array.ConvertAll(fields, field => Memory.OffsetOf(type, field, floats.Marker));
+            hasBytes = fields[0].FieldType == typeof(byte);
+            one = hasBytes ? (byte)1 : floats.Marker;
+            offsets = Array.ConvertAll(fields, field => Memory.OffsetOf(type, field, one));
         }
 
         public override object Marker
@@ -28,7 +34,7 @@ namespace Keepsake.Mapping
             get
             {
                 object marker = Activator.CreateInstance(Type);
-                fields[0].SetValue(marker, floats.Marker);
+                fields[0].SetValue(marker, one);
                 return marker;
             }
         }
@@ -46,11 +52,12 @@ namespace Keepsake.Mapping
                 "UnityEngine.Vector3" => (Tags.Vector3, "xyz"),
                 "UnityEngine.Vector4" => (Tags.Vector4, "xyzw"),
                 "UnityEngine.Quaternion" => (Tags.Quaternion, "xyzw"),
-                "UnityEngine.Color" => (Tags.Color, "rgba"),
+                "UnityEngine.Color" or "UnityEngine.Color32" => (Tags.Color, "rgba"),
                 _ => (null, ""),
             };
             FieldInfo[] fields = Array.ConvertAll(names.ToCharArray(), name => type.GetField(name.ToString()));
-            bool fits = type.IsValueType && Array.TrueForAll(fields, field => field?.FieldType == typeof(float));
+            Type part = type.Name == "Color32" ? typeof(byte) : typeof(float);
+            bool fits = type.IsValueType && Array.TrueForAll(fields, field => field?.FieldType == part);
             return tag != null && fits ? new VectorMapper(type, tag, fields) : null;
         }
 
@@ -59,7 +66,7 @@ namespace Keepsake.Mapping
             int start = walk.Held;
             walk.Charge(offsets.Length * 64);
             foreach (int offset in offsets)
-                walk.Hold(floats.SaveAt(item + offset, walk));
+                walk.Hold(ks_value_new_f32(Read(item + offset)));
             return Values.NewPair(key, walk.NewArray(start));
         }
 
@@ -75,7 +82,9 @@ namespace Keepsake.Mapping
             for (int i = 0; i < offsets.Length; i++)
             {
                 walk.At(level, i);
-                floats.LoadAt(ks_value_at(parts, i), item + offsets[i], walk);
+                float part;
+                floats.LoadAt(ks_value_at(parts, i), (byte*)&part, walk);
+                Write(item + offsets[i], part);
             }
             walk.Leave();
             walk.Leave();
@@ -88,7 +97,7 @@ namespace Keepsake.Mapping
             for (int i = 0; i < run.Count; i++)
             {
                 foreach (int offset in offsets)
-                    *next++ = *(float*)(run[i] + offset);
+                    *next++ = Read(run[i] + offset);
             }
             IntPtr all = floats.Pack(new Run(parts.Start, sizeof(float), run.Count * offsets.Length), walk);
             IntPtr rows = Values.NewPacked(PackedType.Row, run.Count, offsets.Length, all);
@@ -111,8 +120,18 @@ namespace Keepsake.Mapping
             for (int i = 0; i < run.Count; i++)
             {
                 foreach (int offset in offsets)
-                    *(float*)(run[i] + offset) = *next++;
+                    Write(run[i] + offset, *next++);
             }
+        }
+
+        private float Read(byte* field) => hasBytes ? *field / 255f : *(float*)field;
+
+        private void Write(byte* field, float part)
+        {
+            if (hasBytes)
+                *field = (byte)Math.Round(Math.Clamp(part, 0, 1) * 255); // As Unity converts a Color.
+            else
+                *(float*)field = part;
         }
 
         /// <summary>What is under the tag; zero if the value is anything else.</summary>

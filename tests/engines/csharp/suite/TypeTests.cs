@@ -224,6 +224,14 @@ internal sealed class TypeTests : Fixture
         Equal(Stored("/item4"), "{'$quaternion':[4.0,0.0,0.0,5.0]}");
     }
 
+    public void AColourOfBytesIsAColour()
+    {
+        U.Color32[] all = Enumerable.Range(0, 256).Select(i => new U.Color32 { g = (byte)i, a = 255 }).ToArray();
+        Same(RoundTrip(all), all);
+        Equal(Stored("/51"), "{'$color':[0.0,0.2,0.0,1.0]}");
+        Equal(RoundTrip(all[51]), all[51]);
+    }
+
     public void AnObjectIsSavedAgainAsItCame()
     {
         const string All = "{'a':[null,true,-1,18446744073709551615,1.0,'t',{'$bytes':'AA=='}]," +

@@ -15,6 +15,8 @@ namespace UnityEngine
 
     public struct Color { public float r, g, b, a; }
 
+    public struct Color32 { public byte r, g, b, a; }
+
     public class Object { public string name; }
 
     public sealed class GameObject : Object { }
