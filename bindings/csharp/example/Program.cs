@@ -1,6 +1,6 @@
 // Each run continues from the newest autosave, clears one floor of a dungeon, and shows the save menu.
 //
-//     dotnet restore --source FOLDER-WITH-THE-PACKAGE && dotnet run
+//     dotnet restore --source FOLDER-WITH-THE-PACKAGE && dotnet run --no-restore
 
 using System.Numerics;
 using Keepsake;
