@@ -29,6 +29,7 @@ static const struct {
     [FLAG_STORED] = {"--stored", .commands = {"import", "export", "check"}},
     [FLAG_STORES] = {"--stores", .commands = {"copy"}},
     [FLAG_BARE] = {"--bare", .commands = {"export"}},
+    [FLAG_PLAIN] = {"--plain", .commands = {"show", "diff"}},
     [FLAG_REMOVED] = {"--removed", .commands = {"list"}},
     [FLAG_LOAD] = {"--load", .commands = {"list"}},
     [FLAG_NEWEST] = {"--newest", .commands = {"list"}},

@@ -109,12 +109,16 @@ const struct command commands[] = {
      "rule, it lists each such place and writes nothing. FILE is left as it is.\n"
      "\n"
      "  --dry-run  write nothing\n"},
-    {"show", "FILE", 1, 1, run_show, print_show, "recognise and print any save file",
-     "It needs no manifest, and migrates nothing.\n"},
-    {"diff", "A B", 2, 2, run_diff, print_diff, "list where two files or slots differ",
+    {"show", "FILE [--plain]", 1, 1, run_show, print_show, "recognise and print any save file",
+     "It needs no manifest, and migrates nothing.\n"
+     "\n"
+     "  --plain  read JSON as it is, even if it looks like some codec's envelope\n"},
+    {"diff", "A B [--plain]", 2, 2, run_diff, print_diff, "list where two files or slots differ",
      "Each is a file if there is one of that name, and otherwise a slot. Where both\n"
      "record their ancestry, it tells whether A is the same as B, ahead, behind or\n"
-     "diverged. Differences are no failure.\n"},
+     "diverged. Differences are no failure.\n"
+     "\n"
+     "  --plain  read two files' JSON as it is, even if it looks like an envelope\n"},
     {"migrate", "[--dry-run] [SLOT]...", 0, SIZE_MAX, run_migrate, print_migrate,
      "bring saves to the current version",
      "With no SLOT, it takes every save. The old bytes are pinned in history.\n"

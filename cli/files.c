@@ -158,6 +158,15 @@ static ks_status add_equality(struct tool *tool, ks_value **document)
     return status;
 }
 
+static bool reads_plainly(struct tool *tool)
+{
+    ks_value *document;
+    ks_status status = ks_context_recognise_with(tool->context, ks_buffer_span(&tool->file),
+                                                 KS_RECOGNISE_PLAIN, &document, NULL);
+    ks_value_release(document);
+    return status == KS_OK;
+}
+
 ks_status recognise_file(struct tool *tool, const char *path, ks_value **document)
 {
     *document = NULL;
@@ -166,7 +175,26 @@ ks_status recognise_file(struct tool *tool, const char *path, ks_value **documen
         status = read_file(tool, path, NULL);
     if (status != KS_OK)
         return status;
-    status = ks_context_recognise(tool->context, ks_buffer_span(&tool->file), document, &tool->err);
+    ks_span bytes = ks_buffer_span(&tool->file);
+    uint32_t flags = tool->flags[FLAG_PLAIN] ? KS_RECOGNISE_PLAIN : 0;
+    status = ks_context_recognise_with(tool->context, bytes, flags, document, &tool->err);
+    if (status != KS_OK && reads_plainly(tool))
+        advise(tool, status, "if it is another game's JSON, add --plain");
+    if (status != KS_OK)
+        return blame(tool, path, status);
+
     report_warnings(tool, path, ks_object_get(*document, "warnings"));
-    return status == KS_OK ? add_equality(tool, document) : blame(tool, path, status);
+    if (ks_object_get(*document, "envelope"))
+        status = ks_object_put(document, "file", ks_value_new_bytes(bytes));
+    return status == KS_OK ? add_equality(tool, document) : status;
+}
+
+ks_status recognise_plainly(struct tool *tool, ks_value **document)
+{
+    ks_value *old = *document;
+    ks_status status =
+        ks_context_recognise_with(tool->context, ks_value_span(ks_object_get(old, "file")),
+                                  KS_RECOGNISE_PLAIN, document, &tool->err);
+    ks_value_release(old);
+    return status == KS_OK ? add_equality(tool, document) : status;
 }

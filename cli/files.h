@@ -22,4 +22,7 @@ ks_status decode_file(struct tool *tool, const char *path, ks_slot *slot, ks_val
 /* Load a file with whichever plugins recognise it, adding its codec's `equality`. */
 ks_status recognise_file(struct tool *tool, const char *path, ks_value **document);
 
+/* Replace such a document, which has an `envelope`, with one that has all the file as its value. */
+ks_status recognise_plainly(struct tool *tool, ks_value **document);
+
 #endif

@@ -27,6 +27,7 @@ _keepsake_offer_flags() {
     erase | profiles) _keepsake_offer --yes --dry-run ;;
     import) _keepsake_offer --stored ;;
     export) _keepsake_offer --stored --bare ;;
+    show | diff) _keepsake_offer --plain ;;
     copy) _keepsake_offer --stores ;;
     migrate | merge) _keepsake_offer --dry-run ;;
     check) _keepsake_offer --strict --stored ;;

@@ -130,6 +130,12 @@ ks_status blame(struct tool *tool, const char *subject, ks_status status)
                            ks_error_message(tool->err));
 }
 
+ks_status advise(struct tool *tool, ks_status status, const char *advice)
+{
+    return ks_error_format(&tool->err, status, ks_error_reason(tool->err), "%s; %s",
+                           ks_error_message(tool->err), advice);
+}
+
 const ks_value *find_plugin(const ks_value *plugins, const char *kind, const char *name)
 {
     for (size_t i = 0; i < ks_value_count(plugins); i++) {

@@ -21,6 +21,7 @@ enum flag {
     FLAG_STORED,
     FLAG_STORES,
     FLAG_BARE,
+    FLAG_PLAIN,
     FLAG_REMOVED,
     FLAG_LOAD,
     FLAG_NEWEST,
@@ -86,6 +87,9 @@ ks_status set_written(struct tool *tool, const ks_slot *slot, ks_status status);
 
 /* Put `subject`, such as a file's name, before the message of the failure `status`. */
 ks_status blame(struct tool *tool, const char *subject, ks_status status);
+
+/* Add to the error what the user can do about it. */
+ks_status advise(struct tool *tool, ks_status status, const char *advice);
 
 /* The plugin so described in what ks_context_plugins() gave; NULL if there is none that loads. */
 const ks_value *find_plugin(const ks_value *plugins, const char *kind, const char *name);

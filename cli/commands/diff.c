@@ -49,6 +49,19 @@ static ks_status load_file(struct tool *tool, struct side *side, const struct si
                          ks_value_retain(ks_object_get(other->document, "equality")));
 }
 
+static bool agree(const struct side *sides, const char *pointer)
+{
+    return ks_value_equal(ks_value_get(sides[0].document, pointer),
+                          ks_value_get(sides[1].document, pointer), KS_EQUAL_DEFAULT);
+}
+
+/* Two envelopes are compared whole if only one was opened, or they differ beside their values. */
+static bool needs_whole_files(const struct side *sides)
+{
+    return ks_object_get(sides[0].document, "envelope") && agree(sides, "/envelope") &&
+           !(agree(sides, "/codec") && agree(sides, "/meta/cartridge"));
+}
+
 static ks_status compare(struct tool *tool, const ks_value *a, const ks_value *b)
 {
     /* Between formats, 1 and 1.0 may be one number spelt as each format must. */
@@ -79,6 +92,9 @@ ks_status run_diff(struct tool *tool)
     for (size_t i = 0; status == KS_OK && i < 2; i++)
         if (!sides[i].slot)
             status = load_file(tool, &sides[i], &sides[1 - i]);
+    bool is_whole = status == KS_OK && needs_whole_files(sides);
+    for (size_t i = 0; status == KS_OK && is_whole && i < 2; i++)
+        status = recognise_plainly(tool, &sides[i].document);
     if (status == KS_OK)
         status = compare(tool, sides[0].document, sides[1].document);
 

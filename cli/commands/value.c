@@ -31,12 +31,6 @@ ks_status run_get(struct tool *tool)
 }
 
 /* Add to the message of the failure `status` what to do about it. */
-static ks_status advise(struct tool *tool, ks_status status, const char *advice)
-{
-    return ks_error_format(&tool->err, status, ks_error_reason(tool->err), "%s; %s",
-                           ks_error_message(tool->err), advice);
-}
-
 static ks_status edit_slot(struct tool *tool, ks_slot *slot, struct edits *edits)
 {
     bool is_refused = ks_slot_state(slot) == KS_STATE_REFUSED;

@@ -5,6 +5,7 @@
 
 struct unknown_file {
     ks_span bytes;
+    uint32_t flags;
     ks_buffer held;                  /* Where they lie, once a filter has been through them. */
     ks_value *filters[MOST_FILTERS]; /* Filled from the end, since the outermost is saved last. */
     size_t filter_count;
@@ -53,16 +54,102 @@ static ks_status run_module(struct unknown_file *file, const struct module *modu
     return status;
 }
 
+/* Zeros are what a crash or a failing disk leaves, whatever the format was. */
+static ks_status refuse_zeros(ks_span bytes, ks_error **err)
+{
+    enum { TELLING_ZEROS = 4 };
+    size_t zeros = 0;
+    while (zeros < bytes.size && bytes.data[zeros] == 0)
+        zeros++;
+    if (zeros && zeros == bytes.size)
+        return ks_error_set(err, KS_DAMAGED, NULL,
+                            "every byte of the file is zero, so nothing of a save is left in it");
+    if (zeros >= TELLING_ZEROS)
+        return ks_error_format(err, KS_DAMAGED, NULL,
+                               "the file's first %zu bytes are zero: if it is a save, they were "
+                               "overwritten, with the mark of its format",
+                               zeros);
+    return KS_OK;
+}
+
 static ks_status refuse_unknown(const struct unknown_file *file, ks_error **err)
 {
-    if (file->filter_count == 0)
-        return ks_error_set(err, KS_FOREIGN, NULL, "no installed plugin recognises the file");
+    if (file->filter_count == 0) {
+        TRY(refuse_zeros(file->bytes, err));
+        return ks_error_format(err, KS_FOREIGN, NULL, "no installed plugin recognises the file%s",
+                               file->bytes.size ? "" : ", which is empty");
+    }
     const ks_value *innermost = file->filters[MOST_FILTERS - file->filter_count];
     if (!innermost)
         return KS_NO_MEMORY;
     return ks_error_format(err, KS_FOREIGN, NULL,
                            "no installed plugin recognises the file's contents, which %s unwrapped",
                            ks_value_span(innermost).data);
+}
+
+/* The first codec to give each answer for `bytes`. One that does not load gives none. */
+static ks_status ask_codecs(struct loader *loader, ks_span bytes, const struct module **sure,
+                            const struct module **general)
+{
+    ks_value *names;
+    ks_status status = loader_names(loader, KS_PLUGIN_CODEC, &names);
+    for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(names); i++) {
+        const struct module *codec = NULL;
+        status = loader_find(loader, KS_PLUGIN_CODEC, key_at(names, i), &codec, NULL);
+        ks_match match = status == KS_OK && codec ? module_recognise(codec, bytes) : KS_MATCH_NO;
+        const struct module **first = match == KS_MATCH_MAYBE ? general : sure;
+        if (match != KS_MATCH_NO && !*first)
+            *first = codec;
+    }
+    ks_value_release(names);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/* Run a codec so that, if it refuses, the call is as it was for the next one. */
+static ks_status try_codec(struct unknown_file *file, const struct module *codec, ks_call *call,
+                           ks_error **err)
+{
+    ks_value **kept[] = {&call->meta, &call->warnings, &call->changes}, *before[COUNT(kept)];
+    for (size_t i = 0; i < COUNT(kept); i++)
+        before[i] = ks_value_retain(*kept[i]);
+    ks_status status = run_module(file, codec, call, err);
+    for (size_t i = 0; i < COUNT(kept); i++) {
+        if (status != KS_OK)
+            value_assign(kept[i], before[i]);
+        ks_value_release(before[i]);
+    }
+    return status;
+}
+
+/* The `envelope` codec builds on the `general` one, so either may be the one that wrote this. */
+static ks_status choose_codec(struct unknown_file *file, const struct module *envelope,
+                              const struct module *general, ks_call *call, ks_error **err)
+{
+    if (file->flags & KS_RECOGNISE_PLAIN)
+        return run_module(file, general, call, err);
+    ks_status status = try_codec(file, envelope, call, err);
+    if (status != KS_FOREIGN)
+        return status;
+    TRY(ks_call_warn_at(call, NULL, "read as plain %s, and not %s", general->plugin.name,
+                        ks_error_message(*err)));
+    error_clear(err);
+    return run_module(file, general, call, err);
+}
+
+/* Take off one filter, or else decode. */
+static ks_status peel(struct unknown_file *file, ks_call *call, ks_error **err)
+{
+    const struct module *sure = NULL, *general = NULL, *filter = NULL;
+    TRY(ask_codecs(&call->host->loader, file->bytes, &sure, &general));
+    if (sure && general) {
+        TRY(choose_codec(file, sure, general, call, err));
+        return ks_object_put(&file->document, "envelope", ks_value_new_text(sure->plugin.name));
+    }
+    if (!sure)
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, file->bytes, &filter,
+                             &(ks_match){general ? KS_MATCH_MAYBE : KS_MATCH_NO}));
+    const struct module *module = sure ? sure : filter ? filter : general;
+    return module ? run_module(file, module, call, err) : refuse_unknown(file, err);
 }
 
 static ks_status recognise(struct unknown_file *file, ks_call *call, ks_error **err)
@@ -72,24 +159,18 @@ static ks_status recognise(struct unknown_file *file, ks_call *call, ks_error **
     call->meta = ks_value_new_object();
     if (!call->meta)
         return KS_NO_MEMORY;
-    while (!file->document) {
-        const struct module *module = NULL;
-        ks_match match = KS_MATCH_NO;
-        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, file->bytes, &module, &match));
-        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, file->bytes, &module, &match));
-        if (!module)
-            return refuse_unknown(file, err);
-        TRY(run_module(file, module, call, err));
-    }
+    while (!file->document)
+        TRY(peel(file, call, err));
     return KS_OK;
 }
 
-ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_value **document,
-                               ks_error **err)
+ks_status ks_context_recognise_with(ks_context *context, ks_span bytes, uint32_t flags,
+                                    ks_value **document, ks_error **err)
 {
     ks_call call;
-    struct unknown_file file = {bytes};
+    struct unknown_file file = {bytes, flags};
     *document = NULL;
+    TRY(flags_check(flags, KS_RECOGNISE_PLAIN, err));
     TRY(context_enter(context, &call, err));
     ks_status status = call_end(&call, recognise(&file, &call, &call.error), err);
     *document = status == KS_OK ? ks_value_retain(file.document) : NULL;
@@ -98,4 +179,10 @@ ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_value **do
         ks_value_release(file.filters[i]);
     ks_buffer_free(&file.held);
     return status;
+}
+
+ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_value **document,
+                               ks_error **err)
+{
+    return ks_context_recognise_with(context, bytes, 0, document, err);
 }

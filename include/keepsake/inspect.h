@@ -49,12 +49,33 @@ KS_API ks_status ks_context_check(ks_context *context, ks_value **report, ks_err
  * is migrated.
  *
  * @param document Receives what ks_slot_decode() gives, with the names of the `codec`, and of the
- *                 `filters` in the order of saving.
- * @return KS_FOREIGN if no plugin recognises it; otherwise why the one that does refuses it.
+ *                 `filters` in the order of saving. If the file looks like an envelope that one
+ *                 codec makes in another's syntax, `envelope` names the first. Where that one finds
+ *                 the file foreign after all, the other reads it, with a warning.
+ * @return KS_FOREIGN if no plugin recognises it, or KS_DAMAGED if it then begins with zeros;
+ *         otherwise why the one that does refuses it.
  * @threads Any.
  */
 KS_API ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_value **document,
                                       ks_error **err);
+
+enum {
+    /** Open no envelope: read it in the syntax that it builds on, so that all of it is value. */
+    KS_RECOGNISE_PLAIN = 1 << 0,
+};
+
+/**
+ * As ks_context_recognise(). Any game's JSON may happen to look like an envelope, and only its
+ * owner can tell.
+ *
+ * @param flags    0 or KS_RECOGNISE_PLAIN.
+ * @param document Receives a new value, as from ks_context_recognise().
+ * @return As ks_context_recognise(); KS_MISUSE for another flag.
+ * @threads Any.
+ * @since 1.1
+ */
+KS_API ks_status ks_context_recognise_with(ks_context *context, ks_span bytes, uint32_t flags,
+                                           ks_value **document, ks_error **err);
 
 enum {
     /** Write the file even if reading it has dropped or changed something, such as a comment. */

@@ -178,8 +178,26 @@ static void an_envelope_keeps_its_other_members(void)
 {
     if (!needs("cartridge"))
         return;
-    ks_span file = quoted("{'schema_version': 1, 'data': {'n': 1}, 'mod': 'x'}");
+    ks_span file =
+        quoted("{\n  'schema_version': 1,\n  'data': {\n    'n': 1\n  },\n  'mod': 'x'\n}\n");
     ASSERT_JSON(ks_value_get(recognised(changed(file, "/n", "2")), "/meta/cartridge/mod"), "'x'");
+}
+
+static void an_envelope_keeps_the_order_of_its_keys(void)
+{
+    if (!needs("cartridge adventure"))
+        return;
+    ks_span file = quoted("{'schema_version': 1, 'data': {'z': 1, 'a': 2}}");
+    ASSERT_BYTES(
+        changed(file, "/a", "3"),
+        quoted("{\n  'schema_version': 1,\n  'data': {\n    'z': 1,\n    'a': 3\n  }\n}\n"));
+
+    static const char state[] = "{'started':%d,'seen':{'b':1,'7':1},'counters':{},'visited':{},"
+                                "'unlocked':[],'hero':{},'actors':{},'props':{},'flags':{},"
+                                "'inventory':[],'room':'quay','v':1}";
+    file = quoted(scratch_format(state, 0));
+    ASSERT_JSON(ks_object_get(recognised(file), "codec"), "'adventure'");
+    ASSERT_BYTES(changed(file, "/started", "5"), quoted(scratch_format(state, 5)));
 }
 
 static void a_key_that_is_escaped_still_marks_its_format(void)
@@ -322,6 +340,7 @@ int main(int argc, char **argv)
         TEST(a_seal_keeps_its_format),
         TEST(an_export_with_a_summary_still_imports),
         TEST(an_envelope_keeps_its_other_members),
+        TEST(an_envelope_keeps_the_order_of_its_keys),
         TEST(a_key_that_is_escaped_still_marks_its_format),
         TEST(cbor_with_no_tag_gains_none),
         TEST(an_adventure_changes_in_its_state_alone),

@@ -142,6 +142,22 @@ test_show_knows_cbor_with_no_tag_from_other_bytes() {
     done
 }
 
+test_json_that_looks_like_an_envelope_hides_nothing() {
+    need_plugin codec cartridge
+    local layout='{\n  "schema_version": 1,\n  "data": {},\n  "gold": %s\n}\n' gold
+    # shellcheck disable=SC2059 # The layout is the format.
+    for gold in 7 8; do printf "$layout" $gold >$gold.json; done
+    gives '/gold: 7 -> 8' diff 7.json 8.json
+    printf '{"schema_version":1,"data":{},"gold":9}' >9.json
+    expect 0 keepsake diff 7.json 9.json
+    same "$out" '/gold: 7 -> 9'
+
+    printf '{"schema_version":2,"data":{"gold":1}}' >later.json
+    refuses 1 "only 1 is known; if it is another game's JSON, add --plain" show later.json
+    expect 0 keepsake --json show --plain later.json
+    holds "$out" '"value":{"schema_version":2,"data":{"gold":1}}'
+}
+
 test_nan_and_infinity_stop_neither_get_show_nor_diff() {
     need_plugin codec cbor
     game '"codec": "cbor"'

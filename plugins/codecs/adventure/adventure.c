@@ -142,14 +142,15 @@ static ks_status describe(struct adventure *self, ks_call *call, const ks_value 
     return ks_object_put(meta, "time", ks_value_retain(time));
 }
 
-/* An inspection has no catalogue, so show in meta which game and world the envelope names. */
-static ks_status identify(ks_call *call, const ks_value *save, ks_error **err)
+/* An inspection hides nothing: put all of `whole` but its member `key` at `pointer` in meta. */
+static ks_status show_rest(ks_call *call, const char *pointer, const ks_value *whole,
+                           const char *key, ks_error **err)
 {
-    ks_value *header = ks_value_retain(save);
-    ks_status status = ks_object_remove(&header, "state");
+    ks_value *rest = ks_value_retain(whole);
+    ks_status status = ks_object_remove(&rest, key);
     if (status == KS_OK)
-        return ks_value_set(ks_call_meta(call), "/adventure", header, err);
-    ks_value_release(header);
+        return ks_value_set(ks_call_meta(call), pointer, rest, err);
+    ks_value_release(rest);
     return status;
 }
 
@@ -170,7 +171,9 @@ static ks_status load(struct adventure *self, ks_call *call, const ks_value *fil
         status = describe(self, call, key ? ks_object_get(file, "meta") : NULL, save, *state);
     if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT &&
         adventure_is_envelope(save))
-        status = identify(call, save, err);
+        status = show_rest(call, "/adventure", save, "state", err);
+    if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT && key)
+        status = show_rest(call, "/record", file, key, err);
     return status;
 }
 
@@ -274,6 +277,8 @@ static ks_status adventure_encode(void *instance, ks_call *call, const ks_value 
     struct adventure *self = instance;
     ks_json_style style = adventure_json;
     style.indent = !self->compact || ks_call_purpose(call) == KS_PURPOSE_TRANSFER;
+    if (self->inspected)
+        style.order = KS_JSON_ORDER_KEPT;
 
     ks_value *file = NULL;
     ks_status status = self->inspected ? replace_state(self->inspected, value, &file, err)

@@ -95,7 +95,9 @@ ks_status adventure_envelope_load(struct adventure_game *game, ks_call *call, co
 
     const ks_value *saved = adventure_is_envelope(save) ? ks_object_get(save, "state") : save;
     ks_value *loaded = ks_value_retain(saved);
-    status = adventure_shape_arrange(&adventure_state_shape, &loaded);
+    /* An inspection shows the file's own order, and writes it back. */
+    if (ks_call_purpose(call) != KS_PURPOSE_INSPECT)
+        status = adventure_shape_arrange(&adventure_state_shape, &loaded);
     if (status == KS_OK && game->catalogue.root)
         status = bring_up_to_date(game, call, save, &loaded, err);
     if (status == KS_OK)

@@ -22,6 +22,18 @@ static const char unreadable[] = "CARTRIDGE SAVE DATA IS UNREADABLE";
 static const char cannot_serialize[] = "COULD NOT SERIALIZE CARTRIDGE SAVE";
 static const char cannot_write[] = "COULD NOT WRITE CARTRIDGE SAVE";
 
+static const ks_json_style games_style = {
+    .size = sizeof games_style,
+    .flags = KS_JSON_FINAL_NEWLINE,
+    .indent = 2,
+    .order = KS_JSON_ORDER_SORTED_BELOW,
+};
+
+struct cartridge {
+    ks_json_writer *writer;
+    bool keeps_order; /* The game did not lay out the file that was inspected. */
+};
+
 static bool is(ks_span text, const char *word)
 {
     return ks_span_compare(text, ks_span_of(word)) == 0;
@@ -110,6 +122,33 @@ static ks_status open_envelope(ks_call *call, const ks_value *envelope, const ks
     return *value ? KS_OK : KS_NO_MEMORY;
 }
 
+static ks_status find_layout(struct cartridge *self, const ks_value *envelope, ks_span bytes)
+{
+    ks_buffer text = {0};
+    ks_status status = ks_json_write(envelope, &games_style, &text, NULL);
+    self->keeps_order = status != KS_OK || ks_span_compare(ks_buffer_span(&text), bytes) != 0;
+    ks_buffer_free(&text);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+/*
+ * With no manifest to say whose file it is, this may be any game's JSON with the same two names.
+ * KS_FOREIGN leaves it to the json codec, where it has what no cartridge would have written.
+ */
+static ks_status inspect(struct cartridge *self, const ks_value *envelope, ks_span bytes,
+                         ks_error **err)
+{
+    if (check_shape(envelope, err) != KS_OK)
+        return ks_error_prefix(err, KS_FOREIGN, "this is no sound cartridge save");
+    ks_status status = find_layout(self, envelope, bytes);
+    bool has_extras = ks_value_count(envelope) > (ks_object_get(envelope, DATA_KEY) ? 2 : 1);
+    bool is_current = ks_value_get_u64(envelope, "/" VERSION_KEY, 0) == SCHEMA_VERSION;
+    if (status == KS_OK && is_current && has_extras && self->keeps_order)
+        return ks_error_set(err, KS_FOREIGN, corrupt,
+                            "it has more members than a cartridge save, and another layout");
+    return status;
+}
+
 static ks_status cartridge_decode(void *self, ks_call *call, ks_span bytes, ks_value **value,
                                   ks_error **err)
 {
@@ -117,6 +156,8 @@ static ks_status cartridge_decode(void *self, ks_call *call, ks_span bytes, ks_v
         return ks_error_set(err, KS_MISSING, NULL, "the file is blank");
     ks_value *envelope, *repeated;
     ks_status status = json_file_read(call, bytes, NULL, &envelope, &repeated, err);
+    if (status == KS_OK && ks_call_purpose(call) == KS_PURPOSE_INSPECT)
+        status = inspect(self, envelope, bytes, err);
     if (status == KS_OK)
         status = open_envelope(call, envelope, repeated, value, err);
     ks_value_release(envelope);
@@ -164,6 +205,16 @@ static ks_status check_contents(const ks_value *data, const ks_value *extras, ks
     return KS_OK;
 }
 
+static ks_status write_envelope(struct cartridge *self, const ks_value *envelope, ks_buffer *into,
+                                ks_error **err)
+{
+    if (!self->keeps_order)
+        return ks_json_writer_write(self->writer, envelope, into, err);
+    ks_json_style style = games_style;
+    style.order = KS_JSON_ORDER_KEPT;
+    return ks_json_write(envelope, &style, into, err);
+}
+
 static ks_status cartridge_encode(void *self, ks_call *call, const ks_value *value, ks_buffer *into,
                                   ks_error **err)
 {
@@ -177,7 +228,7 @@ static ks_status cartridge_encode(void *self, ks_call *call, const ks_value *val
     if (status == KS_OK)
         status = add_extras(&envelope, extras);
     if (status == KS_OK)
-        status = ks_json_writer_write(self, envelope, into, err);
+        status = write_envelope(self, envelope, into, err);
     ks_value_release(envelope);
     return status;
 }
@@ -241,23 +292,23 @@ static const char *cartridge_reason(ks_step step, ks_status status)
     }
 }
 
-static ks_status cartridge_open(ks_call *call, const ks_value *options, void **self, ks_error **err)
+static ks_status cartridge_open(ks_call *call, const ks_value *options, void **instance,
+                                ks_error **err)
 {
-    static const ks_json_style style = {
-        .size = sizeof style,
-        .flags = KS_JSON_FINAL_NEWLINE,
-        .indent = 2,
-        .order = KS_JSON_ORDER_SORTED_BELOW,
-    };
-    ks_json_writer *writer;
-    ks_status status = ks_json_writer_open(&style, &writer, err);
-    *self = writer;
+    struct cartridge *self = calloc(1, sizeof *self);
+    ks_status status = self ? ks_json_writer_open(&games_style, &self->writer, err) : KS_NO_MEMORY;
+    if (status == KS_OK)
+        *instance = self;
+    else
+        free(self);
     return status;
 }
 
-static void cartridge_close(void *self)
+static void cartridge_close(void *instance)
 {
-    ks_json_writer_close(self);
+    struct cartridge *self = instance;
+    ks_json_writer_close(self->writer);
+    free(self);
 }
 
 static ks_status cartridge_salvage(void *self, ks_call *call, ks_span bytes, ks_salvage *salvage,

@@ -109,7 +109,12 @@ static ks_match recognise(ks_span bytes)
     /* Many files happen to begin as an array or a map, so every byte has to fit. */
     bool is_bare = bytes.size >= FEWEST_TELLING_BYTES && begins_with_container(bytes) &&
                    cbor_codec_is_one_item(bytes);
-    return is_bare ? KS_MATCH_MAYBE : KS_MATCH_NO;
+    size_t marked = cbor_codec_mark.size;
+    bool has_damaged_mark =
+        bytes.size >= marked + FEWEST_TELLING_BYTES && memcmp(bytes.data, "\0\0\0", marked) != 0 &&
+        !mark_is_foreign(bytes, cbor_codec_mark) &&
+        cbor_codec_is_one_item((ks_span){bytes.data + marked, bytes.size - marked});
+    return is_bare || has_damaged_mark ? KS_MATCH_MAYBE : KS_MATCH_NO;
 }
 
 static const void *find_extension(const char *name)

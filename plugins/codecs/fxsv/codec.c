@@ -161,7 +161,9 @@ static uint64_t fxsv_max_bytes(void *self)
 /* The first digit counts too, since the prefix of a save in base64 may well begin with "FXSV". */
 static ks_match fxsv_recognise(ks_span bytes)
 {
-    return bytes.size >= 5 && memcmp(bytes.data, FXSV_MAGIC, 5) == 0 ? KS_MATCH_YES : KS_MATCH_NO;
+    if (bytes.size >= 5 && memcmp(bytes.data, FXSV_MAGIC, 5) == 0)
+        return KS_MATCH_YES;
+    return fxsv_has_damaged_magic(bytes) ? KS_MATCH_MAYBE : KS_MATCH_NO;
 }
 
 static const char *fxsv_reason(ks_step step, ks_status status)

@@ -63,4 +63,7 @@ ks_status fxsv_write(const struct fxsv_header *header, const ks_value *object, u
 /* Extend `hash` over `text`, and say whether that is strict UTF-8. */
 bool fxsv_hash_text(uint64_t *hash, ks_span text);
 
+/* Whether the checksum shows that `bytes` are a save in which only the magic's start is wrong. */
+bool fxsv_has_damaged_magic(ks_span bytes);
+
 #endif

@@ -44,6 +44,15 @@ static bool only_the_magic_is_wrong(ks_span bytes)
     return hash == load_le(bytes.data + end, FXSV_CHECKSUM_SIZE);
 }
 
+bool fxsv_has_damaged_magic(ks_span bytes)
+{
+    /* The end of the magic is looked at first, which spares other formats the checksum. */
+    return bytes.size >= FXSV_MIN_SIZE &&
+           memcmp(bytes.data + MARK_SIZE + 1, &FXSV_MAGIC[MARK_SIZE + 1],
+                  FXSV_MAGIC_SIZE - MARK_SIZE - 1) == 0 &&
+           only_the_magic_is_wrong(bytes);
+}
+
 static bool is_later_container(ks_span bytes)
 {
     for (size_t i = MARK_SIZE; i < FXSV_MAGIC_SIZE; i++)

@@ -155,7 +155,12 @@ static ks_match match_zlib(ks_span bytes)
 
 static ks_match recognise(ks_span bytes)
 {
-    return mark_match(bytes, gzip_mark) == KS_MATCH_YES ? KS_MATCH_YES : match_zlib(bytes);
+    /* Two bytes are too few to tell once one is wrong, so take the usual method and flags too. */
+    static const ks_span usual_start = {"\x1f\x8b\x08\x00", 4};
+    if (mark_match(bytes, gzip_mark) == KS_MATCH_YES)
+        return KS_MATCH_YES;
+    ks_match match = match_zlib(bytes);
+    return match != KS_MATCH_NO ? match : mark_match_damaged(bytes, usual_start);
 }
 
 /* The usual header that `bytes` are nearest to. Its second byte tells the level. */

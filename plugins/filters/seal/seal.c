@@ -316,7 +316,7 @@ static uint64_t bound(void *self, uint64_t size)
 
 static ks_match recognise(ks_span bytes)
 {
-    return mark_match(bytes, own_mark);
+    return mark_match_damaged(bytes, own_mark);
 }
 
 static const ks_option options[] = {

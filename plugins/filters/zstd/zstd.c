@@ -216,7 +216,7 @@ static ks_status salvage_zstd(void *self, ks_call *call, ks_span wrapped, ks_sal
 
 static ks_match recognise(ks_span bytes)
 {
-    return is_skippable(bytes) ? KS_MATCH_MAYBE : mark_match(bytes, own_mark);
+    return is_skippable(bytes) ? KS_MATCH_MAYBE : mark_match_damaged(bytes, own_mark);
 }
 
 static const void *find_extension(const char *name)
