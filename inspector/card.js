@@ -47,14 +47,17 @@ async function summaryOf(side) {
   return { thumbnail, facts };
 }
 
-async function describe(save) {
-  const { codec, filters, warnings } = save.opened;
+const plainButton = readPlainly => button(".quiet.plain", readPlainly, "Read as plain JSON");
+
+async function describe(save, readPlainly) {
+  const { codec, envelope, filters, warnings } = save.opened;
   const { rows } = await metaAt(save.side, "");
   const { thumbnail, facts } = await summaryOf(save.side);
   const stages = [codec, ...filters].map(name => make("li", {}, name));
   return [
     make("div.about", {}, thumbnail, make("div", {},
-      make("ol.format", { "aria-label": "Format" }, stages),
+      make("div.actions", {}, make("ol.format", { "aria-label": "Format" }, stages),
+        codec == envelope && plainButton(readPlainly)),
       make("dl.facts", {}, factsOf(rows)),
       facts.length > 0 && make("dl.summary", { "aria-label": "Summary" }, facts))),
     warnings.length > 0 && make("details.warning", warnings.length < 4 ? { open: "" } : {},
@@ -79,23 +82,29 @@ function keyForm(save, unlock) {
       button("", () => file.click(), "Key file…"), file));
 }
 
-function explain(save, unlock) {
+function explain(save, unlock, readPlainly) {
   const { problem } = save;
   if (problem.reason == "wrong_key") return keyForm(save, unlock);
   const isEmpty = save.file.size == 0 && problem.status == "foreign";
-  return make("div.problem", { role: "alert" },
-    make("h3", {},
-      isEmpty ? "This file is empty" : CAUSES[problem.status] ?? "This file cannot be read"),
-    !isEmpty && make("p", {}, causeOf(problem)));
+  const advice = problem.isJson
+    ? ["If it is another game's save that only looks like this format:", plainButton(readPlainly)]
+    : problem.status == "damaged" && [make("span", {}, "With the game's manifest, ",
+      make("code", {}, "keepsake salvage SLOT FILE OUT"), " rescues what is left of a save.")];
+  return make("div.refusal", {},
+    make("div.problem", { role: "alert" },
+      make("h3", {},
+        isEmpty ? "This file is empty" : CAUSES[problem.status] ?? "This file cannot be read"),
+      !isEmpty && make("p", {}, causeOf(problem))),
+    advice && make("p.hint.actions.advice", {}, advice));
 }
 
 /* Fill `save.card`. What changes with each edit goes in `save.footer`. */
-async function drawCard(save, { close, unlock }) {
+async function drawCard(save, { close, unlock, readPlainly }) {
   const letter = "AB"[save.side], name = plain(save.file.name);
   const closer = button(".quiet", close, "Close");
   closer.setAttribute("aria-label", `Close ${name}`);
-  const body = save.opened ? await describe(save)
-    : save.problem ? explain(save, unlock) : make("p.hint", {}, "Opening…");
+  const body = save.opened ? await describe(save, readPlainly)
+    : save.problem ? explain(save, unlock, readPlainly) : make("p.hint", {}, "Opening…");
   save.card.setAttribute("aria-label", `Save ${letter}: ${name}`);
   fill(save.card,
     make("div.heading", {}, make(`span.side.side-${letter}`, {}, letter), make("h2", {}, name),

@@ -1,6 +1,6 @@
 /* Making elements, and spelling what a save holds. Whatever a save says goes in text nodes. */
 /* exported $, make, button, fill, count, byteSize, plain, fromBase64, isContainer, valueSpan,
-   nameOf, pictureOf, say, confirmed, latestOnly, utf8Size */
+   nameOf, pictureOf, say, confirmed, latestOnly, utf8Size, stepOf */
 "use strict";
 
 const $ = id => document.getElementById(id);
@@ -52,13 +52,21 @@ const isContainer = row => row.kind == "object" || row.kind == "array";
 
 const nameOf = (row, position) => row.key === "" ? '""' : plain(row.key ?? String(position));
 
+/* One step of a JSON Pointer. */
+const stepOf = (row, position) =>
+  `/${(row.key ?? String(position)).replaceAll("~", "~0").replaceAll("/", "~1")}`;
+
+/* The row of a difference may have a `start`, the byte at which its text begins. */
 function spell(row) {
+  const start = row.start ?? 0;
   switch (row.kind) {
   case "nothing": return "absent";
   case "object": return `{ ${count(row.count, "member")} }`;
   case "array": return `[ ${count(row.count, "item")} ]`;
   case "bytes": return `‹ ${byteSize(row.size)} ›`;
-  case "text": return `"${plain(row.text)}${utf8Size(row.text) < row.size ? "…" : ""}"`;
+  case "text":
+    return `"${start ? "…" : ""}${plain(row.text)}${
+      start + utf8Size(row.text) < row.size ? "…" : ""}"`;
   default: return row.text;
   }
 }

@@ -5,30 +5,27 @@
  *
  * A `path` is an array of positions, one for each level, which reaches members of any name.
  */
-#include <keepsake/keepsake.h>
+#include "edits.h"
+
 #include <keepsake/packed.h>
 #include <keepsake/text.h>
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        ks_status tried = (call);                                                                  \
-        if (tried != KS_OK)                                                                        \
-            return tried;                                                                          \
-    } while (0)
 
 /* worker.js calls these. */
 char *inspector_room(size_t size);
 const char *inspector_ask(size_t request_size);
 const char *inspector_output(void);
 
-enum { PAGE = 100, PREVIEW_SIZE = 160 };
+enum { PAGE = 100, PREVIEW_SIZE = 160, HEX_SIZE = 16, LEAD_IN = 24 };
 
-/* The most ks_value_cost() of what is sent whole: in a row, as JSON to edit, and as a picture. */
-enum { MOST_IN_ROW = 1000, MOST_AS_JSON = 256 << 10, MOST_WHOLE = 4 << 20 };
+/* The most ks_value_cost() of what is sent whole, in a row and in the pane. */
+enum { MOST_IN_ROW = 1000, MOST_WHOLE = 4 << 20 };
+
+enum { MOST_JSON_BYTES = 256 << 10 };
 
 /* These slots only measure. They store nothing. */
 static const char manifest[] =
@@ -39,7 +36,7 @@ static const char manifest[] =
 struct save {
     ks_value *file, *key;
     ks_value *document; /* As ks_context_recognise() gave it. */
-    ks_value *versions; /* Its value, and then the value after each edit. */
+    struct edits edits;
     ks_equality equality;
 };
 
@@ -56,34 +53,20 @@ static ks_value *request, *reply;
 static ks_span attached;
 static ks_error *err;
 
-static void assign(ks_value **variable, ks_value *value)
-{
-    ks_value_release(*variable);
-    *variable = value;
-}
-
 static size_t size_in(const ks_value *value, const char *pointer)
 {
     return (size_t)ks_value_get_u64(value, pointer, 0);
 }
 
-static const ks_value *value_of(const struct save *save)
-{
-    return ks_value_at(save->versions, ks_value_count(save->versions) - 1);
-}
-
 static const ks_value *root_of(const struct save *save)
 {
     bool is_meta = ks_value_get_bool(request, "/meta", false);
-    return is_meta ? ks_object_get(save->document, "meta") : value_of(save);
+    return is_meta ? ks_object_get(save->document, "meta") : save->edits.value;
 }
 
 static const ks_value *place_in(const ks_value *root)
 {
-    const ks_value *path = ks_object_get(request, "path"), *place = root;
-    for (size_t i = 0; i < ks_value_count(path); i++)
-        place = ks_value_at(place, size_in(ks_value_at(path, i), ""));
-    return place;
+    return value_at_path(root, ks_object_get(request, "path"));
 }
 
 /* Rows */
@@ -95,14 +78,19 @@ static ks_value *take_text(ks_buffer *buffer)
     return text;
 }
 
+/* The start of `text`, in whole characters. */
+static ks_value *preview_text(ks_span text)
+{
+    text.size = text.size < PREVIEW_SIZE ? text.size : PREVIEW_SIZE;
+    return ks_value_new_text_span((ks_span){text.data, ks_utf8_check(text)});
+}
+
 /* The start of a text, or the whole of anything else that is small. */
 static ks_value *preview(const ks_value *value)
 {
     ks_span span = ks_value_span(value);
-    if (ks_value_kind(value) == KS_KIND_TEXT) {
-        span.size = span.size < PREVIEW_SIZE ? span.size : PREVIEW_SIZE;
-        return ks_value_new_text_span((ks_span){span.data, ks_utf8_check(span)});
-    }
+    if (ks_value_kind(value) == KS_KIND_TEXT)
+        return preview_text(span);
     double number = ks_value_get_f64(value, "", 0);
     if (!isfinite(number))
         return ks_value_new_text(isnan(number) ? "NaN" : number < 0 ? "-Infinity" : "Infinity");
@@ -139,14 +127,17 @@ static ks_status list_children(struct save *save)
     return KS_OK;
 }
 
-/* One place: its row, and unless it is huge the `whole` of a text or of bytes, or its `json`. */
+/*
+ * One place: its row, and unless it is huge the `whole` of a text or of bytes, and its `json`.
+ * `inexact` says that it is small enough, but JSON would change it.
+ */
 static ks_status describe_place(struct save *save)
 {
     const ks_value *place = place_in(root_of(save));
     TRY(ks_object_put(&reply, "row", row_of(place, NULL)));
     if (ks_value_span(place).data && ks_value_cost(place) <= MOST_WHOLE)
         TRY(ks_object_put(&reply, "whole", ks_value_retain(place)));
-    if (ks_value_cost(place) > MOST_AS_JSON)
+    if (ks_value_cost(place) > MOST_WHOLE)
         return KS_OK;
 
     /* JSON is offered for editing only if all that is left untouched in it would stay as it is. */
@@ -154,14 +145,50 @@ static ks_status describe_place(struct save *save)
     indented.indent = 2;
     ks_buffer text = {0};
     ks_value *back = NULL;
-    if (ks_json_write(place, &indented, &text, NULL) == KS_OK)
+    ks_status status = ks_json_write(place, &indented, &text, NULL);
+    bool fits = text.size <= MOST_JSON_BYTES;
+    if (status == KS_OK && fits)
         ks_json_read(ks_buffer_span(&text), &exact, &back, NULL, NULL);
-    ks_status status = KS_OK;
-    if (ks_value_equal(place, back, save->equality))
-        status = ks_object_put(&reply, "json", take_text(&text));
+    status = ks_value_equal(place, back, save->equality)
+                 ? ks_object_put(&reply, "json", take_text(&text))
+                 : ks_value_set_bool(&reply, "/inexact", fits, &err);
     ks_value_release(back);
     ks_buffer_free(&text);
     return status;
+}
+
+/* Whether `token`, which is one step of a JSON Pointer, spells `key`. */
+static bool spells(ks_span token, ks_span key)
+{
+    size_t at = 0;
+    for (size_t i = 0; i < key.size; i++) {
+        const char *escape = key.data[i] == '~' ? "~0" : key.data[i] == '/' ? "~1" : NULL;
+        size_t size = escape ? 2 : 1;
+        if (size > token.size - at ||
+            memcmp(token.data + at, escape ? escape : key.data + i, size) != 0)
+            return false;
+        at += size;
+    }
+    return at == token.size;
+}
+
+/* The position that `token` names in `place`, which is past the end if it names none. */
+static uint64_t position_of(const ks_value *place, ks_span token)
+{
+    uint64_t position = 0, count = ks_value_count(place);
+    if (ks_value_kind(place) == KS_KIND_OBJECT) {
+        size_t i = 0;
+        while (i < count && !spells(token, ks_value_span(ks_object_key(place, i))))
+            i++;
+        return i;
+    }
+    if (token.size == 0 || (token.size > 1 && *token.data == '0'))
+        return count;
+    for (size_t i = 0; i < token.size && position < count; i++) {
+        bool is_digit = token.data[i] >= '0' && token.data[i] <= '9';
+        position = is_digit ? 10 * position + (uint64_t)(token.data[i] - '0') : count;
+    }
+    return position;
 }
 
 /* The path of a JSON Pointer, as far as it leads. */
@@ -169,23 +196,18 @@ static ks_status locate(struct save *save)
 {
     const ks_value *place = root_of(save);
     ks_span rest = ks_value_span(ks_object_get(request, "pointer"));
-    ks_buffer step = {0};
-    ks_status status = ks_object_put(&reply, "path", ks_value_new_array());
-    for (size_t i = 0; status == KS_OK && rest.size && i < ks_value_count(place);) {
-        ks_trail trail = ks_trail_child(NULL, place, i++);
-        step.size = 0;
-        status = ks_pointer_append_trail(&step, &trail);
-        if (status != KS_OK || step.size > rest.size ||
-            memcmp(step.data, rest.data, step.size) != 0 ||
-            (step.size < rest.size && rest.data[step.size] != '/'))
-            continue;
-        status = ks_value_set_u64(&reply, "/path/-", i - 1, &err);
-        rest = (ks_span){rest.data + step.size, rest.size - step.size};
-        place = ks_value_at(place, i - 1);
-        i = 0;
+    TRY(ks_object_put(&reply, "path", ks_value_new_array()));
+    while (rest.size && *rest.data == '/') {
+        const char *end = memchr(rest.data + 1, '/', rest.size - 1);
+        size_t size = end ? (size_t)(end - rest.data) : rest.size;
+        uint64_t position = position_of(place, (ks_span){rest.data + 1, size - 1});
+        if (position >= ks_value_count(place))
+            break;
+        TRY(ks_value_set_u64(&reply, "/path/-", position, &err));
+        rest = (ks_span){rest.data + size, rest.size - size};
+        place = ks_value_at(place, (size_t)position);
     }
-    ks_buffer_free(&step);
-    return status == KS_OK ? ks_value_set_bool(&reply, "/found", !rest.size, &err) : status;
+    return ks_value_set_bool(&reply, "/found", !rest.size, &err);
 }
 
 /* Searching */
@@ -268,11 +290,15 @@ static int by_size(const void *a, const void *b)
     return left->position < right->position ? -1 : 1;
 }
 
-/* The bytes that `value` takes in the codec of `ruler`, with whatever begins each of its files. */
+/*
+ * The bytes that `value` takes in the codec of `ruler`, with whatever begins each of its files.
+ * With no ruler it is measured as JSON, as a header holds it.
+ */
 static ks_status encoded_size(ks_slot *ruler, const ks_value *value, size_t *size)
 {
     output.size = 0;
-    ks_status status = ks_slot_encode(ruler, value, NULL, KS_BARE, &output, &err);
+    ks_status status = ruler ? ks_slot_encode(ruler, value, NULL, KS_BARE, &output, &err)
+                             : ks_json_write(value, &exact, &output, &err);
     *size = output.size;
     return status;
 }
@@ -307,33 +333,97 @@ static ks_status add_parts(ks_slot *ruler, const ks_value *place, struct part *p
 static ks_status measure(struct save *save)
 {
     /* An edit unpacks its array, which the file will not, so the value is taken as it was read. */
-    const ks_value *place = place_in(ks_value_at(save->versions, 0));
+    bool is_meta = ks_value_get_bool(request, "/meta", false);
+    const ks_value *whole = place_in(is_meta ? root_of(save) : save->edits.original);
+    const ks_value *place = whole;
     const ks_packed *packed = ks_value_packed(place);
     TRY(ks_value_set_bool(&reply, "/packed", packed, &err));
     if (packed)
         place = packed->type == KS_TYPE_STRUCT ? packed->inner : NULL;
 
-    ks_slot *ruler;
-    TRY(ks_slot_open(context, ks_value_get_text(request, "/codec", ""), NULL, &ruler, &err));
+    ks_slot *ruler = NULL;
+    if (!is_meta)
+        TRY(ks_slot_open(context, ks_value_get_text(request, "/codec", ""), NULL, &ruler, &err));
     struct part *parts = calloc(ks_value_count(place) + 1, sizeof *parts);
     ks_status status = parts ? add_parts(ruler, place, parts) : KS_NO_MEMORY;
+    size_t size = 0;
+    if (status == KS_OK && ks_value_count(place) == 0)
+        status = encoded_size(ruler, whole, &size);
+    if (status == KS_OK && size)
+        status = ks_value_set_u64(&reply, "/total", size, &err);
     free(parts);
     ks_buffer_free(&output);
-    ks_slot_close(ruler, NULL);
-    return status;
+    if (ruler)
+        ks_slot_close(ruler, NULL);
+    return status == KS_OK ? ks_object_put(&reply, "row", row_of(whole, NULL)) : status;
 }
 
 /* Comparing */
+
+static ks_value *preview_hex(ks_span bytes)
+{
+    ks_buffer text = {0};
+    for (size_t i = 0; i < bytes.size && i < HEX_SIZE; i++)
+        ks_buffer_format(&text, "%s%02x", i ? " " : "", (unsigned char)bytes.data[i]);
+    return take_text(&text);
+}
+
+static bool is_sound_text(const ks_value *value)
+{
+    ks_span text = ks_value_span(value);
+    return ks_value_kind(value) == KS_KIND_TEXT && ks_utf8_check(text) == text.size;
+}
+
+/*
+ * Make a row show how `value` differs from `other`. Bytes, and the bits of two NaNs, get `hex`.
+ * That and a text begin at the byte `start`, which is at or just before the first that differs.
+ */
+static ks_status show_contrast(ks_value **row, const ks_value *value, const ks_value *other)
+{
+    double number = ks_value_get_f64(value, "", 0);
+    if (isnan(number) && isnan(ks_value_get_f64(other, "", 0))) {
+        uint64_t bits;
+        ks_buffer text = {0};
+        memcpy(&bits, &number, sizeof bits);
+        ks_buffer_format(&text, "%016" PRIx64, bits);
+        return ks_object_put(row, "hex", take_text(&text));
+    }
+    ks_span mine = ks_value_span(value), theirs = ks_value_span(other);
+    if (!mine.data || ks_value_kind(value) != ks_value_kind(other))
+        return KS_OK;
+    size_t start = 0;
+    while (start < mine.size && start < theirs.size && mine.data[start] == theirs.data[start])
+        start++;
+    bool is_text = is_sound_text(value) && is_sound_text(other);
+    if (is_text)
+        start = start > 2 * LEAD_IN ? start - LEAD_IN : 0;
+    while (is_text && start && (mine.data[start] & 0xc0) == 0x80)
+        start--;
+    ks_span rest = {mine.data + start, mine.size - start};
+    TRY(ks_object_put(row, "start", ks_value_new_u64(start)));
+    return is_text ? ks_object_put(row, "text", preview_text(rest))
+                   : ks_object_put(row, "hex", preview_hex(rest));
+}
+
+static ks_value *side_of(const ks_value *value, const ks_value *other)
+{
+    ks_value *row = row_of(value, NULL);
+    if (row && show_contrast(&row, value, other) != KS_OK)
+        assign(&row, NULL);
+    return row;
+}
 
 static ks_status list_differences(const ks_value *differences)
 {
     size_t from = size_in(request, "/from");
     for (size_t i = from; i < from + PAGE && i < ks_value_count(differences); i++) {
         const ks_value *difference = ks_value_at(differences, i);
+        const ks_value *a = ks_object_get(difference, "from"), *b = ks_object_get(difference, "to");
         ks_member members[] = {{"at", ks_value_retain(ks_object_get(difference, "at"))},
-                               {"from", row_of(ks_object_get(difference, "from"), NULL)},
-                               {"to", row_of(ks_object_get(difference, "to"), NULL)}};
-        TRY(add_row(ks_value_new_members(members, 3)));
+                               {"edit", ks_value_new_u64(size_in(difference, "/edit"))},
+                               {"from", side_of(a, b)},
+                               {"to", side_of(b, a)}};
+        TRY(add_row(ks_value_new_members(members, 4)));
     }
     return ks_value_set_u64(&reply, "/total", ks_value_count(differences), &err);
 }
@@ -344,9 +434,12 @@ static ks_status compare(struct save *save)
     const struct save *a = &saves[0], *b = &saves[1];
     ks_equality equality = a->equality == b->equality ? a->equality : KS_EQUAL_NUMBERS;
     if (!comparison)
-        TRY(ks_value_diff(value_of(a), value_of(b), equality, &comparison, &err));
-    ks_lineage lineage =
-        ks_lineage_compare(ks_object_get(a->document, "meta"), ks_object_get(b->document, "meta"));
+        TRY(ks_value_diff(a->edits.value, b->edits.value, equality, &comparison, &err));
+    const ks_value *metas[] = {ks_object_get(a->document, "meta"),
+                               ks_object_get(b->document, "meta")};
+    ks_lineage lineage = ks_lineage_compare(metas[0], metas[1]);
+    TRY(ks_value_set_bool(&reply, "/same_meta", ks_value_equal(metas[0], metas[1], equality),
+                          &err));
     TRY(ks_value_set_text(&reply, "/lineage", ks_lineage_name(lineage), &err));
     return list_differences(comparison);
 }
@@ -354,9 +447,9 @@ static ks_status compare(struct save *save)
 static ks_status list_edits(struct save *save)
 {
     ks_value *edits;
-    TRY(ks_value_diff(ks_value_at(save->versions, 0), value_of(save), save->equality, &edits,
-                      &err));
-    ks_status status = list_differences(edits);
+    ks_status status = edits_list(&save->edits, save->equality, &edits, &err);
+    if (status == KS_OK)
+        status = list_differences(edits);
     ks_value_release(edits);
     return status;
 }
@@ -378,7 +471,7 @@ static ks_status convert_number(ks_value **item, const char *kind)
         assign(item, ks_value_new_f64(real));
     else
         return ks_error_format(&err, KS_INVALID, "wrong_kind", "%s cannot hold that", kind);
-    return KS_OK;
+    return *item ? KS_OK : KS_NO_MEMORY;
 }
 
 /* The request's `json`, which must mean just what it says, as a value of its `kind`. */
@@ -396,35 +489,14 @@ static ks_status read_item(ks_value **item)
     return status;
 }
 
-/* Put `item` at the request's path, of which `depth` steps have led to `*place`. */
-static ks_status replace(ks_value **place, size_t depth, const ks_value *item)
-{
-    const ks_value *step = ks_value_at(ks_object_get(request, "path"), depth);
-    if (!step) {
-        assign(place, ks_value_retain(item));
-        return KS_OK;
-    }
-    size_t position = size_in(step, "");
-    ks_value *child = ks_value_retain(ks_value_at(*place, position));
-    ks_status status = child ? replace(&child, depth + 1, item) : KS_MISSING;
-    if (status != KS_OK) {
-        ks_value_release(child);
-        return status;
-    }
-    const ks_value *key = ks_object_key(*place, position);
-    return key ? ks_object_put_span(place, ks_value_span(key), child)
-               : ks_array_replace(place, position, child);
-}
-
+/* With no `json`, the place is removed. */
 static ks_status edit(struct save *save)
 {
-    ks_value *item = NULL, *value = ks_value_retain(value_of(save));
-    ks_status status = read_item(&item);
+    ks_value *item = NULL;
+    ks_status status = ks_object_get(request, "json") ? read_item(&item) : KS_OK;
     if (status == KS_OK)
-        status = item ? replace(&value, 0, item) : KS_NO_MEMORY;
-    if (status == KS_OK)
-        status = ks_array_append(&save->versions, ks_value_retain(value));
-    ks_value_release(value);
+        status = edits_make(&save->edits, ks_object_get(request, "path"),
+                            ks_object_get(request, "key"), item, &err);
     ks_value_release(item);
     assign(&comparison, NULL);
     return status;
@@ -432,9 +504,8 @@ static ks_status edit(struct save *save)
 
 static ks_status undo(struct save *save)
 {
-    size_t count = ks_value_count(save->versions);
     assign(&comparison, NULL);
-    return count > 1 ? ks_array_remove(&save->versions, count - 1) : KS_OK;
+    return edits_undo(&save->edits);
 }
 
 /* Files */
@@ -444,7 +515,7 @@ static ks_status close_save(struct save *save)
     ks_value_release(save->file);
     ks_value_release(save->key);
     ks_value_release(save->document);
-    ks_value_release(save->versions);
+    edits_end(&save->edits);
     *save = (struct save){0};
     assign(&comparison, NULL);
     return KS_OK;
@@ -465,6 +536,13 @@ static ks_status find_equality(struct save *save)
     return KS_OK;
 }
 
+static ks_status recognise(struct save *save, bool is_plain)
+{
+    assign(&save->document, NULL);
+    return ks_context_recognise_with(context, ks_value_span(save->file),
+                                     is_plain ? KS_RECOGNISE_PLAIN : 0, &save->document, &err);
+}
+
 /* Attached are `key_size` bytes of a key, and then the file. */
 static ks_status open_save(struct save *save)
 {
@@ -474,9 +552,13 @@ static ks_status open_save(struct save *save)
     save->file = ks_value_new_bytes((ks_span){attached.data + key_size, attached.size - key_size});
     TRY(save->key && save->file ? ks_context_provide(context, "save_key", save->key, &err)
                                 : KS_NO_MEMORY);
-    TRY(ks_context_recognise(context, ks_value_span(save->file), &save->document, &err));
-    TRY(ks_value_set(&save->versions, "/-", ks_value_retain(ks_object_get(save->document, "value")),
-                     &err));
+    TRY(recognise(save, ks_value_get_bool(request, "/plain", false)));
+    /* An envelope's other members would be out of the reach of a search or an edit. */
+    if (ks_value_get(save->document, "/meta/cartridge"))
+        TRY(recognise(save, true));
+    TRY(edits_begin(&save->edits, ks_object_get(save->document, "value")));
+    TRY(ks_value_set_text(&reply, "/envelope", ks_value_get_text(save->document, "/envelope", ""),
+                          &err));
     for (const char *const *name = (const char *const[]){"codec", "filters", "warnings", NULL};
          *name; name++)
         TRY(ks_object_put(&reply, *name, ks_value_retain(ks_object_get(save->document, *name))));
@@ -487,7 +569,7 @@ static ks_status write_save(struct save *save)
 {
     uint32_t flags = ks_value_get_bool(request, "/lossy", false) ? KS_REWRITE_LOSSY : 0;
     ks_value *document = ks_value_retain(save->document);
-    ks_status status = ks_object_put(&document, "value", ks_value_retain(value_of(save)));
+    ks_status status = ks_object_put(&document, "value", ks_value_retain(save->edits.value));
     if (status == KS_OK)
         status = ks_context_provide(context, "save_key", save->key, &err);
     if (status == KS_OK)

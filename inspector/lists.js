@@ -1,7 +1,6 @@
-/* The views that are lists of places: search hits, differences, edits and sizes. */
-/* global ask, make, button, fill, count, byteSize, plain, nameOf, isContainer, valueSpan,
-   latestOnly */
-/* exported pagedList, drawDifferences, drawEdits, drawSizes */
+/* The views that are lists of places: search hits, differences and edits. */
+/* global ask, make, button, fill, count, byteSize, plain, isContainer, valueSpan, latestOnly */
+/* exported listTurn, buttonList, addButtons, pagedList, drawDifferences, drawEdits */
 
 const listTurn = latestOnly();
 
@@ -50,13 +49,28 @@ function pagedList(label, first, pageAt, draw) {
   return list;
 }
 
+/* One side of a difference, with whatever it takes to tell it from the `other`. */
+function contrast(row, other) {
+  const isNumber = ({ kind }) => /64$/.test(kind);
+  const hint = text => [" ", make("span.hint", {}, text)];
+  if (row.hex === undefined) {
+    return [isContainer(row) && row.text ? make("span.value", {}, plain(row.text)) : valueSpan(row),
+      ...isNumber(row) && isNumber(other) && row.kind != other.kind ? hint(row.kind) : []];
+  }
+  if (isNumber(row)) return [valueSpan(row), ...hint(row.hex)];
+  const isCut = row.start + (row.hex.length + 1) / 3 < row.size;
+  return [make("span.value", {}, row.hex || "ends", isCut && " …"),
+    ...hint(`at byte ${row.start.toLocaleString("en")} of ${byteSize(row.size)}`)];
+}
+
 function differenceList(first, verb, request, labels, go) {
-  const half = (tag, label, row) => make(tag, {}, make("span.label", {}, label), " ",
-    isContainer(row) && row.text ? make("span.value", {}, plain(row.text)) : valueSpan(row));
+  const half = (tag, label, row, other) =>
+    make(tag, {}, make("span.label", {}, label), " ", contrast(row, other));
   return pagedList("Differences", first, from => ask(verb, { ...request, from }), row =>
     button(".difference", () => go(row),
       make("span.pointer", {}, plain(row.at) || "The whole value"), " ",
-      half("span.from", labels[0], row.from), " ", half("span.to", labels[1], row.to)));
+      half("span.from", labels[0], row.from, row.to), " ",
+      half("span.to", labels[1], row.to, row.from)));
 }
 
 const LINEAGES = {
@@ -67,7 +81,7 @@ const LINEAGES = {
   unknown: ["A ? B", "Their lineage is unknown", "At least one of them records no ancestry."],
 };
 
-/* In these, `goTo(side, pointer)` shows a place in the tree. */
+/* In these, `goTo()` of page.js shows a place in the tree. */
 async function drawDifferences(panel, saves, goTo) {
   const isLatest = listTurn();
   fill(panel, make("p.note", {}, "Comparing…"));
@@ -79,7 +93,8 @@ async function drawDifferences(panel, saves, goTo) {
     make(`div.lineage.${first.lineage}`, {}, make("span.sign", { "aria-hidden": true }, sign),
       make("div", {}, make("h3", {}, title), make("p.hint", {}, meaning))),
     make("p.note", {},
-      `${first.total ? count(first.total, "difference") : "The values are the same"}${edited}`),
+      `${first.total ? count(first.total, "difference") : "The values are the same"}${edited}`,
+      !first.total && !first.same_meta && ", but what is under Meta differs"),
     first.total > 0 && differenceList(first, "compare", {}, ["A", "B"],
       row => goTo(row.to.kind == "nothing" ? 0 : 1, row.at)));
 }
@@ -90,56 +105,9 @@ async function drawEdits(panel, { side }, goTo) {
   if (!isLatest()) return;
   fill(panel,
     make("p.note", {}, first.total
-      ? `${count(first.total, "place")} changed since the file was opened`
+      ? `${count(first.total, "change")} since the file was opened`
       : "Nothing is changed. Choose a value under Values to change it."),
     first.total > 0 &&
-      differenceList(first, "edits", { side }, ["was", "now"], row => goTo(side, row.at)));
-}
-
-function sizeButton({ row, position, bytes }, total, onclick) {
-  const share = bytes / total, bar = make("span");
-  bar.style.width = `${100 * share}%`;
-  return button(".part", onclick,
-    make("span.what", {}, make("span.name", {}, nameOf(row, position)), " ", valueSpan(row)), " ",
-    make("span.meter", {}, bar), make("span.amount", {}, byteSize(bytes)), " ",
-    make("span.amount.hint", {}, share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`));
-}
-
-/* `steps` lead to the place, each with a `name` and a `position`. `reveal` goes to the tree. */
-async function drawSizes(panel, save, reveal, steps = [], takesFocus = false) {
-  const isLatest = listTurn();
-  const codec = ["cbor", "fxsv"].includes(save.opened.codec) ? "cbor" : "json";
-  const path = steps.map(step => step.position);
-  if (!takesFocus) fill(panel, make("p.note", {}, "Measuring…"));
-  const { rows, total, count: parts, packed } =
-    await ask("measure", { side: save.side, path, codec });
-  if (!isLatest()) return;
-
-  const enter = to => drawSizes(panel, save, reveal, to, true);
-  const open = ({ row, position }) => {
-    if (packed) return reveal(path);
-    return isContainer(row) && row.count
-      ? enter([...steps, { name: nameOf(row, position), position }])
-      : reveal([...path, position]);
-  };
-  const crumbs = [{ name: "The whole value" }, ...steps].map(({ name }, depth) =>
-    button(".quiet", () => enter(steps.slice(0, depth)), name));
-  crumbs.at(-1).setAttribute("aria-current", "location");
-  const unit = codec == "cbor" ? "CBOR" : "compact JSON";
-  const notes = [
-    parts > 0 && `${byteSize(total)} as ${unit}, before any compression${
-      save.edits.length ? " and your edits" : ""}.`,
-    parts > rows.length && `These are the ${rows.length} largest of ${count(parts, "part")}.`,
-    packed && (parts ? "The array is packed, and these are its columns."
-      : "The array is packed, so its items have no sizes of their own."),
-    !packed && !parts && "It has no parts.",
-  ];
-  const list = addButtons(buttonList("Parts, largest first"),
-    rows.map(part => sizeButton(part, total || 1, () => open(part))));
-  list.addEventListener("keydown", ({ key }) => {
-    if ((key == "ArrowLeft" || key == "Backspace") && steps.length) enter(steps.slice(0, -1));
-  });
-  fill(panel, make("nav.crumbs", { "aria-label": "Place" }, crumbs),
-    make("p.note", {}, notes.filter(Boolean).join(" ")), list);
-  if (takesFocus) (list.querySelector("button") ?? crumbs.at(-1)).focus();
+      differenceList(first, "edits", { side }, ["was", "now"],
+        row => goTo(side, row.at, { after: row.edit + 1 })));
 }

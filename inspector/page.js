@@ -3,20 +3,21 @@
    drawDifferences, drawEdits, drawSizes, Browser, Search, Refusal */
 
 /*
- * Saves A and B. One that has been tried has `opened` or a `problem`. `edits` has the path of each
- * edit, and `isKept` says that the last of them is in a download.
+ * Saves A and B. One that has been tried has `opened` or a `problem`. `edits` are as Browser
+ * tells of them, and `isKept` says that the last of them is in a download.
  */
 const saves = [null, null];
 let view = "values", shownSide = 0;
 
-const values = new Browser($("tree"), $("detail"), (side, path) =>
-  setEdits(saves[side], [...saves[side].edits, path]));
+const values = new Browser($("tree"), $("detail"), (side, edit) =>
+  setEdits(saves[side], [...saves[side].edits, edit]));
 const meta = new Browser($("meta-tree"), $("meta-detail"));
 const search = new Search(goTo);
 const tabs = [...$("tabs").children];
 
 const viewOf = tab => tab.getAttribute("aria-controls");
-const isUnsaved = save => save?.edits.length > 0 && !save.isKept;
+const hasDraft = save => values.save == save && values.detail.hasDraft;
+const isUnsaved = save => save && (save.edits.length > 0 && !save.isKept || hasDraft(save));
 
 /* Views */
 
@@ -54,20 +55,34 @@ async function show(newView = view, side = shownSide) {
   const draw = {
     differences: () => drawDifferences($("differences"), saves, goTo),
     values: () => showValues(save),
-    sizes: () => drawSizes($("sizes"), save, path => reveal(save.side, path)),
+    sizes: () => drawSizes($("sizes"), save, goTo),
     meta: () => meta.show(save, true),
     edits: () => drawEdits($("edits"), save, goTo),
   };
   if (save) await draw[view]();
 }
 
-async function reveal(side, path) {
-  await show("values", side);
-  await values.tree.reveal(path);
+/* Where a place is after `edits`, which may have moved the items of arrays; null if removed. */
+function follow(pointer, edits) {
+  let moved = pointer;
+  for (const { array, path } of edits) {
+    if (array === undefined || !moved.startsWith(`${array}/`)) continue;
+    const [index, ...rest] = moved.slice(array.length + 1).split("/");
+    if (index == path.at(-1)) return null;
+    if (index > path.at(-1)) moved = [array, index - 1, ...rest].join("/");
+  }
+  return moved;
 }
 
-async function goTo(side, pointer) {
-  await reveal(side, (await ask("locate", { side, pointer })).path);
+/* Show a place in a tree. `pointer` is as it was `after` that many edits, or by default is now. */
+async function goTo(side, pointer, { after = Infinity, meta: isMeta } = {}) {
+  const now = isMeta ? pointer : follow(pointer, saves[side].edits.slice(after));
+  const { path, found } =
+    now === null ? {} : await ask("locate", { side, meta: isMeta, pointer: now });
+  if (!found) say(`${plain(pointer)} is no longer there.`);
+  if (!path) return;
+  await show(isMeta ? "meta" : "values", side);
+  await (isMeta ? meta : values).tree.reveal(path);
 }
 
 /* Edits */
@@ -87,7 +102,7 @@ async function setEdits(save, edits) {
 }
 
 async function undo(save) {
-  const path = save.edits.at(-1), undone = ask("undo", { side: save.side });
+  const { path } = save.edits.at(-1), undone = ask("undo", { side: save.side });
   values.forget();
   await Promise.all([undone, setEdits(save, save.edits.slice(0, -1)), show(view, save.side)]);
   if (values.save == save) await values.tree.reveal(path, false);
@@ -107,6 +122,12 @@ async function write(save) {
 }
 
 async function download(save) {
+  if (hasDraft(save) && !await values.detail.applyDraft()) {
+    await show("values", save.side);
+    say("Nothing was downloaded: what you typed cannot be applied.");
+    await values.detail.focus();
+    return;
+  }
   const problem = fill(save.footer.querySelector(".problem")), { edits } = save;
   say("Writing…");
   try {
@@ -145,25 +166,49 @@ async function closeSave(save) {
   $("open").focus();
 }
 
+/* A file that is refused as an envelope has `isJson` in its problem if it opens without. */
+async function attempt({ side, file }, key, isPlain) {
+  const open = asPlain => ask("open", { side, key_size: key.size, plain: asPlain }, key, file);
+  try {
+    return { opened: await open(isPlain), rightKey: key };
+  } catch (problem) {
+    const mayBeJson = !isPlain && saves[side]?.file == file && problem.reason != "wrong_key";
+    const isJson = mayBeJson && await open(true).then(() => true, () => false);
+    return { problem: Object.assign(problem, { isJson }), rightKey: isJson ? key : undefined };
+  }
+}
+
+const reopenPlainly = save => openSave(save.side, save.file, save.rightKey, true);
+
 /* With no `key`, that of the other save is tried, since two saves of a game share one. */
-async function openSave(side, file, key) {
+async function openSave(side, file, key, isPlain) {
   const save = { side, file, key, edits: [], footer: make("div.footer") };
   save.card = make("section.card.box", { tabindex: -1, "data-side": side });
-  const actions = { close: () => closeSave(save), unlock: given => openSave(side, file, given) };
-  const tried = key ?? saves[1 - side]?.rightKey ?? new Blob();
+  const actions = {
+    close: () => closeSave(save),
+    unlock: given => openSave(side, file, given),
+    readPlainly: async () => await mayDiscard([side]) && reopenPlainly(save),
+  };
   saves[side] = save;
   drawCard(save, actions);
-  const opening = ask("open", { side, key_size: tried.size }, tried, file);
+  const opening = attempt(save, key ?? saves[1 - side]?.rightKey ?? new Blob(), isPlain);
   say(`Opening ${plain(file.name)}…`);
   show();
-  Object.assign(save,
-    await opening.then(opened => ({ opened, rightKey: tried }), problem => ({ problem })));
+  Object.assign(save, await opening);
   if (saves[side] != save) return;
   await drawCard(save, actions);
 
   const other = saves[1 - side];
   if (key && save.opened && other?.problem?.reason == "wrong_key")
     await openSave(other.side, other.file);
+  /* Two files of one envelope can be compared only if both are read in one way. */
+  const pair = saves.filter(each => each?.opened?.envelope);
+  const enveloped = pair.filter(({ opened }) => opened.codec == opened.envelope);
+  if (pair.length == 2 && pair[0].opened.envelope == pair[1].opened.envelope &&
+      enveloped.length == 1 && !isUnsaved(enveloped[0])) {
+    await reopenPlainly(enveloped[0]);
+    return;
+  }
   await show(saves[1 - side]?.opened ? "differences" : "values", side);
   say(save.opened ? `Opened ${plain(file.name)}.` : "");
   (document.querySelector(".sealed input") ?? save.card).focus();

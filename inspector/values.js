@@ -1,20 +1,39 @@
 /* A tree with its pane of detail, and the search above it. */
 /* global $, ask, make, button, fill, count, plain, valueSpan, latestOnly, pagedList, utf8Size,
-   Tree, Detail */
+   pointerOf, Tree, Detail */
 /* exported Browser, Search */
 
 class Browser {
-  /* `onEdit(side, path)` is told of each edit. With none, nothing can be changed. */
+  /*
+   * `onEdit(side, edit)` is told the `path` of each edit, and if it took an item out of an array,
+   * the pointer of that `array`. With no `onEdit`, nothing can be changed.
+   */
   constructor(treeElement, detailElement, onEdit) {
     const onLeave = () => this.tree.choose(this.tree.chosen);
-    const edit = async (node, change) => {
-      if (!change) return onLeave();
+    /* `node` is what must be drawn again. */
+    const edit = async (node, request, { shown = node.path, array } = {}) => {
       const { side } = this.tree.source;
-      await ask("edit", { side, path: node.path, ...change });
+      await ask("edit", { side, ...request });
       await this.tree.renew(node);
-      await onEdit(side, node.path);
+      if (shown != node.path) await this.tree.reveal(shown);
+      await onEdit(side, { path: request.path, array });
     };
-    this.detail = new Detail(detailElement, { onEdit: onEdit && edit, onLeave });
+    const editor = {
+      replace: (node, change) => edit(node, { path: node.path, ...change }),
+      add: (node, key, change) => {
+        const path = [...node.path, node.row.count];
+        return edit(node, { path, key, ...change }, { shown: path });
+      },
+      remove: node => {
+        let { parent } = node;
+        while (!parent.row) ({ parent } = parent);
+        /* Its neighbour is chosen next. */
+        const shown = [...parent.path, Math.min(node.path.at(-1), parent.row.count - 2)];
+        const array = parent.row.kind == "array" ? pointerOf(parent) : undefined;
+        return edit(parent, { path: node.path }, { shown, array });
+      },
+    };
+    this.detail = new Detail(detailElement, { editor: onEdit && editor, onLeave });
     this.tree = new Tree(treeElement, {
       onChoose: node => this.detail.show(this.tree.source, node),
       onEnter: () => this.detail.focus(),

@@ -4,13 +4,16 @@ KEEPSAKE_WEB_BUILD names the build folder, and tests/web must be on PYTHONPATH.
 """
 
 import base64
+import copy
 import json
 import os
 import struct
+import tempfile
+import unittest
 import zlib
 from pathlib import Path
 
-from browser import BrowserTest, Tab, wait_until
+from browser import Browser, BrowserTest, Tab, wait_until
 
 KEY_CODES = {"Enter": 13, "Tab": 9, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38}
 KEY_CODES |= {"ArrowRight": 39, "ArrowDown": 40, "Home": 36, "End": 35}
@@ -26,6 +29,25 @@ IDLE = """(async () => {
 
 def as_bytes(data):
     return {"$bytes": base64.b64encode(data).decode()}
+
+
+def cbor(value):
+    """A tuple is a tag and its content."""
+    if isinstance(value, float):
+        return b"\xfb" + struct.pack(">d", value)
+    if isinstance(value, tuple):
+        return bytes([0xD8, value[0]]) + cbor(value[1])
+    if isinstance(value, int):
+        major, number, body = 0, value, b""
+    elif isinstance(value, dict):
+        major, number, body = 5, len(value), b"".join(cbor(k) + cbor(v) for k, v in value.items())
+    elif isinstance(value, list):
+        major, number, body = 4, len(value), b"".join(map(cbor, value))
+    else:
+        body = value.encode() if isinstance(value, str) else value
+        major, number = 3 if isinstance(value, str) else 2, len(body)
+    return bytes([major << 5 | number] if number < 24 else
+                 [major << 5 | 26, *number.to_bytes(4, "big")]) + body
 
 
 def png(width, height, colour_at):
@@ -50,6 +72,16 @@ class Inspector(Tab):
                      downloadPath=str(self.downloads))
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         self.call("Page.setInterceptFileChooserDialog", enabled=True)
+
+    def run_in_worker(self, script):
+        self.call("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=False,
+                  flatten=True)
+        targets = self.browser.call("Target.getTargets")["targetInfos"]
+        [target] = [each["targetId"] for each in targets if each["type"] == "worker"]
+        worker = copy.copy(self)
+        attached = self.browser.call("Target.attachToTarget", targetId=target, flatten=True)
+        worker.session = attached["sessionId"]
+        return worker.run(script)
 
     def settle(self):
         trouble = self.run(IDLE)
@@ -104,10 +136,13 @@ class Inspector(Tab):
                 return
         raise AssertionError(f"Tab does not reach {name}")
 
-    def enter(self, text):
-        """Type over the field that has the focus, and press Enter."""
+    def type(self, text):
+        """Type over the field that has the focus."""
         self.press("a", modifiers=CONTROL)
         self.call("Input.insertText", text=text)
+
+    def enter(self, text):
+        self.type(text)
         self.press("Enter")
 
     def click(self, selector):
@@ -133,6 +168,28 @@ class Inspector(Tab):
 
 
 class InspectorTest(BrowserTest):
+    """The tests of a module share a browser, since neither the page nor its games store a thing."""
+
+    shared = None
+
+    def start_browser(self):
+        if not InspectorTest.shared or InspectorTest.shared.process.returncode is not None:
+            profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            unittest.addModuleCleanup(profile.cleanup)
+            InspectorTest.shared = Browser(profile.name)
+            unittest.addModuleCleanup(InspectorTest.shared.kill)
+        self.browser = InspectorTest.shared
+        self.addCleanup(self.close_tabs, self.tabs())
+
+    def tabs(self):
+        targets = self.browser.call("Target.getTargets")["targetInfos"]
+        return {target["targetId"] for target in targets if target["type"] == "page"}
+
+    def close_tabs(self, kept):
+        for tab in self.tabs() - kept:
+            self.browser.call("Target.closeTarget", targetId=tab)
+        wait_until(lambda: self.tabs() <= kept, "the tabs were closed")
+
     def inspector(self, *files):
         page = Inspector(self.browser, self.folder)
         if files:

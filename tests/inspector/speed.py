@@ -5,7 +5,7 @@ import struct
 import time
 import unittest
 
-from inspector import InspectorTest
+from inspector import InspectorTest, cbor
 
 # The longest gap between two ticks is the longest that the page was deaf to its user.
 WATCH = """var stall = 0, ticked = performance.now();
@@ -13,25 +13,6 @@ WATCH = """var stall = 0, ticked = performance.now();
         stall = Math.max(stall, performance.now() - ticked);
         ticked = performance.now();
     }, 4)"""
-
-
-def cbor(value):
-    """A tuple is a tag and its content."""
-    if isinstance(value, float):
-        return b"\xfb" + struct.pack(">d", value)
-    if isinstance(value, tuple):
-        return bytes([0xD8, value[0]]) + cbor(value[1])
-    if isinstance(value, int):
-        major, number, body = 0, value, b""
-    elif isinstance(value, dict):
-        major, number, body = 5, len(value), b"".join(cbor(k) + cbor(v) for k, v in value.items())
-    elif isinstance(value, list):
-        major, number, body = 4, len(value), b"".join(map(cbor, value))
-    else:
-        body = value.encode() if isinstance(value, str) else value
-        major, number = 3 if isinstance(value, str) else 2, len(body)
-    return bytes([major << 5 | number] if number < 24 else
-                 [major << 5 | 26, *number.to_bytes(4, "big")]) + body
 
 
 def entities(count):

@@ -5,7 +5,7 @@ import json
 from unittest import mock
 
 from browser import SOURCE, Pages
-from inspector import SHIFT, Inspector, InspectorTest, as_bytes, png
+from inspector import SHIFT, Inspector, InspectorTest, as_bytes, cbor, png
 
 FROZEN = SOURCE / "tests/frozen"
 
@@ -101,7 +101,8 @@ class Looking(InspectorTest):
         self.assertEqual(page.text(".lineage h3"), "B descends from A")
         self.assertEqual(
             page.texts(".difference"),
-            ["/gold A 1 B 9223372036854775809", "/lamp A true B absent", '/key A absent B "iron"'],
+            ["/gold A 1 i64 B 9223372036854775809 u64", "/lamp A true B absent",
+             '/key A absent B "iron"'],
         )
         page.click("#differences li:nth-child(2) button")
         self.assertEqual(page.focused(), "lamp: true")
@@ -124,6 +125,11 @@ class Looking(InspectorTest):
             (framed[:-3], "damaged", "and should be"),
             (b'{"gold":900}00}', "damaged", "column 13"),
             (gzip.compress(b"[1]")[:-5], "damaged", "cut short"),
+            (bytes(300), "damaged", "every byte of the file is zero"),
+            (b"v" + framed[1:], "damaged", "the mark that begins a framed save"),
+            (bytes(16) + framed[16:], "damaged", "first 16 bytes are zero"),
+            (framed[:5], "damaged", "cut short"),
+            (framed.replace(b"\r\n", b"\n"), "damaged", "line ends"),
             (b"\x00\x01\x02 nothing", "not a format", "recognises"),
             (b"", "empty", ""),
         ]:
@@ -131,6 +137,59 @@ class Looking(InspectorTest):
             self.assertIn(title, page.text(".card [role=alert] h3"))
             self.assertIn(cause, page.text(".card [role=alert]"))
             self.assertEqual(page.texts("#workspace"), [])
+            self.assertEqual("keepsake salvage" in page.text(".card"), title == "damaged")
+
+    def test_json_that_looks_like_an_envelope_hides_nothing(self):
+        value = {"schema_version": 1, "data": {"z": 1, "a": 2}, "gold": 7}
+        page = self.inspector(self.file(value))
+        page.change("gold", "8")
+        page.click(".download")
+        self.assertEqual(page.downloaded("save.json"), self.file(value | {"gold": 8}).read_bytes())
+
+        def laid_out(name, **more):
+            text = json.dumps({"schema_version": 1, "data": {"a": 2}, **more}, indent=2)
+            return self.file(f"{text}\n".encode(), name)
+
+        page.drop(laid_out("a", gold=7), laid_out("b", gold=8))
+        self.assertEqual(page.texts(".difference"), ["/gold A 7 B 8"])
+        page.drop(laid_out("c"), on=".card")
+        self.assertEqual(page.texts(".difference"), ["/gold A absent B 8"])
+        page.click(".card + .card .quiet")
+
+        page.drop(laid_out("c"), on=".card")
+        self.assertEqual(page.texts(".format li"), ["cartridge"])
+        page.click(".plain")
+        page.opened()
+        self.assertIn("schema_version 1", page.texts("#tree .row"))
+        page.drop(self.file({"schema_version": 2, "data": {}}), on=".card")
+        self.assertIn("later release", page.text(".card [role=alert]"))
+        page.click(".plain")
+        page.opened()
+        self.assertIn("schema_version 2", page.texts("#tree .row"))
+
+    def test_sizes_count_the_header_and_its_thumbnail(self):
+        game = self.game_of("cbor", "frame")
+        game.ask("summarise", value={"day": 1, "shot": as_bytes(bytes(30000))})
+        page = self.inspector(self.saved(game, {"gold": 9}))
+        page.click("#tab-sizes")
+        self.assertEqual(page.texts(".part .name"), ["Meta (header and summary)", "gold"])
+        self.assertRegex(page.text(".amount"), r"40\.\d kB")
+        for _ in "meta", "summary", "shot":
+            page.click(".part")
+        self.assertEqual(page.text("#meta-detail h3"), "/summary/shot")
+
+    def test_the_sides_of_a_difference_never_look_the_same(self):
+        def save(name, end):
+            blob, nan = bytes(40) + end.encode(), b"\xfb\x7f\xf8" + bytes(5) + end.encode()
+            start = b"\xd9\xd9\xf7\xa3" + cbor("blob") + cbor(blob) + cbor("nan") + nan
+            return self.file(start + cbor("tale") + cbor("é" * 100 + "-" + end), name)
+
+        page = self.inspector(save("a", "x"), save("b", "y"))
+        self.assertEqual(page.texts(".difference"), [
+            "/blob A 78 at byte 40 of 41 bytes B 79 at byte 40 of 41 bytes",
+            "/nan A NaN 7ff8000000000078 B NaN 7ff8000000000079",
+            f'/tale A "…{"é" * 12}-x" B "…{"é" * 12}-y"',
+        ])
 
 
 class Changing(InspectorTest):
@@ -176,6 +235,7 @@ class Changing(InspectorTest):
         for wrong in "1.5", "9223372036854775808", "six":
             page.change("/n", wrong)
             self.assertIn("a whole number", page.text("#edit-problem"))
+        page.press("Escape")
         page.click("#tab-edits")
         self.assertEqual(page.text("#edits .difference"), "/f was 1.0 now 3.0")
         page.click(".download")
@@ -205,6 +265,113 @@ class Changing(InspectorTest):
         self.assertIn("/best is NaN", page.text("dialog"))
         page.press("Tab", "Enter")
         self.assertEqual(page.downloaded("save.json"), b'{"best":null,"n":2}')
+
+    def test_what_is_typed_is_applied_before_a_download_or_else_is_missed(self):
+        page = self.inspector(self.file({"a": 1, "b": 2}))
+        page.change("/a", "3")
+        page.find("/b")
+        page.press("Enter")
+        page.type("four")
+        page.click(".download")
+        self.assertIn("a whole number", page.text("#edit-problem"))
+        self.assertFalse(page.downloads.exists())
+        page.type("4")
+        page.click(".download")
+        self.assertEqual(page.downloaded("save.json"), b'{"a":3,"b":4}')
+
+        page.press("Enter")
+        page.type("5")
+        page.click(".card .quiet")
+        self.assertIn("Discard your edits?", page.text("dialog"))
+        page.press("Escape")
+        page.find("/a")
+        self.assertEqual(page.text("#status"), "What you typed at /b was not applied.")
+
+    def test_members_are_added_removed_and_put_back(self):
+        text = b'{"a":1,"bag":["x","yy","zzz"],"b/~":{"c":2}}'
+        page = self.inspector(self.file(text))
+        page.click(".add")
+        page.enter("a")
+        page.enter("[5]")
+        self.assertIn("a member of that name", page.text("#edit-problem"))
+        page.enter("new")
+        page.press("Enter")
+        self.assertEqual(page.focused(), "new: [ 1 item ]")
+        page.click(".add")
+        page.enter("6")
+        for pointer in "/a", "/bag/0":
+            page.find(pointer)
+            page.click(".remove")
+        page.click(".download")
+        self.assertEqual(page.downloaded("save.json"),
+                         b'{"bag":["yy","zzz"],"b/~":{"c":2},"new":[5,6]}')
+
+        # Sizes are those of the file as it was opened, and its parts have moved since.
+        for part, reached in (1, '1: "zzz"'), (2, "c: 2"):
+            page.click("#tab-sizes")
+            page.click(f"#sizes li:nth-child({part}) .part")
+            page.click(".part")
+            self.assertEqual(page.focused(), reached)
+        page.click("#tab-sizes")
+        page.click("#sizes li:last-child .part")
+        self.assertEqual(page.text("#status"), "/a is no longer there.")
+        page.click("#tab-edits")
+        self.assertEqual(page.texts(".difference"), [
+            "/new was absent now [5]", "/new/1 was absent now 6", "/a was 1 now absent",
+            '/bag/0 was "x" now absent'])
+
+        for _ in range(3):
+            page.click(".undo")
+        page.click(".download")
+        self.assertEqual(page.downloaded("save.json"), text[:-1] + b',"new":[5]}')
+
+    def test_the_pane_says_why_a_container_is_not_offered_as_json(self):
+        page = self.inspector(self.file([{"n": i} for i in range(4000)]))
+        page.click(".as-json")
+        self.assertEqual(len(json.loads(page.run("document.activeElement.value"))), 4000)
+        page.drop(self.file(["x" * 300000]), on=".card")
+        self.assertIn("too large to edit as JSON", page.text("#detail"))
+
+        records = FROZEN / "1.0/ferravex/saves/records.fxsave"
+        page.drop(records, on=".card")
+        self.assertIn("would change the kind", page.text("#detail"))
+        page.click(".add")
+        page.enter("deaths")
+        page.enter("3")
+        page.find("/runs.0")
+        page.click(".remove")
+        page.find("/count")
+        page.run("$('detail').querySelector('select').value = 'i64'")
+        page.click(".download")
+        page.drop(records, self.file(page.downloaded(records.name), "new.fxsave"))
+        self.assertCountEqual(page.texts(".difference"), [
+            "/count A 1 u64 B 1 i64", "/deaths A absent B 3", "/runs.0 A 1 B absent"])
+
+    def test_edits_of_a_long_array_keep_no_copies_of_it(self):
+        count = 1000000
+        page = self.inspector(self.file(b"\xd9\xd9\xf7" + cbor({"tiles": (64, bytes(count))})))
+        for pointer in f"/tiles/{count}", "/tiles/05", "/tiles/5x", "/tiles/" + "9" * 30:
+            page.find(pointer)
+            self.assertEqual(page.text("#found"), "No matches")
+        page.change(f"/tiles/{count - 1}", "7")
+        self.assertEqual(page.focused(), f"{count - 1}: 7")
+        memory = "loading.then(keepsake => keepsake.HEAPU8.length)"
+        before = page.run_in_worker(memory)
+        page.run("""Promise.all(Array.from({length: 48},
+            (_, i) => ask("edit", {path: [0, 5], json: `${i}`})))""")
+        self.assertLess(page.run_in_worker(memory) - before, 16 * count)  # A copy is 4 * count.
+        page.click(".download")
+        tiles = page.downloaded("save.json")[-count:]
+        self.assertEqual((tiles[5], tiles[-1], sum(tiles)), (47, 7, 54))
+
+    def test_an_edit_that_fails_for_want_of_memory_says_so(self):
+        page = self.inspector(self.file({"n": 1}))
+        page.find("/n")
+        page.press("Enter")
+        page.run("""worker.postMessage = (_, [port]) =>
+            port.postMessage({status: "no_memory", message: ""})""")
+        page.enter("2")
+        self.assertIn("not enough memory", page.text("#edit-problem"))
 
 
 class Privacy(InspectorTest):
@@ -238,11 +405,5 @@ class Privacy(InspectorTest):
                 request.send();
             }} catch {{ "refused"; }}"""
             self.assertEqual(page.run(attempt), "refused")
-            page.call("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=False,
-                      flatten=True)
-            targets = self.browser.call("Target.getTargets")["targetInfos"]
-            [worker] = [target["targetId"] for target in targets if target["type"] == "worker"]
-            attached = self.browser.call("Target.attachToTarget", targetId=worker, flatten=True)
-            page.session = attached["sessionId"]
-            self.assertEqual(page.run(attempt), "refused")
+            self.assertEqual(page.run_in_worker(attempt), "refused")
         self.assertEqual(asked, ["/inspector/inspector.html"])
