@@ -3,10 +3,10 @@
 topicsdir = $(docdir)/docs
 dist_doc_DATA = NEWS README.md
 dist_topics_DATA = docs/architecture.md docs/background.md docs/browser.md docs/building.md \
-	docs/cloud.md docs/command-line.md docs/cpp.md docs/embedding.md docs/engines.md \
-	docs/formats.md docs/history.md docs/inspector.md docs/manifest.md docs/menu.md \
-	docs/merging.md docs/promises.md docs/sdk.md docs/speed.md docs/structs.md docs/support.md \
-	docs/tutorial.md docs/writing-a-plugin.md
+	docs/cloud.md docs/command-line.md docs/cpp.md docs/csharp.md docs/embedding.md \
+	docs/engines.md docs/formats.md docs/godot.md docs/history.md docs/inspector.md docs/lua.md \
+	docs/manifest.md docs/menu.md docs/merging.md docs/promises.md docs/sdk.md docs/speed.md \
+	docs/structs.md docs/support.md docs/tutorial.md docs/writing-a-plugin.md
 
 imagesdir = $(topicsdir)/images
 dist_images_DATA = docs/images/fireflies.png

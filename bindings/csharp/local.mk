@@ -40,7 +40,6 @@ EXTRA_DIST += \
 	bindings/csharp/unity/Runtime/UnityHooks.cs \
 	bindings/csharp/unity/link.xml \
 	bindings/csharp/unity/package.json \
-	docs/csharp.md \
 	tests/engines/csharp/bench \
 	tests/engines/csharp/project.sh \
 	tests/engines/csharp/run \

@@ -1,4 +1,4 @@
-EXTRA_DIST += docs/godot.md \
+EXTRA_DIST += \
 	bindings/godot/addon/keepsake.gd bindings/godot/addon/keepsake.gdextension \
 	bindings/godot/addon/manifest.gd bindings/godot/addon/nodes.gd \
 	bindings/godot/addon/plugin.cfg bindings/godot/addon/plugin.gd \

@@ -17,7 +17,6 @@ EXTRA_DIST += \
 	bindings/lua/src/native.h \
 	bindings/lua/src/operations.c \
 	bindings/lua/src/to_lua.c \
-	docs/lua.md \
 	tests/engines/lua/bench \
 	tests/engines/lua/bench.lua \
 	tests/engines/lua/common.sh \
