@@ -229,6 +229,15 @@ static ks_status build_bytes(const struct builder *builder, ks_span bytes, varia
     return KS_OK;
 }
 
+static ks_status build_large_integer(struct builder *builder, uint64_t bits, variant *into)
+{
+    void *dictionary = variant_new(into, TYPE(DICTIONARY));
+    const variant *key = key_string(builder, ks_span_of(LARGE_INTEGER_KEY));
+    if (key)
+        godot.types[TYPE(INT)].wrap(godot.dictionary_operator_index(dictionary, key), &bits);
+    return made(builder, key != NULL);
+}
+
 static ks_status build_any(struct builder *builder, const ks_value *value, const ks_trail *trail,
                            variant *into)
 {
@@ -247,11 +256,8 @@ static ks_status build_any(struct builder *builder, const ks_value *value, const
             godot.types[TYPE(INT)].wrap(into, &integer);
             return KS_OK;
         }
-        if (!(builder->flags & BUILD_LENIENT))
-            return refuse(builder, trail, "below 2^63, to fit Godot's int");
         ks_value_to_u64(value, &large);
-        godot.types[TYPE(FLOAT)].wrap(into, &(double){(double)large});
-        return KS_OK;
+        return build_large_integer(builder, large, into);
     case KS_KIND_F64:
         ks_value_to_f64(value, &real);
         godot.types[TYPE(FLOAT)].wrap(into, &real);

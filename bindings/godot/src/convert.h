@@ -15,6 +15,12 @@ struct tag {
 /* By type. The name is NULL for a type that needs no tag, or cannot be saved. */
 extern const struct tag tags[TYPE(VARIANT_MAX)];
 
+/*
+ * Godot's int cannot hold an integer of 2^63 or more. The game gets a Dictionary with this one key,
+ * whose value is the negative int of the same bits. That is stored as the integer again.
+ */
+#define LARGE_INTEGER_KEY "$uint64"
+
 /* The type whose tag is `key`, or would be with fewer `$` in front. NIL if there is none. */
 variant_type tag_type(ks_span key);
 
@@ -27,7 +33,7 @@ ks_status snapshot(const variant *source, ks_value **value, ks_error **err);
 enum {
     /* Leave out the `$version` at the top. */
     BUILD_UNVERSIONED = 1 << 0,
-    /* For reports: a damaged tagged value becomes null, and too large an integer a float. */
+    /* For reports: a damaged tagged value becomes null. */
     BUILD_LENIENT = 1 << 1,
 };
 

@@ -348,6 +348,13 @@ static ks_value *array_of(struct walk *walk, const handle *array, struct place *
 static ks_value *object_of(struct walk *walk, ks_value **pairs, size_t count)
 {
     ks_span key = count == 1 ? ks_value_span(pairs[0]) : (ks_span){0};
+    int64_t bits = 0;
+    if (key.size && ks_span_compare(key, ks_span_of(LARGE_INTEGER_KEY)) == 0 &&
+        ks_value_kind(pairs[1]) == KS_KIND_I64 && ks_value_to_i64(pairs[1], &bits) && bits < 0) {
+        ks_value_release(pairs[0]);
+        ks_value_release(pairs[1]);
+        return ks_value_new_u64((uint64_t)bits);
+    }
     if (tag_type(key) != TYPE(NIL)) {
         ks_buffer_append(&walk->text, "$", 1);
         ks_buffer_append(&walk->text, key.data, key.size);

@@ -66,6 +66,17 @@ func test_numbers_are_exact() -> void:
 	check(is_nan(through({"v": Vector2(NAN, 0)}).v.x))
 
 
+func test_an_integer_too_large_for_godot_survives_a_load_and_a_save() -> void:
+	write_file("settings.json", '{"seed": 18446744073709551615, "id": [9223372036854775808]}')
+	var slot := Keepsake.slot("settings")
+	same(slot.data, {"seed": {"$uint64": -1}, "id": [{"$uint64": -9223372036854775807 - 1}]})
+	slot.data.own = {"$uint64": 5}
+	succeeds(slot.save())
+	var text := read_file("settings.json").get_string_from_utf8()
+	check(": 18446744073709551615" in text and "9223372036854775808" in text, text)
+	same(text.count("$uint64"), 1)
+
+
 func test_keys_that_are_not_text_stay_so() -> void:
 	var map := {7: "a", "7": "b", 7.5: "c", Vector2i(1, 2): {true: null}, null: 1, [1, 2]: 3}
 	same(through({"map": map}), {"map": map})
@@ -205,7 +216,6 @@ func test_what_godot_cannot_hold_refuses_the_save_and_protects_it() -> void:
 		'{"$map": [[1]]}': "/x/$map/0",
 		'{"$map": [[1, 2], [1, 3]]}': "/x/$map/1",
 		'{"$map": [[{"$color": []}, 2]]}': "/x/$map/0/0/$color",
-		"18446744073709551615": "/x: must be below 2^63",
 	}
 	for text: String in cases:
 		restart()
