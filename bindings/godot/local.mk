@@ -1,5 +1,6 @@
 EXTRA_DIST += \
 	bindings/godot/addon/keepsake.gd bindings/godot/addon/keepsake.gdextension \
+	bindings/godot/addon/holder.gd bindings/godot/src/defaults.c bindings/godot/src/defaults.h \
 	bindings/godot/addon/manifest.gd bindings/godot/addon/nodes.gd \
 	bindings/godot/addon/plugin.cfg bindings/godot/addon/plugin.gd \
 	bindings/godot/addon/result.gd bindings/godot/addon/session.gd bindings/godot/addon/slot.gd \
@@ -13,6 +14,7 @@ EXTRA_DIST += \
 	tests/engines/godot/bench tests/engines/godot/load-scripts.gd \
 	tests/engines/godot/play-example.gd tests/engines/godot/project/bench.gd \
 	tests/engines/godot/project/data/game.json tests/engines/godot/project/data/hero.json \
+	tests/engines/godot/project/defaults.gd \
 	tests/engines/godot/project/groups.gd tests/engines/godot/project/main.gd \
 	tests/engines/godot/project/main.tscn tests/engines/godot/project/manifests.gd \
 	tests/engines/godot/project/project.godot tests/engines/godot/project/quitting.gd \

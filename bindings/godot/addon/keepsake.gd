@@ -57,7 +57,8 @@ func _notification(what: int) -> void:
 
 ## The slot called [param slot_name], which is loaded the first time. Later calls give the same
 ## object, with its data as the game left it. Members of [param defaults] are added where the data
-## lacks them. This never gives [code]null[/code]: see the slot's state and problem.
+## lacks them, unless the game has removed them. This never gives [code]null[/code]: see the slot's
+## state and problem.
 func slot(slot_name: String, defaults := {}) -> KeepsakeSlot:
 	var found := _find(slot_name, defaults)
 	if found._has_loaded:
@@ -85,22 +86,6 @@ func load_slot_async(slot_name: String, defaults := {}) -> KeepsakeSlot:
 	var found := _find(slot_name, defaults)
 	await found.reload_async()
 	return found
-
-
-## Stores a whole state of the game, in place of whatever [param target] holds. That is a slot, or
-## a family such as [code]"auto-*"[/code], whose members take turns, or [code]"save-*"[/code], which
-## gives its first free number. The [code]"thumbnail"[/code] of [param summary] may be an [Image].
-## The result's value is the name of the slot.
-func save(target: String, data: Variant, summary := {}) -> KeepsakeResult:
-	var result := _ask(&"save", [_Session.DIRECT, target, data, _Thumbnail.encode(summary)])
-	_settle_save(result)
-	return _announce_save(result)
-
-
-## [method save] in the background. It takes a snapshot at once.
-func save_async(target: String, data: Variant, summary := {}) -> KeepsakeResult:
-	var arguments := [target, data, _Thumbnail.encode(summary)]
-	return await _ask_async(&"save", arguments, _settle_save, _announce_save)
 
 
 ## Lists the saves that [param pattern] covers. The result's value is an [Array] of
@@ -246,20 +231,6 @@ func _ask_async(
 	if not opened.ok:
 		return _session.report(opened)
 	return await _session.ask_async(method, arguments, settle, announce)
-
-
-func _settle_save(result: KeepsakeResult) -> void:
-	if not result.ok:
-		return
-	_Session.warn(result.value.get("warnings"))
-	result.value = result.value.slot
-	var found: KeepsakeSlot = _session.slots.get(result.value)
-	if found:
-		found._is_stale = true
-
-
-func _announce_save(result: KeepsakeResult) -> KeepsakeResult:
-	return _session.announce_as(result, &"saved", str(result.value))
 
 
 # Every row gets a summary, so that a menu need not test for a save that has lost its own.

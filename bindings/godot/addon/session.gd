@@ -14,6 +14,7 @@ var slots := {}
 var _autoload: Object
 var _last_number := 0
 var _queued: Dictionary[int, Request] = {}
+var _waiting: Dictionary[Callable, int] = {}  # How many of those have each `settle`.
 var _finished: Array[Request] = []
 
 
@@ -51,9 +52,11 @@ func ask_async(
 	if not queued.ok:
 		return report(queued)
 	var request := Request.new()
+	request.asker = settle.get_object()
 	request.settle = settle
 	request.announce = announce
 	_queued[_last_number] = request
+	_waiting[settle] = _waiting.get(settle, 0) + 1
 	return await request.done
 
 
@@ -62,10 +65,7 @@ func is_idle() -> bool:
 
 
 func is_waiting_for(settle: Callable) -> bool:
-	for request: Request in _queued.values():
-		if request.settle == settle:
-			return true
-	return false
+	return is_main_thread() and settle in _waiting
 
 
 ## Calls a method of the library that delivers results: a poll, a flush or a close.
@@ -83,6 +83,9 @@ func collect(method: StringName, arguments: Array = []) -> KeepsakeResult:
 		for answer: Dictionary in result.value:
 			var request: Request = _queued[answer.request]
 			_queued.erase(answer.request)
+			_waiting[request.settle] -= 1
+			if _waiting[request.settle] == 0:
+				_waiting.erase(request.settle)
 			request.result = KeepsakeResult.from_native(answer)
 			request.settle.call(request.result)
 			_finished.push_back(request)
@@ -124,6 +127,7 @@ static func warn(warnings: Variant) -> void:
 class Request:
 	signal done(result: KeepsakeResult)
 
+	var asker: Object  # A Callable does not keep a closed slot alive.
 	var settle: Callable
 	var announce: Callable
 	var result: KeepsakeResult

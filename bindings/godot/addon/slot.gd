@@ -26,10 +26,12 @@ enum Choice {
 }
 
 const _Session := preload("session.gd")
+const _Holder := preload("holder.gd")
 const _Nodes := preload("nodes.gd")
 const _Thumbnail := preload("thumbnail.gd")
 
-## The game's data: usually a [Dictionary]. Each load puts a new one here.
+## The game's data: usually a [Dictionary]. A load refills the same one, and likewise each Array
+## and Dictionary that the defaults have.
 var data: Variant = {}
 ## What a menu shows of the save, such as a title. It is stored with [member data], and its
 ## [code]"thumbnail"[/code] may be an [Image].
@@ -64,15 +66,17 @@ var _session: _Session
 var _name: String
 var _index := -1
 var _failure: KeepsakeResult  # Why the slot did not open.
-var _initial: Variant = {}  # The manifest's default.
-var _defaults := {}
+var _holder := _Holder.new({})
 var _has_loaded := false  # Or has tried to.
 var _has_summary := false  # Whether storage or the library holds one, which must be replaced.
-var _is_stale := false  # Whether Keepsake.save() has put other data in the slot.
+var _is_stale := false  # Whether another slot's save_as() has put other data in this one.
+var _is_behind := false  # Whether its own has, which the library's handle would take as a conflict.
 
 
 ## Stores [member data] and [member summary], and returns once they are on the disk.
 func save() -> KeepsakeResult:
+	if _is_behind:
+		return save_as(_name)
 	var result := _send_summary()
 	if result.ok:
 		result = _session.ask(&"commit", [_Session.DIRECT, _index, data])
@@ -83,11 +87,35 @@ func save() -> KeepsakeResult:
 ## [method save] in the background. It takes a snapshot at once, so the game may go on changing
 ## [member data]. Await it for the result, or do not: a failure is reported either way.
 func save_async() -> KeepsakeResult:
+	if _is_behind:
+		return await save_as_async(_name)
 	var result := _send_summary()
 	if not result.ok:
 		return _session.report(result)
 	var announce := _session.announce_as.bind(&"saved", _name)
 	return await _session.ask_async(&"commit", [_index, data], _take_warnings, announce)
+
+
+## For a save menu: stores [member data] and [member summary] in place of whatever [param target]
+## holds. That is a slot, or a family such as [code]"auto-*"[/code], whose members take turns, or
+## [code]"save-*"[/code], which gives its first free number. The result's value is the slot's name.
+func save_as(target: String) -> KeepsakeResult:
+	var result := _check_loaded()
+	if result.ok:
+		var arguments := [_Session.DIRECT, _index, target, data, _Thumbnail.encode(summary)]
+		result = _session.ask(&"save_as", arguments)
+	_settle_save_as(result)
+	return _announce_save_as(result)
+
+
+## [method save_as] in the background. It takes a snapshot at once.
+func save_as_async(target: String) -> KeepsakeResult:
+	var result := _check_loaded()
+	if not result.ok:
+		return _session.report(result)
+	_is_behind = _is_behind or target == _name
+	var arguments := [_index, target, data, _Thumbnail.encode(summary)]
+	return await _session.ask_async(&"save_as", arguments, _settle_save_as, _announce_save_as)
 
 
 ## Reads the save again, in place of [member data]. If that fails, [member data] stays as it is.
@@ -222,7 +250,7 @@ func reset() -> KeepsakeResult:
 	var result := _ask(&"set_summary", [null])
 	if not result.ok:
 		return _session.report(result)
-	return _replace(&"reset", [_completed(_copy(_initial), _defaults)])
+	return _replace(&"reset", [])
 
 
 ## Removes the save, and goes back to the defaults. [method restore] can undo that.
@@ -252,56 +280,46 @@ func _open(session: _Session, slot_name: String, context: KeepsakeResult) -> voi
 		_failure = opened
 		return
 	_index = opened.value
-	var initial := session.ask(&"value", [_index])
-	if session.report(initial).ok and initial.value != null:
-		_initial = initial.value
-	data = _copy(_initial)
+	var fresh := session.ask(&"fresh", [_index])
+	data = _holder.hold(fresh.value if session.report(fresh).ok else {}, true)
 
 
 func _add_defaults(defaults: Dictionary) -> void:
-	var added := {}
-	for key: Variant in defaults:
-		if not _defaults.has(key):
-			added[key] = defaults[key]
-	if added.is_empty():
+	if defaults.is_empty():
 		return
-	# The library's copy refuses a cycle, which _copy() would follow. It needs nothing to be open.
-	if _session.report(KeepsakeResult.from_native(KeepsakeNative.new().copy(added))).ok:
-		var copied: Dictionary = _copy(added)
-		_defaults.merge(copied)
-		data = _completed(data, copied)
+	var filled: KeepsakeResult
+	if _failure:
+		filled = KeepsakeResult.from_native(KeepsakeNative.new().copy(defaults))
+	else:
+		filled = _session.ask(&"add_defaults", [_index, defaults, data])
+	if _session.report(filled).value != null:
+		_Holder.graft(data, filled.value)
+		_holder.add_defaults(defaults)
+		data = _holder.hold(data, false)
 
 
-# Fills in `value`, at every depth, and gives it the types of the defaults' containers.
-static func _completed(value: Variant, defaults: Dictionary) -> Variant:
-	if value is not Dictionary:
-		return value
-	for key: Variant in defaults:
-		if key not in value:
-			value[key] = _copy(defaults[key])
-			continue
-		var typed: Variant = _Nodes.typed_like(value[key], defaults[key])
-		if typed != null:
-			value[key] = typed
-		if defaults[key] is Dictionary:
-			var inner: Dictionary = defaults[key]
-			_completed(value[key], inner)
-	return value
+# Data that a load is about to replace must not be saved, under any name.
+func _check_loaded() -> KeepsakeResult:
+	if _failure:
+		return _failure
+	if _session.is_waiting_for(_adopt):
+		return KeepsakeResult.failure(KeepsakeResult.Status.BUSY, '"%s" is still loading' % _name)
+	return KeepsakeResult.success()
 
 
-# Keeps the types of Arrays and Dictionaries, and does not share packed arrays.
-static func _copy(value: Variant) -> Variant:
-	var type := typeof(value)
-	if type < TYPE_DICTIONARY:
-		return value
-	var copy: Variant = value.duplicate()
-	if type == TYPE_DICTIONARY:
-		for key: Variant in value:
-			copy[key] = _copy(value[key])
-	elif type == TYPE_ARRAY:
-		for index: int in value.size():
-			copy[index] = _copy(value[index])
-	return copy
+func _settle_save_as(result: KeepsakeResult) -> void:
+	if not result.ok:
+		return
+	_Session.warn(result.value.get("warnings"))
+	result.value = result.value.slot
+	var target: KeepsakeSlot = _session.slots.get(result.value)
+	if target:
+		target._is_behind = target == self
+		target._is_stale = target != self
+
+
+func _announce_save_as(result: KeepsakeResult) -> KeepsakeResult:
+	return _session.announce_as(result, &"saved", str(result.value))
 
 
 func _finish_loading() -> void:
@@ -323,13 +341,15 @@ func _adopt(result: KeepsakeResult) -> void:
 	if not result.ok:
 		return
 	var described := _describe()
-	var is_missing: bool = described.get("state") == State.MISSING
-	data = _completed(_copy(_initial) if is_missing else result.value, _defaults)
+	if described.get("state") == State.MISSING:
+		result.value = _session.ask(&"fresh", [_index]).value
+	data = _holder.hold(result.value, true)
 	result.value = null
 	var stored: Variant = described.get("meta", {}).get("summary")
 	summary = stored if stored is Dictionary else {}
 	_has_summary = _has_summary or not summary.is_empty()
 	_is_stale = false
+	_is_behind = false
 
 
 # A call that changes the stored save, after which the data has to follow.

@@ -46,11 +46,11 @@ func play(slot_name: String) -> void:
 func save(target: String) -> void:
 	if not _slot.capture_group(&"saved").ok:
 		return
-	var summary := {"title": "%d gold" % _slot.data.gold}
+	_slot.summary = {"title": "%d gold" % _slot.data.gold}
 	if DisplayServer.get_name() != "headless":
 		var screen := get_viewport().get_texture().get_image()
-		summary.thumbnail = screen.get_region(Rect2i(0, 0, 640, 540))
-	var result := await Keepsake.save_async(target, _slot.data, summary)
+		_slot.summary.thumbnail = screen.get_region(Rect2i(0, 0, 640, 540))
+	var result := await _slot.save_as_async(target)
 	if result.ok:
 		_status.text = "Gold: %d. Saved to %s" % [_slot.data.gold, result.value]
 		await _show_saves()

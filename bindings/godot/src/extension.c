@@ -45,10 +45,8 @@ static ks_status take_argument(struct call *call, size_t index, char letter, ks_
     call->numbers[index] = *(const int64_t *)inside(argument, TYPE(INT));
     if (letter == 'i')
         return KS_OK;
-    const ks_buffer *table = &call->native->slots;
-    if ((uint64_t)call->numbers[index] < table->size / sizeof(ks_slot *))
-        call->slot = (ks_slot **)(void *)table->data + call->numbers[index];
-    return call->slot && *call->slot ? KS_OK : misuse(call, "the slot is not open");
+    call->slot = slot_at(call->native, call->numbers[index]);
+    return call->slot ? KS_OK : misuse(call, "the slot is not open");
 }
 
 static ks_status run(const struct method *method, struct call *call, size_t count)

@@ -42,15 +42,21 @@ void make_result(variant *into, const ks_error *error, variant *value)
 struct kept {
     struct native *native;
     int64_t request; /* The script's number for it. */
-    unsigned flags;  /* For build(). */
     variant value;   /* What a load has built, or the function's Callable. */
+
+    /* Of a load. */
+    int64_t index;
+    ks_value *defaults;
+    unsigned flags; /* For build(). */
 };
 
 static void kept_free(void *user)
 {
     struct kept *kept = user;
-    if (kept)
-        variant_clear(&kept->value);
+    if (!kept)
+        return;
+    variant_clear(&kept->value);
+    ks_value_release(kept->defaults);
     free(kept);
 }
 
@@ -111,6 +117,33 @@ static void begin_delivery(struct call *call)
     call->native->delivered = &call->answer;
 }
 
+/* The table of slots */
+
+struct slot *slot_at(const struct native *native, int64_t index)
+{
+    if ((uint64_t)index >= native->slots.size / sizeof(struct slot))
+        return NULL;
+    struct slot *slot = (struct slot *)(void *)native->slots.data + index;
+    return slot->handle ? slot : NULL;
+}
+
+/* Once its handle is closed. `slot` may be NULL. */
+static void forget_slot(struct slot *slot)
+{
+    if (!slot)
+        return;
+    ks_value_release(slot->initial);
+    ks_value_release(slot->defaults);
+    *slot = (struct slot){0};
+}
+
+static void forget_slots(struct native *native)
+{
+    for (size_t i = 0; i < native->slots.size / sizeof(struct slot); i++)
+        forget_slot(slot_at(native, (int64_t)i));
+    ks_buffer_free(&native->slots);
+}
+
 /* The context */
 
 static ks_status read_file(void *user, const char *path, ks_buffer *into, ks_error **err)
@@ -161,7 +194,7 @@ static ks_status close_context(struct call *call)
     ks_status status = ks_context_close(call->native->context, &call->error);
     if (status != KS_MISUSE) {
         call->native->context = NULL;
-        call->native->slots.size = 0;
+        forget_slots(call->native);
     }
     return status;
 }
@@ -173,7 +206,7 @@ void native_end(struct native *native)
     ks_context_close(native->context, &error);
     print_failure(error);
     ks_error_free(error);
-    ks_buffer_free(&native->slots);
+    forget_slots(native);
 }
 
 static ks_status poll_context(struct call *call)
@@ -264,12 +297,18 @@ static ks_status run_function(void *user, ks_value **value, ks_error **err)
         !*(const GDExtensionBool *)inside(&is_valid, TYPE(BOOL)))
         return ks_error_set(err, KS_INVALID, NULL, "the function's object has been freed");
 
-    variant argument;
-    ks_status status = build(*value, 0, &argument, err);
-    if (status != KS_OK)
-        return status;
-    variant result = call_named(&kept->value, "call", &argument);
-    status = take_answer(&result, value, err);
+    /* The function does not see the list of removed defaults, and so cannot lose it. */
+    ks_value *removed = ks_value_retain(ks_object_get(*value, REMOVED_KEY));
+    variant argument = {0}, result = {0};
+    ks_status status = build_filled(*value, NULL, 0, &argument, err);
+    if (status == KS_OK) {
+        result = call_named(&kept->value, "call", &argument);
+        status = take_answer(&result, value, err);
+    }
+    if (status == KS_OK && removed && ks_value_kind(*value) == KS_KIND_OBJECT &&
+        ks_object_put(value, REMOVED_KEY, ks_value_retain(removed)) != KS_OK)
+        status = no_memory(err);
+    ks_value_release(removed);
     variant_clear(&result);
     variant_clear(&argument);
     return status;
@@ -291,16 +330,19 @@ static ks_status provide_function(struct call *call)
     struct kept *kept = kept_new(call);                                                            \
     return kept ? handed(kept, function(__VA_ARGS__, kept, &call->error)) : no_memory(&call->error)
 
-static ks_status save(struct call *call)
+static ks_status save_as(struct call *call)
 {
     ks_context *context = call->native->context;
     ks_save_options options = {.size = sizeof options};
-    if (ks_value_count(call->values[3]) > 0)
-        options.summary = call->values[3];
+    if (ks_value_count(call->values[4]) > 0)
+        options.summary = call->values[4];
+    ks_status status = note_removed(call->slot, &call->values[3], &call->error);
+    if (status != KS_OK)
+        return status;
     if (!call->numbers[0])
-        return ks_context_save(context, call->texts[1], call->values[2], &options, &call->report,
+        return ks_context_save(context, call->texts[2], call->values[3], &options, &call->report,
                                &call->error);
-    IN_BACKGROUND(ks_context_save_async, context, call->texts[1], call->values[2], &options,
+    IN_BACKGROUND(ks_context_save_async, context, call->texts[2], call->values[3], &options,
                   context_done);
 }
 
@@ -340,23 +382,35 @@ static ks_status erase(struct call *call)
 static ks_status open_slot(struct call *call)
 {
     ks_buffer *table = &call->native->slots;
-    size_t index = 0, count = table->size / sizeof(ks_slot *);
-    while (index < count && ((ks_slot **)(void *)table->data)[index])
+    int64_t index = 0;
+    while (slot_at(call->native, index))
         index++;
-    if (index == count && ks_buffer_append(table, &(ks_slot *){NULL}, sizeof(ks_slot *)) != KS_OK)
+    if ((size_t)index == table->size / sizeof(struct slot) &&
+        ks_buffer_append(table, &(struct slot){0}, sizeof(struct slot)) != KS_OK)
         return no_memory(&call->error);
-    set_integer(&call->answer, (int64_t)index);
+    ks_value *empty = ks_value_new_object();
+    if (!empty)
+        return no_memory(&call->error);
+    struct slot *slot = (struct slot *)(void *)table->data + index;
     ks_slot_options options = {.size = sizeof options, .flags = KS_SLOT_DEFERRED};
-    return ks_slot_open(call->native->context, call->texts[0], &options,
-                        (ks_slot **)(void *)table->data + index, &call->error);
+    ks_status status =
+        ks_slot_open(call->native->context, call->texts[0], &options, &slot->handle, &call->error);
+    if (status == KS_OK) {
+        const ks_value *initial = ks_slot_value(slot->handle);
+        slot->initial = ks_value_retain(ks_value_kind(initial) == KS_KIND_NULL ? empty : initial);
+        slot->defaults = ks_value_retain(empty);
+        set_integer(&call->answer, index);
+    }
+    ks_value_release(empty);
+    return status;
 }
 
 static ks_status close_slot(struct call *call)
 {
     begin_delivery(call);
-    ks_status status = ks_slot_close(*call->slot, &call->error);
+    ks_status status = ks_slot_close(call->slot->handle, &call->error);
     if (status != KS_MISUSE)
-        *call->slot = NULL;
+        forget_slot(call->slot);
     return status;
 }
 
@@ -372,7 +426,21 @@ static ks_status read_save(void *user, const ks_value *value, ks_error **err)
 {
     struct kept *kept = user;
     variant_clear(&kept->value);
-    return build(value, kept->flags, &kept->value, err);
+    return build_filled(value, kept->defaults, kept->flags, &kept->value, err);
+}
+
+/* The game may have given more defaults since it asked for the load. */
+static void load_done(void *user, ks_slot *loaded, const ks_error *error)
+{
+    struct kept *kept = user;
+    const struct slot *slot = slot_at(kept->native, kept->index);
+    ks_error *failure = NULL;
+    if (!error && slot && slot->defaults != kept->defaults) {
+        variant_clear(&kept->value);
+        build_filled(ks_slot_value(loaded), slot->defaults, kept->flags, &kept->value, &failure);
+    }
+    deliver(kept, error ? error : failure);
+    ks_error_free(failure);
 }
 
 static ks_status load(struct call *call)
@@ -380,24 +448,36 @@ static ks_status load(struct call *call)
     struct kept *kept = kept_new(call);
     if (!kept)
         return no_memory(&call->error);
-    kept->flags = build_flags(*call->slot);
+    kept->flags = build_flags(call->slot->handle);
+    kept->index = call->numbers[1];
+    kept->defaults = ks_value_retain(call->slot->defaults);
     if (kept->request)
-        return handed(kept,
-                      ks_slot_load_async(*call->slot, read_save, slot_done, kept, &call->error));
-    ks_status status = ks_slot_load(*call->slot, read_save, kept, &call->error);
+        return handed(
+            kept, ks_slot_load_async(call->slot->handle, read_save, load_done, kept, &call->error));
+    ks_status status = ks_slot_load(call->slot->handle, read_save, kept, &call->error);
     call->answer = kept->value;
-    free(kept);
+    kept->value = (variant){0};
+    kept_free(kept);
     return status;
 }
 
-static ks_status slot_value(struct call *call)
+static ks_status fresh(struct call *call)
 {
-    return build(ks_slot_value(*call->slot), build_flags(*call->slot), &call->answer, &call->error);
+    ks_status status = fresh_data(call->slot, &call->values[0], &call->error);
+    if (status != KS_OK)
+        return status;
+    return build(call->values[0], build_flags(call->slot->handle), &call->answer, &call->error);
+}
+
+static ks_status more_defaults(struct call *call)
+{
+    return add_defaults(call->slot, call->values[1], call->variants[2], &call->answer,
+                        &call->error);
 }
 
 static ks_status describe(struct call *call)
 {
-    const ks_slot *slot = *call->slot;
+    const ks_slot *slot = call->slot->handle;
     variant *answer = &call->answer;
     variant_new(answer, TYPE(DICTIONARY));
     set_integer(member(answer, "state"), ks_slot_state(slot));
@@ -408,67 +488,73 @@ static ks_status describe(struct call *call)
 
 static ks_status take_warnings(struct call *call)
 {
-    call->report = ks_slot_take_warnings(*call->slot);
+    call->report = ks_slot_take_warnings(call->slot->handle);
     return KS_OK;
 }
 
 static ks_status set_summary(struct call *call)
 {
-    return ks_slot_set_meta(*call->slot, "/summary", ks_value_retain(call->values[1]),
+    return ks_slot_set_meta(call->slot->handle, "/summary", ks_value_retain(call->values[1]),
                             &call->error);
 }
 
 static ks_status commit(struct call *call)
 {
+    ks_status status = note_removed(call->slot, &call->values[2], &call->error);
+    if (status != KS_OK)
+        return status;
     if (!call->numbers[0])
-        return ks_slot_commit(*call->slot, call->values[2], &call->error);
-    IN_BACKGROUND(ks_slot_commit_async, *call->slot, call->values[2], slot_done);
+        return ks_slot_commit(call->slot->handle, call->values[2], &call->error);
+    IN_BACKGROUND(ks_slot_commit_async, call->slot->handle, call->values[2], slot_done);
 }
 
 static ks_status keep_mine(struct call *call)
 {
-    return ks_slot_keep_mine(*call->slot, &call->error);
+    return ks_slot_keep_mine(call->slot->handle, &call->error);
 }
 
 static ks_status label(struct call *call)
 {
-    return ks_slot_label(*call->slot, call->texts[1], ks_value_retain(call->values[2]),
+    return ks_slot_label(call->slot->handle, call->texts[1], ks_value_retain(call->values[2]),
                          &call->error);
 }
 
 static ks_status history(struct call *call)
 {
-    return ks_history_list(*call->slot, &call->report, &call->error);
+    return ks_history_list(call->slot->handle, &call->report, &call->error);
 }
 
 static ks_status pin(struct call *call)
 {
-    return ks_slot_pin(*call->slot, call->texts[1], &call->error);
+    return ks_slot_pin(call->slot->handle, call->texts[1], &call->error);
 }
 
 static ks_status unpin(struct call *call)
 {
-    return ks_slot_unpin(*call->slot, call->texts[1], &call->error);
+    return ks_slot_unpin(call->slot->handle, call->texts[1], &call->error);
 }
 
 static ks_status restore(struct call *call)
 {
-    return ks_slot_restore(*call->slot, call->texts[1], &call->error);
+    return ks_slot_restore(call->slot->handle, call->texts[1], &call->error);
 }
 
 static ks_status reset(struct call *call)
 {
-    return ks_slot_reset(*call->slot, call->values[1], &call->error);
+    ks_status status = fresh_data(call->slot, &call->values[0], &call->error);
+    return status == KS_OK ? ks_slot_reset(call->slot->handle, call->values[0], &call->error)
+                           : status;
 }
 
 static ks_status remove_save(struct call *call)
 {
-    return ks_slot_remove(*call->slot, &call->error);
+    return ks_slot_remove(call->slot->handle, &call->error);
 }
 
 static ks_status resolve(struct call *call)
 {
-    return ks_slot_resolve(*call->slot, call->texts[1], (ks_choice)call->numbers[2], &call->error);
+    return ks_slot_resolve(call->slot->handle, call->texts[1], (ks_choice)call->numbers[2],
+                           &call->error);
 }
 
 const struct method methods[] = {
@@ -480,7 +566,7 @@ const struct method methods[] = {
     {"flush", "i", flush, false},
     {"provide", "tv", provide, false},
     {"provide_function", "tV", provide_function, false},
-    {"save", "itvv", save, false},
+    {"save_as", "ihtvv", save_as, false},
     {"list", "ipi", list, false},
     {"latest", "ip", latest, false},
     {"conflicts", "ip", conflicts, false},
@@ -488,7 +574,8 @@ const struct method methods[] = {
     {"open_slot", "t", open_slot, false},
     {"close_slot", "h", close_slot, false},
     {"load", "ih", load, false},
-    {"value", "h", slot_value, false},
+    {"fresh", "h", fresh, false},
+    {"add_defaults", "hvV", more_defaults, false},
     {"describe", "h", describe, false},
     {"take_warnings", "h", take_warnings, false},
     {"set_summary", "hv", set_summary, false},
@@ -499,7 +586,7 @@ const struct method methods[] = {
     {"pin", "hp", pin, false},
     {"unpin", "ht", unpin, false},
     {"restore", "hp", restore, false},
-    {"reset", "hv", reset, false},
+    {"reset", "h", reset, false},
     {"remove", "h", remove_save, false},
     {"resolve", "hpi", resolve, false},
     {0},

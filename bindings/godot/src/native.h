@@ -5,22 +5,22 @@
 #ifndef GODOT_NATIVE_H
 #define GODOT_NATIVE_H
 
-#include "convert.h"
+#include "defaults.h"
 
 struct native {
     ks_context *context;
-    ks_buffer slots;    /* ks_slot pointers. A script knows a slot by its index. NULL is free. */
+    ks_buffer slots;    /* Of struct slot. A script knows one by its index. A free one is zero. */
     variant *delivered; /* While results are being delivered, the Array that takes them. */
     variant *files;     /* While the manifest is being read, the Array that takes the paths. */
     bool is_busy;       /* A method is running, so a call can only be from a migration. */
 };
 
-enum { MAX_ARGUMENTS = 4 };
+enum { MAX_ARGUMENTS = 5 };
 
 /* One call of a method. Its arguments are borrowed, and are in the arrays by their position. */
 struct call {
     struct native *native;
-    ks_slot **slot;
+    struct slot *slot;
     const char *texts[MAX_ARGUMENTS];
     int64_t numbers[MAX_ARGUMENTS];
     ks_value *values[MAX_ARGUMENTS];
@@ -45,6 +45,9 @@ struct method {
 
 /* Ends with a NULL name. */
 extern const struct method methods[];
+
+/* NULL unless that slot is open. It lasts until another is opened. */
+struct slot *slot_at(const struct native *native, int64_t index);
 
 /* Close the context, and print what went wrong, if anything. */
 void native_end(struct native *native);

@@ -31,7 +31,7 @@ func check_refuses(function: Callable, status: Status, words: String) -> void:
 # Leaves a conflict copy, as a sync client does when two machines have played on from one save.
 func diverge(mine: Dictionary, theirs: Dictionary) -> KeepsakeSlot:
 	restart("game.json")
-	succeeds(Keepsake.save("stats", {"kills": 10, "best": Vector2.ZERO, "hat": "none"}))
+	succeeds(playing({"kills": 10, "best": Vector2.ZERO, "hat": "none"}, {}, "stats").save())
 	var shared := read_file("stats.sav")
 	var home := folder
 	folder += "-laptop"
@@ -68,7 +68,7 @@ func test_the_written_manifest_is_the_default_one() -> void:
 	fails(Manifest.write_starter(path), Status.CONFLICT)
 	Keepsake.close()
 	succeeds(Keepsake.open("", "", folder))
-	succeeds(Keepsake.save("save", {"gold": 4}))
+	succeeds(playing({"gold": 4}).save_as("save"))
 	Keepsake.close()
 	succeeds(Keepsake.open(path, "", folder))
 	same(Keepsake.slot("save").data, {"gold": 4})
@@ -77,7 +77,7 @@ func test_the_written_manifest_is_the_default_one() -> void:
 func test_a_missing_manifest_is_never_replaced_by_the_default() -> void:
 	restart("absent.json")
 	fails(Keepsake.slot("save").problem, Status.CONFIG, "res://data/absent.json")
-	fails(await Keepsake.save_async("save", {}), Status.CONFIG)
+	fails(await playing({}).save_as_async("save"), Status.CONFIG)
 
 
 func test_a_shape_beside_the_manifest_gives_defaults_and_rules() -> void:
@@ -153,7 +153,7 @@ func test_a_later_version_is_too_new() -> void:
 	restart("game.json")
 	write_file("hero.json", '{"$version": 4}')
 	fails(Keepsake.slot("hero").problem, Status.TOO_NEW)
-	fails(Keepsake.save("hero", {}), Status.PROTECTED)
+	fails(Keepsake.slot("stats").save_as("hero"), Status.PROTECTED)
 
 
 func test_a_merge_uses_rules_and_the_games_function() -> void:

@@ -17,4 +17,4 @@ func main(arguments: PackedStringArray) -> int:
 
 func _exit_tree() -> void:
 	if _is_writing:
-		Keepsake.save_async("parting", {"bye": true})
+		Keepsake.slot("playing", {"bye": true}).save_as_async("parting")

@@ -25,27 +25,6 @@ func test_a_name_has_one_slot() -> void:
 	same(Keepsake.slot("save").data.gold, 5)
 
 
-func test_defaults_fill_in_and_unknown_members_stay() -> void:
-	const DEFAULTS := {"gold": 0, "bag": {"sword": 1}}
-	var slot := Keepsake.slot("save", DEFAULTS)
-	slot.data.bag.sword = 0
-	slot.data.mod = 1
-	succeeds(slot.save())
-	restart()
-	slot = Keepsake.slot("save", {"mana": 3, "bag": {"sword": 1, "rope": 2}})
-	same(slot.data, {"gold": 0, "bag": {"sword": 0, "rope": 2}, "mod": 1, "mana": 3})
-
-
-func test_a_typed_default_gives_its_type() -> void:
-	var defaults := {"ids": [1] as Array[int], "seen": {} as Dictionary[int, bool]}
-	Keepsake.slot("save", defaults).data.seen[4] = true
-	succeeds(Keepsake.slot("save").save())
-	restart()
-	var slot := Keepsake.slot("save", defaults)
-	check(slot.data.ids.is_typed() and slot.data.seen.is_typed())
-	same([slot.data.ids[0], slot.data.seen[4], defaults.seen.size()], [1, true, 0])
-
-
 func test_paths_make_their_parents_and_replace_none() -> void:
 	var slot := Keepsake.slot("save")
 	succeeds(slot.set_value("player/position", Vector2.ONE))
@@ -193,14 +172,14 @@ func test_autosaves_rotate_and_continue_finds_the_last() -> void:
 	same(failures, [] as Array[KeepsakeResult])
 	var first := Keepsake.slot("auto-1")
 	for day: int in [1, 2, 3, 4]:
-		succeeds(await Keepsake.save_async("auto-*", {"day": day}, {"day": day}))
+		succeeds(await playing({"day": day}, {"day": day}).save_as_async("auto-*"))
 	same(succeeds(Keepsake.latest()).slot, "auto-1")
 	var rows: Array = succeeds(await Keepsake.list_async("auto-*"))
 	same(rows.map(func(row: Dictionary) -> int: return row.summary.day), [4, 3, 2])
 	check(Keepsake.slot("auto-1").data.is_empty() and take_logged("use load_slot()"))
 	check(Keepsake.load_slot("auto-1") == first)
 	same(first.data, {"day": 4})
-	same(succeeds(Keepsake.save("save-*", {})), "save-1")
+	same(succeeds(playing({}).save_as("save-*")), "save-1")
 
 
 func test_a_summary_has_a_thumbnail_and_can_be_relabelled() -> void:
@@ -237,7 +216,7 @@ func test_a_damaged_save_is_listed_with_its_problem() -> void:
 
 func test_a_conflict_keeps_the_data_and_can_be_answered() -> void:
 	var slot := save_gold(1)
-	succeeds(Keepsake.save("save", {"gold": 50}))
+	succeeds(playing({"gold": 50}).save_as("save"))
 	slot.data.gold = 2
 	fails(await slot.save_async(), Status.CONFLICT)
 	succeeds(slot.keep_mine())

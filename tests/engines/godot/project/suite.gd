@@ -75,6 +75,14 @@ func restart(manifest := "") -> void:
 	Keepsake.open("res://data/" + manifest if manifest else "", "game", folder)
 
 
+## A game in play, which is saved under other names.
+func playing(data: Variant, summary := {}, slot_name := "playing") -> KeepsakeSlot:
+	var slot := Keepsake.slot(slot_name)
+	slot.data = data
+	slot.summary = summary
+	return slot
+
+
 func stored_gold(slot_name := "save") -> Variant:
 	restart()
 	return Keepsake.slot(slot_name).get_value("gold")

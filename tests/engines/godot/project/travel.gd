@@ -17,11 +17,13 @@ func main(arguments: PackedStringArray) -> int:
 		"tint": Color(1.0, 0.5, 0.25, 1.0),
 	}
 	Keepsake.open("", "travel", arguments[1])
-	if arguments[0] == "write":
-		return 0 if Keepsake.save(arguments[2], value, {"title": "From godot"}).ok else 1
 	var slot := Keepsake.slot(arguments[2])
+	if arguments[0] == "write":
+		slot.data = value
+		slot.summary = {"title": "From godot"}
+		return 0 if slot.save().ok else 1
 	# This text sorts the keys, and tells 1 from 1.0.
 	if var_to_str(slot.data) != var_to_str(value):
 		printerr("found ", var_to_str(slot.data))
 		return 1
-	return 0 if Keepsake.save(arguments[3], slot.data, slot.summary).ok else 1
+	return 0 if slot.save_as(arguments[3]).ok else 1

@@ -16,7 +16,7 @@ func refused(value: Variant, status: Status, words: String) -> void:
 	slot.data = value
 	fails(slot.save(), status, words)
 	fails(await slot.save_async(), status, words)
-	fails(Keepsake.save("auto-*", value), status, words)
+	fails(slot.save_as("auto-*"), status, words)
 	slot.data = {}
 	check(not FileAccess.file_exists(path_of("save.sav")))
 

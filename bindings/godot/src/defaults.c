@@ -1,0 +1,71 @@
+#include "defaults.h"
+
+/* The core fills in no map or tagged value, so an empty `*value` is replaced as a whole. */
+static ks_status complete(ks_value **value, const ks_value *defaults, ks_error **err)
+{
+    size_t versions = ks_object_get(*value, "$version") != NULL;
+    if (ks_value_kind(*value) != KS_KIND_OBJECT || ks_value_count(*value) > versions)
+        return ks_value_fill_defaults(value, defaults, err);
+    ks_value_release(*value);
+    *value = ks_value_retain(defaults);
+    return KS_OK;
+}
+
+/*
+ * What the stored save lists as removed counts as a default too. Otherwise a script that opens the
+ * slot without its defaults would lose that list at its first save.
+ */
+ks_status note_removed(const struct slot *slot, ks_value **data, ks_error **err)
+{
+    const ks_value *listed = ks_object_get(ks_slot_value(slot->handle), REMOVED_KEY);
+    ks_value *known = ks_value_retain(slot->defaults);
+    ks_status status = KS_OK;
+    for (size_t i = 0; status != KS_NO_MEMORY && ks_object_key(listed, i); i++) {
+        const char *pointer = ks_value_span(ks_object_key(listed, i)).data;
+        if (!ks_value_get(known, pointer))
+            status = ks_value_set(&known, pointer, ks_value_new_null(), NULL);
+    }
+    status = status == KS_NO_MEMORY ? no_memory(err) : ks_value_note_removed(data, known, err);
+    ks_value_release(known);
+    return status;
+}
+
+ks_status fresh_data(const struct slot *slot, ks_value **data, ks_error **err)
+{
+    *data = ks_value_retain(slot->initial);
+    return complete(data, slot->defaults, err);
+}
+
+ks_status build_filled(const ks_value *stored, const ks_value *defaults, unsigned flags,
+                       variant *into, ks_error **err)
+{
+    ks_value *value = ks_value_retain(stored);
+    ks_status status = value ? ks_value_fill_defaults(&value, defaults, err) : KS_OK;
+    if (status == KS_OK)
+        status = build(value, flags, into, err);
+    ks_value_release(value);
+    return status;
+}
+
+ks_status add_defaults(struct slot *slot, const ks_value *given, const variant *data, variant *into,
+                       ks_error **err)
+{
+    ks_value *all = ks_value_retain(slot->defaults), *value = NULL;
+    ks_status status = complete(&all, given, err);
+    if (status != KS_OK || all == slot->defaults) {
+        ks_value_release(all);
+        return status;
+    }
+    status = snapshot(data, &value, err);
+    if (status == KS_OK)
+        status = note_removed(slot, &value, err);
+    if (status == KS_OK)
+        status = complete(&value, all, err);
+    if (status == KS_OK)
+        status = build(value, 0, into, err);
+    ks_value_release(value);
+    ks_value_release(status == KS_OK ? slot->defaults : all);
+    if (status == KS_OK)
+        slot->defaults = all;
+    return status;
+}
