@@ -41,7 +41,7 @@ func _init() -> void:
 
 func _process(_delta: float) -> void:
 	if not _session.is_idle():
-		_session.report(_session.deliver(&"poll"))
+		_session.poll()
 
 
 func _notification(what: int) -> void:
@@ -166,7 +166,7 @@ func provide_function(key: String, function: Callable) -> KeepsakeResult:
 ## Waits for the background work, for at most [param timeout_ms] if that is not negative.
 ## A success means that every save which was asked for is on the disk.
 func flush(timeout_ms := -1) -> KeepsakeResult:
-	return _session.deliver(&"flush", [timeout_ms]) if _is_open else KeepsakeResult.success()
+	return _session.flush(timeout_ms) if _is_open else KeepsakeResult.success()
 
 
 ## Most games never call this. Keepsake opens itself with [code]res://keepsake.json[/code] if there

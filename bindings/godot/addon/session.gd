@@ -45,19 +45,26 @@ func ask(method: StringName, arguments: Array = []) -> KeepsakeResult:
 func ask_async(
 	method: StringName, arguments: Array, settle: Callable, announce: Callable
 ) -> KeepsakeResult:
-	if not is_main_thread():
-		return report(wrong_thread())
-	_last_number += 1
-	var queued := ask(method, [_last_number] + arguments)
-	if not queued.ok:
-		return report(queued)
+	var request := queue(method, arguments, settle, announce)
+	if request.is_done:
+		return report(request.result)
+	return await request.done
+
+
+## The first half of [method ask_async]. A request that could not be queued is done at once.
+func queue(method: StringName, arguments: Array, settle: Callable, announce: Callable) -> Request:
 	var request := Request.new()
+	request.result = ask(method, [_last_number + 1] + arguments)
+	request.is_done = not request.result.ok
+	if request.is_done:
+		return request
 	request.asker = settle.get_object()
 	request.settle = settle
 	request.announce = announce
+	_last_number += 1
 	_queued[_last_number] = request
 	_waiting[settle] = _waiting.get(settle, 0) + 1
-	return await request.done
+	return request
 
 
 func is_idle() -> bool:
@@ -68,15 +75,28 @@ func is_waiting_for(settle: Callable) -> bool:
 	return is_main_thread() and settle in _waiting
 
 
-## Calls a method of the library that delivers results: a poll, a flush or a close.
-func deliver(method: StringName, arguments: Array = []) -> KeepsakeResult:
-	var result := collect(method, arguments)
+## Waits for the queue, and then for the loads that its restores and resolves have led to.
+func flush(timeout_ms: int) -> KeepsakeResult:
+	var before := _last_number
+	var end := Time.get_ticks_msec() + timeout_ms
+	var result := collect(&"flush", [timeout_ms])
+	if _last_number != before:
+		var left := maxi(end - Time.get_ticks_msec(), 0) if timeout_ms >= 0 else -1
+		var second := collect(&"flush", [left])
+		result = second if result.ok else result
 	announce_finished()
 	return result
 
 
-## The first half of [method deliver], in which none of the game's code runs. So every slot has the
-## data that it loaded before anything can save.
+func poll() -> void:
+	var result := collect(&"poll")
+	announce_finished()
+	report(result)
+
+
+## Calls a method of the library that delivers results: a poll, a flush or a close. None of the
+## game's code runs until [method announce_finished], so every slot has the data that it loaded
+## before anything can save.
 func collect(method: StringName, arguments: Array = []) -> KeepsakeResult:
 	var result := ask(method, arguments)
 	if result.value != null:
@@ -97,6 +117,7 @@ func announce_finished() -> void:
 	while is_main_thread() and not _finished.is_empty():
 		var request: Request = _finished.pop_front()
 		request.announce.call(request.result)
+		request.is_done = true
 		request.done.emit(request.result)
 
 
@@ -131,3 +152,4 @@ class Request:
 	var settle: Callable
 	var announce: Callable
 	var result: KeepsakeResult
+	var is_done := false

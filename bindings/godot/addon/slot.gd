@@ -202,25 +202,40 @@ func keep_mine() -> KeepsakeResult:
 ## The version that loses stays in history.
 func resolve(conflict: Dictionary, choice: Choice) -> KeepsakeResult:
 	if conflict.get("slot") != _name:
-		return _session.report(
-			KeepsakeResult.failure(
-				KeepsakeResult.Status.MISUSE, 'that is no conflict of the slot "%s"' % _name
-			)
-		)
-	return _replace(&"resolve", [conflict.get("file", ""), choice])
+		return _refuse_conflict()
+	return _follow(_ask_now(&"resolve", [conflict.get("file", ""), choice]))
+
+
+## [method resolve] in the background. Until it is done, saving fails as [code]BUSY[/code].
+func resolve_async(conflict: Dictionary, choice: Choice) -> KeepsakeResult:
+	if conflict.get("slot") != _name:
+		return _refuse_conflict()
+	return await _replace_async(&"resolve", [conflict.get("file", ""), choice])
 
 
 ## Lists the earlier saves, newest first. The result's value is an [Array] of
 ## [code]{entry, sequence, cause, pinned, size}[/code], each with any [code]label[/code],
 ## [code]time[/code] and [code]summary[/code].
 func history() -> KeepsakeResult:
-	return _session.report(_ask(&"history"))
+	return _session.report(_ask_now(&"history"))
+
+
+## [method history] in the background.
+func history_async() -> KeepsakeResult:
+	if _failure:
+		return _session.report(_failure)
+	return await _session.ask_async(&"history", [_index], _take_warnings, _session.report)
 
 
 ## Brings back an [param entry] of [method history], and loads it. With none, each call goes one
 ## backup further back.
 func restore(entry := "") -> KeepsakeResult:
-	return _replace(&"restore", [entry])
+	return _follow(_ask_now(&"restore", [entry]))
+
+
+## [method restore] in the background. Until it is done, saving fails as [code]BUSY[/code].
+func restore_async(entry := "") -> KeepsakeResult:
+	return await _replace_async(&"restore", [entry])
 
 
 ## Keeps the stored save in history, until [method unpin].
@@ -250,12 +265,12 @@ func reset() -> KeepsakeResult:
 	var result := _ask(&"set_summary", [null])
 	if not result.ok:
 		return _session.report(result)
-	return _replace(&"reset", [])
+	return _follow(_ask(&"reset"))
 
 
 ## Removes the save, and goes back to the defaults. [method restore] can undo that.
 func remove() -> KeepsakeResult:
-	return _replace(&"remove", [])
+	return _follow(_ask(&"remove"))
 
 
 ## Waits for the slot's background work, and lets go of its memory. It saves nothing new.
@@ -302,7 +317,7 @@ func _add_defaults(defaults: Dictionary) -> void:
 func _check_loaded() -> KeepsakeResult:
 	if _failure:
 		return _failure
-	if _session.is_waiting_for(_adopt):
+	if _is_loading():
 		return KeepsakeResult.failure(KeepsakeResult.Status.BUSY, '"%s" is still loading' % _name)
 	return KeepsakeResult.success()
 
@@ -322,9 +337,13 @@ func _announce_save_as(result: KeepsakeResult) -> KeepsakeResult:
 	return _session.announce_as(result, &"saved", str(result.value))
 
 
+func _is_loading() -> bool:
+	return _session.is_waiting_for(_adopt) or _session.is_waiting_for(_follow_async)
+
+
 func _finish_loading() -> void:
-	if _session.is_waiting_for(_adopt):
-		_session.deliver(&"flush", [-1])
+	if _is_loading():
+		_session.flush(-1)
 
 
 func _load() -> KeepsakeResult:
@@ -352,20 +371,54 @@ func _adopt(result: KeepsakeResult) -> void:
 	_is_behind = false
 
 
-# A call that changes the stored save, after which the data has to follow.
-func _replace(method: StringName, arguments: Array) -> KeepsakeResult:
-	var result := _ask(method, arguments)
-	if not result.ok and result.status != KeepsakeResult.Status.UNSYNCED:
+static func _has_replaced(result: KeepsakeResult) -> bool:
+	return result.ok or result.status == KeepsakeResult.Status.UNSYNCED
+
+
+# After a call that changes the stored save, the data has to follow.
+func _follow(result: KeepsakeResult) -> KeepsakeResult:
+	if not _has_replaced(result):
 		return _session.report(result)
 	var loaded := reload()
 	return _session.report(result) if loaded.ok else loaded
 
 
-func _send_summary() -> KeepsakeResult:
+func _replace_async(method: StringName, arguments: Array) -> KeepsakeResult:
 	if _failure:
-		return _failure
-	if summary.is_empty() and not _has_summary:
-		return KeepsakeResult.success()
+		return _session.report(_failure)
+	var result := await _session.ask_async(
+		method, [_index] + arguments, _follow_async, _session.report
+	)
+	var loading: _Session.Request = result.value
+	result.value = null
+	if loading == null:
+		return result
+	if not loading.is_done:
+		await loading.done
+	return result if loading.result.ok else loading.result
+
+
+# It queues the load before any of the game's code runs, which could save the old data.
+func _follow_async(result: KeepsakeResult) -> void:
+	_take_warnings(result)
+	if result.value is Dictionary:
+		_Session.warn(result.value.get("warnings"))
+	result.value = null
+	var is_open := not _describe().is_empty()
+	if is_open and _has_replaced(result):
+		var announce := _session.announce_as.bind(&"loaded", _name)
+		result.value = _session.queue(&"load", [_index], _adopt, announce)
+
+
+func _refuse_conflict() -> KeepsakeResult:
+	var complaint := 'that is no conflict of the slot "%s"' % _name
+	return _session.report(KeepsakeResult.failure(KeepsakeResult.Status.MISUSE, complaint))
+
+
+func _send_summary() -> KeepsakeResult:
+	var ready := _check_loaded()
+	if not ready.ok or (summary.is_empty() and not _has_summary):
+		return ready
 	_has_summary = true
 	var encoded: Variant = null
 	if not summary.is_empty():
@@ -389,6 +442,15 @@ func _ask(method: StringName, arguments: Array = []) -> KeepsakeResult:
 	if _failure:
 		return _failure
 	var result := _session.ask(method, [_index] + arguments)
+	_take_warnings(result)
+	return result
+
+
+# The same, for a call that has a background form.
+func _ask_now(method: StringName, arguments: Array = []) -> KeepsakeResult:
+	if _failure:
+		return _failure
+	var result := _session.ask(method, [_Session.DIRECT, _index] + arguments)
 	_take_warnings(result)
 	return result
 

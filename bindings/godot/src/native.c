@@ -519,9 +519,18 @@ static ks_status label(struct call *call)
                          &call->error);
 }
 
+/* The background calls for backups take a name. */
+static const char *name_of(const struct slot *slot)
+{
+    return ks_value_get_text(ks_slot_info(slot->handle), "/slot", "");
+}
+
 static ks_status history(struct call *call)
 {
-    return ks_history_list(call->slot->handle, &call->report, &call->error);
+    if (!call->numbers[0])
+        return ks_history_list(call->slot->handle, &call->report, &call->error);
+    IN_BACKGROUND(ks_context_history_async, call->native->context, name_of(call->slot),
+                  context_done);
 }
 
 static ks_status pin(struct call *call)
@@ -536,7 +545,10 @@ static ks_status unpin(struct call *call)
 
 static ks_status restore(struct call *call)
 {
-    return ks_slot_restore(call->slot->handle, call->texts[1], &call->error);
+    if (!call->numbers[0])
+        return ks_slot_restore(call->slot->handle, call->texts[2], &call->error);
+    IN_BACKGROUND(ks_context_restore_async, call->native->context, name_of(call->slot),
+                  call->texts[2], context_done);
 }
 
 static ks_status reset(struct call *call)
@@ -553,8 +565,10 @@ static ks_status remove_save(struct call *call)
 
 static ks_status resolve(struct call *call)
 {
-    return ks_slot_resolve(call->slot->handle, call->texts[1], (ks_choice)call->numbers[2],
-                           &call->error);
+    ks_choice choice = (ks_choice)call->numbers[3];
+    if (!call->numbers[0])
+        return ks_slot_resolve(call->slot->handle, call->texts[2], choice, &call->error);
+    IN_BACKGROUND(ks_slot_resolve_async, call->slot->handle, call->texts[2], choice, slot_done);
 }
 
 const struct method methods[] = {
@@ -582,12 +596,12 @@ const struct method methods[] = {
     {"commit", "ihv", commit, false},
     {"keep_mine", "h", keep_mine, false},
     {"label", "htv", label, false},
-    {"history", "h", history, false},
+    {"history", "ih", history, false},
     {"pin", "hp", pin, false},
     {"unpin", "ht", unpin, false},
-    {"restore", "hp", restore, false},
+    {"restore", "ihp", restore, false},
     {"reset", "h", reset, false},
     {"remove", "h", remove_save, false},
-    {"resolve", "hpi", resolve, false},
+    {"resolve", "ihpi", resolve, false},
     {0},
 };

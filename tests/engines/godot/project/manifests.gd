@@ -164,7 +164,7 @@ func test_a_merge_uses_rules_and_the_games_function() -> void:
 	succeeds(Keepsake.provide_function("farther", farther))
 	var conflict: Dictionary = succeeds(await Keepsake.conflicts_async())[0]
 	same([conflict.file, conflict.lineage], ["stats (1).sav", "diverged"])
-	succeeds(slot.resolve(conflict, KeepsakeSlot.Choice.MERGE))
+	succeeds(await slot.resolve_async(conflict, KeepsakeSlot.Choice.MERGE))
 	same(slot.data, {"kills": 18, "best": Vector2(0, 9), "hat": "none"})
 	same(succeeds(Keepsake.conflicts()), [])
 
@@ -175,5 +175,8 @@ func test_a_merge_that_fails_lists_the_places() -> void:
 	var result := slot.resolve(conflict, KeepsakeSlot.Choice.MERGE)
 	fails(result, Status.CONFLICT)
 	same([result.detail.unsettled[0].at, slot.data.hat], ["/hat", "red"])
-	succeeds(slot.resolve(conflict, KeepsakeSlot.Choice.TAKE))
+	fails(await slot.resolve_async(conflict, KeepsakeSlot.Choice.MERGE), Status.CONFLICT)
+	slot.resolve_async(conflict, KeepsakeSlot.Choice.TAKE)
+	fails(await slot.save_async(), Status.BUSY)
+	succeeds(Keepsake.flush())
 	same(slot.data.hat, "blue")

@@ -161,6 +161,28 @@ func test_backups_pins_and_removal() -> void:
 	fails(slot.restore("999"), Status.MISSING)
 
 
+func test_a_backup_screen_works_in_the_background() -> void:
+	var slot := Keepsake.slot("save")
+	for gold: int in [1, 2, 3]:
+		slot.data.gold = gold
+		succeeds(await slot.save_async())
+	same(succeeds(await slot.history_async()), succeeds(slot.history()))
+	slot.data.gold = 9
+	fails(await slot.restore_async("999"), Status.MISSING)
+	same(slot.data.gold, 9)
+	same(succeeds(await slot.restore_async()), null)
+	same(slot.data.gold, 2)
+	slot.restore_async()
+	fails(slot.save(), Status.BUSY)
+	succeeds(Keepsake.flush())
+	same(slot.data.gold, 1)
+	succeeds(slot.save())
+	failures = []
+	slot.restore_async()
+	succeeds(Keepsake.close())
+	same(failures, [] as Array[KeepsakeResult])
+
+
 func test_erasing_empties_open_slots() -> void:
 	var slot := save_gold(1)
 	succeeds(Keepsake.erase("*"))
