@@ -196,6 +196,12 @@ func close() -> KeepsakeResult:
 	return _session.report(result)
 
 
+## The folder that holds the saves' folder. It is [code]user://[/code], or after the project has
+## been renamed the folder which that was.
+func get_user_folder() -> String:
+	return _Manifest.resolve(_user_folder)
+
+
 func _ensure_open() -> KeepsakeResult:
 	if not _Session.is_main_thread():
 		return _Session.wrong_thread()

@@ -1,8 +1,39 @@
 @tool
 extends RefCounted
-## Private to the add-on: which manifest a game has.
+## Private to the add-on: which manifest a game has, and where its saves are.
 
 const PATH := "res://keepsake.json"
+## The project setting that says where user:// was, in the system's data folder, when the plugin
+## first ran. Renaming a project moves user://, but its saves stay there.
+const HOME_SETTING := "keepsake/saves/user_folder"
+const UNNAMED := "[unnamed project]"
+
+
+## Where user:// is now, as [constant HOME_SETTING] would have it on any system.
+static func present_home() -> String:
+	var path := OS.get_user_data_dir().trim_prefix(OS.get_data_dir()).trim_prefix("/")
+	return path.replace("Godot/app_userdata/", "godot/app_userdata/")
+
+
+static func recorded_home() -> String:
+	if not ProjectSettings.has_setting(HOME_SETTING):
+		return ""
+	return str(ProjectSettings.get_setting_with_override(HOME_SETTING))
+
+
+static func has_moved() -> bool:
+	return recorded_home() not in ["", present_home()]
+
+
+## The folder that stands for user://.
+static func home() -> String:
+	return OS.get_data_dir().path_join(recorded_home()) if has_moved() else OS.get_user_data_dir()
+
+
+static func resolve(folder: String) -> String:
+	if folder.begins_with("user://"):
+		return home().path_join(folder.trim_prefix("user://"))
+	return ProjectSettings.globalize_path(folder)
 
 
 ## Opens [param native]. The result's value is the paths of the files that were read.
@@ -11,7 +42,7 @@ static func open(
 ) -> KeepsakeResult:
 	if path.is_empty() and game.is_empty() and FileAccess.file_exists(PATH):
 		path = PATH
-	var folder := ProjectSettings.globalize_path(user_folder)
+	var folder := resolve(user_folder)
 	if not path.is_empty():
 		return KeepsakeResult.from_native(native.open(path, "", folder))
 	var text := starter(game)
@@ -25,9 +56,8 @@ static func starter(game: String) -> KeepsakeResult:
 	var native := KeepsakeNative.new()
 	if not game.is_empty():
 		return KeepsakeResult.from_native(native.starter(game))
-	# The name of user:// is the same in an export, and changes only if the folder does.
-	var title := OS.get_user_data_dir().get_file()
-	if title == "[unnamed project]":
+	var title := home().get_file()
+	if title == UNNAMED:
 		return KeepsakeResult.failure(
 			KeepsakeResult.Status.CONFIG,
 			"give the project a name: all unnamed projects share one user:// folder"

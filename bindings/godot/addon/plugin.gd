@@ -1,6 +1,7 @@
 @tool
 extends EditorPlugin
 ## Adds the autoload, a menu item that writes a manifest, and that manifest to every export.
+## It also records where the saves are, so that renaming the project does not lose them.
 
 const Manifest := preload("manifest.gd")
 const MENU_ITEM := "Write Keepsake's Manifest"
@@ -19,11 +20,20 @@ func _disable_plugin() -> void:
 func _enter_tree() -> void:
 	add_export_plugin(_exporter)
 	add_tool_menu_item(MENU_ITEM, _write_manifest)
+	_record_home()
 
 
 func _exit_tree() -> void:
 	remove_tool_menu_item(MENU_ITEM)
 	remove_export_plugin(_exporter)
+
+
+func _record_home() -> void:
+	if Manifest.has_moved():
+		print("Keepsake: ", Exporter.describe_move())
+	elif Manifest.recorded_home().is_empty() and Manifest.home().get_file() != Manifest.UNNAMED:
+		ProjectSettings.set_setting(Manifest.HOME_SETTING, Manifest.present_home())
+		ProjectSettings.save()
 
 
 func _write_manifest() -> void:
@@ -41,11 +51,22 @@ class Exporter:
 
 	var _files: Array = []
 
+	static func describe_move() -> String:
+		return (
+			'user:// has moved, but saves stay in "%s". ' % Manifest.recorded_home()
+			+ "If this is a new game, or has no players yet, clear the project setting %s."
+			% Manifest.HOME_SETTING
+		)
+
 	func _get_name() -> String:
 		return "Keepsake"
 
 	func _export_begin(_features: PackedStringArray, _debug: bool, _to: String, _how: int) -> void:
 		_files = []
+		if Manifest.has_moved():
+			get_export_platform().add_message(
+				EditorExportPlatform.EXPORT_MESSAGE_WARNING, "Keepsake", describe_move()
+			)
 		if not FileAccess.file_exists(Manifest.PATH):
 			return
 		var opened := Manifest.open(KeepsakeNative.new(), Manifest.PATH, "", "user://")

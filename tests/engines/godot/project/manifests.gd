@@ -61,6 +61,19 @@ func test_the_default_folder_is_in_user_and_named_for_it() -> void:
 	fails(Keepsake.open(), Status.MISUSE, "open already")
 
 
+func test_a_renamed_project_keeps_its_saves() -> void:
+	const NAME := "application/config/name"
+	Keepsake.close()
+	succeeds(Keepsake.open())
+	succeeds(playing({"at": folder}, {}, "renamed").save())
+	Keepsake.close()
+	var title: String = ProjectSettings.get_setting(NAME)
+	ProjectSettings.set_setting(NAME, "Renamed")
+	same(OS.get_user_data_dir().get_file(), "Renamed")
+	same(Keepsake.slot("renamed").data, {"at": folder})
+	ProjectSettings.set_setting(NAME, title)
+
+
 func test_the_written_manifest_is_the_default_one() -> void:
 	DirAccess.make_dir_recursive_absolute(folder)
 	var path := folder.path_join("keepsake.json")
@@ -142,7 +155,8 @@ func test_a_migration_cannot_use_keepsake() -> void:
 	var meddle := func(hero: Dictionary) -> KeepsakeResult:
 		fails(Keepsake.close(), Status.MISUSE)
 		fails(Keepsake.flush(), Status.MISUSE)
-		fails(Keepsake.slot("hero").save(), Status.MISUSE)
+		fails(Keepsake.slot("hero").save(), Status.BUSY)
+		fails(Keepsake.slot("hero").pin(), Status.MISUSE)
 		fails(Keepsake.slot("hero").close(), Status.MISUSE)
 		return upgrade(hero)
 	with_old_hero(meddle)
