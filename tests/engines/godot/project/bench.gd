@@ -39,6 +39,7 @@ func _measure(heading: String, entities: Variant) -> int:
 			_slot.data = _world
 			if "load" in way.get_method():
 				_slot.close()  # An open slot would not decode its save again.
+				_slot = KeepsakeSlot.new()  # Freeing the last world is no part of either load.
 			var start := _spent()
 			way.call()
 			times.get_or_add(way, []).append(_spent() - start)
