@@ -482,7 +482,7 @@ public:
                        const Value &origin = {})
     {
         Result<Value> value = Value::from(data);
-        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle()};
+        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle(), {}, {}};
         return value ? ask(ks_context_save, target.c_str(), value->handle(), &options)
                      : value.error();
     }
@@ -491,7 +491,7 @@ public:
                         const Value &summary = {}, const Value &origin = {})
     {
         Result<Value> value = Value::from(data);
-        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle()};
+        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle(), {}, {}};
         if (!value)
             return value.error();
         return queue(std::move(done), ks_context_save_async, target.c_str(), value->handle(),
