@@ -17,6 +17,7 @@ EXTRA_DIST += \
 	bindings/csharp/src/KeepsakeException.cs \
 	bindings/csharp/src/Lifetime.cs \
 	bindings/csharp/src/Mapping/Collections.cs \
+	bindings/csharp/src/Mapping/Constructor.cs \
 	bindings/csharp/src/Mapping/Mapper.cs \
 	bindings/csharp/src/Mapping/Mappers.cs \
 	bindings/csharp/src/Mapping/Member.cs \
@@ -48,6 +49,7 @@ EXTRA_DIST += \
 	tests/engines/csharp/suite/BackgroundTests.cs \
 	tests/engines/csharp/suite/BadInputTests.cs \
 	tests/engines/csharp/suite/EndingTests.cs \
+	tests/engines/csharp/suite/MemberTests.cs \
 	tests/engines/csharp/suite/ReleaseTests.cs \
 	tests/engines/csharp/suite/Runner.cs \
 	tests/engines/csharp/suite/SlotTests.cs \

@@ -14,7 +14,7 @@ namespace Keepsake
         public string? Key { get; }
     }
 
-    /// <summary>Leaves a public field or property out of the save.</summary>
+    /// <summary>Leaves a field or property out of the save.</summary>
     [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
     public sealed class NotSavedAttribute : Attribute
     {

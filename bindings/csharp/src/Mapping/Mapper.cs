@@ -9,8 +9,6 @@ namespace Keepsake.Mapping
     /// </summary>
     internal abstract class Mapper
     {
-        private Func<object>? create;
-
         protected Mapper(Type type)
         {
             Type = type;
@@ -34,7 +32,7 @@ namespace Keepsake.Mapping
             IsNullable && Values.IsNull(value) ? null : LoadInstance(value, byDefault, walk);
 
         /// <summary>The value of a slot of this type that has no save.</summary>
-        public virtual object Create(Walk walk) => (create ??= Mappers.MakerOf(Type))();
+        public virtual object Create(Walk walk) => Activator.CreateInstance(Type, nonPublic: true);
 
         /// <summary>Saves the items of <paramref name="owner"/> as an array.</summary>
         public virtual IntPtr SaveAll(Array items, object? owner, Walk walk)

@@ -4,8 +4,6 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
 using System.Numerics;
-using System.Reflection;
-using System.Runtime.CompilerServices;
 using System.Threading;
 using Keepsake.Interop;
 
@@ -45,14 +43,9 @@ namespace Keepsake.Mapping
             made = new ConcurrentDictionary<Type, Mapper>(); // Any of them may have a member of that type.
         }
 
-        /// <summary>Runs the constructor that has no parameters. A type that lacks one starts as zeros.</summary>
-        public static Func<object> MakerOf(Type type)
-        {
-            const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
-            return type.GetConstructor(Any, null, Type.EmptyTypes, null) != null
-                ? () => Activator.CreateInstance(type, nonPublic: true)
-                : () => RuntimeHelpers.GetUninitializedObject(type);
-        }
+        /// <summary>Whether one can be made with no arguments.</summary>
+        public static bool CanMake(Type type) => type.IsValueType ||
+            (!type.IsAbstract && Constructor.AllOf(type).Any(each => each.GetParameters().Length == 0));
 
         /// <summary>A type's name as C# writes it, for a message.</summary>
         public static string NameOf(Type type) => type.IsGenericType
@@ -122,11 +115,16 @@ namespace Keepsake.Mapping
             Member[] members = Member.Of(type, out string? fault);
             if (fault != null)
                 return new RefusedMapper(type, fault);
-            if (members.Length == 0 && Member.FieldsOf(type).Any())
-                return new RefusedMapper(type, "none of its data is public or marked [Saved]");
             bool isPlain = members.Length > 0 && HoldsNoReferences(type) &&
                 members.All(member => member.Field != null && For(member.Type) is PlainMapper);
-            return isPlain ? new StructMapper(type, members) : new RecordMapper(type, members);
+            if (isPlain)
+                return new StructMapper(type, members);
+            if (CanMake(type))
+                return new RecordMapper(type, members, null);
+            return Constructor.Choose(type, members) is Constructor constructor
+                ? new RecordMapper(type, members, constructor)
+                : new RefusedMapper(type, "a load needs a constructor, which may be private, " +
+                    "with no parameters or with ones that are named as its members are");
         }
 
         /// <summary>Why a type is more than its members, or null.</summary>

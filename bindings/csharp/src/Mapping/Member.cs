@@ -14,6 +14,9 @@ namespace Keepsake.Mapping
         private const BindingFlags Declared =
             BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
+        private const BindingFlags Static =
+            BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+
         private readonly MemberInfo source;
         private readonly PropertyInfo? property;
         private readonly SaveValue key;
@@ -65,6 +68,7 @@ namespace Keepsake.Mapping
                 else if (!member.Wraps(members[rival]))
                     fault = $"two of its members have the key \"{member.Key}\"";
             }
+            fault ??= FaultOfRest(type, members);
             return members.ToArray();
         }
 
@@ -89,16 +93,28 @@ namespace Keepsake.Mapping
             return this;
         }
 
+        /// <summary>Whether a field or a parameter of this name stands for the member.</summary>
+        public bool IsCalled(string name) => Stem(name) == Stem(source.Name);
+
         public IntPtr NewKey() => ks_value_retain(key.Pointer);
 
         public object? Get(object owner) => Field != null ? Field.GetValue(owner) : property!.GetValue(owner);
 
-        public void Set(object owner, object? value)
+        public unsafe void Set(object owner, object? value)
         {
-            if (Field != null)
+            if (Plain != null)
+            {
+                fixed (byte* fields = &Memory.Of(owner), item = &Memory.Of(value!))
+                    Buffer.MemoryCopy(item, fields + Offset, Plain.Size, Plain.Size);
+            }
+            else if (Field != null)
+            {
                 Field.SetValue(owner, value);
+            }
             else
+            {
                 property!.SetValue(owner, value);
+            }
         }
 
         private static IEnumerable<Member> DeclaredBy(Type type)
@@ -115,20 +131,60 @@ namespace Keepsake.Mapping
                     ?? type.GetField($"<{property.Name}>i__Field", Declared);
                 bool isPublic = property.GetMethod?.IsPublic == true && property.GetIndexParameters().Length == 0;
                 bool byDefault = field != null ? IsSaved(field, isPublic) : isPublic && property.CanWrite;
+                if (field == null && !property.CanWrite)
+                {
+                    // Gold => gold says the same as an automatic property with a private setter.
+                    field = FieldsOf(type).FirstOrDefault(each => IsUnmarked(each) && ShareAName(each, property));
+                    byDefault = isPublic && field != null;
+                }
                 if (IsSaved(property, byDefault))
                     yield return new Member(property, field);
             }
         }
 
-        private static bool IsSaved(MemberInfo member, bool byDefault)
+        /// <summary>Finds data that would be left out of the save though the game has not said so.</summary>
+        private static string? FaultOfRest(Type type, List<Member> members)
         {
-            if (member.IsDefined(typeof(NotSavedAttribute)))
-                return false;
-            if (member.IsDefined(typeof(SavedAttribute)))
-                return true;
-            return member is not FieldInfo { IsNotSerialized: true } &&
-                (byDefault || HasAttribute(member, "UnityEngine.SerializeField") ||
-                    HasAttribute(member, "UnityEngine.SerializeReference"));
+            foreach (MemberInfo shared in Lineage(type).SelectMany(level => level.GetMembers(Static)))
+            {
+                bool isData = shared is FieldInfo { IsPublic: true, IsLiteral: false, IsInitOnly: false }
+                    or PropertyInfo { SetMethod: { IsPublic: true } };
+                if (IsSaved(shared, isData && !FieldsOf(type).Any() && members.Count == 0))
+                    return $"its member {shared.Name} is static, and a save holds only an object's own data";
+            }
+            PropertyInfo[] settled = Lineage(type).SelectMany(level => level.GetProperties(Declared))
+                .Where(IsLeftOut).Concat(members.Select(member => member.property).OfType<PropertyInfo>()).ToArray();
+            FieldInfo? lost = FieldsOf(type).FirstOrDefault(field =>
+                IsUnmarked(field) && !Array.Exists(settled, property => ShareAName(field, property)));
+            return lost == null ? null : $"its member {AsWritten(lost.Name)} is not public, so it would be lost; " +
+                "mark it [Saved] or [NotSaved]";
+        }
+
+        /// <summary>Whether a field is hidden data of which the game has said nothing. An event is not data.</summary>
+        private static bool IsUnmarked(FieldInfo field) =>
+            !IsSaved(field, field.IsPublic) && !IsLeftOut(field) && !field.FieldType.IsSubclassOf(typeof(Delegate));
+
+        private static bool IsLeftOut(MemberInfo member) =>
+            member.IsDefined(typeof(NotSavedAttribute)) ||
+            (member is FieldInfo { IsNotSerialized: true } && !member.IsDefined(typeof(SavedAttribute)));
+
+        private static bool IsSaved(MemberInfo member, bool byDefault) => !IsLeftOut(member) &&
+            (byDefault || member.IsDefined(typeof(SavedAttribute)) ||
+                HasAttribute(member, "UnityEngine.SerializeField") ||
+                HasAttribute(member, "UnityEngine.SerializeReference"));
+
+        private static bool ShareAName(FieldInfo field, PropertyInfo property) =>
+            Stem(field.Name) == Stem(property.Name);
+
+        /// <summary>The compiler names a field for its property or parameter, in angle brackets.</summary>
+        private static string AsWritten(string name) =>
+            name.StartsWith('<') ? name.Substring(1, name.LastIndexOf('>') - 1) : name;
+
+        /// <summary>The same for Gold, gold, _gold and m_Gold.</summary>
+        private static string Stem(string name)
+        {
+            string stem = AsWritten(name).ToLowerInvariant();
+            return (stem.StartsWith("m_", StringComparison.Ordinal) ? stem.Substring(2) : stem).Trim('_');
         }
 
         /// <summary>Whether reflection would show only the first of many elements.</summary>

@@ -40,6 +40,11 @@ namespace Keepsake.Mapping
     /// <summary>
     /// Reaches the bytes of an object. Reflection would box every field that it read, and .NET Standard
     /// has no Unsafe class. Only plain fields are touched in this way, so the collector sees no change.
+    /// <para>
+    /// References may overlap one another (ECMA-335, II.10.7), and a <c>ref</c> into an object is one that
+    /// the collector tracks. It becomes a pointer only in a <c>fixed</c>. Offsets and sizes are measured, so
+    /// all that is assumed is that every object's fields begin at the same place.
+    /// </para>
     /// </summary>
     internal static unsafe class Memory
     {

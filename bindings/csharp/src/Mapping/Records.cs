@@ -98,8 +98,18 @@ namespace Keepsake.Mapping
         // A struct, or a record by `with`, is changed by being copied. So its identity says nothing.
         private readonly bool isCopied;
 
-        public RecordMapper(Type type, Member[] members) : base(type)
+        // Null if the type needs no arguments.
+        private readonly Constructor? constructor;
+
+        // Properties with their own setters. Those may read any field, so they are set last.
+        private readonly Member[] accessors;
+        private readonly Member[] inLoadOrder;
+
+        public RecordMapper(Type type, Member[] members, Constructor? constructor) : base(type)
         {
+            this.constructor = constructor;
+            accessors = Array.FindAll(members, member => member.Field == null);
+            inLoadOrder = members.Except(accessors).Concat(accessors).ToArray();
             this.members = new Lazy<Member[]>(
                 () => Array.ConvertAll(members, member => member.Bind(type)),
                 LazyThreadSafetyMode.PublicationOnly);
@@ -107,6 +117,12 @@ namespace Keepsake.Mapping
         }
 
         public override bool UsesDefault => true;
+
+        /// <summary>Whether a load only stores fields, and so may do that in any order.</summary>
+        private bool IsOnlyFields => constructor == null && accessors.Length == 0;
+
+        public override object Create(Walk walk) =>
+            constructor == null ? base.Create(walk) : constructor.Invoke(constructor.NewArguments());
 
         public static void CheckIsObject(IntPtr value, Walk walk)
         {
@@ -190,51 +206,166 @@ namespace Keepsake.Mapping
         protected override object LoadInstance(IntPtr value, object? byDefault, Walk walk)
         {
             CheckIsObject(value, walk);
-            object result = Create(walk);
-            object? initial = byDefault?.GetType() == Type ? byDefault : null;
-            int level = walk.Enter(), known = 0;
-            foreach (Member member in members.Value)
-            {
-                IntPtr stored = ks_object_get_span(value, member.KeySpan);
-                walk.At(level, member.Key);
-                if (initial != null && (stored == IntPtr.Zero || member.Plain != null))
-                    member.Set(result, member.Get(initial));
-                if (stored == IntPtr.Zero)
-                    continue;
-                known++;
-                LoadMember(member, stored, result, initial ?? result, walk);
-            }
-            walk.Leave();
+            Span<IntPtr> stored = stackalloc IntPtr[members.Value.Length];
+            int known = Find(value, stored);
+            object?[]? loaded = IsOnlyFields ? null : new object?[stored.Length];
+            object result = Build(stored, loaded, byDefault?.GetType() == Type ? byDefault : null, walk);
             if (known < ks_value_count(value))
                 KeepUnknown(value, result, walk);
             return result;
         }
 
+        /// <summary>Looks each member up, in the order of loading. Returns how many there are.</summary>
+        private int Find(IntPtr value, Span<IntPtr> stored)
+        {
+            int known = 0;
+            for (int i = 0; i < stored.Length; i++)
+            {
+                stored[i] = ks_object_get_span(value, inLoadOrder[i].KeySpan);
+                known += stored[i] == IntPtr.Zero ? 0 : 1;
+            }
+            return known;
+        }
+
+        /// <param name="stored">Each member's value in the save, or zero.</param>
+        /// <param name="loaded">Each that has been converted already. Null if the type is only fields.</param>
+        /// <param name="initial">What a new game has in this place, if that is known.</param>
+        /// <param name="walk">Where the object is.</param>
+        private object Build(Span<IntPtr> stored, object?[]? loaded, object? initial, Walk walk)
+        {
+            object result = constructor == null ? Create(walk) : Construct(stored, loaded!, initial, walk);
+            int level = walk.Enter();
+            for (int i = 0; i < stored.Length; i++)
+            {
+                Member member = inLoadOrder[i];
+                walk.At(level, member.Key);
+                if (initial != null && (stored[i] == IntPtr.Zero || member.Plain != null))
+                    member.Set(result, member.Get(initial));
+                if (stored[i] == IntPtr.Zero)
+                    continue;
+                if (loaded == null)
+                    LoadMember(member, stored[i], result, initial ?? result, walk);
+                else
+                    member.Set(result, loaded[i] ??= LoadValue(member, stored[i], initial ?? result, walk));
+            }
+            if (accessors.Length > 0)
+                Settle(result, loaded!, level, walk);
+            walk.Leave();
+            return result;
+        }
+
+        /// <summary>Runs the constructor, and notes in <paramref name="loaded"/> what it loaded for that.</summary>
+        private object Construct(Span<IntPtr> stored, object?[] loaded, object? initial, Walk walk)
+        {
+            object?[] arguments = constructor!.NewArguments();
+            int level = walk.Enter();
+            for (int i = 0; i < arguments.Length; i++)
+            {
+                if (constructor.Members[i] is not Member member)
+                    continue;
+                int at = Array.IndexOf(inLoadOrder, member);
+                walk.At(level, member.Key);
+                if (stored[at] != IntPtr.Zero)
+                    arguments[i] = loaded[at] ??= LoadValue(member, stored[at], initial, walk);
+                else if (initial != null)
+                    arguments[i] = member.Get(initial);
+            }
+            walk.Leave();
+            return constructor.Invoke(arguments);
+        }
+
+        /// <summary>
+        /// Sets again whatever is not as it was saved. A setter may have changed another member, or have
+        /// limited its value by one that was not loaded yet, as Hp is by MaxHp.
+        /// </summary>
+        private void Settle(object result, object?[] loaded, int level, Walk walk)
+        {
+            int fields = loaded.Length - accessors.Length;
+            for (int wrong = accessors.Length + 1, before = int.MaxValue; wrong > 0;)
+            {
+                for (int i = 0; i < fields; i++)
+                {
+                    if (loaded[i] != null)
+                        inLoadOrder[i].Set(result, loaded[i]);
+                }
+                if (wrong >= before) // A setter that still refuses its value has the last word.
+                    return;
+                (before, wrong) = (wrong, 0);
+                for (int i = fields; i < loaded.Length; i++)
+                {
+                    // A getter may give a copy of an object, so only values can be compared.
+                    walk.At(level, inLoadOrder[i].Key);
+                    if (loaded[i] is not (ValueType or string) || loaded[i]!.Equals(inLoadOrder[i].Get(result)))
+                        continue;
+                    inLoadOrder[i].Set(result, loaded[i]);
+                    wrong++;
+                }
+            }
+        }
+
         /// <summary>Packed records with no unknown members are loaded a column at a time.</summary>
         public override void LoadAll(IntPtr array, Array items, Walk walk)
         {
-            IntPtr columns = Values.Columns(array);
-            IntPtr ColumnOf(Member member) => ks_object_get_span(columns, member.KeySpan);
-            if (columns == IntPtr.Zero || items is not object[] records ||
-                members.Value.Count(member => ColumnOf(member) != IntPtr.Zero) != Values.Count(columns))
+            IntPtr packed = Values.Columns(array);
+            var columns = new IntPtr[members.Value.Length];
+            if (packed == IntPtr.Zero || items is not object[] records || Find(packed, columns) != Values.Count(packed))
             {
                 base.LoadAll(array, items, walk);
                 return;
             }
             int level = walk.Enter();
+            if (IsOnlyFields)
+                LoadColumns(columns, records, level, walk);
+            else
+                LoadRows(columns, records, level, walk);
+            walk.Leave();
+        }
+
+        private void LoadColumns(IntPtr[] columns, object[] records, int level, Walk walk)
+        {
             for (int i = 0; i < records.Length; i++)
             {
                 walk.At(level, i);
                 records[i] = Create(walk);
             }
             int memberLevel = walk.Enter();
-            foreach (Member member in members.Value.Where(member => ColumnOf(member) != IntPtr.Zero))
+            for (int i = 0; i < columns.Length; i++)
             {
-                walk.At(memberLevel, member.Key);
-                LoadColumn(member, ColumnOf(member), records, level, walk);
+                walk.At(memberLevel, inLoadOrder[i].Key);
+                if (columns[i] != IntPtr.Zero)
+                    LoadColumn(inLoadOrder[i], columns[i], records, level, walk);
             }
             walk.Leave();
+        }
+
+        /// <summary>The game's code needs each object whole, but the numbers can still be unpacked at once.</summary>
+        private void LoadRows(IntPtr[] columns, object[] records, int level, Walk walk)
+        {
+            var unpacked = new Array?[columns.Length];
+            int memberLevel = walk.Enter();
+            for (int i = 0; i < columns.Length; i++)
+            {
+                if (columns[i] == IntPtr.Zero || inLoadOrder[i].Mapper is not PlainMapper { UsesDefault: false } plain)
+                    continue;
+                Array all = unpacked[i] = Array.CreateInstance(plain.Type, records.Length);
+                walk.At(memberLevel, inLoadOrder[i].Key);
+                fixed (byte* pin = &Memory.Of(all))
+                    plain.Unpack(columns[i], new Run(Memory.FirstOf(all), plain.Size, all.Length), level, walk);
+            }
             walk.Leave();
+
+            var stored = new IntPtr[columns.Length];
+            var loaded = new object?[columns.Length];
+            for (int row = 0; row < records.Length; row++)
+            {
+                for (int i = 0; i < columns.Length; i++)
+                {
+                    loaded[i] = unpacked[i]?.GetValue(row);
+                    stored[i] = loaded[i] != null ? columns[i] : ks_value_at(columns[i], row);
+                }
+                walk.At(level, row);
+                records[row] = Build(stored, loaded, null, walk);
+            }
         }
 
         private static void LoadColumn(Member member, IntPtr column, object[] records, int level, Walk walk)
@@ -271,9 +402,14 @@ namespace Keepsake.Mapping
                     member.Plain.LoadAt(stored, fields + member.Offset, walk);
                 return;
             }
+            member.Set(result, LoadValue(member, stored, initial, walk));
+        }
+
+        private static object? LoadValue(Member member, IntPtr stored, object? initial, Walk walk)
+        {
             // A property's own getter may not be ready for an object that is half loaded.
-            object? byDefault = member.Mapper.UsesDefault ? member.Field?.GetValue(initial) : null;
-            member.Set(result, member.Mapper.Load(stored, byDefault, walk));
+            object? byDefault = initial != null && member.Mapper.UsesDefault ? member.Field?.GetValue(initial) : null;
+            return member.Mapper.Load(stored, byDefault, walk);
         }
 
         private void KeepUnknown(IntPtr value, object result, Walk walk)

@@ -115,7 +115,8 @@ namespace Keepsake.Mapping
             this.load = load;
         }
 
-        public override object Create(Walk walk) => usual.Create(walk);
+        public override object Create(Walk walk) =>
+            usual is RefusedMapper && Mappers.CanMake(Type) ? base.Create(walk) : usual.Create(walk);
 
         protected override IntPtr SaveInstance(object value, Walk walk)
         {

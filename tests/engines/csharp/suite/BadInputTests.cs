@@ -22,7 +22,7 @@ internal sealed class BadInputTests : Fixture
     {
         private readonly int gold = 1;
 
-        public int Gold => gold;
+        public bool IsRich => gold > 9;
     }
 
     private sealed class Twins
@@ -107,7 +107,7 @@ internal sealed class BadInputTests : Fixture
             "/item/19: a Rich");
         Refused<object>(new Progress(), "is declared as object");
         Refused<object>(new List<Progress>(), "is declared as object");
-        Refused(new Hidden(), "none of its data is public");
+        Refused(new Hidden(), "its member gold is not public");
         Refused(new Twins(), "two of its members have the key \"gold\"");
         Refused(new Bag(), "its base class");
         Refused<IList<int>>(new List<int>(), "it is an interface");

@@ -1,0 +1,177 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using System.Numerics;
+using System.Threading;
+using Keepsake;
+
+/// <summary>Classes as games write them: private state, setters with rules, and constructors.</summary>
+internal sealed class MemberTests : Fixture
+{
+    private sealed class Pack
+    {
+        private readonly List<string> _items = new();
+        private int m_Gold;
+        [NotSaved] private int uses;
+        private int weight;
+
+        public event Action Changed;
+
+        public string Owner = "Ada";
+
+        public IReadOnlyList<string> Items => _items;
+        public int Gold => m_Gold;
+        public int Uses => uses;
+        [NotSaved] public int Weight => weight;
+
+        public void Add(string item)
+        {
+            _items.Add(item);
+            (m_Gold, uses, weight) = (m_Gold + 5, uses + 1, weight + 1);
+            Changed?.Invoke();
+        }
+    }
+
+    private sealed class Quests
+    {
+        private readonly HashSet<string> done = new();
+
+        public int Day;
+
+        public bool Finish(string quest) => done.Add(quest);
+    }
+
+    private sealed class Clock
+    {
+        public int Day;
+
+        internal int Hour { get; set; }
+    }
+
+    private sealed class Globals { public static int Gold; }
+
+    private sealed class Marked
+    {
+        [Saved] public static int Gold;
+        public int Day;
+    }
+
+    private sealed class Fighter
+    {
+        private int shield, hp, maxHp = 100;
+
+        public float Speed;
+        public int Xp;
+
+        public int Shield { get => shield; set => shield = Math.Min(value, hp); }
+        public int Hp { get => hp; set => hp = Math.Min(value, maxHp); }
+        public int MaxHp { get => maxHp; set => (maxHp, Xp) = (value, 0); }
+        public int WholeSpeed { get => (int)Speed; set => Speed = value; }
+    }
+
+    private sealed record Farm(int Day, int Cows = 3)
+    {
+        public List<string> Crops { get; init; } = new() { "wheat" };
+    }
+
+    private sealed class Field
+    {
+        [NotSaved] public readonly bool[] Lit;
+
+        public Field(int width) => (Width, Lit) = (width, new bool[width]);
+
+        public int Width { get; }
+    }
+
+    private sealed class Spawned
+    {
+        public int Hp;
+
+        public Spawned(Random dice) => Hp = dice.Next();
+    }
+
+    private sealed class Mover
+    {
+        public long Id;
+        public string Name;
+        public Vector3 At;
+        public int[] Path;
+    }
+
+    public void AFieldBehindAGetterIsSaved()
+    {
+        var pack = new Pack();
+        pack.Changed += () => { };
+        pack.Add("lamp");
+        Pack back = RoundTrip(pack);
+        Equal(Stored(), "{'owner':'Ada','items':['lamp'],'gold':5}");
+        back.Add("rope");
+        Equal((back.Gold, back.Items.Count, back.Uses, back.Weight), (10, 2, 1, 1));
+    }
+
+    public void HiddenDataIsNeverLeftOutInSilence()
+    {
+        Fails(Status.Invalid, "/0: Quests cannot be saved: its member done is not public",
+            () => Saves.SaveAsync("save", new[] { new Quests() }));
+        Fails(Status.Invalid, "its member Hour is not public", () => Saves.Slot<Clock>("save"));
+        Fails(Status.Invalid, "its member Gold is static", () => Saves.Slot<Globals>("save"));
+        Fails(Status.Invalid, "its member Gold is static", () => Saves.Slot<Marked>("save"));
+        Check(!File.Exists(FileOf("save")));
+    }
+
+    public void SettersDoNotChangeWhatWasSaved()
+    {
+        foreach (int count in new[] { 1, 20 })
+        {
+            Fighter back = RoundTrip(Enumerable.Range(0, count)
+                .Select(_ => new Fighter { MaxHp = 200, Hp = 150, Shield = 120, Xp = 7, Speed = 1.5f }).ToList())[0];
+            Equal((back.MaxHp, back.Hp, back.Shield, back.Xp, back.Speed), (200, 150, 120, 7, 1.5f));
+        }
+        Store("{'hp': 999, 'maxHp': 200}");
+        Equal(Saves.Slot<Fighter>("save").Value.Hp, 200);
+    }
+
+    public void AConstructorGivesNewMembersTheirDefaults()
+    {
+        Equal(Saves.Slot<Farm>("none").Value.Cows, 3);
+        foreach (int count in new[] { 1, 20 })
+        {
+            Wait(Saves.SaveAsync("save", Enumerable.Repeat(new { Day = 4, Width = 2 }, count).ToList()));
+            Farm farm = Wait(Saves.LoadAsync<Farm[]>("save"))[0];
+            Equal((farm.Day, farm.Cows, farm.Crops[0]), (4, 3, "wheat"));
+            Equal(Wait(Saves.LoadAsync<Field[]>("save"))[0].Lit.Length, 2);
+        }
+        Fails(Status.Invalid, "a load needs a constructor", () => Saves.SaveAsync("save", new Spawned(new Random())));
+    }
+
+    public void ObjectsMayMoveWhileTheyAreConverted()
+    {
+        bool isDone = false;
+        var collector = new Thread(() =>
+        {
+            for (; !Volatile.Read(ref isDone); Thread.Sleep(1))
+                GC.Collect(1, GCCollectionMode.Forced, blocking: true, compacting: true);
+        });
+        collector.Start();
+        try
+        {
+            for (int round = 0; round < 20; round++)
+            {
+                // Young objects with garbage between them are the ones that a collection moves.
+                List<Mover> movers = Enumerable.Range(0, 1000).Select(i =>
+                    new Mover { Id = ~i, Name = $"{i}", At = new Vector3(i), Path = Enumerable.Repeat(i, 20).ToArray() })
+                    .Where(mover => mover.Id % 2 == 0).ToList();
+                var back = SaveValue.From((movers, movers.ToDictionary(mover => mover.Id)))
+                    .Get<(List<Mover>, Dictionary<long, Mover>)>();
+                Equal(back.Item1.Concat(back.Item2.Values).Count(mover =>
+                    mover.Name == $"{~mover.Id}" && mover.At.Z == ~mover.Id && mover.Path[19] == ~mover.Id), 1000);
+            }
+        }
+        finally
+        {
+            Volatile.Write(ref isDone, true);
+            collector.Join();
+        }
+    }
+}
