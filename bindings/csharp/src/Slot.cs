@@ -210,7 +210,7 @@ namespace Keepsake
             try
             {
                 return value != null
-                    ? new ValueHandle(Walk.Save(type, value, inherits))
+                    ? new ValueHandle(Walk.SaveWhole(type, value, inherits))
                     : throw new KeepsakeException(Status.Misuse, "there is no value to save");
             }
             catch (KeepsakeException failure)

@@ -14,7 +14,10 @@ namespace Keepsake.Mapping
         // Most games never meet one, and are spared a look-up for each object.
         private static volatile bool any;
 
-        /// <summary>An object of the members that <paramref name="owner"/> was loaded without.</summary>
+        /// <summary>
+        /// An object of the members that <paramref name="owner"/> was loaded without. For a dictionary, it is
+        /// what the save had at <see cref="Values.Removed"/>.
+        /// </summary>
         public static SaveValue? Of(object owner) =>
             any && members.TryGetValue(owner, out SaveValue rest) ? rest : null;
 

@@ -11,7 +11,12 @@ namespace Keepsake.Mapping
         /// <summary>As in the C API, a shorter array is not worth packing.</summary>
         public const int FewestPacked = 16;
 
-        private const string Version = "$version";
+        /// <summary>The member that the rules add to the top of a save.</summary>
+        public const string Version = "/$version";
+
+        /// <summary>Where a save from Lua or Godot lists the defaults that the game has removed.</summary>
+        public const string Removed = "/$removed";
+
         private const int FieldSizeAtMost = 256;
 
         private static readonly SaveValue inheriting = MakeInheriting();
@@ -84,13 +89,16 @@ namespace Keepsake.Mapping
         /// </summary>
         public static IntPtr NewInheriting() => inheriting.Retain();
 
-        /// <summary>A save without the member that the rules add to its top.</summary>
-        public static IntPtr WithoutVersion(IntPtr save)
+        public static SaveValue? RemovedOf(IntPtr save) =>
+            SaveValue.ShareOrNull(ks_value_get(save, Native.Text(Removed)));
+
+        /// <summary>A save without one of the members that Keepsake adds to its top.</summary>
+        public static IntPtr Without(IntPtr save, string place)
         {
             IntPtr value = ks_value_retain(save), error = default;
             if (ks_value_kind(save) != Kind.Object)
                 return value;
-            Status status = ks_value_unset(ref value, Native.Text("/" + Version), ref error);
+            Status status = ks_value_unset(ref value, Native.Text(place), ref error);
             KeepsakeException? failure = Errors.Take(status, error);
             if (failure == null || status == Status.Missing)
                 return value;

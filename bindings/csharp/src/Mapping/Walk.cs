@@ -1,4 +1,5 @@
 using System;
+using System.Collections;
 using System.Text;
 using Keepsake.Interop;
 using static Keepsake.Interop.Native;
@@ -59,6 +60,25 @@ namespace Keepsake.Mapping
         public static IntPtr Save(Type type, object? value, bool inherits) =>
             Run(type, inherits, (walk, mapper) => mapper.Save(value, walk));
 
+        /// <summary>The same for a slot's whole value, which gets back what <see cref="LoadSave"/> hid.</summary>
+        public static IntPtr SaveWhole(Type type, object value, bool inherits) => Run(type, inherits, (walk, mapper) =>
+        {
+            IntPtr saved = mapper.Save(value, walk);
+            if (value is not IDictionary || mapper is not (DictionaryMapper or AnyMapper))
+                return saved;
+            int top = walk.Held;
+            walk.Hold(saved);
+            foreach (string own in new[] { Values.Version, Values.Removed })
+            {
+                if (ks_value_get(saved, Text(own)) != IntPtr.Zero)
+                    throw walk.Refuse($"{own}: this name is Keepsake's own");
+            }
+            IntPtr error = default;
+            if (UnknownMembers.Of(value) is SaveValue removed)
+                Errors.Check(ks_value_set(ref walk.held[top], Text(Values.Removed), removed.Retain(), ref error), error);
+            return ks_value_retain(walk.held[top]);
+        });
+
         /// <summary>Loads what was found at <paramref name="pointer"/>, which may be nothing.</summary>
         public static object? Load(Type type, IntPtr value, string pointer) => Run(type, false, (walk, mapper) =>
         {
@@ -72,12 +92,19 @@ namespace Keepsake.Mapping
         /// <summary>Loads a slot's whole value. With nothing in it, that is a new one of the type.</summary>
         public static object LoadSave(Type type, IntPtr save) => Run(type, false, (walk, mapper) =>
         {
-            IntPtr value = save == IntPtr.Zero ? ks_value_new_object() : Values.WithoutVersion(save);
+            IntPtr value = save == IntPtr.Zero ? ks_value_new_object() : Values.Without(save, Values.Version);
             walk.Hold(value);
-            if (ks_value_kind(value) == Kind.Object && ks_value_count(value) == 0)
-                return mapper.Create(walk);
+
+            // A class keeps a script's note as it does any unknown member, but a dictionary would show it.
+            SaveValue? removed = mapper is DictionaryMapper or AnyMapper ? Values.RemovedOf(value) : null;
+            if (removed != null)
+                walk.Hold(value = Values.Without(value, Values.Removed));
             walk.HasMetUnknown = false;
-            object result = mapper.Load(value, null, walk) ?? throw walk.Mismatch("a value", value);
+            object result = ks_value_kind(value) == Kind.Object && ks_value_count(value) == 0
+                ? mapper.Create(walk)
+                : mapper.Load(value, null, walk) ?? throw walk.Mismatch("a value", value);
+            if (removed != null)
+                UnknownMembers.Set(result, removed);
             if (walk.HasMetUnknown)
                 UnknownMembers.SetOrigin(result, SaveValue.Share(save).Weighed());
             return result;

@@ -146,6 +146,32 @@ internal sealed class ReleaseTests : Fixture
         Equal(Saves.Slot<Hero>("save").State, SlotState.Loaded);
     }
 
+    public void AScriptsNoteOfRemovalsIsHiddenAndKept()
+    {
+        Store("{'rope': 1, '$removed': {'/potion': true}}");
+        Equal(((Dictionary<string, object>)Wait(Saves.LoadAsync<object>("save"))).Count, 1);
+        var slot = Saves.Slot<Dictionary<string, int>>("save");
+        Same(slot.Value.Keys, "rope");
+        slot.Value.Clear();
+        slot.Save();
+        slot.Load();
+        slot.Value["lamp"] = 2;
+        slot.Save();
+        Equal(Stored(), "{'lamp':2,'$removed':{'/potion':true}}");
+        slot.Reset();
+        Equal(Stored(), "{}");
+    }
+
+    public void ADictionaryCannotUseKeepsakesOwnNames()
+    {
+        foreach (string key in new[] { "$removed", "$version" })
+        {
+            var counts = new Dictionary<string, int> { [key] = 1 };
+            Fails(Status.Invalid, $"/{key}: this name is Keepsake's own", () => Saves.SaveAsync("save", counts));
+            Equal(RoundTrip(new[] { counts })[0][key], 1);
+        }
+    }
+
     public void AFunctionRunsWhereTheLoadDoes()
     {
         Store("{'coins': 4}", "a");
