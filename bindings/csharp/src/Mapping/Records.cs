@@ -249,7 +249,7 @@ namespace Keepsake.Mapping
                     member.Set(result, loaded[i] ??= LoadValue(member, stored[i], initial ?? result, walk));
             }
             if (accessors.Length > 0)
-                Settle(result, loaded!, level, walk);
+                Settle(result, stored, loaded!, level, walk);
             walk.Leave();
             return result;
         }
@@ -278,14 +278,14 @@ namespace Keepsake.Mapping
         /// Sets again whatever is not as it was saved. A setter may have changed another member, or have
         /// limited its value by one that was not loaded yet, as Hp is by MaxHp.
         /// </summary>
-        private void Settle(object result, object?[] loaded, int level, Walk walk)
+        private void Settle(object result, Span<IntPtr> stored, object?[] loaded, int level, Walk walk)
         {
             int fields = loaded.Length - accessors.Length;
             for (int wrong = accessors.Length + 1, before = int.MaxValue; wrong > 0;)
             {
                 for (int i = 0; i < fields; i++)
                 {
-                    if (loaded[i] != null)
+                    if (stored[i] != IntPtr.Zero)
                         inLoadOrder[i].Set(result, loaded[i]);
                 }
                 if (wrong >= before) // A setter that still refuses its value has the last word.

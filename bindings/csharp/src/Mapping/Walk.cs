@@ -74,8 +74,8 @@ namespace Keepsake.Mapping
                     throw walk.Refuse($"{own}: this name is Keepsake's own");
             }
             IntPtr error = default;
-            if (UnknownMembers.Of(value) is SaveValue removed)
-                Errors.Check(ks_value_set(ref walk.held[top], Text(Values.Removed), removed.Retain(), ref error), error);
+            if (UnknownMembers.Of(value) is SaveValue note)
+                Errors.Check(ks_value_set(ref walk.held[top], Text(Values.Removed), note.Retain(), ref error), error);
             return ks_value_retain(walk.held[top]);
         });
 

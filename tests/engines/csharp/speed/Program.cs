@@ -29,6 +29,9 @@ IEnumerable<int> ids = Enumerable.Range(0, Entities);
 
 Console.WriteLine($"{"10,000 entities",-24}{"",6}{"JSON, ms",10}{"Keepsake",10}{"ratio",8}");
 Compare("List of objects", "objects", ids.Select(NewCreature).ToList(), Json.Default.ListCreature);
+Compare("List of records", "records", ids.Select(NewCreature)
+    .Select(each => new Beast(each.Id, each.Name, each.Kind, each.Hp, each.Speed, each.Alive, each.Position))
+    .ToList(), Json.Default.ListBeast);
 Compare("Dictionary of objects", "map", ids.ToDictionary(id => id, NewCreature), Json.Default.DictionaryInt32Creature);
 Compare("Array of plain structs", "structs", ids.Select(NewCreature).Select(creature => new Mote
 {
@@ -97,6 +100,8 @@ internal sealed class Creature
     public Vector3 Position { get; set; }
 }
 
+internal sealed record Beast(int Id, string Name, Kind Kind, int Hp, float Speed, bool Alive, Vector3 Position);
+
 internal struct Mote
 {
     public int Id;
@@ -110,6 +115,7 @@ internal struct Mote
 [JsonSourceGenerationOptions(IncludeFields = true)]
 [JsonSerializable(typeof(List<Creature>))]
 [JsonSerializable(typeof(Dictionary<int, Creature>))]
+[JsonSerializable(typeof(List<Beast>))]
 [JsonSerializable(typeof(Mote[]))]
 internal sealed partial class Json : JsonSerializerContext
 {

@@ -63,10 +63,11 @@ internal sealed class MemberTests : Fixture
 
         public float Speed;
         public int Xp;
+        public string News;
 
         public int Shield { get => shield; set => shield = Math.Min(value, hp); }
         public int Hp { get => hp; set => hp = Math.Min(value, maxHp); }
-        public int MaxHp { get => maxHp; set => (maxHp, Xp) = (value, 0); }
+        public int MaxHp { get => maxHp; set => (maxHp, Xp, News) = (value, 0, "Level up"); }
         public int WholeSpeed { get => (int)Speed; set => Speed = value; }
     }
 
@@ -124,8 +125,9 @@ internal sealed class MemberTests : Fixture
     {
         foreach (int count in new[] { 1, 20 })
         {
-            Fighter back = RoundTrip(Enumerable.Range(0, count)
-                .Select(_ => new Fighter { MaxHp = 200, Hp = 150, Shield = 120, Xp = 7, Speed = 1.5f }).ToList())[0];
+            var fighter = new Fighter { MaxHp = 200, Hp = 150, Shield = 120, Xp = 7, Speed = 1.5f, News = null };
+            Fighter back = RoundTrip(Enumerable.Repeat(fighter, count).ToList())[0];
+            Equal(back.News, null);
             Equal((back.MaxHp, back.Hp, back.Shield, back.Xp, back.Speed), (200, 150, 120, 7, 1.5f));
         }
         Store("{'hp': 999, 'maxHp': 200}");
@@ -159,9 +161,13 @@ internal sealed class MemberTests : Fixture
             for (int round = 0; round < 20; round++)
             {
                 // Young objects with garbage between them are the ones that a collection moves.
-                List<Mover> movers = Enumerable.Range(0, 1000).Select(i =>
-                    new Mover { Id = ~i, Name = $"{i}", At = new Vector3(i), Path = Enumerable.Repeat(i, 20).ToArray() })
-                    .Where(mover => mover.Id % 2 == 0).ToList();
+                List<Mover> movers = Enumerable.Range(0, 1000).Select(i => new Mover
+                {
+                    Id = ~i,
+                    Name = $"{i}",
+                    At = new Vector3(i),
+                    Path = Enumerable.Repeat(i, 20).ToArray(),
+                }).Where(mover => mover.Id % 2 == 0).ToList();
                 var back = SaveValue.From((movers, movers.ToDictionary(mover => mover.Id)))
                     .Get<(List<Mover>, Dictionary<long, Mover>)>();
                 Equal(back.Item1.Concat(back.Item2.Values).Count(mover =>
@@ -175,3 +181,11 @@ internal sealed class MemberTests : Fixture
         }
     }
 }
+
+#if UNITY_PACKAGE
+// A positional record needs this, which .NET Standard lacks. Unity games declare it too.
+namespace System.Runtime.CompilerServices
+{
+    internal static class IsExternalInit { }
+}
+#endif
