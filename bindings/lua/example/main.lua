@@ -39,7 +39,7 @@ local function save()
 end
 
 local function load(slot)
-    local data, message = keepsake.load(slot, new_game())
+    local data, message = keepsake.load(slot)
     game, notice = data or game, message or ("Loaded " .. slot)
 end
 

@@ -220,15 +220,18 @@ end
 function keepsake.slot(name, options)
     expect(name, "string", "the slot's name")
     options = session.expect_options(options, { default = "table", deferred = "boolean" })
-    local default = slots.own_default(options.default)
     ensure_open()
+    slots.set_default(name, options.default)
     if session.slots[name] then
-        slots.set_default(session.slots[name], default)
         return session.slots[name]
     end
-    local slot, message, status = slots.open(name, default, options.deferred)
-    session.slots[name] = slot or raise(message, status)
+    local slot, message, status = slots.open(name, options.deferred)
+    if not slot then
+        native.set_default(name, nil)
+        raise(message, status)
+    end
     ---@cast slot keepsake.Slot
+    session.slots[name] = slot
     if slot:state() == "refused" then
         session.warn((slot:problem()))
     end
@@ -250,6 +253,11 @@ local function saved_slot(saved, ...)
     return with_warnings(saved) and saved.slot, ...
 end
 
+local function save(target, data, summary, request)
+    local default_name = slots.default_name(target, data)
+    return native.save(target, data, engine.stored_summary(summary), default_name, request)
+end
+
 ---Save a whole state of the game, in place of whatever the slot holds.
 ---@param target string A slot; or a family, such as "auto-*", for the member whose turn it is.
 ---@param data any
@@ -259,7 +267,7 @@ function keepsake.save(target, data, summary)
     expect(target, "string", "the target")
     expect(summary, "table|nil", "the summary")
     ensure_open()
-    return saved_slot(native.save(target, data, engine.stored_summary(summary)))
+    return saved_slot(save(target, data, summary))
 end
 
 ---Take a snapshot of `data`, and `save` it in the background.
@@ -275,17 +283,17 @@ function keepsake.save_async(target, data, summary, callback)
     expect(callback, "function|nil", "the callback")
     ensure_open()
     session.request(function(request)
-        return native.save(target, data, engine.stored_summary(summary), request)
+        return save(target, data, summary, request)
     end, saved_slot, callback)
 end
 
 -- A handle that only reads, and is closed at once. An open slot may hold an older save, or changes.
-local function open_reader(name, default)
+local function open_reader(name)
     ensure_open()
     if session.slots[name] then
         native.flush_slot(session.slots[name].handle)
     end
-    return slots.open(name, default, true)
+    return slots.open(name, true, true)
 end
 
 local function close_reader(reader, ok, message, status)
@@ -299,14 +307,15 @@ local function close_reader(reader, ok, message, status)
     return reader.data
 end
 
----Read what a slot has stored now, and keep nothing open.
+---Read exactly what a slot has stored now, and keep nothing open.
 ---@param name string
----@param default? table Members that an old save lacks are filled in from this.
 ---@return any data, string? message, keepsake.Status? status
-function keepsake.load(name, default)
+function keepsake.load(name, ...)
     expect(name, "string", "the slot's name")
-    expect(default, "table|nil", "the default")
-    local reader, message, status = open_reader(name, slots.own_default(default))
+    if type((...)) == "table" then
+        error("keepsake: load takes no default, so use keepsake.slot or a migration", 2)
+    end
+    local reader, message, status = open_reader(name)
     if not reader then
         return nil, message, status
     end
@@ -315,15 +324,11 @@ end
 
 ---`load` in the background.
 ---@param name string
----@param default? table
 ---@param callback fun(data: any, message: string?, status: keepsake.Status?)
----@overload fun(name: string, callback: fun(data: any, message: string?, status: keepsake.Status?))
-function keepsake.load_async(name, default, callback)
-    default, callback = session.optional(default, callback)
+function keepsake.load_async(name, callback)
     expect(name, "string", "the slot's name")
-    expect(default, "table|nil", "the default")
     expect(callback, "function", "the callback")
-    local reader, message, status = open_reader(name, slots.own_default(default))
+    local reader, message, status = open_reader(name)
     if reader then
         reader:reload_async(function(...)
             callback(close_reader(reader, ...))

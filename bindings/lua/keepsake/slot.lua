@@ -8,7 +8,7 @@ local native, expect = session.native, session.expect
 ---@field name string
 ---@field data any The game's data, as a rule a table. Change it, and then save.
 ---@field package handle userdata|false
----@field package default any
+---@field package default_name string|false Under which the C module keeps its default.
 ---@field package loads integer How many background loads have not been delivered.
 ---@field package is_behind boolean Whether the library may hold a save that `data` does not.
 ---@field package refusal table|false Why `data` could not be saved, until it has been or is replaced.
@@ -30,38 +30,20 @@ local function expect_open(self)
     end
 end
 
-local function copy(value)
-    return type(value) == "table" and native.copy(value) or value
-end
-
--- Give `data` the named members of `default` that it lacks, except those that `known` has.
-local function fill(data, default, known)
-    if type(data) ~= "table" or type(default) ~= "table" then
-        return
-    end
-    known = type(known) == "table" and known or {}
-    for key, value in pairs(default) do
-        if type(key) == "string" then
-            if data[key] == nil and known[key] == nil then
-                data[key] = copy(value)
-            else
-                fill(data[key], value, known[key])
-            end
-        end
-    end
-end
-
 local function has_save(self)
     local state = native.state(self.handle)
     return state == "loaded" or state == "recovered"
 end
 
+local function read_data(self)
+    local data, message = native.data(self.handle, self.default_name)
+    return data == nil and error("keepsake: " .. message, 0) or data
+end
+
 local function take_data(self)
-    local data = native.data(self.handle)
-    if self.default and type(data) == "table" and next(data) == nil and not has_save(self) then
-        data = copy(self.default)
-    else
-        fill(data, self.default)
+    local data = read_data(self)
+    if type(data) == "table" and next(data) == nil and not has_save(self) then
+        data = native.default(self.default_name) or data -- It may be a list, which is not filled in.
     end
     self.data = data
     self.is_behind, self.refusal = false, false
@@ -98,7 +80,7 @@ local function commit(self, summary, request)
         return nil, self.name .. ": an error cut its last load short, so reload it", "protected"
     end
     local stored = engine.stored_summary(summary)
-    local ok, message, status = native.commit(self.handle, self.data, stored, request)
+    local ok, message, status = native.commit(self.handle, self.data, stored, self.name, request)
     -- The library never sees data that could not be converted, so its flush would call all well.
     self.refusal = (status == "invalid" or status == "too_large") and { message, status }
     if not ok then
@@ -221,7 +203,7 @@ end
 ---@return true? ok, string? message, keepsake.Status? status
 function Slot:reset()
     expect_open(self)
-    return load_by(self, native.reset, self.default or nil)
+    return load_by(self, native.reset, self.name)
 end
 
 ---Delete the save, so that `restore` can bring it back. `data` becomes the default.
@@ -280,6 +262,7 @@ function Slot:close()
         self.handle = false
         if session.slots[self.name] == self then
             session.slots[self.name] = nil
+            native.set_default(self.name, nil)
         end
     end
     if ok and self.refusal then
@@ -290,32 +273,55 @@ end
 
 local slots = {}
 
--- A copy of a game's default, which the game then cannot change; false for none.
-function slots.own_default(default)
-    if default == nil then
-        return false
-    end
-    local own, message = native.copy(default)
-    return own or error("keepsake: the default: " .. message, 3)
-end
-
-function slots.open(name, default, is_deferred)
+-- A reader has no default, even if a slot of the same name is open with one.
+function slots.open(name, is_deferred, is_reader)
     local handle, message, status = native.open_slot(name, is_deferred)
     if not handle then
         return nil, message, status
     end
-    local slot = { name = name, handle = handle, default = default, loads = 0 }
+    local slot = { name = name, handle = handle, default_name = not is_reader and name, loads = 0 }
     take_data(slot)
     setmetatable(slot, Slot)
     return slot
 end
 
--- A reloaded script may have a default with more members.
-function slots.set_default(slot, default)
-    if default then
-        fill(slot.data, default, slot.default)
-        slot.default = default
+-- Give the game's live table the members that `after` has and `before` has not.
+local function add_difference(data, before, after)
+    if type(data) ~= "table" or type(before) ~= "table" or type(after) ~= "table" then
+        return
     end
+    for key, value in next, after do
+        if rawget(before, key) == nil and rawget(data, key) == nil then
+            rawset(data, key, value)
+        else
+            add_difference(rawget(data, key), rawget(before, key), value)
+        end
+    end
+end
+
+-- The slot may be open already: a reloaded script can have a default with more members.
+function slots.set_default(name, default)
+    local slot = session.slots[name]
+    if default == nil or (slot and native.is_default(name, default)) then
+        return
+    end
+    local before = slot and read_data(slot)
+    local ok, message = native.set_default(name, default)
+    if not ok then
+        error("keepsake: the default: " .. message, 3)
+    elseif slot then
+        add_difference(slot.data, before, read_data(slot))
+    end
+end
+
+-- The open slot whose default a save by the menu follows: the one that `data` is from, or goes to.
+function slots.default_name(target, data)
+    for name, slot in pairs(session.slots) do
+        if rawequal(slot.data, data) then
+            return name
+        end
+    end
+    return target
 end
 
 -- The `refusal` of some open slot; or nil.

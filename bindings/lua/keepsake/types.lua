@@ -37,7 +37,7 @@
 ---@field manifest? string The path of a manifest. In LÖVE, within the game.
 
 ---@class keepsake.SlotOptions
----@field default? table The data of a new game. Members that an old save lacks come from it too.
+---@field default? table The data of a new game. Members that a later release adds reach old saves too.
 ---@field deferred? boolean Do not read the save until `reload` or `reload_async`.
 
 ---What a menu shows of a save. It may have any other members.

@@ -100,6 +100,7 @@ static int finalize_session(lua_State *L)
     current = &call;
     ks_context_close(session->context, NULL);
     current = call.outer;
+    ks_value_release(session->defaults);
     while (session->first)
         request_free(request_take(session));
     *session = (struct session){.closings = session->closings + 1, .is_finalized = true};

@@ -12,6 +12,7 @@
 #ifndef BINDINGS_LUA_NATIVE_H
 #define BINDINGS_LUA_NATIVE_H
 
+#include <keepsake/defaults.h>
 #include <keepsake/keepsake.h>
 #include <keepsake/text.h>
 
@@ -37,6 +38,8 @@
 
 /* The member that the `rules` schema adds to the top of a save. */
 #define VERSION_KEY "$version"
+/* The member in which a save lists what the game has removed from its default. */
+#define REMOVED_KEY "$removed"
 #define MAP_TAG "$map"
 
 /* What a table was in the save, so that it can be saved as it came and still be a plain table. */
@@ -59,7 +62,8 @@ struct request {
 /* Each Lua state has one, with at most one context open. */
 struct session {
     ks_context *context;
-    uint64_t closings; /* Closing frees the slots, so a handle from before the last is dead. */
+    ks_value *defaults; /* Of the open slots, by name. It may be NULL. */
+    uint64_t closings;  /* Closing frees the slots, so a handle from before the last is dead. */
     bool is_finalized;
     struct request *first, *last; /* Finished requests. */
 };

@@ -55,13 +55,28 @@ static ks_status queued(struct request *request, ks_status status)
     return status;
 }
 
-/* A game's data at `at`, and after it a summary or nil. */
-static ks_status get_save(struct call *call, int at)
+/* The default of the slot that is named at `at`, or NULL. It is borrowed as the context is. */
+static const ks_value *default_of(struct call *call, int at)
+{
+    const char *name = lua_tostring(call->L, at);
+    return name ? ks_object_get(call->session->defaults, name) : NULL;
+}
+
+static ks_status get_data(struct call *call, int at)
 {
     TRY(from_lua(call, at, &call->value));
-    if (ks_object_get(call->value, VERSION_KEY))
-        return ks_error_set(&call->error, KS_INVALID, NULL,
-                            "/" VERSION_KEY ": this member is Keepsake's own");
+    const char *own = ks_object_get(call->value, VERSION_KEY) ? VERSION_KEY : REMOVED_KEY;
+    if (!ks_object_get(call->value, own))
+        return KS_OK;
+    return ks_error_format(&call->error, KS_INVALID, NULL, "/%s: this member is Keepsake's own",
+                           own);
+}
+
+/* At `at`: a game's data, a summary or nil, and the name of the data's default or nil. */
+static ks_status get_save(struct call *call, int at)
+{
+    TRY(get_data(call, at));
+    TRY(ks_value_note_removed(&call->value, default_of(call, at + 2), &call->error));
     if (lua_isnil(call->L, at + 1))
         return KS_OK;
     return ks_error_prefix(&call->error, from_lua(call, at + 1, &call->summary), "the summary");
@@ -69,11 +84,35 @@ static ks_status get_save(struct call *call, int at)
 
 /* Values */
 
-/* (data) */
-static ks_status copy(struct call *call)
+/* (name, data or nil) */
+static ks_status set_default(struct call *call)
 {
-    TRY(from_lua(call, 1, &call->value));
-    push_data(call->L, call->value);
+    ks_value **defaults = &call->session->defaults;
+    const char *name = lua_tostring(call->L, 1);
+    if (lua_isnil(call->L, 2))
+        return default_of(call, 1) ? ks_object_remove(defaults, name) : KS_OK;
+    TRY(get_data(call, 2));
+    if (!*defaults && !(*defaults = ks_value_new_object()))
+        return KS_NO_MEMORY;
+    return ks_object_put(defaults, name, ks_value_retain(call->value));
+}
+
+/* (name, data) */
+static ks_status is_default(struct call *call)
+{
+    TRY(get_data(call, 2));
+    lua_pushboolean(call->L, ks_value_equal(default_of(call, 1), call->value, KS_EQUAL_DEFAULT));
+    return KS_OK;
+}
+
+/* (name). Gives a copy, or false. */
+static ks_status get_default(struct call *call)
+{
+    call->value = ks_value_retain(default_of(call, 1));
+    if (call->value)
+        push_data(call->L, call->value);
+    else
+        lua_pushboolean(call->L, false);
     return KS_OK;
 }
 
@@ -124,6 +163,8 @@ static ks_status close_context(struct call *call)
     if (status != KS_MISUSE) {
         call->session->context = NULL;
         call->session->closings++;
+        ks_value_release(call->session->defaults);
+        call->session->defaults = NULL;
     }
     return status;
 }
@@ -197,7 +238,7 @@ static ks_status next_result(struct call *call)
 
 /* The menu */
 
-/* (target, data, summary, request) */
+/* (target, data, summary, default's name, request) */
 static ks_status save(struct call *call)
 {
     const char *target;
@@ -206,7 +247,7 @@ static ks_status save(struct call *call)
     TRY(get_text(call, 1, &target));
     TRY(get_save(call, 2));
     TRY(get_context(call, &context));
-    TRY(get_request(call, 4, &request));
+    TRY(get_request(call, 5, &request));
     ks_save_options options = {.size = sizeof options, .summary = call->summary};
     if (!request)
         return ks_context_save(context, target, call->value, &options, &call->result, &call->error);
@@ -302,11 +343,13 @@ static ks_status flush_slot(struct call *call)
     return ks_slot_flush(slot, KS_WAIT_FOREVER, &call->error);
 }
 
+/* (handle, default's name or nil) */
 static ks_status data(struct call *call)
 {
     ks_slot *slot;
     TRY(get_slot(call, &slot));
     call->value = ks_value_retain(ks_slot_value(slot));
+    TRY(ks_value_fill_defaults(&call->value, default_of(call, 2), &call->error));
     push_data(call->L, call->value);
     return KS_OK;
 }
@@ -364,7 +407,7 @@ static ks_status history(struct call *call)
     return ks_history_list(slot, &call->result, &call->error);
 }
 
-/* (handle, data, summary, request) */
+/* (handle, data, summary, default's name, request) */
 static ks_status commit(struct call *call)
 {
     ks_slot *slot;
@@ -373,7 +416,7 @@ static ks_status commit(struct call *call)
     TRY(get_slot(call, &slot));
     if (call->summary)
         TRY(ks_slot_set_meta(slot, "/summary", ks_value_retain(call->summary), &call->error));
-    TRY(get_request(call, 4, &request));
+    TRY(get_request(call, 5, &request));
     if (!request)
         return ks_slot_commit(slot, call->value, &call->error);
     return queued(request, ks_slot_commit_async(slot, call->value, request_finish_on_slot, request,
@@ -400,14 +443,12 @@ static ks_status keep_mine(struct call *call)
     return ks_slot_keep_mine(slot, &call->error);
 }
 
-/* (handle, data or nil) */
+/* (handle, default's name) */
 static ks_status reset(struct call *call)
 {
     ks_slot *slot;
-    if (!lua_isnil(call->L, 2))
-        TRY(get_save(call, 2));
     TRY(get_slot(call, &slot));
-    return ks_slot_reset(slot, call->value, &call->error);
+    return ks_slot_reset(slot, default_of(call, 2), &call->error);
 }
 
 static ks_status remove_save(struct call *call)
@@ -468,7 +509,9 @@ static ks_status resolve(struct call *call)
 }
 
 const struct operation operations[] = {
-    {"copy", copy},
+    {"set_default", set_default},
+    {"is_default", is_default},
+    {"default", get_default},
     {"mark_array", mark_array},
     {"open", open_context},
     {"close", close_context},

@@ -24,6 +24,19 @@ test("a save is migrated by data and by a function", function()
     assert(slot:save())
 end)
 
+test("a function neither sees nor loses what the game has removed", function()
+    local slot, seen = keepsake.slot("save", { default = { coins = 7, potion = 1 } }), nil
+    slot.data.potion = nil
+    assert(slot:save())
+    t.relaunch("second")
+    keepsake.provide("split_name", function(save)
+        seen = save
+        return { gold = save.gold }
+    end)
+    same(keepsake.slot("save", { default = { potion = 1 } }).data, { gold = 7 })
+    same(seen, { gold = 7 })
+end)
+
 test("the manifest's shape is read and obeyed", function()
     t.relaunch("second")
     t.fails("invalid", "/gold", keepsake.save("save", { gold = -1 }))

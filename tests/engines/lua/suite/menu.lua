@@ -12,7 +12,8 @@ test("autosaves take turns, and Continue finds the newest", function()
     same(slots, { "auto-1", "auto-2", "auto-3", "auto-1" })
     t.relaunch()
     local newest = assert(keepsake.latest())
-    same(keepsake.load(newest.slot, { gold = 0 }), { day = 4, gold = 0 })
+    same(keepsake.load(newest.slot), { day = 4 })
+    t.raises("no default", keepsake.load, newest.slot, { gold = 0 })
     local titles = {}
     for i, row in ipairs(assert(keepsake.list("auto-*"))) do
         titles[i] = row.meta.summary.title
@@ -26,13 +27,13 @@ test("the menu works in the background", function()
         keepsake.list_async("save-*", function(rows) got.thumbnail = rows[1].meta.summary.thumbnail end)
         keepsake.latest_async(function(row) got.latest = row.slot end)
         keepsake.conflicts_async(function(conflicts) got.conflicts = conflicts end)
-        keepsake.load_async(slot, { gold = 0 }, function(data) got.data = data end)
+        keepsake.load_async(slot, function(data) got.data = data end)
         keepsake.load_async("save-9", function(_, _, status) got.absent = status end)
         keepsake.load_async("No Name", function(_, _, status) got.wrong = status end)
     end)
     assert(keepsake.flush())
     same(got, {
-        thumbnail = "\137PNG", latest = "save-1", conflicts = {}, data = { day = 1, gold = 0 },
+        thumbnail = "\137PNG", latest = "save-1", conflicts = {}, data = { day = 1 },
         absent = "missing", wrong = "misuse",
     })
 end)

@@ -34,6 +34,35 @@ test("an old save gains new members, and keeps unknown ones", function()
     same(keepsake.load("save"), { mod = 1, gold = 5, sound = { music = false, voice = 1 }, bag = {} })
 end)
 
+test("a used-up item stays used up, while a later release's member arrives", function()
+    for _, name in ipairs({ "save", "settings" }) do
+        local slot = keepsake.slot(name, { default = { bag = { potion = 1 }, pet = "cat" } })
+        slot.data.bag.potion, slot.data.pet = nil, nil
+        slot:save_async()
+        same(keepsake.load(name), { bag = {} })
+        t.relaunch()
+        slot = keepsake.slot(name, { default = { bag = { potion = 1, map = 1 }, pet = "cat" } })
+        same(slot.data, { bag = { map = 1 } })
+        slot.data.bag = nil
+        assert(slot:save() and slot:reload())
+        same(slot.data, {})
+        assert(slot:reset())
+        same(slot.data, { bag = { potion = 1, map = 1 }, pet = "cat" })
+    end
+    t.fails("invalid", "/$removed", keepsake.save("other", { ["$removed"] = {} }))
+end)
+
+test("nor does it come back through the menu, or with a default that is given late", function()
+    local default = { gold = 0, potion = 1 }
+    local slot = keepsake.slot("save", { default = default })
+    slot.data.potion = nil
+    assert(keepsake.save("auto-*", slot.data) and keepsake.save("save", { gold = 0 }))
+    t.relaunch()
+    same(keepsake.slot("auto-1", { default = default }).data, { gold = 0 })
+    keepsake.slot("save")
+    same(keepsake.slot("save", { default = { gold = 0, potion = 1, hat = 1 } }).data, { gold = 0, hat = 1 })
+end)
+
 test("a name has one slot, which keeps its data", function()
     local slot = keepsake.slot("save", { default = { gold = 0, pet = "cat" } })
     slot.data.gold, slot.data.pet = 7, nil

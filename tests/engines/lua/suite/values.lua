@@ -176,6 +176,7 @@ end)
 
 test("deep nesting is refused", function()
     comes_back(nested(127, "a"))
+    assert(keepsake.slot("other", { default = nested(127, "a") }):save())
     t.fails("too_large", "/a/a/a", keepsake.save("save", nested(128, "a")))
     t.fails("too_large", "too deep", keepsake.save("save", nested(20000, 1)))
     t.fails("too_large", "too deep", keepsake.save("save", nested(100, 7)))
