@@ -11,6 +11,7 @@ EXTRA_DIST += \
 	bindings/lua/local.mk \
 	bindings/lua/make-package \
 	bindings/lua/src/callbacks.c \
+	bindings/lua/src/classes.c \
 	bindings/lua/src/from_lua.c \
 	bindings/lua/src/integers.c \
 	bindings/lua/src/module.c \
@@ -28,6 +29,7 @@ EXTRA_DIST += \
 	tests/engines/lua/run \
 	tests/engines/lua/starve.c \
 	tests/engines/lua/suite/background.lua \
+	tests/engines/lua/suite/classes.lua \
 	tests/engines/lua/suite/functions.lua \
 	tests/engines/lua/suite/harness.lua \
 	tests/engines/lua/suite/love.lua \

@@ -33,6 +33,17 @@ function keepsake.array(list)
     return list
 end
 
+---Let tables with this metatable be saved, and have it again when they are loaded.
+---@param name string What saves call the class.
+---@param metatable table
+---@param transient? table Fields that are not saved. A loaded instance is given each that is not false.
+function keepsake.class(name, metatable, transient)
+    expect(name, "string", "the class's name")
+    expect(metatable, "table", "the metatable")
+    expect(transient, "table|nil", "the transient fields")
+    native.class(name, metatable, transient)
+end
+
 ---In LÖVE, the thumbnail of a summary; nil if it has none, or a damaged one.
 ---@param summary? keepsake.Summary
 ---@return love.ImageData?

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    STACK_PER_LEVEL = 10, /* The most that one level of nesting puts on Lua's stack. */
+    STACK_PER_LEVEL = 12, /* The most that one level of nesting puts on Lua's stack. */
     SHORT_STRING = 40,    /* Every Lua keeps a single copy of a string of up to this size. */
     LARGE_COST = 2048,    /* From this ks_value_cost(), what appears twice is converted once. */
     MAX_COST = 1 << 30,
@@ -372,10 +372,44 @@ static ks_status add_key(struct walk *walk, const struct place *place, struct ke
     return KS_OK;
 }
 
+static bool has_key(lua_State *L, int table, int key)
+{
+    lua_pushvalue(L, key);
+    lua_rawget(L, table);
+    bool has = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    return has;
+}
+
+/*
+ * With the table's metatable on top of the stack, add the member that names its class. `transient`
+ * becomes the place on the stack of the fields to leave out, if it has any.
+ */
+static ks_status add_class(struct walk *walk, const struct place *place, struct keys *keys,
+                           int *transient)
+{
+    lua_State *L = walk->L;
+    /* It would come back without its methods, and a proxy without its content. */
+    if (!push_class(L))
+        return refuse(walk, place->parent, KS_INVALID,
+                      "a table with a metatable cannot be saved until keepsake.class names it");
+    int name = lua_gettop(L) - 1, key = name + 2;
+    *transient = lua_isnil(L, name + 1) ? 0 : name + 1;
+    lua_pushliteral(L, CLASS_KEY);
+    if (has_key(L, place->table, key))
+        return refuse(walk, place->parent, KS_INVALID,
+                      "its member " CLASS_KEY " is Keepsake's own");
+    keys->count = keys->texts = 1;
+    TRY(add_string(walk, key, KS_KIND_NONE));
+    return add_string(walk, name, KS_KIND_NONE);
+}
+
 static ks_status add_pairs(struct walk *walk, struct place *place, struct keys *keys)
 {
     lua_State *L = walk->L;
-    int kinds = 0, height = 0;
+    int kinds = 0, transient = 0, height = 0, top = lua_gettop(L);
+    if (lua_getmetatable(L, place->table))
+        TRY(add_class(walk, place, keys, &transient));
     if (walk->has_kinds) {
         lua_pushvalue(L, place->table);
         lua_rawget(L, walk->kinds);
@@ -384,13 +418,15 @@ static ks_status add_pairs(struct walk *walk, struct place *place, struct keys *
     lua_pushnil(L);
     place->key = lua_gettop(L);
     for (; lua_next(L, place->table); lua_pop(L, 1)) {
+        if (transient && has_key(L, transient, place->key))
+            continue;
         ks_kind kind = kinds ? (ks_kind)look_up(walk, kinds, place->key) : KS_KIND_NONE;
         TRY(add_key(walk, place, keys));
         height = walk->height > height ? walk->height : height;
         TRY(add_value(walk, place->key + 1, place, kind));
         height = walk->height > height ? walk->height : height;
     }
-    lua_pop(L, walk->has_kinds);
+    lua_settop(L, top);
     walk->height = height;
     return KS_OK;
 }
@@ -412,9 +448,6 @@ static ks_status add_table(struct walk *walk, int at, const struct place *parent
                           "a cycle cannot be saved: this table is inside itself");
     if (place.depth > KS_SAVE_MAX_DEPTH)
         return refuse_depth(walk, parent);
-    /* It would come back without its class, and a proxy without its content. */
-    if (lua_getmetatable(L, at))
-        return refuse(walk, parent, KS_INVALID, "a table with a metatable cannot be saved");
 
     struct keys keys = {0};
     size_t first = cell_count(walk->snapshot);

@@ -131,6 +131,7 @@ static void push_module(lua_State *L)
     register_table(L, FORMS, "k");
     register_table(L, KINDS, "k");
     register_table(L, FUNCTIONS, "");
+    register_table(L, CLASSES, "");
     luaL_newmetatable(L, SLOT_TYPE);
     integers_open(L);
     push_session(L);
@@ -144,6 +145,8 @@ static void push_module(lua_State *L)
         lua_pushcclosure(L, dispatch, 3);
         lua_setfield(L, -2, operations[i].name);
     }
+    lua_pushcfunction(L, class_register);
+    lua_setfield(L, -2, "class");
     lua_pushcfunction(L, integer_parse);
     lua_setfield(L, -2, "integer");
     lua_pushcfunction(L, integers_use_ffi);

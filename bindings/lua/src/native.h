@@ -33,6 +33,7 @@
 #define FORMS "keepsake.forms"         /* Weak: a table's FORM_* flags. */
 #define KINDS "keepsake.kinds"         /* Weak: a table's {key = ks_kind}, where Lua cannot tell. */
 #define FUNCTIONS "keepsake.functions" /* The game's functions, by name. */
+#define CLASSES "keepsake.classes"     /* See classes.c. */
 #define READER "keepsake.reader"       /* The function that reads the manifest from a pack. */
 #define SLOT_TYPE "keepsake.slot"
 
@@ -41,6 +42,8 @@
 /* The member in which a save lists what the game has removed from its default. */
 #define REMOVED_KEY "$removed"
 #define MAP_TAG "$map"
+/* The member that names the class of an instance. */
+#define CLASS_KEY "$class"
 
 /* What a table was in the save, so that it can be saved as it came and still be a plain table. */
 enum {
@@ -48,6 +51,7 @@ enum {
     FORM_MAP = 1 << 1,      /* A $map, even when its keys are 1 to n. */
     FORM_VERBATIM = 1 << 2, /* A $map that no table can stand for, and so was left as an object. */
     FORM_KEY = 1 << 3,      /* A key of a $map, such as another engine's vector. */
+    FORM_STRAY = 1 << 4,    /* An instance of a class that the game has not registered yet. */
 };
 
 /* A background request, from when it is made until Lua has taken its result. */
@@ -148,6 +152,20 @@ void push_report(lua_State *L, const ks_value *value);
 
 /* True for "$map", with one `$` or more. */
 bool is_map_tag(ks_span name);
+
+/* classes.c */
+
+/*
+ * With a metatable on top of the stack, put in its place the name of its class, and then the set of
+ * its transient fields or nil. False if it is not registered.
+ */
+bool push_class(lua_State *L);
+
+/* Make the table on top of the stack an instance of its CLASS_KEY. False if there is none such. */
+bool adopt(lua_State *L);
+
+/* For Lua: class(name, metatable, transient). */
+int class_register(lua_State *L);
 
 /* integers.c */
 

@@ -83,6 +83,18 @@ static void push_span(lua_State *L, ks_span span)
     lua_pushlstring(L, span.data, span.size);
 }
 
+static bool is_class_key(ks_span key)
+{
+    return key.size == strlen(CLASS_KEY) && memcmp(key.data, CLASS_KEY, key.size) == 0;
+}
+
+/* The table on top of the stack is whole, and has a CLASS_KEY. */
+static void finish_instance(const struct loader *loader)
+{
+    if (!adopt(loader->L))
+        add_form(loader, FORM_STRAY);
+}
+
 static void push_array(const struct loader *loader, const ks_value *array)
 {
     size_t count = ks_value_count(array);
@@ -127,15 +139,19 @@ static bool fits_a_table(const struct loader *loader, const ks_value *pairs)
 
 static void push_map(const struct loader *loader, const ks_value *pairs)
 {
+    bool is_instance = false;
     lua_newtable(loader->L);
     for (size_t i = 0; i < ks_value_count(pairs); i++) {
         const ks_value *pair = ks_value_at(pairs, i);
+        is_instance |= is_class_key(ks_value_span(ks_value_at(pair, 0)));
         push_value(loader, ks_value_at(pair, 0));
         if (lua_istable(loader->L, -1))
             add_form(loader, FORM_KEY);
         set_member(loader, ks_value_at(pair, 1));
     }
     set_form(loader, FORM_MAP);
+    if (is_instance)
+        finish_instance(loader);
 }
 
 /* An object whose one member is called "$map", "$$map" or the like. */
@@ -156,6 +172,7 @@ static void push_tagged(const struct loader *loader, ks_span tag, const ks_value
 static void push_object(const struct loader *loader, const ks_value *object, bool drops_version)
 {
     size_t count = ks_value_count(object), kept = count - drops_version;
+    bool is_instance = false;
     lua_createtable(loader->L, 0, (int)kept);
     for (size_t i = 0; i < count; i++) {
         ks_span key = ks_value_span(ks_object_key(object, i));
@@ -168,8 +185,11 @@ static void push_object(const struct loader *loader, const ks_value *object, boo
         } else if (!loader->drops_nulls || ks_value_kind(member) != KS_KIND_NULL) {
             push_span(loader->L, key);
             set_member(loader, member);
+            is_instance |= is_class_key(key);
         }
     }
+    if (is_instance)
+        finish_instance(loader);
 }
 
 static void push_value(const struct loader *loader, const ks_value *value)

@@ -102,7 +102,7 @@ end
 
 -- `folder` is empty, and absolute. Returns whether every test passed.
 function harness.run(title, folder, files)
-    for _, file in ipairs({ "values", "slots", "background", "menu", "functions", files }) do
+    for _, file in ipairs({ "values", "classes", "slots", "background", "menu", "functions", files }) do
         require("suite." .. file)
     end
     local passed, failed, skipped = 0, 0, 0
