@@ -41,7 +41,11 @@ function keepsake.class(name, metatable, transient)
     expect(name, "string", "the class's name")
     expect(metatable, "table", "the metatable")
     expect(transient, "table|nil", "the transient fields")
-    native.class(name, metatable, transient)
+    local fields = {}
+    for key, value in pairs(transient or {}) do
+        fields[key], session.transients[value] = value, true
+    end
+    native.class(name, metatable, transient and fields)
 end
 
 ---In LÖVE, the thumbnail of a summary; nil if it has none, or a damaged one.

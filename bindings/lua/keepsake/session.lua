@@ -9,6 +9,7 @@ native.session = native.session or {
     slot_class = {},
     options = false, -- While it is open.
     slots = {}, -- By name.
+    transients = setmetatable({}, { __mode = "k" }), -- What classes give to their instances.
     requests = {}, -- By number.
     last_request = 0,
     refusals = {}, -- The results of requests that were never queued.

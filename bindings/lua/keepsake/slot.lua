@@ -9,6 +9,7 @@ local native, expect = session.native, session.expect
 ---@field data any The game's data, as a rule a table. Change it, and then save.
 ---@field package handle userdata|false
 ---@field package default_name string|false Under which the C module keeps its default.
+---@field package places table The tables that the last load gave the game, and their keys.
 ---@field package loads integer How many background loads have not been delivered.
 ---@field package is_behind boolean Whether the library may hold a save that `data` does not.
 ---@field package refusal table|false Why `data` could not be saved, until it has been or is replaced.
@@ -40,12 +41,42 @@ local function read_data(self)
     return data == nil and error("keepsake: " .. message, 0) or data
 end
 
+-- Show `new` in the table `old`, which the game may hold on to, if the last load put it at this
+-- key. A table that the game put there may be shared, as an item's definition is, and is let be.
+local function renew(old, new, key, before, after)
+    if type(new) ~= "table" or session.transients[new] then
+        return new
+    end
+    local is_kept = before[old] == key and rawequal(getmetatable(old), getmetatable(new))
+    if is_kept then
+        before[old] = nil -- The game may have put it in a second place too.
+    end
+    for name, member in next, new do
+        if type(member) == "table" and type(name) == "string" then
+            rawset(new, name, renew(is_kept and rawget(old, name), member, name, before, after))
+        end
+    end
+    if is_kept then
+        native.refill(old, new)
+        new = old
+    end
+    after[new] = key
+    return new
+end
+
+local WEAK_KEYS = { __mode = "k" }
+
 local function take_data(self)
     local data = read_data(self)
-    if type(data) == "table" and next(data) == nil and not has_save(self) then
-        data = native.default(self.default_name) or data -- It may be a list, which is not filled in.
+    if not self.default_name then
+        self.data, self.is_behind = data, false
+        return
+    elseif type(data) == "table" and next(data) == nil and not has_save(self) then
+        data = native.default(self.name) or data -- It may be a list, which is not filled in.
     end
-    self.data = data
+    local places = setmetatable({}, WEAK_KEYS)
+    -- The top's key is one that no member has.
+    self.data, self.places = renew(self.data, data, true, self.places, places), places
     self.is_behind, self.refusal = false, false
 end
 
@@ -114,7 +145,7 @@ function Slot:save_async(summary, callback)
     end, callback)
 end
 
----Read the save again, into a new `data`. After a failure `data` is as it was.
+---Read the save again, into `data`. After a failure `data` is as it was.
 ---@return true? ok, string? message, keepsake.Status? status
 function Slot:reload()
     expect_open(self)
@@ -280,6 +311,7 @@ function slots.open(name, is_deferred, is_reader)
         return nil, message, status
     end
     local slot = { name = name, handle = handle, default_name = not is_reader and name, loads = 0 }
+    slot.places, slot.refusal = {}, false
     take_data(slot)
     setmetatable(slot, Slot)
     return slot

@@ -127,6 +127,31 @@ static ks_status mark_array(struct call *call)
     return KS_OK;
 }
 
+/* (table, from). Give the table the members of another, and what is noted of them. */
+static ks_status refill(struct call *call)
+{
+    static const char *const notes[] = {FORMS, KINDS};
+    lua_State *L = call->L;
+    for (lua_pushnil(L); lua_next(L, 1); lua_rawset(L, 1)) {
+        lua_pop(L, 1);
+        lua_pushvalue(L, -1);
+        lua_pushnil(L);
+    }
+    for (lua_pushnil(L); lua_next(L, 2); lua_rawset(L, 1)) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+    }
+    for (size_t i = 0; i < sizeof notes / sizeof *notes; i++) {
+        lua_getfield(L, LUA_REGISTRYINDEX, notes[i]);
+        lua_pushvalue(L, 1);
+        lua_pushvalue(L, 2);
+        lua_rawget(L, -3);
+        lua_rawset(L, -3);
+        lua_pop(L, 1);
+    }
+    return KS_OK;
+}
+
 /* The context */
 
 /* (game, folder, manifest, reader) */
@@ -513,6 +538,7 @@ const struct operation operations[] = {
     {"is_default", is_default},
     {"default", get_default},
     {"mark_array", mark_array},
+    {"refill", refill},
     {"open", open_context},
     {"close", close_context},
     {"provide", provide},

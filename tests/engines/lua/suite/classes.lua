@@ -36,6 +36,15 @@ test("transient fields are left out, and given back", function()
     t.fails("invalid", "/bark: a function", keepsake.save("save", dog))
 end)
 
+test("a reload keeps an instance, and does not enter what its class gives it", function()
+    local world = { name = "world" }
+    world.self = world
+    local slot = keepsake.slot("save", { default = { pet = setmetatable({}, class("fox", { world = world })) } })
+    local pet = slot.data.pet
+    assert(slot:save() and slot:reload() and slot.data.pet == pet)
+    same(pet.world.self.name, "world")
+end)
+
 test("an unknown class is kept as it came, and may be registered after the load", function()
     assert(keepsake.save("save", { pet = { ["$class"] = "owl", name = "Hoot" }, odd = { ["$class"] = {} } }))
     local slot = keepsake.slot("save")

@@ -70,6 +70,28 @@ test("a name has one slot, which keeps its data", function()
     same(slot.data, { gold = 7, hat = 1 })
 end)
 
+test("the tables that a game holds on to show each load, and are still saved", function()
+    local slot = keepsake.slot("save", { default = { hero = { gold = 0, bag = { "lamp" } } } })
+    local data, hero, bag = slot.data, slot.data.hero, slot.data.hero.bag
+    assert(slot:save())
+    hero.gold, hero.curse, bag[2], data.extra = 5, true, "rope", 1
+    assert(slot:reload())
+    same({ data, bag }, { { hero = { gold = 0, bag = { "lamp" } } }, { "lamp" } })
+    slot:reload_async()
+    assert(keepsake.flush() and slot:reset())
+    hero.gold, bag[1] = 9, nil
+    assert(slot:save())
+    same(keepsake.load("save"), { hero = { gold = 9, bag = {} } })
+end)
+
+test("a load leaves alone the game's own tables, and parts those that it has joined", function()
+    local default = { weapon = { name = "club" }, a = { pet = { 1 } }, b = { pet = { 2 } } }
+    local slot, sword = keepsake.slot("save", { default = default }), { name = "sword" }
+    slot.data.weapon, slot.data.b.pet = sword, slot.data.a.pet
+    assert(slot:reload())
+    same({ slot.data, sword }, { default, { name = "sword" } })
+end)
+
 test("a damaged save is recovered, with a warning", function()
     slot_with(1, 2)
     t.write("save.sav", t.read("save.sav"):sub(1, -3))
