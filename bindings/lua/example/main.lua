@@ -60,7 +60,6 @@ local function axis(less, more)
 end
 
 function love.update(dt)
-    keepsake.poll()
     local jar, flies = game.jar, game.flies
     game.seconds, since_save = game.seconds + dt, since_save + dt
     jar.x = (jar.x + axis("left", "right") * 200 * dt) % FIELD_WIDTH

@@ -89,6 +89,18 @@ function engine.defaults(folder, warn)
     return files.getIdentity(), folder or files.getSaveDirectory(), files.read
 end
 
+-- LÖVE has no event for a frame, and a game may replace love.update at any time. But love.run
+-- steps the timer just before it.
+function engine.each_frame(action)
+    local step = files and love.timer and love.timer.step
+    if step then
+        rawset(love.timer, "step", function()
+            action()
+            return step()
+        end)
+    end
+end
+
 -- Each pixel is the mean of four samples, so the time does not grow with the screen.
 local function shrink(image)
     local width, height = image:getDimensions()

@@ -149,7 +149,7 @@ local function outcome(unheard, ...)
     return ...
 end
 
----Run the callbacks of the background work that has finished. Call it once a frame.
+---Run the callbacks of the background work that has finished. Call it once a frame, except in LÖVE, where that is done for the game.
 function keepsake.poll()
     if next(session.requests) == nil then
         return
@@ -172,7 +172,8 @@ local FLUSH_ROUNDS = 16
 function keepsake.flush(seconds)
     expect(seconds, "number|nil", "the time limit")
     local limit = seconds and seconds < 2e6 and math.ceil(math.max(seconds, 0) * 1000) or -1
-    local unheard = {}
+    local unheard = session.unheard
+    session.unheard = {}
     for _ = 1, FLUSH_ROUNDS do
         local last_request = session.last_request
         local ok, message, status = true, nil, nil
@@ -297,6 +298,7 @@ function keepsake.save_async(target, data, summary, callback)
     expect(summary, "table|nil", "the summary")
     expect(callback, "function|nil", "the callback")
     ensure_open()
+    session.tidy()
     session.request(function(request)
         return save(target, data, summary, request)
     end, saved_slot, callback)

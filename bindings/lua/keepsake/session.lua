@@ -1,6 +1,7 @@
 -- What the other files share: the C module, the open slots, and the requests under way.
 local package_name = (...):match("^(.*)[./]session$")
-local native = require(package_name .. ".engine").load_native(package_name)
+local engine = require(package_name .. ".engine")
+local native = engine.load_native(package_name)
 
 -- The C module outlives a reload of the scripts, so this is kept there.
 native.session = native.session or {
@@ -12,6 +13,7 @@ native.session = native.session or {
     transients = setmetatable({}, { __mode = "k" }), -- What classes give to their instances.
     requests = {}, -- By number.
     last_request = 0,
+    unheard = {}, -- The first failure with no callback that tidy() has met since the last flush.
     refusals = {}, -- The results of requests that were never queued.
 }
 local session = native.session
@@ -70,12 +72,30 @@ function session.report(message, status)
     (session.public.on_error or session.print)(message, status)
 end
 
+-- A game that only ever saves, with no callbacks, need not poll: each save clears away those
+-- that have finished, and reports their failures.
+function session.tidy()
+    for _, request in pairs(session.requests) do
+        if request.callback or request.is_load then
+            return
+        end
+    end
+    if next(session.requests) and native.poll() then
+        session.deliver(session.unheard)
+    end
+end
+
 -- Make a request. `start` is given its number. `finish` turns its result into what the direct call
 -- returns, which `callback` is given by a later poll, even if the request could not be queued.
-function session.request(start, finish, callback)
+function session.request(start, finish, callback, is_load)
+    if session.last_request == 0 then
+        engine.each_frame(function()
+            session.public.poll()
+        end)
+    end
     local number = session.last_request + 1
     session.last_request = number
-    session.requests[number] = { finish = finish, callback = callback }
+    session.requests[number] = { finish = finish, callback = callback, is_load = is_load }
     local ok, message, status = start(number)
     if not ok then
         table.insert(session.refusals, { number, message, status })

@@ -138,6 +138,7 @@ function Slot:save_async(summary, callback)
     summary, callback = session.optional(summary, callback)
     expect(summary, "table|nil", "the summary")
     expect(callback, "function|nil", "the callback")
+    session.tidy()
     session.request(function(request)
         return commit(self, summary, request)
     end, function(...)
@@ -171,7 +172,7 @@ function Slot:reload_async(callback)
             return nil, self.name .. ": it was closed while it loaded", "misuse"
         end
         return after_load(self, was_behind, ...)
-    end, callback)
+    end, callback, true)
 end
 
 ---Where `data` came from.

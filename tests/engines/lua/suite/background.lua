@@ -31,6 +31,17 @@ test("a failure with no callback is reported", function()
     same(#t.errors, 1)
 end)
 
+test("a game that never polls hears of a failure at a later save", function()
+    assert(keepsake.save("save", {}))
+    t.relaunch(nil, t.path("save.sav"))
+    local deadline = os.time() + 30
+    repeat
+        keepsake.save_async("auto-*", {})
+    until t.errors[1] or os.time() > deadline
+    t.has(t.errors[1], "unavailable")
+    t.fails("unavailable", "auto", keepsake.flush())
+end)
+
 test("data that cannot be saved fails every flush until it can", function()
     local slot = keepsake.slot("save")
     slot.data.on_hit = print
