@@ -13,6 +13,7 @@ native.session = native.session or {
     transients = setmetatable({}, { __mode = "k" }), -- What classes give to their instances.
     requests = {}, -- By number.
     last_request = 0,
+    NEXT = {}, -- What a `finish` returns to take another step, with its `start` and `finish`.
     unheard = {}, -- The first failure with no callback that tidy() has met since the last flush.
     refusals = {}, -- The results of requests that were never queued.
 }
@@ -85,6 +86,20 @@ function session.tidy()
     end
 end
 
+local function begin(request, start, finish)
+    local number = session.last_request + 1
+    session.last_request = number
+    session.requests[number], request.finish = request, finish
+    local ok, message, status = start(number)
+    if not ok then
+        table.insert(session.refusals, { number, message, status })
+        if not request.callback then -- Such a game may never poll.
+            request.is_reported = true
+            session.report(message, status)
+        end
+    end
+end
+
 -- Make a request. `start` is given its number. `finish` turns its result into what the direct call
 -- returns, which `callback` is given by a later poll, even if the request could not be queued.
 function session.request(start, finish, callback, is_load)
@@ -93,21 +108,13 @@ function session.request(start, finish, callback, is_load)
             session.public.poll()
         end)
     end
-    local number = session.last_request + 1
-    session.last_request = number
-    session.requests[number] = { finish = finish, callback = callback, is_load = is_load }
-    local ok, message, status = start(number)
-    if not ok then
-        table.insert(session.refusals, { number, message, status })
-        if not callback then -- Such a game may never poll.
-            session.requests[number].is_reported = true
-            session.report(message, status)
-        end
-    end
+    begin({ callback = callback, is_load = is_load }, start, finish)
 end
 
 local function conclude(request, unheard, result, ...)
-    if request.callback then
+    if result == session.NEXT then
+        begin(request, ...)
+    elseif request.callback then
         request.callback(result, ...)
     elseif result == nil then
         unheard[1] = unheard[1] or { ... }

@@ -153,15 +153,12 @@ function Slot:reload()
     return load_by(self, native.reload)
 end
 
----`reload` in the background. Until that is done, saving answers "busy".
----@param callback? keepsake.Done
-function Slot:reload_async(callback)
-    expect_open(self)
-    expect(callback, "function|nil", "the callback")
+-- The `start` and `finish` of a request that changes which save the slot holds.
+local function load_later(self, queue)
     local is_queued
-    session.request(function(request)
+    return function(request)
         local message, status
-        is_queued, message, status = native.reload(self.handle, request)
+        is_queued, message, status = queue(request)
         self.loads = self.loads + (is_queued and 1 or 0)
         return is_queued, message, status
     end, function(...)
@@ -172,7 +169,22 @@ function Slot:reload_async(callback)
             return nil, self.name .. ": it was closed while it loaded", "misuse"
         end
         return after_load(self, was_behind, ...)
-    end, callback, true)
+    end
+end
+
+local function reload_later(self)
+    return load_later(self, function(request)
+        return native.reload(self.handle, request)
+    end)
+end
+
+---`reload` in the background. Until that is done, saving answers "busy".
+---@param callback? keepsake.Done
+function Slot:reload_async(callback)
+    expect_open(self)
+    expect(callback, "function|nil", "the callback")
+    local start, finish = reload_later(self)
+    session.request(start, finish, callback, true)
 end
 
 ---Where `data` came from.
@@ -204,6 +216,18 @@ function Slot:history()
     return warned(self, native.history(self.handle))
 end
 
+---`history` in the background.
+---@param callback fun(entries: keepsake.Entry[]?, message: string?, status: keepsake.Status?)
+function Slot:history_async(callback)
+    expect_open(self)
+    expect(callback, "function", "the callback")
+    session.request(function(request)
+        return native.history_later(self.name, request)
+    end, function(...)
+        return ...
+    end, callback)
+end
+
 ---Bring back a backup or a pin, as the save and as `data`.
 ---@param entry? string An `entry` of the history. Without one, each call goes one save back.
 ---@return true? ok, string? message, keepsake.Status? status
@@ -213,6 +237,29 @@ function Slot:restore(entry)
     return load_by(self, native.restore, entry)
 end
 
+---`restore` in the background. Until that is done, saving answers "busy".
+---@param entry string
+---@param callback? keepsake.Done
+function Slot:restore_async(entry, callback)
+    expect_open(self)
+    expect(entry, "string", "the entry")
+    expect(callback, "function|nil", "the callback")
+    session.request(function(request)
+        self.loads = self.loads + 1
+        return native.restore_later(self.name, entry, request)
+    end, function(restored, ...)
+        self.loads = self.loads - 1
+        if not restored then
+            return nil, ...
+        end
+        session.warn_all(restored.warnings)
+        if not (self.handle and native.state(self.handle)) then
+            return true
+        end
+        return session.NEXT, reload_later(self) -- The library restores with no handle.
+    end, callback, true)
+end
+
 ---Keep the stored save in the history until it is unpinned.
 ---@param label? string
 ---@return true? ok, string? message, keepsake.Status? status
@@ -220,6 +267,22 @@ function Slot:pin(label)
     expect_open(self)
     expect(label, "string|nil", "the label")
     return warned(self, native.pin(self.handle, label))
+end
+
+---`pin` in the background, after the saves that are queued.
+---@param label? string
+---@param callback? keepsake.Done
+---@overload fun(self: keepsake.Slot, callback: keepsake.Done)
+function Slot:pin_async(label, callback)
+    expect_open(self)
+    label, callback = session.optional(label, callback)
+    expect(label, "string|nil", "the label")
+    expect(callback, "function|nil", "the callback")
+    session.request(function(request)
+        return native.pin(self.handle, label, request)
+    end, function(...)
+        return warned(self, ...)
+    end, callback)
 end
 
 ---Remove a pin from the history.
@@ -269,17 +332,38 @@ function Slot:rollback()
     return native.rollback(self.handle) or nil
 end
 
+local function expect_choice(choice)
+    if choice ~= "keep" and choice ~= "take" and choice ~= "merge" then
+        error('keepsake: the choice must be "keep", "take" or "merge"', 3)
+    end
+end
+
 ---Settle a conflict, and load the outcome into `data`. What loses is pinned in the history.
 ---@param choice "keep"|"take"|"merge" Keep the stored save, take the other, or merge the two.
 ---@param file? string The conflict's `file`. A rollback has none.
 ---@return true? ok, string? message, keepsake.Status? status, keepsake.MergeReport? report
 function Slot:resolve(choice, file)
     expect_open(self)
-    if choice ~= "keep" and choice ~= "take" and choice ~= "merge" then
-        error('keepsake: the choice must be "keep", "take" or "merge"', 2)
-    end
+    expect_choice(choice)
     expect(file, "string|nil", "the file")
     return load_by(self, native.resolve, choice, file)
+end
+
+---`resolve` in the background. Until that is done, saving answers "busy".
+---@param choice "keep"|"take"|"merge"
+---@param file? string
+---@param callback? fun(ok: true?, message: string?, status: keepsake.Status?, report: keepsake.MergeReport?)
+---@overload fun(self: keepsake.Slot, choice: "keep"|"take"|"merge", callback: keepsake.Done)
+function Slot:resolve_async(choice, file, callback)
+    expect_open(self)
+    file, callback = session.optional(file, callback)
+    expect_choice(choice)
+    expect(file, "string|nil", "the file")
+    expect(callback, "function|nil", "the callback")
+    local start, finish = load_later(self, function(request)
+        return native.resolve(self.handle, choice, file, request)
+    end)
+    session.request(start, finish, callback, true)
 end
 
 ---Wait for the slot's background work, and free it. This does not save `data`.

@@ -432,6 +432,31 @@ static ks_status history(struct call *call)
     return ks_history_list(slot, &call->result, &call->error);
 }
 
+/* (name, request) */
+static ks_status history_later(struct call *call)
+{
+    const char *name = lua_tostring(call->L, 1);
+    ks_context *context;
+    struct request *request;
+    TRY(get_context(call, &context));
+    TRY(get_request(call, 2, &request));
+    return queued(request,
+                  ks_context_history_async(context, name, request_finish, request, &call->error));
+}
+
+/* (name, entry, request) */
+static ks_status restore_later(struct call *call)
+{
+    const char *name = lua_tostring(call->L, 1), *entry;
+    ks_context *context;
+    struct request *request;
+    TRY(get_text(call, 2, &entry));
+    TRY(get_context(call, &context));
+    TRY(get_request(call, 3, &request));
+    return queued(request, ks_context_restore_async(context, name, entry, request_finish, request,
+                                                    &call->error));
+}
+
 /* (handle, data, summary, default's name, request) */
 static ks_status commit(struct call *call)
 {
@@ -499,9 +524,19 @@ static ks_status restore(struct call *call)
     return with_text(call, ks_slot_restore);
 }
 
+/* (handle, label or nil, request) */
 static ks_status pin(struct call *call)
 {
-    return with_text(call, ks_slot_pin);
+    const char *label;
+    ks_slot *slot;
+    struct request *request;
+    TRY(get_text(call, 2, &label));
+    TRY(get_slot(call, &slot));
+    TRY(get_request(call, 3, &request));
+    if (!request)
+        return ks_slot_pin(slot, label, &call->error);
+    return queued(request,
+                  ks_slot_pin_async(slot, label, request_finish_on_slot, request, &call->error));
 }
 
 static ks_status unpin(struct call *call)
@@ -520,17 +555,22 @@ static ks_status label(struct call *call)
     return ks_slot_label(slot, pointer, ks_value_retain(call->value), &call->error);
 }
 
-/* (handle, choice, file or nil) */
+/* (handle, choice, file or nil, request) */
 static ks_status resolve(struct call *call)
 {
     static const char *const names[] = {"keep", "take", "merge", NULL};
     static const ks_choice choices[] = {KS_CHOICE_KEEP, KS_CHOICE_TAKE, KS_CHOICE_MERGE};
     const char *file;
     ks_slot *slot;
+    struct request *request;
     ks_choice choice = choices[luaL_checkoption(call->L, 2, NULL, names)];
     TRY(get_text(call, 3, &file));
     TRY(get_slot(call, &slot));
-    return ks_slot_resolve(slot, file, choice, &call->error);
+    TRY(get_request(call, 4, &request));
+    if (!request)
+        return ks_slot_resolve(slot, file, choice, &call->error);
+    return queued(request, ks_slot_resolve_async(slot, file, choice, request_finish_on_slot,
+                                                 request, &call->error));
 }
 
 const struct operation operations[] = {
@@ -560,6 +600,8 @@ const struct operation operations[] = {
     {"rollback", rollback},
     {"warnings", warnings},
     {"history", history},
+    {"history_later", history_later},
+    {"restore_later", restore_later},
     {"commit", commit},
     {"reload", reload},
     {"keep_mine", keep_mine},

@@ -147,7 +147,44 @@ test("a slot that is still loading does not save its default", function()
     assert(slot:save())
 end)
 
-test("nor does one that was never loaded", function()
+test("a backup screen works in the background", function()
+    local slot, got = keepsake.slot("save", { default = { gold = 1 } }), {}
+    slot:save_async()
+    slot:pin_async("boss")
+    slot.data.gold = 2
+    slot:save_async()
+    slot:history_async(function(entries)
+        for _, entry in ipairs(entries) do
+            got.entry = entry.label == "boss" and entry.entry or got.entry
+        end
+    end)
+    assert(keepsake.flush())
+    slot:restore_async("999", function(_, _, status) got.absent = status end)
+    slot.data.gold = 3
+    assert(keepsake.flush())
+    slot:save_async()
+    slot:restore_async(got.entry, function(ok) got.gold = ok and slot.data.gold end)
+    t.fails("busy", "loading", slot:save())
+    assert(keepsake.flush() and slot:save())
+    same({ got.absent, got.gold, keepsake.load("save") }, { "missing", 1, { gold = 1 } })
+end)
+
+test("a background load sees the saves that were asked for before it", function()
+    local slot, got, expected = keepsake.slot("save"), {}, {}
+    for i = 1, 20 do
+        slot.data.frame, expected[i] = i, { i, i }
+        keepsake.save_async("busy", { ("x"):rep(100000) })
+        slot:save_async()
+        keepsake.save_async("other", { frame = i })
+        got[i] = {}
+        keepsake.load_async("save", function(data) got[i][1] = data.frame end)
+        keepsake.load_async("other", function(data) got[i][2] = data.frame end)
+        assert(keepsake.flush())
+    end
+    same(got, expected)
+end)
+
+test("a slot that was never loaded does not save its default", function()
     assert(keepsake.save("save", { gold = 9 }))
     t.fails("conflict", "save", keepsake.slot("save", { deferred = true }):save())
 end)
