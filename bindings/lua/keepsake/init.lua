@@ -307,9 +307,6 @@ end
 -- A handle that only reads, and is closed at once. An open slot may hold an older save, or changes.
 local function open_reader(name)
     ensure_open()
-    if session.slots[name] then
-        native.flush_slot(session.slots[name].handle)
-    end
     return slots.open(name, true, true)
 end
 
@@ -335,6 +332,8 @@ function keepsake.load(name, ...)
     local reader, message, status = open_reader(name)
     if not reader then
         return nil, message, status
+    elseif session.slots[name] then
+        native.flush_slot(session.slots[name].handle) -- A direct call waits only for its own handle.
     end
     return close_reader(reader, reader:reload())
 end

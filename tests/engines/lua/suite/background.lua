@@ -169,6 +169,14 @@ test("a backup screen works in the background", function()
     same({ got.absent, got.gold, keepsake.load("save") }, { "missing", 1, { gold = 1 } })
 end)
 
+test("a background load does not wait for the slot's saves", function()
+    local slot = keepsake.slot("save")
+    slot:save_async()
+    keepsake.load_async("save", assert)
+    same(slot:state(), "missing")
+    assert(keepsake.flush())
+end)
+
 test("a background load sees the saves that were asked for before it", function()
     local slot, got, expected = keepsake.slot("save"), {}, {}
     for i = 1, 20 do
