@@ -143,6 +143,7 @@ end
 
 local function outcome(unheard, ...)
     local failure = unheard[1] or slots.any_refusal()
+    unheard[1] = nil
     if failure then
         return nil, failure[1], failure[2]
     end
@@ -151,6 +152,7 @@ end
 
 ---Run the callbacks of the background work that has finished. Call it once a frame, except in LÖVE, where that is done for the game.
 function keepsake.poll()
+    session.unheard[1] = nil
     if next(session.requests) == nil then
         return
     end
@@ -173,7 +175,6 @@ function keepsake.flush(seconds)
     expect(seconds, "number|nil", "the time limit")
     local limit = seconds and seconds < 2e6 and math.ceil(math.max(seconds, 0) * 1000) or -1
     local unheard = session.unheard
-    session.unheard = {}
     for _ = 1, FLUSH_ROUNDS do
         local last_request = session.last_request
         local ok, message, status = true, nil, nil
@@ -298,10 +299,10 @@ function keepsake.save_async(target, data, summary, callback)
     expect(summary, "table|nil", "the summary")
     expect(callback, "function|nil", "the callback")
     ensure_open()
-    session.tidy()
     session.request(function(request)
         return save(target, data, summary, request)
     end, saved_slot, callback)
+    session.tidy()
 end
 
 -- A handle that only reads, and is closed at once. An open slot may hold an older save, or changes.

@@ -14,7 +14,7 @@ native.session = native.session or {
     requests = {}, -- By number.
     last_request = 0,
     NEXT = {}, -- What a `finish` returns to take another step, with its `start` and `finish`.
-    unheard = {}, -- The first failure with no callback that tidy() has met since the last flush.
+    unheard = {}, -- The first failure with no callback since the last poll or flush.
     refusals = {}, -- The results of requests that were never queued.
 }
 local session = native.session
@@ -81,7 +81,7 @@ function session.tidy()
             return
         end
     end
-    if next(session.requests) and native.poll() then
+    if native.poll() then
         session.deliver(session.unheard)
     end
 end

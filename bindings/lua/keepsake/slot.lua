@@ -138,12 +138,12 @@ function Slot:save_async(summary, callback)
     summary, callback = session.optional(summary, callback)
     expect(summary, "table|nil", "the summary")
     expect(callback, "function|nil", "the callback")
-    session.tidy()
     session.request(function(request)
         return commit(self, summary, request)
     end, function(...)
         return warned(self, ...)
     end, callback)
+    session.tidy()
 end
 
 ---Read the save again, into `data`. After a failure `data` is as it was.
