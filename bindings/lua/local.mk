@@ -12,6 +12,7 @@ EXTRA_DIST += \
 	bindings/lua/make-package \
 	bindings/lua/src/callbacks.c \
 	bindings/lua/src/classes.c \
+	bindings/lua/src/exit.c \
 	bindings/lua/src/from_lua.c \
 	bindings/lua/src/integers.c \
 	bindings/lua/src/module.c \

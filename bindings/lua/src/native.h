@@ -136,6 +136,12 @@ void request_free(struct request *request);
 ks_update_fn run_function; /* Its `user` is the function's name in FUNCTIONS. */
 ks_read_fn read_from_pack;
 
+/* exit.c */
+
+/* Have exit() on this thread wait for the session's work, until it is forgotten. */
+void exit_watch(struct session *session);
+void exit_forget(struct session *session);
+
 /* from_lua.c */
 
 /* Make a value of what is at the absolute index `at`. `into` must belong to the call. */
