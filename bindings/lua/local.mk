@@ -1,5 +1,6 @@
 EXTRA_DIST += \
 	bindings/lua/.luacheckrc \
+	bindings/lua/Makefile.rock \
 	bindings/lua/example/conf.lua \
 	bindings/lua/example/main.lua \
 	bindings/lua/keepsake.rockspec.in \

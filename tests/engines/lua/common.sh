@@ -9,7 +9,7 @@ sdk=$top/build-sdk/linux-x86_64/keepsake-$version-linux-x86_64
 here=$top/tests/engines/lua
 luas=(luajit lua5.1 lua5.4)
 
-need gcc libc6-dev luarocks unzip "${luas[@]}" libluajit-5.1-dev liblua5.1-0-dev liblua5.4-dev
+need gcc make libc6-dev luarocks unzip "${luas[@]}" libluajit-5.1-dev liblua5.1-0-dev liblua5.4-dev
 
 project=$(mktemp -d)
 trap 'rm -rf "$project"' EXIT
@@ -24,11 +24,13 @@ interface_of() {
     if [ "$1" = lua5.4 ]; then echo 5.4; else echo 5.1; fi
 }
 
-# install_rock LUA TREE
+# install_rock LUA TREE: from a copy of the SDK, which is then gone.
 install_rock() {
+    cp -Rs "$sdk" "$project/sdk"
     quietly "$project/luarocks.out" luarocks --lua-version "$(interface_of "$1")" --tree "$2" \
         install --deps-mode none "$top/build-sdk/keepsake-$version-1.src.rock" \
-        KEEPSAKE_DIR="$sdk" LUA_INCDIR="$(headers_of "$1")"
+        KEEPSAKE_DIR="$project/sdk" LUA_INCDIR="$(headers_of "$1")"
+    rm -r "$project/sdk"
 }
 
 # with_rock LUA COMMAND...: run it with that Lua's tree, $project/LUA, on Lua's paths.
