@@ -1,5 +1,6 @@
 EXTRA_DIST += \
 	bindings/lua/.luacheckrc \
+	bindings/lua/Makefile.rock \
 	bindings/lua/example/conf.lua \
 	bindings/lua/example/main.lua \
 	bindings/lua/keepsake.rockspec.in \
@@ -11,6 +12,8 @@ EXTRA_DIST += \
 	bindings/lua/local.mk \
 	bindings/lua/make-package \
 	bindings/lua/src/callbacks.c \
+	bindings/lua/src/classes.c \
+	bindings/lua/src/exit.c \
 	bindings/lua/src/from_lua.c \
 	bindings/lua/src/integers.c \
 	bindings/lua/src/module.c \
@@ -28,6 +31,7 @@ EXTRA_DIST += \
 	tests/engines/lua/run \
 	tests/engines/lua/starve.c \
 	tests/engines/lua/suite/background.lua \
+	tests/engines/lua/suite/classes.lua \
 	tests/engines/lua/suite/functions.lua \
 	tests/engines/lua/suite/harness.lua \
 	tests/engines/lua/suite/love.lua \

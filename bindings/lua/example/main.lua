@@ -39,7 +39,7 @@ local function save()
 end
 
 local function load(slot)
-    local data, message = keepsake.load(slot, new_game())
+    local data, message = keepsake.load(slot)
     game, notice = data or game, message or ("Loaded " .. slot)
 end
 
@@ -60,7 +60,6 @@ local function axis(less, more)
 end
 
 function love.update(dt)
-    keepsake.poll()
     local jar, flies = game.jar, game.flies
     game.seconds, since_save = game.seconds + dt, since_save + dt
     jar.x = (jar.x + axis("left", "right") * 200 * dt) % FIELD_WIDTH

@@ -8,7 +8,8 @@ local native, expect = session.native, session.expect
 ---@field name string
 ---@field data any The game's data, as a rule a table. Change it, and then save.
 ---@field package handle userdata|false
----@field package default any
+---@field package default_name string|false Under which the C module keeps its default.
+---@field package places table The tables that the last load gave the game, and their keys.
 ---@field package loads integer How many background loads have not been delivered.
 ---@field package is_behind boolean Whether the library may hold a save that `data` does not.
 ---@field package refusal table|false Why `data` could not be saved, until it has been or is replaced.
@@ -30,40 +31,52 @@ local function expect_open(self)
     end
 end
 
-local function copy(value)
-    return type(value) == "table" and native.copy(value) or value
-end
-
--- Give `data` the named members of `default` that it lacks, except those that `known` has.
-local function fill(data, default, known)
-    if type(data) ~= "table" or type(default) ~= "table" then
-        return
-    end
-    known = type(known) == "table" and known or {}
-    for key, value in pairs(default) do
-        if type(key) == "string" then
-            if data[key] == nil and known[key] == nil then
-                data[key] = copy(value)
-            else
-                fill(data[key], value, known[key])
-            end
-        end
-    end
-end
-
 local function has_save(self)
     local state = native.state(self.handle)
     return state == "loaded" or state == "recovered"
 end
 
-local function take_data(self)
-    local data = native.data(self.handle)
-    if self.default and type(data) == "table" and next(data) == nil and not has_save(self) then
-        data = copy(self.default)
-    else
-        fill(data, self.default)
+local function read_data(self)
+    local data, message = native.data(self.handle, self.default_name)
+    return data == nil and error("keepsake: " .. message, 0) or data
+end
+
+-- Show `new` in the table `old`, which the game may hold on to, if the last load put it at this
+-- key. A table that the game put there may be shared, as an item's definition is, and is let be.
+local function renew(old, new, key, before, after)
+    if type(new) ~= "table" or session.transients[new] then
+        return new
     end
-    self.data = data
+    local is_kept = before[old] == key and rawequal(getmetatable(old), getmetatable(new))
+    if is_kept then
+        before[old] = nil -- The game may have put it in a second place too.
+    end
+    for name, member in next, new do
+        if type(member) == "table" and type(name) == "string" then
+            rawset(new, name, renew(is_kept and rawget(old, name), member, name, before, after))
+        end
+    end
+    if is_kept then
+        native.refill(old, new)
+        new = old
+    end
+    after[new] = key
+    return new
+end
+
+local WEAK_KEYS = { __mode = "k" }
+
+local function take_data(self)
+    local data = read_data(self)
+    if not self.default_name then
+        self.data, self.is_behind = data, false
+        return
+    elseif type(data) == "table" and next(data) == nil and not has_save(self) then
+        data = native.default(self.name) or data -- It may be a list, which is not filled in.
+    end
+    local places = setmetatable({}, WEAK_KEYS)
+    -- The top's key is one that no member has.
+    self.data, self.places = renew(self.data, data, true, self.places, places), places
     self.is_behind, self.refusal = false, false
 end
 
@@ -98,7 +111,7 @@ local function commit(self, summary, request)
         return nil, self.name .. ": an error cut its last load short, so reload it", "protected"
     end
     local stored = engine.stored_summary(summary)
-    local ok, message, status = native.commit(self.handle, self.data, stored, request)
+    local ok, message, status = native.commit(self.handle, self.data, stored, self.name, request)
     -- The library never sees data that could not be converted, so its flush would call all well.
     self.refusal = (status == "invalid" or status == "too_large") and { message, status }
     if not ok then
@@ -130,24 +143,22 @@ function Slot:save_async(summary, callback)
     end, function(...)
         return warned(self, ...)
     end, callback)
+    session.tidy()
 end
 
----Read the save again, into a new `data`. After a failure `data` is as it was.
+---Read the save again, into `data`. After a failure `data` is as it was.
 ---@return true? ok, string? message, keepsake.Status? status
 function Slot:reload()
     expect_open(self)
     return load_by(self, native.reload)
 end
 
----`reload` in the background. Until that is done, saving answers "busy".
----@param callback? keepsake.Done
-function Slot:reload_async(callback)
-    expect_open(self)
-    expect(callback, "function|nil", "the callback")
+-- The `start` and `finish` of a request that changes which save the slot holds.
+local function load_later(self, queue)
     local is_queued
-    session.request(function(request)
+    return function(request)
         local message, status
-        is_queued, message, status = native.reload(self.handle, request)
+        is_queued, message, status = queue(request)
         self.loads = self.loads + (is_queued and 1 or 0)
         return is_queued, message, status
     end, function(...)
@@ -158,7 +169,22 @@ function Slot:reload_async(callback)
             return nil, self.name .. ": it was closed while it loaded", "misuse"
         end
         return after_load(self, was_behind, ...)
-    end, callback)
+    end
+end
+
+local function reload_later(self)
+    return load_later(self, function(request)
+        return native.reload(self.handle, request)
+    end)
+end
+
+---`reload` in the background. Until that is done, saving answers "busy".
+---@param callback? keepsake.Done
+function Slot:reload_async(callback)
+    expect_open(self)
+    expect(callback, "function|nil", "the callback")
+    local start, finish = reload_later(self)
+    session.request(start, finish, callback, true)
 end
 
 ---Where `data` came from.
@@ -190,6 +216,18 @@ function Slot:history()
     return warned(self, native.history(self.handle))
 end
 
+---`history` in the background.
+---@param callback fun(entries: keepsake.Entry[]?, message: string?, status: keepsake.Status?)
+function Slot:history_async(callback)
+    expect_open(self)
+    expect(callback, "function", "the callback")
+    session.request(function(request)
+        return native.history_later(self.name, request)
+    end, function(...)
+        return ...
+    end, callback)
+end
+
 ---Bring back a backup or a pin, as the save and as `data`.
 ---@param entry? string An `entry` of the history. Without one, each call goes one save back.
 ---@return true? ok, string? message, keepsake.Status? status
@@ -199,6 +237,29 @@ function Slot:restore(entry)
     return load_by(self, native.restore, entry)
 end
 
+---`restore` in the background. Until that is done, saving answers "busy".
+---@param entry string
+---@param callback? keepsake.Done
+function Slot:restore_async(entry, callback)
+    expect_open(self)
+    expect(entry, "string", "the entry")
+    expect(callback, "function|nil", "the callback")
+    session.request(function(request)
+        self.loads = self.loads + 1
+        return native.restore_later(self.name, entry, request)
+    end, function(restored, ...)
+        self.loads = self.loads - 1
+        if not restored then
+            return nil, ...
+        end
+        session.warn_all(restored.warnings)
+        if not (self.handle and native.state(self.handle)) then
+            return true
+        end
+        return session.NEXT, reload_later(self) -- The library restores with no handle.
+    end, callback, true)
+end
+
 ---Keep the stored save in the history until it is unpinned.
 ---@param label? string
 ---@return true? ok, string? message, keepsake.Status? status
@@ -206,6 +267,22 @@ function Slot:pin(label)
     expect_open(self)
     expect(label, "string|nil", "the label")
     return warned(self, native.pin(self.handle, label))
+end
+
+---`pin` in the background, after the saves that are queued.
+---@param label? string
+---@param callback? keepsake.Done
+---@overload fun(self: keepsake.Slot, callback: keepsake.Done)
+function Slot:pin_async(label, callback)
+    expect_open(self)
+    label, callback = session.optional(label, callback)
+    expect(label, "string|nil", "the label")
+    expect(callback, "function|nil", "the callback")
+    session.request(function(request)
+        return native.pin(self.handle, label, request)
+    end, function(...)
+        return warned(self, ...)
+    end, callback)
 end
 
 ---Remove a pin from the history.
@@ -221,7 +298,7 @@ end
 ---@return true? ok, string? message, keepsake.Status? status
 function Slot:reset()
     expect_open(self)
-    return load_by(self, native.reset, self.default or nil)
+    return load_by(self, native.reset, self.name)
 end
 
 ---Delete the save, so that `restore` can bring it back. `data` becomes the default.
@@ -255,17 +332,38 @@ function Slot:rollback()
     return native.rollback(self.handle) or nil
 end
 
+local function expect_choice(choice)
+    if choice ~= "keep" and choice ~= "take" and choice ~= "merge" then
+        error('keepsake: the choice must be "keep", "take" or "merge"', 3)
+    end
+end
+
 ---Settle a conflict, and load the outcome into `data`. What loses is pinned in the history.
 ---@param choice "keep"|"take"|"merge" Keep the stored save, take the other, or merge the two.
 ---@param file? string The conflict's `file`. A rollback has none.
 ---@return true? ok, string? message, keepsake.Status? status, keepsake.MergeReport? report
 function Slot:resolve(choice, file)
     expect_open(self)
-    if choice ~= "keep" and choice ~= "take" and choice ~= "merge" then
-        error('keepsake: the choice must be "keep", "take" or "merge"', 2)
-    end
+    expect_choice(choice)
     expect(file, "string|nil", "the file")
     return load_by(self, native.resolve, choice, file)
+end
+
+---`resolve` in the background. Until that is done, saving answers "busy".
+---@param choice "keep"|"take"|"merge"
+---@param file? string
+---@param callback? fun(ok: true?, message: string?, status: keepsake.Status?, report: keepsake.MergeReport?)
+---@overload fun(self: keepsake.Slot, choice: "keep"|"take"|"merge", callback: keepsake.Done)
+function Slot:resolve_async(choice, file, callback)
+    expect_open(self)
+    file, callback = session.optional(file, callback)
+    expect_choice(choice)
+    expect(file, "string|nil", "the file")
+    expect(callback, "function|nil", "the callback")
+    local start, finish = load_later(self, function(request)
+        return native.resolve(self.handle, choice, file, request)
+    end)
+    session.request(start, finish, callback, true)
 end
 
 ---Wait for the slot's background work, and free it. This does not save `data`.
@@ -280,6 +378,7 @@ function Slot:close()
         self.handle = false
         if session.slots[self.name] == self then
             session.slots[self.name] = nil
+            native.set_default(self.name, nil)
         end
     end
     if ok and self.refusal then
@@ -290,32 +389,56 @@ end
 
 local slots = {}
 
--- A copy of a game's default, which the game then cannot change; false for none.
-function slots.own_default(default)
-    if default == nil then
-        return false
-    end
-    local own, message = native.copy(default)
-    return own or error("keepsake: the default: " .. message, 3)
-end
-
-function slots.open(name, default, is_deferred)
+-- A reader has no default, even if a slot of the same name is open with one.
+function slots.open(name, is_deferred, is_reader)
     local handle, message, status = native.open_slot(name, is_deferred)
     if not handle then
         return nil, message, status
     end
-    local slot = { name = name, handle = handle, default = default, loads = 0 }
+    local slot = { name = name, handle = handle, default_name = not is_reader and name, loads = 0 }
+    slot.places, slot.refusal = {}, false
     take_data(slot)
     setmetatable(slot, Slot)
     return slot
 end
 
--- A reloaded script may have a default with more members.
-function slots.set_default(slot, default)
-    if default then
-        fill(slot.data, default, slot.default)
-        slot.default = default
+-- Give the game's live table the members that `after` has and `before` has not.
+local function add_difference(data, before, after)
+    if type(data) ~= "table" or type(before) ~= "table" or type(after) ~= "table" then
+        return
     end
+    for key, value in next, after do
+        if rawget(before, key) == nil and rawget(data, key) == nil then
+            rawset(data, key, value)
+        else
+            add_difference(rawget(data, key), rawget(before, key), value)
+        end
+    end
+end
+
+-- The slot may be open already: a reloaded script can have a default with more members.
+function slots.set_default(name, default)
+    local slot = session.slots[name]
+    if default == nil or (slot and native.is_default(name, default)) then
+        return
+    end
+    local before = slot and read_data(slot)
+    local ok, message = native.set_default(name, default)
+    if not ok then
+        error("keepsake: the default: " .. message, 3)
+    elseif slot then
+        add_difference(slot.data, before, read_data(slot))
+    end
+end
+
+-- The open slot whose default a save by the menu follows: the one that `data` is from, or goes to.
+function slots.default_name(target, data)
+    for name, slot in pairs(session.slots) do
+        if rawequal(slot.data, data) then
+            return name
+        end
+    end
+    return target
 end
 
 -- The `refusal` of some open slot; or nil.

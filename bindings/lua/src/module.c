@@ -97,9 +97,11 @@ static int finalize_session(lua_State *L)
 {
     struct session *session = lua_touserdata(L, 1);
     struct call call = {.L = L, .session = session, .outer = current};
+    exit_forget(session);
     current = &call;
     ks_context_close(session->context, NULL);
     current = call.outer;
+    ks_value_release(session->defaults);
     while (session->first)
         request_free(request_take(session));
     *session = (struct session){.closings = session->closings + 1, .is_finalized = true};
@@ -130,6 +132,7 @@ static void push_module(lua_State *L)
     register_table(L, FORMS, "k");
     register_table(L, KINDS, "k");
     register_table(L, FUNCTIONS, "");
+    register_table(L, CLASSES, "");
     luaL_newmetatable(L, SLOT_TYPE);
     integers_open(L);
     push_session(L);
@@ -143,6 +146,8 @@ static void push_module(lua_State *L)
         lua_pushcclosure(L, dispatch, 3);
         lua_setfield(L, -2, operations[i].name);
     }
+    lua_pushcfunction(L, class_register);
+    lua_setfield(L, -2, "class");
     lua_pushcfunction(L, integer_parse);
     lua_setfield(L, -2, "integer");
     lua_pushcfunction(L, integers_use_ffi);

@@ -12,6 +12,7 @@
 #ifndef BINDINGS_LUA_NATIVE_H
 #define BINDINGS_LUA_NATIVE_H
 
+#include <keepsake/defaults.h>
 #include <keepsake/keepsake.h>
 #include <keepsake/text.h>
 
@@ -32,12 +33,17 @@
 #define FORMS "keepsake.forms"         /* Weak: a table's FORM_* flags. */
 #define KINDS "keepsake.kinds"         /* Weak: a table's {key = ks_kind}, where Lua cannot tell. */
 #define FUNCTIONS "keepsake.functions" /* The game's functions, by name. */
+#define CLASSES "keepsake.classes"     /* See classes.c. */
 #define READER "keepsake.reader"       /* The function that reads the manifest from a pack. */
 #define SLOT_TYPE "keepsake.slot"
 
 /* The member that the `rules` schema adds to the top of a save. */
 #define VERSION_KEY "$version"
+/* The member in which a save lists what the game has removed from its default. */
+#define REMOVED_KEY "$removed"
 #define MAP_TAG "$map"
+/* The member that names the class of an instance. */
+#define CLASS_KEY "$class"
 
 /* What a table was in the save, so that it can be saved as it came and still be a plain table. */
 enum {
@@ -45,6 +51,7 @@ enum {
     FORM_MAP = 1 << 1,      /* A $map, even when its keys are 1 to n. */
     FORM_VERBATIM = 1 << 2, /* A $map that no table can stand for, and so was left as an object. */
     FORM_KEY = 1 << 3,      /* A key of a $map, such as another engine's vector. */
+    FORM_STRAY = 1 << 4,    /* An instance of a class that the game has not registered yet. */
 };
 
 /* A background request, from when it is made until Lua has taken its result. */
@@ -59,7 +66,8 @@ struct request {
 /* Each Lua state has one, with at most one context open. */
 struct session {
     ks_context *context;
-    uint64_t closings; /* Closing frees the slots, so a handle from before the last is dead. */
+    ks_value *defaults; /* Of the open slots, by name. It may be NULL. */
+    uint64_t closings;  /* Closing frees the slots, so a handle from before the last is dead. */
     bool is_finalized;
     struct request *first, *last; /* Finished requests. */
 };
@@ -128,6 +136,12 @@ void request_free(struct request *request);
 ks_update_fn run_function; /* Its `user` is the function's name in FUNCTIONS. */
 ks_read_fn read_from_pack;
 
+/* exit.c */
+
+/* Have exit() on this thread wait for the session's work, until it is forgotten. */
+void exit_watch(struct session *session);
+void exit_forget(struct session *session);
+
 /* from_lua.c */
 
 /* Make a value of what is at the absolute index `at`. `into` must belong to the call. */
@@ -144,6 +158,20 @@ void push_report(lua_State *L, const ks_value *value);
 
 /* True for "$map", with one `$` or more. */
 bool is_map_tag(ks_span name);
+
+/* classes.c */
+
+/*
+ * With a metatable on top of the stack, put in its place the name of its class, and then the set of
+ * its transient fields or nil. False if it is not registered.
+ */
+bool push_class(lua_State *L);
+
+/* Make the table on top of the stack an instance of its CLASS_KEY. False if there is none such. */
+bool adopt(lua_State *L);
+
+/* For Lua: class(name, metatable, transient). */
+int class_register(lua_State *L);
 
 /* integers.c */
 

@@ -24,6 +24,19 @@ test("a save is migrated by data and by a function", function()
     assert(slot:save())
 end)
 
+test("a function neither sees nor loses what the game has removed", function()
+    local slot, seen = keepsake.slot("save", { default = { coins = 7, potion = 1 } }), nil
+    slot.data.potion = nil
+    assert(slot:save())
+    t.relaunch("second")
+    keepsake.provide("split_name", function(save)
+        seen = save
+        return { gold = save.gold }
+    end)
+    same(keepsake.slot("save", { default = { potion = 1 } }).data, { gold = 7 })
+    same(seen, { gold = 7 })
+end)
+
 test("the manifest's shape is read and obeyed", function()
     t.relaunch("second")
     t.fails("invalid", "/gold", keepsake.save("save", { gold = -1 }))
@@ -106,6 +119,19 @@ test("two machines' saves are merged by rules and by a function", function()
     end)
     assert(slot:resolve("merge", file))
     same({ slot.data, keepsake.conflicts() }, { { gold = 18, hat = "red+blue-none" }, {} })
+end)
+
+test("a conflict is resolved in the background", function()
+    local slot, file = diverge({ gold = 15, hat = "red" }, { gold = 13, hat = "blue" })
+    local report, merged
+    keepsake.provide("mix_hats", function() return nil, "they clash", "conflict" end)
+    slot:resolve_async("merge", file, function(...) report = select(4, ...) end)
+    t.fails("busy", "loading", slot:save())
+    assert(keepsake.flush())
+    keepsake.provide("mix_hats", function(place) return place.theirs end)
+    slot:resolve_async("merge", file, function(ok) merged = ok end)
+    assert(keepsake.flush() and slot:save())
+    same({ report.unsettled[1].at, merged, slot.data }, { "/hat", true, { gold = 18, hat = "blue" } })
 end)
 
 test("a merge that is not settled says where, and changes nothing", function()
