@@ -50,6 +50,8 @@ bench: all
 	@for benchmark in $(benchmarks); do ./$$benchmark || exit; done
 
 include tests/bench/local.mk
+# The slowest suite starts first, so that the others run beside it.
+include tests/faults/local.mk
 include tests/value/local.mk
 include tests/json/local.mk
 include tests/slot/local.mk
@@ -69,7 +71,6 @@ include tests/repair/local.mk
 include tests/inspect/local.mk
 include tests/backends/local.mk
 include tests/lmdb/local.mk
-include tests/faults/local.mk
 include tests/contract/local.mk
 include tests/fireflies/local.mk
 include tests/web/local.mk

@@ -3,8 +3,9 @@
  * Defaults that a script gives, with no shape: a member that a later release adds reaches an old
  * save, and one that the game has removed, such as a used-up item, stays removed.
  *
- * Both calls go through objects at every depth. They leave alone an array, a member of another
- * kind than its default, and an object of one member whose name begins with `$`.
+ * Both calls go at every depth through objects, and through the text and integer keys of a
+ * `{"$map": [[key, value]]}`. They leave alone an array, any other tagged value, and a member of
+ * another kind than its default.
  *
  * @since 1.1
  */
@@ -15,19 +16,23 @@
 
 KS_BEGIN_DECLS
 
-/**
- * Before a save: if `*value` lacks members of @p defaults, list their JSON Pointers as the keys of
- * its member `$removed`.
- *
- * @param defaults May be NULL.
- * @return KS_INVALID if it has such a member already; KS_NO_MEMORY. Neither changes anything.
- * @threads One call at a time per variable. Snapshots are unaffected.
- */
-KS_API ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults, ks_error **err);
+/** The member that has a null in the place of each removed default: `{"bag": {"potion": null}}`. */
+#define KS_REMOVED_KEY "$removed"
 
 /**
- * After a load: take `$removed` out of `*value`, and give it each other member of @p defaults that
- * it lacks.
+ * Before a save: if `*value` lacks members of @p defaults, note them in its KS_REMOVED_KEY.
+ *
+ * @param defaults May be NULL.
+ * @param stored   The save that this replaces, or NULL. What it notes of other defaults is kept.
+ * @return KS_INVALID if `*value` has that member already; KS_NO_MEMORY. Neither changes anything.
+ * @threads One call at a time per variable. Snapshots are unaffected.
+ */
+KS_API ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults,
+                                       const ks_value *stored, ks_error **err);
+
+/**
+ * After a load: take KS_REMOVED_KEY out of `*value`, and give it each other member of @p defaults
+ * that it lacks.
  *
  * @param defaults May be NULL.
  * @return KS_OK or KS_NO_MEMORY, which changes nothing.

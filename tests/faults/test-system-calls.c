@@ -82,6 +82,8 @@ static int run_with_fault(const struct stage *stage, size_t index, int fault, lo
             tracer_shorten(&tracee);
         else
             tracer_answer(&tracee, -fault);
+        tracer_finish(&tracee);
+        break;
     }
     return tracee.exit_code;
 }

@@ -3,6 +3,7 @@
 #include "support/scratch.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,8 +39,18 @@ void tracer_from_here(void)
         abort();
 }
 
+/* The two take turns, and waking another processor for each turn costs more than the turn. */
+static void share_one_processor(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+}
+
 void tracer_start(struct tracee *tracee, int (*child)(const void *argument), const void *argument)
 {
+    share_one_processor();
     *tracee = (struct tracee){fork(), -1};
     if (tracee->process == 0)
         _exit(child(argument));
@@ -120,6 +131,14 @@ void tracer_shorten(struct tracee *tracee)
     poke(tracee, length, (int64_t)(tracee->arguments[2] + 1) / 2);
     tracer_allow(tracee);
     poke(tracee, length, (int64_t)tracee->arguments[2]);
+}
+
+void tracer_finish(struct tracee *tracee)
+{
+    int status;
+    require(ptrace(PTRACE_CONT, tracee->process, NULL, NULL) == 0, "ptrace");
+    require(waitpid(tracee->process, &status, 0) > 0 && WIFEXITED(status), "the child crashed");
+    tracee->exit_code = WEXITSTATUS(status);
 }
 
 void tracer_kill(struct tracee *tracee)

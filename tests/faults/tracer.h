@@ -32,6 +32,7 @@ bool tracer_next(struct tracee *tracee);
 int64_t tracer_allow(struct tracee *tracee);
 void tracer_answer(struct tracee *tracee, int64_t result); /* Without making it. */
 void tracer_shorten(struct tracee *tracee);                /* A write, to half its length. */
+void tracer_finish(struct tracee *tracee);                 /* Let it run to its end, unwatched. */
 void tracer_kill(struct tracee *tracee);
 
 bool tracer_at_write(const struct tracee *tracee);

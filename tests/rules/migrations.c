@@ -19,6 +19,17 @@ static const ks_value *without_version(const ks_slot *slot)
 #define ASSERT_STOPS(changes, before, words)                                                       \
     ASSERT_REFUSED(load_with(one_step(changes), before), KS_INVALID, words)
 
+static void notes_of_removed_defaults_follow_a_move_and_a_renaming(void)
+{
+    ASSERT_MIGRATES(
+        "{'move': '/bag', 'to': '/p/bag'}, {'rename_keys': '/p/bag', 'ids': {'a': 'b'}}",
+        "{'bag': {}, '$removed': {'bag': {'a': null}}}",
+        "{'p': {'bag': {}}, '$removed': {'p': {'bag': {'b': null}}}}");
+    ASSERT_MIGRATES("{'move': '/a', 'to': '/b'}, {'convert': '/*', 'multiply': 2}",
+                    "{'c': 1, '$removed': {'a': null, 'b': null}}",
+                    "{'c': 2, '$removed': {'a': null, 'b': null}}");
+}
+
 static void a_move_takes_a_value_to_its_new_place(void)
 {
     ASSERT_MIGRATES("{'move': '/gold', 'to': '/player/gold'}", "{'gold': 3}",
@@ -278,6 +289,7 @@ static void an_empty_array_serves_as_an_empty_object(void)
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
+        TEST(notes_of_removed_defaults_follow_a_move_and_a_renaming),
         TEST(a_move_takes_a_value_to_its_new_place),
         TEST(a_move_can_wrap_and_unwrap),
         TEST(a_collision_refuses_the_save_unless_the_change_settles_it),

@@ -11,23 +11,9 @@ static ks_status complete(ks_value **value, const ks_value *defaults, ks_error *
     return KS_OK;
 }
 
-/*
- * What the stored save lists as removed counts as a default too. Otherwise a script that opens the
- * slot without its defaults would lose that list at its first save.
- */
 ks_status note_removed(const struct slot *slot, ks_value **data, ks_error **err)
 {
-    const ks_value *listed = ks_object_get(ks_slot_value(slot->handle), REMOVED_KEY);
-    ks_value *known = ks_value_retain(slot->defaults);
-    ks_status status = KS_OK;
-    for (size_t i = 0; status != KS_NO_MEMORY && ks_object_key(listed, i); i++) {
-        const char *pointer = ks_value_span(ks_object_key(listed, i)).data;
-        if (!ks_value_get(known, pointer))
-            status = ks_value_set(&known, pointer, ks_value_new_null(), NULL);
-    }
-    status = status == KS_NO_MEMORY ? no_memory(err) : ks_value_note_removed(data, known, err);
-    ks_value_release(known);
-    return status;
+    return ks_value_note_removed(data, slot->defaults, ks_slot_value(slot->handle), err);
 }
 
 ks_status fresh_data(const struct slot *slot, ks_value **data, ks_error **err)

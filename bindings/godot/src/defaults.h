@@ -4,9 +4,6 @@
 
 #include "convert.h"
 
-/* The member in which the core lists the defaults that a save has lost. */
-#define REMOVED_KEY "$removed"
-
 /* An open slot. The values are never NULL. */
 struct slot {
     ks_slot *handle;

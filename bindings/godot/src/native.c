@@ -298,7 +298,7 @@ static ks_status run_function(void *user, ks_value **value, ks_error **err)
         return ks_error_set(err, KS_INVALID, NULL, "the function's object has been freed");
 
     /* The function does not see the list of removed defaults, and so cannot lose it. */
-    ks_value *removed = ks_value_retain(ks_object_get(*value, REMOVED_KEY));
+    ks_value *removed = ks_value_retain(ks_object_get(*value, KS_REMOVED_KEY));
     variant argument = {0}, result = {0};
     ks_status status = build_filled(*value, NULL, 0, &argument, err);
     if (status == KS_OK) {
@@ -306,7 +306,7 @@ static ks_status run_function(void *user, ks_value **value, ks_error **err)
         status = take_answer(&result, value, err);
     }
     if (status == KS_OK && removed && ks_value_kind(*value) == KS_KIND_OBJECT &&
-        ks_object_put(value, REMOVED_KEY, ks_value_retain(removed)) != KS_OK)
+        ks_object_put(value, KS_REMOVED_KEY, ks_value_retain(removed)) != KS_OK)
         status = no_memory(err);
     ks_value_release(removed);
     variant_clear(&result);

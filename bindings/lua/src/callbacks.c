@@ -118,7 +118,7 @@ ks_status run_function(void *user, ks_value **value, ks_error **err)
     if (status == KS_OK)
         status = carry_over(VERSION_KEY, *value, &call.result);
     if (status == KS_OK)
-        status = carry_over(REMOVED_KEY, *value, &call.result);
+        status = carry_over(KS_REMOVED_KEY, *value, &call.result);
     if (status == KS_OK) {
         ks_value_release(*value);
         *value = ks_value_retain(call.result);

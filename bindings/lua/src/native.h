@@ -39,8 +39,6 @@
 
 /* The member that the `rules` schema adds to the top of a save. */
 #define VERSION_KEY "$version"
-/* The member in which a save lists what the game has removed from its default. */
-#define REMOVED_KEY "$removed"
 #define MAP_TAG "$map"
 /* The member that names the class of an instance. */
 #define CLASS_KEY "$class"

@@ -65,18 +65,17 @@ static const ks_value *default_of(struct call *call, int at)
 static ks_status get_data(struct call *call, int at)
 {
     TRY(from_lua(call, at, &call->value));
-    const char *own = ks_object_get(call->value, VERSION_KEY) ? VERSION_KEY : REMOVED_KEY;
+    const char *own = ks_object_get(call->value, VERSION_KEY) ? VERSION_KEY : KS_REMOVED_KEY;
     if (!ks_object_get(call->value, own))
         return KS_OK;
     return ks_error_format(&call->error, KS_INVALID, NULL, "/%s: this member is Keepsake's own",
                            own);
 }
 
-/* At `at`: a game's data, a summary or nil, and the name of the data's default or nil. */
+/* At `at`: a game's data, and then a summary or nil. */
 static ks_status get_save(struct call *call, int at)
 {
     TRY(get_data(call, at));
-    TRY(ks_value_note_removed(&call->value, default_of(call, at + 2), &call->error));
     if (lua_isnil(call->L, at + 1))
         return KS_OK;
     return ks_error_prefix(&call->error, from_lua(call, at + 1, &call->summary), "the summary");
@@ -271,6 +270,7 @@ static ks_status save(struct call *call)
     struct request *request;
     TRY(get_text(call, 1, &target));
     TRY(get_save(call, 2));
+    TRY(ks_value_note_removed(&call->value, default_of(call, 4), NULL, &call->error));
     TRY(get_context(call, &context));
     TRY(get_request(call, 5, &request));
     ks_save_options options = {.size = sizeof options, .summary = call->summary};
@@ -464,6 +464,8 @@ static ks_status commit(struct call *call)
     struct request *request;
     TRY(get_save(call, 2));
     TRY(get_slot(call, &slot));
+    TRY(ks_value_note_removed(&call->value, default_of(call, 4), ks_slot_value(slot),
+                              &call->error));
     if (call->summary)
         TRY(ks_slot_set_meta(slot, "/summary", ks_value_retain(call->summary), &call->error));
     TRY(get_request(call, 5, &request));

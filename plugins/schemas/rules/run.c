@@ -1,5 +1,7 @@
 #include "run.h"
 
+#include <keepsake/defaults.h>
+
 bool rules_leads_to(const struct pattern *pattern, const ks_trail *base, const ks_trail *trail)
 {
     if (!pattern)
@@ -22,7 +24,9 @@ bool rules_is_version(const struct run *run, const ks_trail *trail)
 
 bool rules_reserved(const struct run *run, const ks_trail *trail)
 {
-    return rules_is_version(run, trail) || rules_leads_to(run->sections_at, run->base, trail) ||
+    bool is_notes = !trail->parent && ks_span_compare(trail->key, ks_span_of(KS_REMOVED_KEY)) == 0;
+    return is_notes || rules_is_version(run, trail) ||
+           rules_leads_to(run->sections_at, run->base, trail) ||
            rules_leads_to(run->sections_at, run->base, trail->parent);
 }
 

@@ -1,6 +1,8 @@
 #include "steps.h"
 #include "ids.h"
 
+#include <keepsake/defaults.h>
+
 static bool is_null(const ks_value *value)
 {
     return ks_value_kind(value) == KS_KIND_NULL;
@@ -251,6 +253,22 @@ static ks_status call_function(const struct visitor *visitor, const ks_trail *tr
     return status;
 }
 
+/* A script's notes of what the game has removed are laid out as the save is, so they move too. */
+static ks_status move_notes(const struct run *run, struct change *change, visit_fn *visit,
+                            ks_value **value)
+{
+    ks_value *notes = run->base ? NULL : ks_value_retain(ks_object_get(*value, KS_REMOVED_KEY));
+    if (!notes)
+        return KS_OK;
+    ks_trail base = {.key = ks_span_of(KS_REMOVED_KEY)};
+    struct run inner = {run->task, run->call, .base = &base};
+    ks_status status = rules_walk(&inner, &change->at, change->walked, visit, change, &notes);
+    if (status == KS_OK)
+        status = ks_object_put(value, KS_REMOVED_KEY, ks_value_retain(notes));
+    ks_value_release(notes);
+    return status == KS_INVALID ? KS_OK : status; /* No save is refused for its notes. */
+}
+
 ks_status rules_run_change(const struct run *run, struct change *change, ks_value **value)
 {
     static visit_fn *const visitors[VERB_COUNT] = {
@@ -262,5 +280,9 @@ ks_status rules_run_change(const struct run *run, struct change *change, ks_valu
         [VERB_CONVERT] = convert,
         [VERB_CALL] = call_function,
     };
-    return rules_walk(run, &change->at, change->walked, visitors[change->verb], change, value);
+    visit_fn *visit = visitors[change->verb];
+    ks_status status = rules_walk(run, &change->at, change->walked, visit, change, value);
+    if (status == KS_OK && (change->verb == VERB_MOVE || change->verb == VERB_RENAME_KEYS))
+        status = move_notes(run, change, visit, value);
+    return status;
 }

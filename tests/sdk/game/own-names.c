@@ -1,4 +1,5 @@
-/* A game's own functions, with names that the core and its libraries also use, and must not call. */
+/* A game's own functions, with names that the core and its libraries also use, and must not call.
+ */
 #include <stdlib.h>
 
 #define OWN(name)                                                                                  \

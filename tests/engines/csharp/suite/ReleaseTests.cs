@@ -148,7 +148,7 @@ internal sealed class ReleaseTests : Fixture
 
     public void AScriptsNoteOfRemovalsIsHiddenAndKept()
     {
-        Store("{'rope': 1, '$removed': {'/potion': true}}");
+        Store("{'rope': 1, '$removed': {'potion': null}}");
         Equal(((Dictionary<string, object>)Wait(Saves.LoadAsync<object>("save"))).Count, 1);
         var slot = Saves.Slot<Dictionary<string, int>>("save");
         Same(slot.Value.Keys, "rope");
@@ -157,7 +157,7 @@ internal sealed class ReleaseTests : Fixture
         slot.Load();
         slot.Value["lamp"] = 2;
         slot.Save();
-        Equal(Stored(), "{'lamp':2,'$removed':{'/potion':true}}");
+        Equal(Stored(), "{'lamp':2,'$removed':{'potion':null}}");
         slot.Reset();
         Equal(Stored(), "{}");
     }

@@ -83,7 +83,7 @@ func test_defaults_may_have_keys_that_are_not_text() -> void:
 
 func test_a_migration_neither_sees_nor_loses_what_was_removed() -> void:
 	restart("game.json")
-	write_file("hero.json", '{"$version": 2, "gold": 1, "$removed": {"/potion": true}}')
+	write_file("hero.json", '{"$version": 2, "gold": 1, "$removed": {"potion": null}}')
 	var count := func(hero: Dictionary) -> KeepsakeResult:
 		return KeepsakeResult.success({"gold": 1, "saw": hero.has("$removed")})
 	succeeds(Keepsake.provide_function("upgrade", count))
