@@ -6,7 +6,8 @@ top_srcdir=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd) top_builddir=/non
 . "$top_srcdir/tests/support/suite.sh"
 
 tool() {
-    "$top_srcdir"/build-sdk/linux-x86_64/keepsake-*/bin/keepsake -D user_data="$PWD" "$@"
+    local found=("$top_srcdir"/build-sdk/linux-x86_64/keepsake-*/bin/keepsake)
+    "${found[0]}" -D user_data="$PWD" "$@"
 }
 
 # travels_from WRITER
