@@ -74,7 +74,7 @@ test_every_library_holds_every_plugin_of_its_platform() {
         windows-*) lacks='postgres|posix|localstorage|indexeddb' ;;
         web) lacks='postgres|posix|win32|lmdb' ;;
         esac
-        names=$(global_names "$platform/lib/libkeepsake.a")
+        names=$(llvm-nm --quiet --defined-only "$platform/lib/libkeepsake.a")
         for plugin in "$top_srcdir"/plugins/{backends,codecs,filters,schemas}/*; do
             plugin=${plugin#"$top_srcdir/plugins/"}
             [[ ${plugin#*/} =~ ^($lacks)$ ]] || holds "$names" "keepsake_${plugin/s\//_}"
