@@ -24,7 +24,8 @@ bool rules_is_version(const struct run *run, const ks_trail *trail)
 
 bool rules_reserved(const struct run *run, const ks_trail *trail)
 {
-    bool is_notes = !trail->parent && ks_span_compare(trail->key, ks_span_of(KS_REMOVED_KEY)) == 0;
+    bool is_notes = !run->base && !trail->parent &&
+                    ks_span_compare(trail->key, ks_span_of(KS_REMOVED_KEY)) == 0;
     return is_notes || rules_is_version(run, trail) ||
            rules_leads_to(run->sections_at, run->base, trail) ||
            rules_leads_to(run->sections_at, run->base, trail->parent);
