@@ -36,6 +36,7 @@ test_the_main_job_through_cmake() {
 # SDL takes SIGTERM for closing the window, which the game answers by ending well.
 test_a_copy_of_the_example_game_builds_and_starts() {
     pkg-config --exists sdl2 || skip "there is no SDL2"
+    [[ $(keepsake plugins) == *cbor* ]] || skip "this installation has no cbor"
     cp -R "$top_srcdir/examples/fireflies" game
     expect 0 cmake -S game -B build -DCMAKE_PREFIX_PATH="$prefix"
     expect 0 cmake --build build
