@@ -1,22 +1,13 @@
 # shellcheck shell=bash
 # Sourced, from the top of the tree, by the scripts that build C#.
-# shellcheck source=build-aux/common.sh
-. build-aux/common.sh
-
-# shellcheck disable=SC2034 # For the script that sources this.
-version=$(sed -n 's/^AC_INIT(\[Keepsake\], \[\([^]]*\).*/\1/p' configure.ac)
+# shellcheck source=build-aux/sdk/inputs.sh
+. build-aux/sdk/inputs.sh
 
 # Put the .NET 8 SDK on the PATH. Debian has none.
 need_dotnet() {
     local folder=$cache/dotnet-8
     if [ ! -f "$folder/installed" ]; then
-        if ! command -v micromamba >/dev/null; then
-            echo "The C# binding is built with conda-forge's .NET. Install micromamba, which fetches it." >&2
-            return 1
-        fi
-        echo "Installing the .NET 8 SDK with micromamba, in $folder/"
-        rm -rf "$folder"
-        micromamba create -q -y -p "$folder" -c conda-forge dotnet-sdk=8
+        install_from_conda "$folder" dotnet-sdk=8
         touch "$folder/installed"
     fi
     export DOTNET_ROOT=$folder/lib/dotnet DOTNET_CLI_HOME=$folder/home

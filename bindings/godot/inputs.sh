@@ -4,8 +4,6 @@
 # shellcheck source=build-aux/sdk/inputs.sh
 . build-aux/sdk/inputs.sh
 
-version=$(sed -n 's/^AC_INIT(\[Keepsake\], \[\([^]]*\).*/\1/p' configure.ac)
-desktops=(linux-x86_64 linux-arm64 windows-x86_64 macos-x86_64 macos-arm64)
 godot_folder=$cache/godot
 godot=$godot_folder/usr/bin/godot
 

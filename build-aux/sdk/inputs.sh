@@ -4,20 +4,41 @@
 # shellcheck source=build-aux/common.sh
 . build-aux/common.sh
 
-platforms=(linux-x86_64 linux-arm64 windows-x86_64 macos-x86_64 macos-arm64 web)
+version=$(sed -n 's/^AC_INIT(\[Keepsake\], \[\([^]]*\).*/\1/p' configure.ac)
+desktops=(linux-x86_64 linux-arm64 windows-x86_64 macos-x86_64 macos-arm64)
+platforms=("${desktops[@]}" web)
+
+# only_platforms "KNOWN..." PLATFORM...: exit if one is not among those.
+only_platforms() {
+    local platform
+    for platform in "${@:2}"; do
+        [[ " $1 " != *" $platform "* ]] || continue
+        echo "There is no platform \"$platform\". There are: $1" >&2
+        exit 2
+    done
+}
+
+# sdk_of PLATFORM: the folder that make-sdk leaves beside its archive. need_sdk makes it if need be.
+sdk_of() { echo "build-sdk/$1/keepsake-$version-$1"; }
+need_sdk() { [ -d "$(sdk_of "$1")" ] || build-aux/make-sdk "$1"; }
+
+# install_from_conda FOLDER PACKAGE: afresh.
+install_from_conda() {
+    if ! command -v micromamba >/dev/null; then
+        echo "This step needs conda-forge's $2. Install micromamba, which fetches it." >&2
+        return 1
+    fi
+    echo "Installing $2 with micromamba, in $1/"
+    rm -rf "$1"
+    micromamba create -q -y -p "$1" -c conda-forge "$2"
+}
 
 # Put zig on the PATH. It is the compiler for every native platform, and Debian has none.
 need_zig() {
     local version=0.15.2 package
     zig_folder=$cache/zig-$version
     if [ ! -f "$zig_folder/LICENSE" ]; then
-        if ! command -v micromamba >/dev/null; then
-            echo "The SDK is built with conda-forge's zig. Install micromamba, which fetches it." >&2
-            return 1
-        fi
-        echo "Installing zig $version with micromamba, in $zig_folder/"
-        rm -rf "$zig_folder"
-        micromamba create -q -y -p "$zig_folder" -c conda-forge "zig=$version"
+        install_from_conda "$zig_folder" "zig=$version"
         package=$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$zig_folder"/conda-meta/zig_impl*)
         mkdir "$zig_folder/alone" # Its bin/ has other programs too.
         ln -s ../bin/zig "$zig_folder/alone"

@@ -1,11 +1,10 @@
 # shellcheck shell=bash
 # What `run` and `bench` share: the packages, installed in a new folder outside the tree.
 # shellcheck disable=SC2034 # It sets variables for the script that sources it.
-# shellcheck source=build-aux/common.sh
-. build-aux/common.sh
+# shellcheck source=build-aux/sdk/inputs.sh
+. build-aux/sdk/inputs.sh
 
-version=$(sed -n 's/^AC_INIT(\[Keepsake\], \[\([^]]*\).*/\1/p' configure.ac)
-sdk=$top/build-sdk/linux-x86_64/keepsake-$version-linux-x86_64
+sdk=$top/$(sdk_of linux-x86_64)
 here=$top/tests/engines/lua
 luas=(luajit lua5.1 lua5.4)
 
