@@ -87,37 +87,15 @@ static ks_status refuse_unknown(const struct unknown_file *file, ks_error **err)
                            ks_value_span(innermost).data);
 }
 
-/* The first codec to give each answer for `bytes`. One that does not load gives none. */
-static ks_status ask_codecs(struct loader *loader, ks_span bytes, const struct module **sure,
-                            const struct module **general)
-{
-    ks_value *names;
-    ks_status status = loader_names(loader, KS_PLUGIN_CODEC, &names);
-    for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(names); i++) {
-        const struct module *codec = NULL;
-        status = loader_find(loader, KS_PLUGIN_CODEC, key_at(names, i), &codec, NULL);
-        ks_match match = status == KS_OK && codec ? module_recognise(codec, bytes) : KS_MATCH_NO;
-        const struct module **first = match == KS_MATCH_MAYBE ? general : sure;
-        if (match != KS_MATCH_NO && !*first)
-            *first = codec;
-    }
-    ks_value_release(names);
-    return status == KS_NO_MEMORY ? status : KS_OK;
-}
-
 /* Run a codec so that, if it refuses, the call is as it was for the next one. */
 static ks_status try_codec(struct unknown_file *file, const struct module *codec, ks_call *call,
                            ks_error **err)
 {
-    ks_value **kept[] = {&call->meta, &call->warnings, &call->changes}, *before[COUNT(kept)];
-    for (size_t i = 0; i < COUNT(kept); i++)
-        before[i] = ks_value_retain(*kept[i]);
+    struct checkpoint checkpoint = call_checkpoint(call);
     ks_status status = run_module(file, codec, call, err);
-    for (size_t i = 0; i < COUNT(kept); i++) {
-        if (status != KS_OK)
-            value_assign(kept[i], before[i]);
-        ks_value_release(before[i]);
-    }
+    if (status != KS_OK)
+        call_rewind(call, &checkpoint);
+    checkpoint_clear(&checkpoint);
     return status;
 }
 
@@ -139,17 +117,20 @@ static ks_status choose_codec(struct unknown_file *file, const struct module *en
 /* Take off one filter, or else decode. */
 static ks_status peel(struct unknown_file *file, ks_call *call, ks_error **err)
 {
-    const struct module *sure = NULL, *general = NULL, *filter = NULL;
-    TRY(ask_codecs(&call->host->loader, file->bytes, &sure, &general));
-    if (sure && general) {
-        TRY(choose_codec(file, sure, general, call, err));
-        return ks_object_put(&file->document, "envelope", ks_value_new_text(sure->plugin.name));
+    struct matches codecs, filters = {0};
+    TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, file->bytes, &codecs));
+    if (codecs.yes && codecs.maybe) {
+        TRY(choose_codec(file, codecs.yes, codecs.maybe, call, err));
+        return ks_object_put(&file->document, "envelope",
+                             ks_value_new_text(codecs.yes->plugin.name));
     }
-    if (!sure)
-        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, file->bytes, &filter,
-                             &(ks_match){general ? KS_MATCH_MAYBE : KS_MATCH_NO}));
-    const struct module *module = sure ? sure : filter ? filter : general;
-    return module ? run_module(file, module, call, err) : refuse_unknown(file, err);
+    if (!codecs.yes)
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, file->bytes, &filters));
+    const struct module *likeliest[] = {codecs.yes, filters.yes, codecs.maybe, filters.maybe};
+    for (size_t i = 0; i < COUNT(likeliest); i++)
+        if (likeliest[i])
+            return run_module(file, likeliest[i], call, err);
+    return refuse_unknown(file, err);
 }
 
 static ks_status recognise(struct unknown_file *file, ks_call *call, ks_error **err)

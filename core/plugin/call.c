@@ -90,6 +90,26 @@ ks_status call_take_document(ks_call *call, ks_value *value, ks_value **document
     return *document ? KS_OK : KS_NO_MEMORY;
 }
 
+struct checkpoint call_checkpoint(const ks_call *call)
+{
+    return (struct checkpoint){ks_value_retain(call->meta), ks_value_retain(call->changes),
+                               ks_value_retain(call->warnings)};
+}
+
+void call_rewind(ks_call *call, const struct checkpoint *checkpoint)
+{
+    value_assign(&call->meta, checkpoint->meta);
+    value_assign(&call->changes, checkpoint->changes);
+    value_assign(&call->warnings, checkpoint->warnings);
+}
+
+void checkpoint_clear(struct checkpoint *checkpoint)
+{
+    value_assign(&checkpoint->meta, NULL);
+    value_assign(&checkpoint->changes, NULL);
+    value_assign(&checkpoint->warnings, NULL);
+}
+
 ks_purpose ks_call_purpose(const ks_call *call)
 {
     return call->purpose;

@@ -282,18 +282,18 @@ ks_status loader_find(struct loader *loader, ks_plugin_kind kind, const char *na
 
 /* A module that does not load recognises nothing. */
 ks_status loader_recognise(struct loader *loader, ks_plugin_kind kind, ks_span bytes,
-                           const struct module **module, ks_match *match)
+                           struct matches *matches)
 {
     ks_value *names;
+    *matches = (struct matches){0};
     ks_status status = loader_names(loader, kind, &names);
     for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(names); i++) {
         const struct module *asked = NULL;
         status = loader_find(loader, kind, key_at(names, i), &asked, NULL);
         ks_match answer = status == KS_OK && asked ? module_recognise(asked, bytes) : KS_MATCH_NO;
-        if (answer > *match) {
-            *module = asked;
-            *match = answer;
-        }
+        const struct module **first = answer == KS_MATCH_MAYBE ? &matches->maybe : &matches->yes;
+        if (answer != KS_MATCH_NO && !*first)
+            *first = asked;
     }
     ks_value_release(names);
     return status == KS_NO_MEMORY ? status : KS_OK;

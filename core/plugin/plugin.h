@@ -75,9 +75,14 @@ ks_status loader_find(struct loader *loader, ks_plugin_kind kind, const char *na
 /* A new object whose keys name every plugin of `kind` that there is. None is loaded. */
 ks_status loader_names(struct loader *loader, ks_plugin_kind kind, ks_value **names);
 
-/* Ask every codec or filter about `bytes`. One that is surer than *match replaces *module. */
+/* The first plugin to answer KS_MATCH_YES, and the first to answer KS_MATCH_MAYBE; or NULL. */
+struct matches {
+    const struct module *yes, *maybe;
+};
+
+/* Ask every codec or filter whether it wrote `bytes`. One that does not load gives no answer. */
 ks_status loader_recognise(struct loader *loader, ks_plugin_kind kind, ks_span bytes,
-                           const struct module **module, ks_match *match);
+                           struct matches *matches);
 
 /* host.c */
 
@@ -176,5 +181,14 @@ ks_value *host_snapshot(struct host *host, ks_value *const *table);
 
 /* Make a {"value", "meta", "changes", "warnings"} of a load. It takes `value` and the warnings. */
 ks_status call_take_document(ks_call *call, ks_value *value, ks_value **document);
+
+/* What a call has gathered so far, to go back to after an attempt that fails. */
+struct checkpoint {
+    ks_value *meta, *changes, *warnings;
+};
+
+struct checkpoint call_checkpoint(const ks_call *call);
+void call_rewind(ks_call *call, const struct checkpoint *checkpoint);
+void checkpoint_clear(struct checkpoint *checkpoint);
 
 #endif

@@ -60,9 +60,9 @@ static ks_status load_wrapped(const struct wiring *wiring, const struct instance
 static ks_status load_foreign(const struct wiring *wiring, ks_call *call, ks_span bytes,
                               ks_value **value, const struct format **used, ks_error **err)
 {
-    const struct module *module = NULL;
-    TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, bytes, &module,
-                         &(ks_match){KS_MATCH_MAYBE}));
+    struct matches filters;
+    TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, bytes, &filters));
+    const struct module *module = filters.yes;
     if (!module || !module_stores_meta(module, "summary"))
         return KS_FOREIGN;
     struct instance filter = {0};

@@ -196,15 +196,18 @@ static ks_status try_unfiltered(const struct format *format, ks_call *call, ks_s
 static ks_status damaged_or_foreign(const struct format *format, size_t index, ks_call *call,
                                     ks_span bytes, ks_error **err)
 {
-    const struct module *stage = format->stages[index].module, *writer = NULL;
+    const struct module *stage = format->stages[index].module;
+    struct matches filters = {0}, codecs = {0};
     ks_match match = module_recognise(stage, bytes);
     bool is_unlike = match == KS_MATCH_NO;
     if (match != KS_MATCH_YES)
-        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, bytes, &writer, &match));
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_FILTER, bytes, &filters));
+    const struct module *writer = filters.yes || !is_unlike ? filters.yes : filters.maybe;
     /* Codecs build on one another's syntax, so only one that is sure counts. */
-    if (!writer && is_unlike)
-        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, bytes, &writer,
-                             &(ks_match){KS_MATCH_MAYBE}));
+    if (!writer && is_unlike) {
+        TRY(loader_recognise(&call->host->loader, KS_PLUGIN_CODEC, bytes, &codecs));
+        writer = codecs.yes;
+    }
     if (!writer && is_unlike && index > 0)
         TRY(try_unfiltered(format, call, bytes, &writer));
     if (!writer)

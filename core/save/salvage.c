@@ -327,14 +327,11 @@ static ks_status try_values(struct rescue *rescue, const ks_span *as_they_are, k
 {
     ks_call *call = rescue->call;
     ks_call decoded = *call;
-    ks_value *kept[] = {ks_value_retain(call->meta), ks_value_retain(call->changes),
-                        ks_value_retain(call->warnings)};
+    struct checkpoint checkpoint = call_checkpoint(call);
     ks_status status = try_value(rescue, as_they_are, rescued, report, err);
     while (status == KS_INVALID && rescue->open > 1) {
         ks_buffer_free(rescued);
-        value_assign(&call->meta, decoded.meta);
-        value_assign(&call->changes, decoded.changes);
-        value_assign(&call->warnings, decoded.warnings);
+        call_rewind(call, &checkpoint);
         call->stages = decoded.stages;
         call->stage_count = decoded.stage_count;
 
@@ -349,8 +346,7 @@ static ks_status try_values(struct rescue *rescue, const ks_span *as_they_are, k
         if (status == KS_OK)
             status = try_value(rescue, NULL, rescued, report, err);
     }
-    for (size_t i = 0; i < COUNT(kept); i++)
-        ks_value_release(kept[i]);
+    checkpoint_clear(&checkpoint);
     return status;
 }
 
