@@ -109,6 +109,7 @@ ks_status ks_slot_export(ks_slot *slot, uint32_t flags, ks_buffer *into, ks_erro
 struct import {
     ks_span bytes;
     uint32_t flags;
+    bool is_copy; /* The bytes are another slot's. */
 };
 
 static ks_status propose_verbatim(struct draft *draft, const ks_call *call, const ks_value *value,
@@ -135,11 +136,18 @@ static ks_status propose_import(struct request *request, struct write *write, ks
     call->purpose = KS_PURPOSE_STORAGE;
     TRY(status);
 
+    /* A copy must descend from what it replaces, or other machines would take it for a rollback. */
+    const ks_value *replaced = draft->previous->meta;
+    bool would_fork = import->is_copy && ks_object_get(replaced, "id") &&
+                      ks_object_get(call->meta, "id") &&
+                      !ks_value_equal(ks_object_get(replaced, "id"),
+                                      ks_object_get(call->meta, "id"), KS_EQUAL_DEFAULT);
+    draft->keeps_time = would_fork;
     draft->pin = CAUSE_IMPORT;
     if (import->flags & KS_IF_FREE && !save_is_absent(&draft->stored))
         status =
             ks_error_format(err, KS_CONFLICT, NULL, "slot \"%s\" is not free", wiring->slot.text);
-    else if (import->flags & KS_AS_STORED && used == wiring->formats)
+    else if (import->flags & KS_AS_STORED && used == wiring->formats && !would_fork)
         status = propose_verbatim(draft, call, value, import->bytes);
     else
         status = propose_loaded(draft, call, value, err);
@@ -214,7 +222,8 @@ bool loads_verbatim(ks_slot *from, ks_slot *to, ks_span bytes)
 
 static ks_status import_and_verify(ks_slot *slot, ks_span bytes, ks_error **err)
 {
-    ks_status status = ks_slot_import(slot, bytes, KS_AS_STORED, err);
+    ks_status status =
+        request_replace(slot, propose_import, &(struct import){bytes, KS_AS_STORED, true}, err);
     if (status != KS_OK)
         return status;
     ks_value *expected = ks_value_retain(ks_slot_value(slot));

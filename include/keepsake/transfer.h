@@ -81,8 +81,9 @@ KS_API ks_status ks_family_import(ks_context *context, const char *family, uint3
 
 /**
  * Copy the save that @p from holds over that of @p to, as an import, and load it back to verify it.
- * The bytes are copied verbatim where the two are wired alike, unless they name their slot and the
- * new name could be a conflict copy's, as "story-1-hard" could.
+ * The bytes are copied verbatim where the two are wired alike, with two exceptions. A save that
+ * records its ancestry is made to descend from the one that it replaces. And one that names its
+ * slot is given the new name if that could be a conflict copy's, as "story-1-hard" could.
  *
  * @return As ks_slot_export() and ks_slot_import(); KS_CONFLICT if something else loads back.
  * @threads It counts as a call on both slots.

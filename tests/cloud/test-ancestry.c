@@ -185,6 +185,25 @@ static void ancestry_of_the_wrong_shape_is_ignored(void)
     }
 }
 
+static void a_copy_over_a_save_is_no_rollback_on_any_machine(void)
+{
+    play_in("desk", FRAMED, "story-1", "1");
+    play("laptop", FRAMED, "2");
+    send_save("laptop", "desk");
+    play("desk", FRAMED, "3");
+    ks_context *game = launch("desk", FRAMED);
+    ks_slot *slot = fixture_slot(game, "save");
+    ASSERT_OK(ks_slot_copy(fixture_slot(game, "story-1"), slot, &failure));
+    ASSERT_TEXT(warnings_of(slot), "");
+    ASSERT_TEXT(conflicts_of(game, NULL), "");
+    CU_ASSERT(is_pinned(slot, "3"));
+    ASSERT_VALUE(ks_object_get(ks_slot_meta(slot), "time"),
+                 ks_object_get(meta_of("desk/story-1.sav"), "time"));
+    ASSERT_TEXT(lineage_of("desk/save.sav", "laptop/save.sav"), "ahead");
+    send_save("desk", "laptop");
+    ASSERT_TEXT(conflicts_of(launch("laptop", FRAMED), NULL), "");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -199,6 +218,7 @@ int main(int argc, char **argv)
         TEST(a_value_from_before_an_update_does_not_descend_from_what_that_found),
         TEST(a_game_cannot_set_its_own_ancestry),
         TEST(ancestry_of_the_wrong_shape_is_ignored),
+        TEST(a_copy_over_a_save_is_no_rollback_on_any_machine),
     };
     scratch_in_memory();
     return SUITE_RUN("ancestry", tests);
