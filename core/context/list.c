@@ -3,6 +3,7 @@
 
 #include <keepsake/menu.h>
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Up to this size, a save costs about as much to read whole as its header does. */
@@ -25,14 +26,78 @@ static bool is_whole(const struct wiring *wiring, ks_call *call)
     return status != KS_DAMAGED;
 }
 
+/* What the saves of one family have in common if they are of one schema and version. */
+static ks_status spell_version(const struct wiring *wiring, const ks_value *meta, ks_buffer *text)
+{
+    struct name key;
+    manifest_find_key(&wiring->stores->host->manifest, wiring->slot.text, &key);
+    return ks_buffer_format(text, "%s %" PRIu64 " %" PRIu64, key.text,
+                            ks_value_get_u64(meta, "/schema_id", 0),
+                            ks_value_get_u64(meta, "/version", 0));
+}
+
+/* Whether the schema would give a new save the version that `header` has. */
+static bool has_current_version(const struct wiring *wiring, const ks_call *call,
+                                const ks_value *header)
+{
+    ks_call trial;
+    ks_value *value = ks_value_retain(wiring->initial);
+    call_begin_trial(&trial, call);
+    format_use(wiring->formats, &trial);
+    value_assign(&trial.meta, wiring->no_meta);
+    bool is_current =
+        validate(wiring, wiring_schema(wiring)->save, &trial, &value, &trial.error) == KS_OK &&
+        ks_value_get_u64(header, "/schema_id", 0) ==
+            ks_value_get_u64(trial.meta, "/schema_id", 0) &&
+        ks_value_get_u64(header, "/version", 0) == ks_value_get_u64(trial.meta, "/version", 0);
+    ks_value_release(value);
+    call_end(&trial, KS_OK, NULL);
+    return is_current;
+}
+
+/* The game may list its saves before it has provided a key, or the function of a migration. */
+static bool is_saves_own_fault(ks_status problem)
+{
+    return problem == KS_TOO_NEW || problem == KS_INVALID || problem == KS_FOREIGN ||
+           problem == KS_DAMAGED;
+}
+
+/*
+ * Fill in `save` if the schema will not have it. A large save is loaded only if it is of another
+ * version, and no save of that version has loaded yet. Those that have are the keys of *versions.
+ */
+static ks_status ask_schema(const struct wiring *wiring, ks_call *call, const ks_value *header,
+                            uint64_t size, ks_value **versions, struct save *save)
+{
+    ks_buffer version = {0};
+    ks_status status = spell_version(wiring, header, &version);
+    if (status == KS_OK && (size <= SMALL_SAVE || !(ks_object_get(*versions, version.data) ||
+                                                    has_current_version(wiring, call, header)))) {
+        load_save(wiring, &(struct txn){call}, &(struct save){0}, save);
+        call->lost_a_report = false;
+    }
+    if (save->state == KS_STATE_LOADED)
+        status = ks_object_put(versions, version.data, ks_value_new_null());
+    if (!is_saves_own_fault(ks_error_status(save->problem)))
+        save_clear(save);
+    ks_buffer_free(&version);
+    return status;
+}
+
+/* With no `versions`, the schema is not asked. */
 static ks_status examine(const struct wiring *wiring, ks_call *call, uint32_t flags,
-                         struct save *save, uint64_t *size)
+                         ks_value **versions, struct save *save, uint64_t *size)
 {
     bool has_header = header_read(wiring, call, size);
     ks_value *header = has_header ? ks_value_retain(call->meta) : NULL;
     if (has_header && !(flags & KS_LIST_LOAD) && (*size > SMALL_SAVE || is_whole(wiring, call))) {
-        save->meta = header;
-        return KS_OK;
+        ks_status status = wiring->schema.module && versions
+                               ? ask_schema(wiring, call, header, *size, versions, save)
+                               : KS_OK;
+        if (!save->meta)
+            value_assign(&save->meta, header);
+        ks_value_release(header);
+        return status;
     }
     /* One save that needs more memory than there is must not hide the others. */
     struct txn none = {call};
@@ -81,7 +146,7 @@ ks_value *describe_save(const struct wiring *wiring, const struct save *save, ui
 static ks_status examine_removed(const struct wiring *wiring, ks_call *call, struct save *save,
                                  uint64_t *size, bool *is_removed, ks_error **err)
 {
-    TRY(examine(wiring, call, 0, save, size));
+    TRY(examine(wiring, call, 0, NULL, save, size));
     struct history history = {0};
     ks_status status =
         save_is_absent(save) ? backups_read(wiring, &(struct txn){call}, &history, err) : KS_OK;
@@ -105,14 +170,14 @@ struct row {
 };
 
 static ks_status fill_row(const struct wiring *wiring, ks_call *call, uint32_t flags,
-                          bool is_member, struct row *row, ks_error **err)
+                          bool is_member, ks_value **versions, struct row *row, ks_error **err)
 {
     struct save save = {0};
     uint64_t size = 0;
     bool is_listed = true;
     ks_status status = flags & KS_LIST_REMOVED
                            ? examine_removed(wiring, call, &save, &size, &is_listed, err)
-                           : examine(wiring, call, flags, &save, &size);
+                           : examine(wiring, call, flags, versions, &save, &size);
     /* A removed member's former copy may still be there, for the slots that were split from it. */
     if (!(flags & KS_LIST_REMOVED) && is_member)
         is_listed = save.state != KS_STATE_MISSING || save.content.exists;
@@ -142,14 +207,16 @@ static ks_status list_slots(struct stores *stores, ks_call *call, const ks_value
     struct row *rows = calloc(count + 1, sizeof *rows);
     if (!rows)
         return KS_NO_MEMORY;
-    ks_status status = KS_OK;
+    ks_value *versions = ks_value_new_object();
+    ks_status status = versions ? KS_OK : KS_NO_MEMORY;
     for (size_t i = 0; status == KS_OK && i < count; i++) {
         struct wiring wiring;
         rows[i].index = i;
         status = wiring_open(&wiring, stores, call, key_at(slots, i), NULL, err);
         if (status == KS_OK)
-            status = fill_row(&wiring, call, flags,
-                              ks_value_get_bool(ks_value_at(slots, i), "", false), &rows[i], err);
+            status =
+                fill_row(&wiring, call, flags, ks_value_get_bool(ks_value_at(slots, i), "", false),
+                         &versions, &rows[i], err);
         wiring_leave(&wiring, call);
         value_assign(&call->warnings, NULL);
     }
@@ -160,6 +227,7 @@ static ks_status list_slots(struct stores *stores, ks_call *call, const ks_value
             status = ks_array_append(list, ks_value_retain(rows[i].value));
         ks_value_release(rows[i].value);
     }
+    ks_value_release(versions);
     free(rows);
     return status;
 }

@@ -22,8 +22,9 @@ enum {
  * List slots for a load menu: each plain slot of the manifest, and each member of a family that has
  * a save. They come in order of name, with numbers by value.
  *
- * Where the outermost filter has a header, the save is not decoded, and the state is "unloaded".
- * Of one over 64 KiB only that header is read, so only KS_LIST_LOAD finds damage further in.
+ * Where the outermost filter has a header, a save with no problem has the state "unloaded". Of one
+ * over 64 KiB only that header is read, unless it gives another version than the schema's. So only
+ * KS_LIST_LOAD finds damage or a broken rule further in.
  *
  * @param pattern As in menu.h; NULL is every slot.
  * @param flags   KS_LIST_*.

@@ -433,6 +433,50 @@ static void a_label_needs_a_save_with_room_for_it(void)
     ASSERT_JSON(ks_value_get(rows_of(game, "quick", 0), "/0/meta/summary"), "{'a': 1}");
 }
 
+static const char *problems_of(ks_context *game)
+{
+    const ks_value *rows = rows_of(game, "manual-*", 0);
+    const char *text = "";
+    for (size_t i = 0; i < ks_value_count(rows); i++) {
+        const ks_value *row = ks_value_at(rows, i);
+        const char *state = ks_value_get_text(row, "/state", "");
+        text = scratch_format("%s%s ", text, ks_value_get_text(row, "/problem/status", state));
+    }
+    return text;
+}
+
+static void a_listing_shows_a_save_of_any_size_that_is_too_new(void)
+{
+    if (!needs("rules"))
+        return;
+    const char *large = scratch_format("{'text': '%070000d'}", 0);
+    for (int version = 1; version <= 2; version++) {
+        ks_context *game =
+            menu_game(version == 1 ? FRAMED ", " RULES_AT(1) : FRAMED ", " RULES_AT(2));
+        save_json(game, "manual-*", "{}");
+        save_json(game, "manual-*", large);
+        save_titled(game, "manual-*", large, "Quay");
+    }
+    ks_context *game = menu_game(FRAMED ", " RULES_AT(1));
+    ASSERT_TEXT(problems_of(game), "unloaded unloaded unloaded too_new too_new too_new ");
+    ASSERT_TEXT(ks_value_get_text(rows_of(game, "manual-6", 0), "/0/meta/summary/title", NULL),
+                "Quay");
+    game = menu_game(FRAMED ", 'schema': {'plugin': 'rules', 'version': 2, 'oldest': 2}");
+    ASSERT_TEXT(problems_of(game), "invalid invalid invalid unloaded unloaded unloaded ");
+}
+
+static void a_listing_shows_a_small_save_that_is_invalid(void)
+{
+    if (!needs("rules"))
+        return;
+    ks_context *game = menu_game(FRAMED);
+    save_json(game, "manual-*", "[]");
+    save_json(game, "manual-*", "1");
+    game =
+        menu_game(FRAMED ", 'schema': {'plugin': 'rules', 'shape': {'type': ['array', 'object']}}");
+    ASSERT_TEXT(problems_of(game), "unloaded invalid ");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -465,6 +509,8 @@ int main(int argc, char **argv)
         TEST(a_label_from_another_handle_is_no_conflict),
         TEST(a_label_hides_no_conflict_and_no_unsaved_value),
         TEST(a_label_needs_a_save_with_room_for_it),
+        TEST(a_listing_shows_a_save_of_any_size_that_is_too_new),
+        TEST(a_listing_shows_a_small_save_that_is_invalid),
     };
     return STORES_RUN(tests);
 }
