@@ -43,7 +43,10 @@ int main(int argc, char **argv)
     if (status == KS_OK)
         print_result(&tool);
     report(&tool, status);
-    report(&tool, ks_context_close(tool.context, &tool.err));
+    /* Closing repeats the failure of a save, which has just been reported. */
+    ks_status closed = ks_context_close(tool.context, &tool.err);
+    if (closed != status)
+        report(&tool, closed);
 
     ks_value_release(tool.defines);
     ks_value_release(tool.libraries);

@@ -91,6 +91,7 @@ core_libcore_la_SOURCES = \
 	core/slot/structs.c \
 	core/slot/task.c \
 	core/slot/transfer.c \
+	core/slot/unsaved.c \
 	core/context/context.h \
 	core/context/check.c \
 	core/context/context.c \
@@ -107,6 +108,7 @@ core_libcore_la_SOURCES = \
 	core/menu/latest.c \
 	core/menu/profiles.c \
 	core/menu/save.c \
+	core/menu/saved-game.c \
 	core/cloud/cloud.h \
 	core/cloud/combine.c \
 	core/cloud/conflicts.c \

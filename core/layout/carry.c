@@ -344,3 +344,23 @@ ks_status carry_members(ks_value **value, const ks_value *older, struct carried 
 {
     return carry(carried, value, older, NULL);
 }
+
+bool drops_unlisted(const ks_value *ours, const ks_value *next, const ks_value *older)
+{
+    bool is_array = value_kind(ours) == KS_KIND_ARRAY;
+    if (!is_marked(ours) || value_kind(older) != value_kind(ours) ||
+        (ks_value_packed(ours) && covers(ours, older)))
+        return false;
+    for (size_t i = 0; i < value_count(older); i++) {
+        const ks_value *mine = in_place_of(older, i, ours), *kept = in_place_of(older, i, next);
+        if (is_array && !mine) {
+            mine = ks_value_at(ours, 0);
+            kept = ks_value_at(next, 0);
+        }
+        if (mine ? drops_unlisted(mine, kept, ks_value_at(older, i))
+                 : value_has_flag(ours, NODE_STRUCT) &&
+                       !ks_value_equal(kept, ks_value_at(older, i), KS_EQUAL_NUMBERS))
+            return true;
+    }
+    return false;
+}

@@ -92,4 +92,10 @@ struct carried {
 /* Give each struct in `*value` the members that only its counterpart in `older` has, if any. */
 ks_status carry_members(ks_value **value, const ks_value *older, struct carried *carried);
 
+/*
+ * Whether `older` has a member that the structs in `ours` do not list, and that is not the same in
+ * `next`, which is `ours` once its schema has filled it in.
+ */
+bool drops_unlisted(const ks_value *ours, const ks_value *next, const ks_value *older);
+
 #endif

@@ -24,6 +24,7 @@ struct erasure {
     struct swept *swept;
     ks_error *failure; /* The first. The others are warnings. */
     size_t failures;
+    struct queue *queue; /* If the saves that it holds, and could not store, are to go too. */
 };
 
 /* One pattern's worth of slots, which are a profile's if there is a `profile`. */
@@ -75,6 +76,8 @@ static ks_status find_erasable(struct erasure *erasure, ks_call *call, const cha
     const ks_value *keys = manifest_slots(manifest);
     ks_status status =
         slots_matching(erasure->stores, call, pattern, NAMES_OF_TRACES, &selection->slots, err);
+    if (status == KS_OK && erasure->queue)
+        status = unsaved_add_slots(erasure->queue, manifest, pattern, &selection->slots);
     if (status == KS_OK)
         status = note_failure(erasure, call,
                               copies_matching(erasure->stores, call, pattern, &selection->copies,
@@ -341,7 +344,7 @@ ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t fl
     queue_wait_for_earlier(&context->queue); /* A queued save would bring the data back. */
     call_begin(&call, &context->host);
     struct erasure erasure = {&context->stores, !(flags & KS_ERASE_DRY_RUN), ks_value_new_array(),
-                              ks_value_new_object()};
+                              ks_value_new_object(), .queue = &context->queue};
     ks_status status = error_ensure(&call.error, erase(&erasure, &call, pattern, &call.error));
     if (erasure.is_real)
         slots_forget(&context->queue, erasure.addresses);

@@ -40,6 +40,8 @@ struct search {
     struct name unordered; /* A slot that has a save, and keeps no order. */
     ks_error *problem;     /* Of the first save that was passed over. */
     ks_value *warnings;
+    ks_value *model; /* The value of a saved game, once one has been looked for and found. */
+    bool has_sought_model;
 };
 
 /* `problem` is consumed. */
@@ -98,6 +100,13 @@ static ks_status add_rank(struct search *search, const struct wiring *wiring, ks
     ks_error *problem = NULL;
     *rank = (struct rank){wiring->slot, .index = search->count};
     ks_status status = rank_find(rank, wiring, call, &problem);
+    enum contents contents =
+        search->task->subject ? CONTENTS_GAME : contents_of(wiring, call->meta);
+    if (contents == CONTENTS_OTHER) {
+        ks_error_free(problem);
+        return status;
+    }
+    rank->is_unsure = contents == CONTENTS_UNKNOWN;
     if (problem)
         TRY(pass_over(search, problem));
     if (rank->status == KS_OK)
@@ -146,12 +155,40 @@ static ks_status stage(struct load *load, const struct wiring *wiring, struct sa
     return status == KS_NO_MEMORY ? status : KS_OK;
 }
 
-static ks_status try_save(struct search *search, const struct wiring *wiring, ks_call *call)
+/* Find the newest save that is surely a saved game, and loads. */
+static ks_status seek_model(struct search *search, const ks_call *like)
+{
+    ks_call call;
+    ks_status status = KS_OK;
+    search->has_sought_model = true;
+    call_begin_trial(&call, like);
+    for (size_t i = search->count; i-- > 0 && status == KS_OK && !search->model;) {
+        if (search->ranks[i].is_unsure)
+            continue;
+        struct wiring wiring;
+        struct save save = {0};
+        status = wiring_open(&wiring, search->task->stores, &call, search->ranks[i].slot.text, NULL,
+                             NULL);
+        if (status == KS_OK)
+            status = load_save(&wiring, &(struct txn){&call}, &(struct save){0}, &save);
+        if (status == KS_OK && save_has_value(&save))
+            value_assign(&search->model, save.value);
+        save_clear(&save);
+        wiring_leave(&wiring, &call);
+    }
+    return call_end(&call, status, NULL);
+}
+
+/* A save that is unlike the `model`, which may be NULL, is left out. */
+static ks_status try_save(struct search *search, const struct wiring *wiring, ks_call *call,
+                          const ks_value *model)
 {
     struct save save = {0};
     value_assign(&call->warnings, NULL);
     ks_status status = load_save(wiring, &(struct txn){call}, &(struct save){0}, &save);
     struct load *load = &search->task->load;
+    if (model && save_has_value(&save) && !values_resemble(save.value, model))
+        save_clear(&save);
     if (status == KS_OK && load->layout && save_has_value(&save))
         status = stage(load, wiring, &save);
     ks_error *problem = NULL;
@@ -194,10 +231,12 @@ static ks_status load_newest(struct search *search, ks_call *call, ks_error **er
     size_t next = search->count;
     while (next > 0 && !task->result) {
         struct wiring wiring;
-        const char *slot = search->ranks[--next].slot.text;
-        ks_status status = wiring_open(&wiring, task->stores, call, slot, NULL, err);
+        const struct rank *rank = &search->ranks[--next];
+        if (rank->is_unsure && !search->has_sought_model)
+            TRY(seek_model(search, call));
+        ks_status status = wiring_open(&wiring, task->stores, call, rank->slot.text, NULL, err);
         if (status == KS_OK)
-            status = try_save(search, &wiring, call);
+            status = try_save(search, &wiring, call, rank->is_unsure ? search->model : NULL);
         wiring_leave(&wiring, call);
         TRY(status);
     }
@@ -213,6 +252,9 @@ static ks_status find_latest(struct task *task, ks_call *call, ks_error **err)
 {
     struct search search = {task};
     ks_value *slots = NULL;
+    /* A game that asks for the newest save is at its title screen, and may start a new game. */
+    if (!task->load.layout)
+        played_clear(task->stores);
     ks_status status = task->subject
                            ? pattern_check(&call->host->manifest, text_of(task->subject), err)
                            : any_has_time(task->stores, call, &search.needs_time);
@@ -224,6 +266,7 @@ static ks_status find_latest(struct task *task, ks_call *call, ks_error **err)
     if (status == KS_OK)
         status = load_newest(&search, call, err);
     ks_value_release(slots);
+    ks_value_release(search.model);
     ks_value_release(search.warnings);
     ks_error_free(search.problem);
     free(search.ranks);

@@ -12,8 +12,20 @@ struct rank {
     struct name slot;
     ks_status status; /* What order_find() answered. */
     uint64_t order;
-    size_t index; /* Of two with one order, the higher index counts as the newer. */
+    size_t index;   /* Of two with one order, the higher index counts as the newer. */
+    bool is_played; /* For a rotation: see is_played(). */
+    bool is_unsure; /* For Continue: it may be no saved game. */
 };
+
+/* saved-game.c */
+
+enum contents { CONTENTS_UNKNOWN, CONTENTS_GAME, CONTENTS_OTHER };
+
+/* What a slot holds, going by its definition, its name and the `meta` of its save. */
+enum contents contents_of(const struct wiring *wiring, const ks_value *meta);
+
+/* Whether two values could be states of one game: most members of the smaller are in the other. */
+bool values_resemble(const ks_value *a, const ks_value *b);
 
 /* latest.c */
 

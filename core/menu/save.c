@@ -1,8 +1,10 @@
 /* ks_context_save(): saving over a slot, or to a family's oldest or first free member. */
 #include "menu.h"
 
+#include "layout/layout.h"
 #include "save/sync.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +16,7 @@ struct attempt {
     struct task *task;
     const struct rank *expected; /* What the slot must still hold; NULL is anything. */
     ks_value *edits;
-    bool rotates; /* The game has played on from some other slot's save. */
+    struct name slot; /* The last that was tried. */
 };
 
 static ks_status check_expected(const struct rank *expected, struct write *write, ks_error **err)
@@ -44,6 +46,22 @@ static ks_status check_replaceable(struct draft *draft, ks_error **err)
     return KS_OK;
 }
 
+/*
+ * With no origin, a struct may be a new game, so it takes over nothing. But it may also have been
+ * loaded from the old save, which is then the only place that has a mod's members.
+ */
+static ks_status mind_unlisted(const struct task *task, struct draft *draft, ks_call *call)
+{
+    if (task->origin || !save_has_value(&draft->stored) ||
+        !drops_unlisted(task->value, draft->next.value, draft->stored.value))
+        return KS_OK;
+    draft->drops_members = true;
+    return ks_call_warn_at(call, NULL,
+                           "slot \"%s\": the old save has members that the game does not know, and "
+                           "is pinned; a save keeps those only if it is given its origin",
+                           draft->wiring->slot.text);
+}
+
 /* The old save is another state of the game, so neither its meta nor its members are taken over. */
 static ks_status propose_save(struct write *write, void *user, ks_error **err)
 {
@@ -53,11 +71,13 @@ static ks_status propose_save(struct write *write, void *user, ks_error **err)
     TRY(check_expected(attempt->expected, write, err));
     TRY(check_replaceable(draft, err));
     TRY(draft_mind_unseen(draft, &write->txn));
-    draft->starts_afresh = attempt->rotates;
+    /* The game has played on from some other member's save. */
+    draft->starts_afresh = is_rotated(draft->wiring);
     struct proposal proposal = {task->value, attempt->edits,
                                 .generation = generation_of(draft->stored.meta),
                                 .older = task->origin};
     TRY(draft_propose(draft, write->call, &proposal, err));
+    TRY(mind_unlisted(task, draft, write->call));
     bool is_kept = !task->summary || format_stores(draft->wiring->formats, "summary");
     if (is_kept)
         TRY(meta_holds(attempt->edits, draft->next.meta, &is_kept));
@@ -68,6 +88,7 @@ static ks_status propose_save(struct write *write, void *user, ks_error **err)
 
 static ks_status save_to(struct attempt *attempt, ks_call *call, const char *slot, ks_error **err)
 {
+    snprintf(attempt->slot.text, sizeof attempt->slot.text, "%s", slot);
     return task_write(attempt->task, call, slot, NULL, propose_save, attempt, err);
 }
 
@@ -120,6 +141,9 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
         ks_status status = wiring_open(&wiring, stores, call, rank->slot.text, NULL, err);
         if (status == KS_OK)
             status = rank_find(rank, &wiring, call, &rotation->problem);
+        if (status == KS_OK)
+            status = seen_note_first(&wiring, call);
+        rank->is_played = status == KS_OK && is_played(&wiring);
         wiring_leave(&wiring, call);
         value_assign(&call->warnings, NULL);
         TRY(status);
@@ -130,12 +154,55 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
     return KS_OK;
 }
 
+static ks_status propose_hold(struct write *write, void *user, ks_error **err)
+{
+    struct draft *draft = write->drafts;
+    const struct save *stored = &draft->stored;
+    bool *is_held = user;
+    *is_held = save_has_value(stored);
+    if (*is_held) {
+        draft->kept = (struct addition){
+            CAUSE_HELD, stored->state == KS_STATE_RECOVERED ? stored->backup : stored->content};
+        draft->intent = DRAFT_ONLY_PINS;
+    }
+    return KS_OK;
+}
+
+/*
+ * A game that has not loaded the newest member is a new game, or could not use that save. Its
+ * autosaves would soon leave nothing of the other, so that is pinned. It is done now, and not in
+ * its turn, which may come in a later launch that cannot tell.
+ */
+static ks_status hold_unplayed(const struct rotation *rotation, struct task *task, ks_call *call)
+{
+    bool is_held = false;
+    for (size_t i = rotation->count; i-- > 0 && !is_held;) {
+        const struct rank *rank = &rotation->ranks[i];
+        if (rank->status == KS_MISSING || rank->is_played)
+            break;
+        ks_error *error = NULL;
+        ks_status status =
+            task_write(task, call, rank->slot.text, NULL, propose_hold, &is_held, &error);
+        value_assign(&task->result, NULL);
+        /* The game that is being played matters more, and must be able to save in a full store. */
+        if (status != KS_OK && status != KS_NO_MEMORY)
+            status = ks_call_warn_at(call, NULL,
+                                     "an autosave that was not loaded could not be pinned: %s",
+                                     ks_error_message(error));
+        ks_error_free(error);
+        TRY(status);
+    }
+    return KS_OK;
+}
+
 /* Only a load tells that a member is too new, or has just been taken, so each is tried. */
 static ks_status save_over_oldest(struct rotation *rotation, struct attempt *attempt, ks_call *call,
                                   bool gives_way, ks_error **err)
 {
     bool any_was_taken = false;
     TRY(rank_members(rotation, attempt->task->stores, call, err));
+    if (gives_way)
+        TRY(hold_unplayed(rotation, attempt->task, call));
     for (size_t i = 0; i < rotation->count; i++) {
         attempt->expected = gives_way ? &rotation->ranks[i] : NULL;
         ks_status status = save_to(attempt, call, rotation->ranks[i].slot.text, err);
@@ -173,13 +240,19 @@ static ks_status save(struct task *task, ks_call *call, ks_error **err)
 {
     const char *target = text_of(task->subject);
     uint32_t size = rotation_size(&call->host->manifest, target);
-    struct attempt attempt = {task, .rotates = size > 0};
+    struct attempt attempt = {task};
+    if (task->flags & KS_SAVE_NEW_GAME)
+        played_clear(task->stores);
+    ks_status status = KS_OK;
     if (task->summary)
-        TRY(meta_add_edit(&attempt.edits, "/summary", ks_value_retain(task->summary), err));
-    ks_status status = size                ? rotate(&attempt, call, target, size, err)
-                       : is_family(target) ? save_to_free(&attempt, call, target, err)
-                                           : save_to(&attempt, call, target, err);
+        status = meta_add_edit(&attempt.edits, "/summary", ks_value_retain(task->summary), err);
+    if (status == KS_OK)
+        status = size                ? rotate(&attempt, call, target, size, err)
+                 : is_family(target) ? save_to_free(&attempt, call, target, err)
+                                     : save_to(&attempt, call, target, err);
     ks_value_release(attempt.edits);
+    error_ensure(err, status);
+    unsaved_note(task, call, &attempt.slot, *err);
     return status;
 }
 
@@ -203,14 +276,14 @@ static ks_status save_task(ks_context *context, const char *target, const ks_val
     ks_save_options options;
     *task = NULL;
     TRY(sized_copy(&options, sizeof options, given, err));
-    TRY(flags_check(options.flags, 0, err));
+    TRY(flags_check(options.flags, KS_SAVE_NEW_GAME, err));
     if (!target || !value)
         return ks_error_set(err, KS_MISUSE, NULL, "a save needs a slot and a value");
     if (is_family(target) && !ks_object_get(manifest_slots(manifest), target))
         return fail_unknown(err, KS_MISUSE, "family", target, manifest_slots(manifest));
     ks_value *summary;
     TRY(make_summary(&options, &summary, err));
-    if (!(*task = context_task(context, save, target, 0))) {
+    if (!(*task = context_task(context, save, target, options.flags))) {
         ks_value_release(summary);
         return KS_OK;
     }

@@ -580,6 +580,10 @@ ks_status pattern_check(const struct manifest *manifest, const char *pattern, ks
 ks_status slots_matching(struct stores *stores, ks_call *call, const char *pattern,
                          enum names_of which, ks_value **slots, ks_error **err);
 
+/* Add `slot` to such an object if `pattern` covers it, whether or not it has a save. */
+ks_status slot_add_if_covered(const struct manifest *manifest, const char *pattern,
+                              const char *slot, ks_value **slots);
+
 /*
  * Leave in the call the meta in the header of the slot's save. After any failure a full load will
  * say what is wrong.

@@ -261,6 +261,15 @@ static bool pattern_covers(const char *pattern, const char *slot)
     return covers;
 }
 
+ks_status slot_add_if_covered(const struct manifest *manifest, const char *pattern,
+                              const char *slot, ks_value **slots)
+{
+    struct name key;
+    bool is_covered = pattern_covers(pattern, slot) && manifest_find_key(manifest, slot, &key) &&
+                      pattern_reaches(manifest, pattern, key.text);
+    return is_covered ? ks_object_put(slots, slot, ks_value_new_bool(is_family(key.text))) : KS_OK;
+}
+
 /* `searched` has the addresses of the stores that have been, since many keys share one. */
 static ks_status add_store_copies(struct stores *stores, ks_call *call, const ks_value *definition,
                                   ks_value **searched, ks_value **copies, ks_error **err)
@@ -287,13 +296,8 @@ ks_status copies_matching(struct stores *stores, ks_call *call, const char *patt
     for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++)
         if (pattern_reaches(manifest, pattern, key_at(keys, i)))
             status = add_store_copies(stores, call, ks_value_at(keys, i), &searched, copies, err);
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(*copies); i++) {
-        struct name key;
-        const char *slot = key_at(*copies, i);
-        if (pattern_covers(pattern, slot) && manifest_find_key(manifest, slot, &key) &&
-            pattern_reaches(manifest, pattern, key.text))
-            status = ks_object_put(slots, slot, ks_value_new_bool(is_family(key.text)));
-    }
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(*copies); i++)
+        status = slot_add_if_covered(manifest, pattern, key_at(*copies, i), slots);
     if (status == KS_OK && (status = sort_names(*slots, &sorted)) == KS_OK)
         value_assign(slots, sorted);
     ks_value_release(sorted);

@@ -39,6 +39,17 @@ ks_value *describe_conflict(const struct wiring *wiring, const char *where, cons
 void seen_note(const struct wiring *wiring, const ks_value *meta);
 void seen_note_write(const struct draft *draft);
 
+/* If the game has not looked at the slot yet, note what is there now, so that a change shows. */
+ks_status seen_note_first(const struct wiring *wiring, ks_call *call);
+
+/* Whether the slot is a member of a family that has `rotate`. */
+bool is_rotated(const struct wiring *wiring);
+
+/* Whether the game has loaded or written such a member, since played_clear(). */
+bool is_played(const struct wiring *wiring);
+void played_set(const struct wiring *wiring, bool is_now_played);
+void played_clear(struct stores *stores);
+
 /* If the stored save has come from elsewhere since, pin it, and do not descend from it. */
 ks_status draft_mind_unseen(struct draft *draft, struct txn *txn);
 

@@ -3,6 +3,10 @@
  * during play, the game has none of its progress, and the new save must not pass for its
  * descendant. So the context remembers the id of the last save that it loaded or wrote at each
  * location.
+ *
+ * A rotation must also know whether the game is playing on from its newest member, or would replace
+ * some other playthrough. So in every store, the context remembers which members it has loaded or
+ * written: those are *played*.
  */
 #include "sync.h"
 
@@ -17,20 +21,60 @@ static bool is_watched(const struct wiring *wiring)
            instance_extension(&wiring->locations->store->instance, KS_EXTENSION_COPIES);
 }
 
-/* With short memory an older id stays, which costs a pin and loses nothing. */
-void seen_note(const struct wiring *wiring, const ks_value *meta)
+/* `item` is consumed. With short memory the older one stays, which at worst costs a pin. */
+static void remember(const struct wiring *wiring, ks_value **by_address, ks_value *item)
+{
+    monitor_enter(wiring->stores->lock);
+    if (!*by_address)
+        *by_address = ks_value_new_object();
+    if (*by_address)
+        ks_object_put(by_address, text_of(wiring->locations->address), ks_value_retain(item));
+    monitor_leave(wiring->stores->lock);
+    ks_value_release(item);
+}
+
+bool is_rotated(const struct wiring *wiring)
+{
+    const struct manifest *manifest = &wiring->stores->host->manifest;
+    struct name key;
+    return manifest_find_key(manifest, wiring->slot.text, &key) &&
+           ks_value_get_u64(ks_object_get(manifest_slots(manifest), key.text), "/rotate", 0) > 0;
+}
+
+void played_set(const struct wiring *wiring, bool is_now_played)
+{
+    if (is_rotated(wiring))
+        remember(wiring, &wiring->stores->played, ks_value_new_bool(is_now_played));
+}
+
+void played_clear(struct stores *stores)
+{
+    monitor_enter(stores->lock);
+    value_assign(&stores->played, NULL);
+    monitor_leave(stores->lock);
+}
+
+bool is_played(const struct wiring *wiring)
 {
     struct stores *stores = wiring->stores;
-    if (!is_watched(wiring))
-        return;
-    const ks_value *id = ks_object_get(meta, "id");
     monitor_enter(stores->lock);
-    if (!stores->last_seen)
-        stores->last_seen = ks_value_new_object();
-    if (stores->last_seen)
-        ks_object_put(&stores->last_seen, text_of(wiring->locations->address),
-                      id ? ks_value_retain(id) : ks_value_new_null());
+    const ks_value *item = ks_object_get(stores->played, text_of(wiring->locations->address));
+    bool is_set = ks_value_get_bool(item, "", false);
     monitor_leave(stores->lock);
+    return is_set;
+}
+
+static void remember_id(const struct wiring *wiring, const ks_value *meta)
+{
+    const ks_value *id = ks_object_get(meta, "id");
+    remember(wiring, &wiring->stores->last_seen, id ? ks_value_retain(id) : ks_value_new_null());
+}
+
+void seen_note(const struct wiring *wiring, const ks_value *meta)
+{
+    played_set(wiring, meta != NULL); /* A save that is missing or refused has no meta. */
+    if (is_watched(wiring))
+        remember_id(wiring, meta);
 }
 
 /* A new reference to that id; null if there was no save, and NULL if the game has not looked. */
@@ -42,6 +86,18 @@ static ks_value *last_seen(const struct wiring *wiring)
         ks_value_retain(ks_object_get(stores->last_seen, text_of(wiring->locations->address)));
     monitor_leave(stores->lock);
     return id;
+}
+
+ks_status seen_note_first(const struct wiring *wiring, ks_call *call)
+{
+    ks_value *seen = last_seen(wiring), *meta = NULL;
+    bool is_first = !seen && is_watched(wiring);
+    ks_status status = is_first ? ancestry_read(wiring, call, wiring->locations, &meta) : KS_OK;
+    if (status == KS_OK && is_first)
+        remember_id(wiring, meta);
+    ks_value_release(meta);
+    ks_value_release(seen);
+    return status;
 }
 
 static bool has_id(const ks_value *meta, const ks_value *id)

@@ -191,7 +191,8 @@ ks_status results_flush(struct host *host, struct queue *queue, ks_slot *slot, i
     const ks_error *failure = failures.unheard ? failures.unheard : failures.heard;
     if (!failure && !is_done)
         return ks_error_set(err, KS_BUSY, NULL, "the time limit passed with saves still under way");
-    return conclude(&failures, failure ? failure : unsaved_cause(queue, slot), err);
+    TRY(conclude(&failures, failure ? failure : unsaved_cause(queue, slot), err));
+    return slot ? KS_OK : unsaved_check(queue, err);
 }
 
 ks_status results_drain(struct host *host, struct queue *queue, ks_slot *slot, ks_error **err)

@@ -379,6 +379,7 @@ ks_status queue_init(struct queue *queue)
     list_init(&queue->waiting);
     list_init(&queue->finished);
     list_init(&queue->finished_tasks);
+    list_init(&queue->failed_saves);
     for (size_t i = 0; i < COUNT(queue->waiting_tasks); i++)
         list_init(&queue->waiting_tasks[i]);
     queue->lock = monitor_new();

@@ -322,6 +322,7 @@ static void convert(struct request *request, struct state *state)
     if (status != KS_OK && save_has_value(save)) {
         save_set_default(save, wiring, KS_STATE_REFUSED, request->error);
         save_assign(&state->unfit, save);
+        played_set(wiring, false);
     }
 }
 

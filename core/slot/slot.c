@@ -213,6 +213,7 @@ ks_status slots_close(struct host *host, struct queue *queue, ks_error **err)
         OWNER_OF(link, ks_slot, in_queue)->is_closing = true;
     results_drain(host, queue, NULL, &failure);
     close_each(&queue->slots, &failure);
+    unsaved_close(queue, &failure);
     return end_close(failure, err);
 }
 
@@ -237,6 +238,7 @@ void slots_forget(struct queue *queue, const ks_value *addresses)
         if (ks_object_get(addresses, text_of(slot->wiring.locations->address)))
             forget_save(slot);
     }
+    unsaved_forget(queue, addresses);
 }
 
 ks_status slot_enter(ks_slot *slot, ks_call *call, ks_error **err)

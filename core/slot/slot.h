@@ -95,7 +95,7 @@ void slots_close_released(struct queue *queue, bool may_wait, ks_error **failure
 /* Close every slot of a context. */
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err);
 
-/* Have each handle on one of the locations whose `addresses` are these keys forget its save. */
+/* Forget all that is held, saved or not, of the locations whose `addresses` are these keys. */
 void slots_forget(struct queue *queue, const ks_value *addresses);
 
 /* Begin and end a direct call that needs the storage side, but is no request. */
@@ -271,7 +271,7 @@ typedef ks_status task_fn(struct task *task, ks_call *call, ks_error **err);
 /* Work that has no handle, such as a listing. The writer takes it in turn with the other jobs. */
 struct task {
     struct link link; /* In one of the queue's lists of tasks, or another task's `superseded`. */
-    struct job *job;  /* While it waits. */
+    struct job *job;  /* NULL for a direct call. */
     struct stores *stores;
     struct queue *queue;
     task_fn *run;
@@ -305,6 +305,7 @@ ks_status task_queue(struct task *task, ks_result_fn *done, void *user, ks_error
 /* Carry it out on this thread, and let go of all but its result. */
 void task_work(struct task *task);
 void task_clear(struct task *task);
+void task_release(struct task *task); /* Free all that it holds, but not the task itself. */
 void task_free(struct task *task);
 
 /* Take its last step, just before the game is given its result. */
@@ -322,6 +323,28 @@ bool task_is_like(const struct task *task, const struct task *later);
 
 /* Whether it may write to the slot `name`, or for NULL to any. */
 bool task_saves_to(const struct task *task, const char *name);
+
+/* unsaved.c */
+
+/*
+ * Note how a task's save has ended: with `cause`, or for NULL stored. `tried` is the last slot that
+ * it was offered to, and is empty if there was none.
+ */
+void unsaved_note(const struct task *task, const ks_call *call, const struct name *tried,
+                  const ks_error *cause);
+
+/* Why the oldest save that is still unsaved failed; KS_OK if there is none. */
+ks_status unsaved_check(struct queue *queue, ks_error **err);
+
+/* Add to *slots, as slots_matching() would, those of `pattern` that such a save is waiting for. */
+ks_status unsaved_add_slots(struct queue *queue, const struct manifest *manifest,
+                            const char *pattern, ks_value **slots);
+
+/* Forget those for the locations whose `addresses` are these keys. */
+void unsaved_forget(struct queue *queue, const ks_value *addresses);
+
+/* Pin and free them all. `*failure` keeps the first thing that went wrong. */
+void unsaved_close(struct queue *queue, ks_error **failure);
 
 /* queue.c. In these, a NULL slot means every slot. */
 
@@ -345,8 +368,9 @@ struct queue {
     struct link finished;           /* Requests. */
     struct link waiting_tasks[256]; /* By the hash of their subject. */
     struct link finished_tasks;
-    size_t saving_tasks;    /* Those that are waiting or running. */
-    struct job_slot *spent; /* The writer frees these, since they may hold whole old saves. */
+    struct link failed_saves; /* See unsaved.c. */
+    size_t saving_tasks;      /* Those that are waiting or running. */
+    struct job_slot *spent;   /* The writer frees these, since they may hold whole old saves. */
 };
 
 ks_status queue_init(struct queue *queue);

@@ -15,7 +15,7 @@ void task_clear(struct task *task)
     value_assign(&task->value, NULL);
 }
 
-void task_free(struct task *task)
+void task_release(struct task *task)
 {
     task_clear(task);
     staged_discard(task->load.layout, task->load.staged);
@@ -23,6 +23,11 @@ void task_free(struct task *task)
     ks_value_release(task->provided);
     ks_value_release(task->result);
     ks_error_free(task->error);
+}
+
+void task_free(struct task *task)
+{
+    task_release(task);
     free(task);
 }
 

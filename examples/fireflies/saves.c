@@ -33,7 +33,10 @@ static void done(void *user, const ks_value *result, const ks_error *error)
 /* The world is copied at once, so play goes on while it is written. */
 static ks_status save(struct job *job)
 {
+    bool is_new = !job->world->was_loaded && !job->world->was_saved;
+    job->world->was_saved = true;
     ks_save_options options = {.size = sizeof options,
+                               .flags = is_new ? KS_SAVE_NEW_GAME : 0,
                                .origin = job->world->was_loaded ? origin : NULL,
                                .summary_layout = &summary_layout,
                                .summary_struct = job->summary};

@@ -46,6 +46,7 @@ struct world {
     struct firefly fireflies[FIREFLIES];
     uint8_t tiles[MEADOW_SIZE][MEADOW_SIZE];
     bool was_loaded; /* It came from a save, and not from New game. */
+    bool was_saved;
 };
 
 struct controls {

@@ -87,7 +87,8 @@ KS_API ks_status ks_slot_flush(ks_slot *slot, int32_t timeout_ms, ks_error **err
 KS_API ks_status ks_context_poll(ks_context *context, ks_error **err);
 
 /**
- * ks_slot_flush() for every slot of @p context, with the same results.
+ * ks_slot_flush() for every slot of @p context, with the same results. It also fails while a
+ * ks_context_save() has failed and not been made up for.
  *
  * @threads It counts as a call on each of those slots.
  */

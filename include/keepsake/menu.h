@@ -30,15 +30,25 @@ KS_BEGIN_DECLS
  */
 typedef void ks_result_fn(void *user, const ks_value *result, const ks_error *error);
 
+enum {
+    /**
+     * This is the first save of a new game, so the newest autosave is another playthrough's and is
+     * pinned before the rotation moves on. It is needed only if the game has loaded or written that
+     * autosave since it last called ks_context_latest().
+     */
+    KS_SAVE_NEW_GAME = 1 << 0,
+};
+
 /** Optional settings for ks_context_save(). Its values are retained. */
 typedef struct ks_save_options {
     uint32_t size;
-    uint32_t flags; /**< None yet. */
+    uint32_t flags; /**< 0 or KS_SAVE_NEW_GAME. */
     /** What a menu shows of the save, such as `{"title", "play_time", "thumbnail"}`. */
     const ks_value *summary;
     /**
      * For a value made from a struct: the value that the struct was loaded from. Members
      * which its layout does not list are carried over from that, as a commit carries them.
+     * With no origin, a save that has such members is pinned when it is replaced.
      */
     const ks_value *origin;
     /** In place of `summary`: a struct and its layout. It is copied before the call returns. */
@@ -49,7 +59,11 @@ typedef struct ks_save_options {
 /**
  * Save @p value, in place of whatever the slot holds. That is no conflict: the old save is a backup
  * if the slot has `history`, and a pin if it is damaged or invalid, or came from elsewhere
- * during play. Nothing of it is taken over.
+ * during play. Nothing of it is taken over. A rotation first pins its newest member if the game has
+ * not loaded or written that.
+ *
+ * If storage fails, the context keeps the value: ks_context_flush() fails until the target or that
+ * value is saved, or the slot is erased, and ks_context_close() fails and pins it as "unsaved".
  *
  * @param target  A slot. Or a family, such as "auto-*": with `rotate` its oldest member that can be
  *                saved over, and otherwise its first free number.
@@ -66,7 +80,8 @@ KS_API ks_status ks_context_save(ks_context *context, const char *target, const 
 
 /**
  * ks_context_save() on the writer's thread. If saves to one slot or rotation come faster than they
- * are stored, only the newest few are, and an earlier one has the result of the next.
+ * are stored, only the newest few are, and an earlier one has the result of the next. A value
+ * that is refused, as invalid or too large, also fails each flush until the target is saved.
  *
  * @param user Must stay valid until the result is delivered.
  * @threads Any.
@@ -95,12 +110,13 @@ KS_API ks_status ks_context_save_struct_async(ks_context *context, const char *t
  * Find the save for Continue: the newest that loads. Where there are headers, it reads those and
  * one whole save.
  *
- * @param pattern NULL is every slot whose format has the time, or every slot if none has.
+ * @param pattern NULL is every slot that holds a saved game, and not settings or the like. The
+ *                manual's page on the save menu says how they are told apart.
  * @param found   Receives a row of ks_context_list(), with `warnings` that name each save which was
  *                passed over or rolled back.
  * @return KS_MISSING if there is no save; why one is refused, if none loads; KS_CONFIG if one of
  *         several is in a slot that keeps no order; KS_MISUSE if part of the pattern could cover no
- * slot. Otherwise as ks_context_list().
+ *         slot. Otherwise as ks_context_list().
  * @threads Any.
  */
 KS_API ks_status ks_context_latest(ks_context *context, const char *pattern, ks_value **found,

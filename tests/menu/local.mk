@@ -19,6 +19,16 @@ tests_menu_test_erasure_SOURCES = tests/menu/test-erasure.c
 tests_menu_test_erasure_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_menu_test_erasure_LDADD = $(MENU_TEST_LIBS)
 
+test_programs += tests/menu/test-continue
+tests_menu_test_continue_SOURCES = tests/menu/test-continue.c
+tests_menu_test_continue_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_menu_test_continue_LDADD = $(MENU_TEST_LIBS)
+
+test_programs += tests/menu/test-losses
+tests_menu_test_losses_SOURCES = tests/menu/test-losses.c
+tests_menu_test_losses_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_menu_test_losses_LDADD = $(MENU_TEST_LIBS)
+
 test_programs += tests/menu/test-moving
 tests_menu_test_moving_SOURCES = tests/menu/test-moving.c
 tests_menu_test_moving_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -225,6 +225,101 @@ static void rival_contexts_never_take_the_same_free_slot(void)
     }
 }
 
+static void fail_to_save(ks_context *game, const char *target, int value)
+{
+    struct heard heard = {0};
+    puppet.commit_fails = KS_FULL;
+    queue_save(game, target, value, &heard);
+    ASSERT_FAILS(ks_context_flush(game, KS_WAIT_FOREVER, &failure), KS_FULL, "");
+    puppet.commit_fails = KS_OK;
+}
+
+static void a_failed_save_fails_every_flush_and_is_pinned_at_close(void)
+{
+    static const char *const targets[][2] = {
+        {"save", "save"}, {"auto-*", "auto-2"}, {"manual-*", "manual-2"}};
+    for (size_t i = 0; i < 3; i++) {
+        ks_context *game = game_in_memory();
+        save_json(game, targets[i][0], "0");
+        for (int n = 1; n <= 3; n++)
+            fail_to_save(game, targets[i][0], n);
+        save_json(game, "manual-9", "4");
+        ASSERT_FAILS(ks_context_flush(game, 0, &failure), KS_FULL, targets[i][1]);
+        ASSERT_FAILS(puppet_restart(&game), KS_FULL, targets[i][1]);
+        ASSERT_TEXT(history_of(fixture_slot(game, targets[i][1])), "unsaved=3");
+    }
+}
+
+static void a_direct_save_that_storage_fails_is_kept_too(void)
+{
+    ks_context *game = game_in_memory();
+    puppet.commit_fails = KS_FULL;
+    ASSERT_FAILS(ks_context_save(game, "save", fixture_json("1"), NULL, NULL, &failure), KS_FULL,
+                 "");
+    puppet.commit_fails = KS_OK;
+    ASSERT_FAILS(puppet_restart(&game), KS_FULL, "");
+    ASSERT_TEXT(history_of(fixture_slot(game, "save")), "unsaved=1");
+}
+
+static void a_later_save_of_the_target_or_of_the_value_makes_up_for_a_failed_one(void)
+{
+    ks_context *game = game_in_memory();
+    fail_to_save(game, "auto-*", 1);
+    queue_save(game, "auto-*", 2, NULL);
+    let_go_and_flush(game);
+    fail_to_save(game, "save", 3);
+    save_json(game, "manual-*", "3");
+    ASSERT_OK(puppet_restart(&game));
+    ASSERT_TEXT(history_of(fixture_slot(game, "save")), "");
+}
+
+static void a_value_that_is_refused_does_not_displace_one_that_is_unsaved(void)
+{
+    ks_context *game = puppet_context("'save': {'store': 'ram', 'codec': 'json', 'max_bytes': 4}");
+    fail_to_save(game, "save", 1);
+    queue_save(game, "save", 123456, NULL);
+    ASSERT_FAILS(ks_context_flush(game, KS_WAIT_FOREVER, &failure), KS_TOO_LARGE, "");
+    ASSERT_FAILS(puppet_restart(&game), KS_FULL, "");
+    ASSERT_TEXT(history_of(fixture_slot(game, "save")), "unsaved=1");
+
+    queue_save(game, "save", 123456, NULL);
+    ASSERT_FAILS(ks_context_flush(game, KS_WAIT_FOREVER, &failure), KS_TOO_LARGE, "");
+    ASSERT_FAILS(ks_context_flush(game, KS_WAIT_FOREVER, &failure), KS_TOO_LARGE, "");
+}
+
+static void erasing_forgets_a_failed_save_even_of_a_slot_that_was_never_stored(void)
+{
+    ks_context *game = game_in_memory();
+    fail_to_save(game, "manual-*", 1);
+    ASSERT_OK(ks_context_erase(game, "*", KS_ERASE_DRY_RUN, NULL, &failure));
+    ASSERT_OK(ks_context_erase(game, "auto-*", 0, NULL, &failure));
+    ASSERT_FAILS(ks_context_flush(game, 0, &failure), KS_FULL, "");
+    ASSERT_OK(ks_context_erase(game, "manual-*", 0, NULL, &failure));
+    ASSERT_OK(puppet_restart(&game));
+    ASSERT_TEXT(history_of(fixture_slot(game, "manual-1")), "");
+}
+
+static void a_failed_save_stays_with_its_profile(void)
+{
+    ks_context *game = fixture_context(
+        "{'profiles': 'profile-*', 'stores': {'shared': {'plugin': 'file', 'root': '.'},"
+        " 'own': {'plugin': 'file', 'root': '${profile}'}}, 'slots': {"
+        " 'profile-*': {'store': 'shared', 'codec': 'json'},"
+        " 'manual-*': {'store': 'own', 'codec': 'json', 'max_bytes': 4}}}");
+    uint32_t ada, bo;
+    ASSERT_OK(ks_profile_create(game, "Ada", &ada, &failure));
+    ASSERT_OK(ks_profile_create(game, "Bo", &bo, &failure));
+    ASSERT_OK(ks_profile_switch(game, ada, &failure));
+    queue_save(game, "manual-*", 123456, NULL);
+    ASSERT_FAILS(ks_context_flush(game, KS_WAIT_FOREVER, &failure), KS_TOO_LARGE, "");
+    ASSERT_OK(ks_profile_switch(game, bo, &failure));
+    save_json(game, "manual-*", "1");
+    ASSERT_OK(ks_context_erase(game, "*", 0, NULL, &failure));
+    ASSERT_FAILS(ks_context_flush(game, KS_WAIT_FOREVER, &failure), KS_TOO_LARGE, "");
+    ASSERT_OK(ks_profile_erase(game, ada, 0, NULL, &failure));
+    ASSERT_OK(ks_context_flush(game, KS_WAIT_FOREVER, &failure));
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -239,6 +334,12 @@ int main(int argc, char **argv)
         TEST(a_pin_in_the_background_keeps_the_save_before_it),
         TEST(continue_gives_what_was_asked_for_last_whichever_calls_asked),
         TEST(rival_contexts_never_take_the_same_free_slot),
+        TEST(a_failed_save_fails_every_flush_and_is_pinned_at_close),
+        TEST(a_direct_save_that_storage_fails_is_kept_too),
+        TEST(a_later_save_of_the_target_or_of_the_value_makes_up_for_a_failed_one),
+        TEST(a_value_that_is_refused_does_not_displace_one_that_is_unsaved),
+        TEST(erasing_forgets_a_failed_save_even_of_a_slot_that_was_never_stored),
+        TEST(a_failed_save_stays_with_its_profile),
     };
     int exit_code = SUITE_RUN("tasks", tests);
     puppet_close();

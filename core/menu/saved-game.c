@@ -1,0 +1,67 @@
+/*
+ * Telling a saved game from settings, achievements or a world's chunks, which are often stored in
+ * just the same way. Continue needs that when it is given no pattern.
+ */
+#include "menu.h"
+
+#include "save/sync.h"
+
+#include <string.h>
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+/* Each may also have an "s" at its end. */
+static const char *const game_words[] = {
+    "auto", "autosave", "manual", "quick", "quicksave", "save", "savegame", "slot", NULL,
+};
+static const char *const other_words[] = {
+    "achievement", "chunk",   "config", "control",   "highscore", "option", "pref",
+    "preference",  "setting", "score",  "statistic", "stat",      "unlock", NULL,
+};
+
+static bool is_among(const char *const *words, const char *word, size_t length)
+{
+    length -= length > 0 && (word[length - 1] | ' ') == 's';
+    for (; *words; words++) {
+        size_t same = 0;
+        while (same < length && (*words)[same] == (word[same] | ' ')) /* In either case. */
+            same++;
+        if (same == length && !(*words)[same])
+            return true;
+    }
+    return false;
+}
+
+enum contents contents_of(const struct wiring *wiring, const ks_value *meta)
+{
+    if (ks_object_get(meta, "summary") || is_rotated(wiring))
+        return CONTENTS_GAME;
+    for (const char *word = wiring->slot.text; (word = strpbrk(word, LETTERS));) {
+        size_t length = strspn(word, LETTERS);
+        if (is_among(game_words, word, length))
+            return CONTENTS_GAME;
+        if (is_among(other_words, word, length))
+            return CONTENTS_OTHER;
+        word += length;
+    }
+    return CONTENTS_UNKNOWN;
+}
+
+/* A member such as "$version" is Keepsake's own, and says nothing of what the value is. */
+static size_t count_members(const ks_value *object, const ks_value *also_in)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < ks_value_count(object); i++) {
+        ks_span key = ks_value_span(ks_object_key(object, i));
+        count += (key.size == 0 || key.data[0] != '$') && ks_object_get_span(also_in, key);
+    }
+    return count;
+}
+
+bool values_resemble(const ks_value *a, const ks_value *b)
+{
+    if (ks_value_kind(a) != KS_KIND_OBJECT || ks_value_kind(b) != KS_KIND_OBJECT)
+        return ks_value_kind(a) == ks_value_kind(b);
+    size_t in_a = count_members(a, a), in_b = count_members(b, b);
+    return in_a + in_b == 0 || 2 * count_members(a, b) > (in_a < in_b ? in_a : in_b);
+}
