@@ -25,6 +25,8 @@ void it_serves_a_save_menu(struct test *test)
     for (size_t turn = 0; turn < 3; turn++) {
         const char *target = turn == 1 ? test_slot_name(test, 1) : family;
         ks_value *saved;
+        if (turn == 2) /* A game that had not loaded the autosave would pin it. */
+            test_slot(test, 0, NULL);
         test_ok(test,
                 ks_context_save(test->context, target, test_noise(test, 100, turn), NULL, &saved,
                                 &test->err),

@@ -11,6 +11,6 @@ examples_fireflies_player_CFLAGS = $(AM_CFLAGS) $(SDL2_CFLAGS)
 examples_fireflies_player_LDADD = $(examples_fireflies_fireflies_LDADD) -ldl
 examples_fireflies_player_LDFLAGS = -no-install -export-dynamic \
 	-Wl,--wrap=SDL_RenderPresent,--wrap=SDL_GetTicks64,--wrap=SDL_Delay \
-	-Wl,--wrap=SDL_GetPerformanceCounter,--wrap=font_draw
+	-Wl,--wrap=SDL_GetPerformanceCounter,--wrap=font_draw,--wrap=ks_context_close
 endif
 endif

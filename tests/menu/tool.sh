@@ -37,6 +37,14 @@ test_autosaves_rotate_and_continue_ignores_file_times() {
     same "$(cut -d ' ' -f 1 <<<"$out" | xargs)" "auto-2 manual-1 auto-1"
 }
 
+test_a_save_that_fails_is_reported_once() {
+    menu
+    mkdir -p saves/1
+    echo '{}' >saves/1/manual-1.json
+    refuses 1 "not overwritten" save manual-1 2
+    same "$(grep -c "not overwritten" <<<"$errors")" 1
+}
+
 test_a_thumbnail_is_listed_by_its_size() {
     menu
     local summary="{\"title\":\"Quay\\u001b\",\"thumbnail\":{\"\$bytes\":\"iVBORw0KGgo=\"}}"
