@@ -87,6 +87,7 @@ core_libcore_la_SOURCES = \
 	core/slot/queue.c \
 	core/slot/repair.c \
 	core/slot/request.c \
+	core/slot/saved-game.c \
 	core/slot/slot.c \
 	core/slot/structs.c \
 	core/slot/task.c \
@@ -108,7 +109,6 @@ core_libcore_la_SOURCES = \
 	core/menu/latest.c \
 	core/menu/profiles.c \
 	core/menu/save.c \
-	core/menu/saved-game.c \
 	core/cloud/cloud.h \
 	core/cloud/combine.c \
 	core/cloud/conflicts.c \

@@ -148,7 +148,7 @@ static ks_status stage(struct load *load, const struct wiring *wiring, struct sa
     ks_status status = stage_struct(load->layout, save->value, &load->staged, &error);
     status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &error);
     if (status == KS_OK)
-        seen_note(wiring, save->meta);
+        note_load(wiring, save->meta);
     else
         save_set_default(save, wiring, KS_STATE_REFUSED, error);
     ks_error_free(error);

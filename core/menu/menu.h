@@ -17,16 +17,6 @@ struct rank {
     bool is_unsure; /* For Continue: it may be no saved game. */
 };
 
-/* saved-game.c */
-
-enum contents { CONTENTS_UNKNOWN, CONTENTS_GAME, CONTENTS_OTHER };
-
-/* What a slot holds, going by its definition, its name and the `meta` of its save. */
-enum contents contents_of(const struct wiring *wiring, const ks_value *meta);
-
-/* Whether two values could be states of one game: most members of the smaller are in the other. */
-bool values_resemble(const ks_value *a, const ks_value *b);
-
 /* latest.c */
 
 /* Fill in `status` and `order`. The first that is neither OK nor missing is kept in *problem. */

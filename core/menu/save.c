@@ -143,7 +143,7 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
             status = rank_find(rank, &wiring, call, &rotation->problem);
         if (status == KS_OK)
             status = seen_note_first(&wiring, call);
-        rank->is_played = status == KS_OK && is_played(&wiring);
+        rank->is_played = status == KS_OK && is_played(&wiring, rank->order);
         wiring_leave(&wiring, call);
         value_assign(&call->warnings, NULL);
         TRY(status);

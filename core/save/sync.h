@@ -45,8 +45,12 @@ ks_status seen_note_first(const struct wiring *wiring, ks_call *call);
 /* Whether the slot is a member of a family that has `rotate`. */
 bool is_rotated(const struct wiring *wiring);
 
-/* Whether the game has loaded or written such a member, since played_clear(). */
-bool is_played(const struct wiring *wiring);
+/*
+ * Whether, since played_clear(), the game has loaded or written such a member, whose save has this
+ * `order`; or has loaded a later save, as played_up_to() is told.
+ */
+bool is_played(const struct wiring *wiring, uint64_t order);
+void played_up_to(struct stores *stores, uint64_t order);
 void played_set(const struct wiring *wiring, bool is_now_played);
 void played_clear(struct stores *stores);
 

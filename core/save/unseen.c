@@ -6,7 +6,7 @@
  *
  * A rotation must also know whether the game is playing on from its newest member, or would replace
  * some other playthrough. So in every store, the context remembers which members it has loaded or
- * written: those are *played*.
+ * written: those are *played*, as is any that is older than a saved game which it has loaded.
  */
 #include "sync.h"
 
@@ -47,19 +47,28 @@ void played_set(const struct wiring *wiring, bool is_now_played)
         remember(wiring, &wiring->stores->played, ks_value_new_bool(is_now_played));
 }
 
+void played_up_to(struct stores *stores, uint64_t order)
+{
+    monitor_enter(stores->lock);
+    if (order > stores->played_order)
+        stores->played_order = order;
+    monitor_leave(stores->lock);
+}
+
 void played_clear(struct stores *stores)
 {
     monitor_enter(stores->lock);
+    stores->played_order = 0;
     value_assign(&stores->played, NULL);
     monitor_leave(stores->lock);
 }
 
-bool is_played(const struct wiring *wiring)
+bool is_played(const struct wiring *wiring, uint64_t order)
 {
     struct stores *stores = wiring->stores;
     monitor_enter(stores->lock);
     const ks_value *item = ks_object_get(stores->played, text_of(wiring->locations->address));
-    bool is_set = ks_value_get_bool(item, "", false);
+    bool is_set = ks_value_get_bool(item, "", false) || order < stores->played_order;
     monitor_leave(stores->lock);
     return is_set;
 }

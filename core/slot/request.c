@@ -342,7 +342,7 @@ static void job_load(struct job *job, struct request *request, ks_call *call)
         if (!is_load && found.content.exists && content_equal(found.content, state->unfit.content))
             save_assign(&found, &state->unfit);
         state_see(state, &found);
-        seen_note(&slot->wiring, found.meta);
+        note_load(&slot->wiring, found.meta);
         job->slots->warnings = call->warnings;
         call->warnings = NULL;
         if (found.state == KS_STATE_REFUSED)

@@ -324,6 +324,19 @@ bool task_is_like(const struct task *task, const struct task *later);
 /* Whether it may write to the slot `name`, or for NULL to any. */
 bool task_saves_to(const struct task *task, const char *name);
 
+/* saved-game.c */
+
+enum contents { CONTENTS_UNKNOWN, CONTENTS_GAME, CONTENTS_OTHER };
+
+/* What a slot holds, going by its definition, its name and the `meta` of its save. */
+enum contents contents_of(const struct wiring *wiring, const ks_value *meta);
+
+/* The game has loaded the save that has this `meta`, or for NULL has found that it cannot. */
+void note_load(const struct wiring *wiring, const ks_value *meta);
+
+/* Whether two values could be states of one game: most members of the smaller are in the other. */
+bool values_resemble(const ks_value *a, const ks_value *b);
+
 /* unsaved.c */
 
 /*

@@ -34,8 +34,9 @@ struct stores {
     uint64_t last_order;      /* The highest order of any save seen or written, */
     uint64_t last_order_at;   /* and clock_now() when it was. */
     ks_value *last_writes;    /* See save/runs.c, */
-    ks_value *last_seen;      /* and save/unseen.c, */
-    ks_value *played;         /* for both of these. */
+    ks_value *last_seen;      /* and save/unseen.c for this and the rest. */
+    ks_value *played;
+    uint64_t played_order;
 };
 
 void stores_free(struct stores *stores);

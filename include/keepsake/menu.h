@@ -33,8 +33,8 @@ typedef void ks_result_fn(void *user, const ks_value *result, const ks_error *er
 enum {
     /**
      * This is the first save of a new game, so the newest autosave is another playthrough's and is
-     * pinned before the rotation moves on. It is needed only if the game has loaded or written that
-     * autosave since it last called ks_context_latest().
+     * pinned before the rotation moves on. It is needed only if the player has played that other
+     * game since the launch, and since the last ks_context_latest().
      */
     KS_SAVE_NEW_GAME = 1 << 0,
 };

@@ -111,6 +111,24 @@ static void a_game_that_is_continued_pins_no_autosave(void)
     ASSERT_TEXT(autosave_pins(menu_game(NO_BACKUPS)), "||");
 }
 
+static void nor_does_one_that_is_continued_from_a_newer_manual_save(void)
+{
+    for (int launch = 0; launch < 3; launch++) {
+        ks_context *game = menu_game(NO_BACKUPS);
+        if (launch)
+            ASSERT_TEXT(value_of(game, latest_of(game, NULL)), "7");
+        autosave_each(game, 1, 4);
+        save_json(game, "manual-1", "7");
+    }
+    ks_context *game = menu_game(NO_BACKUPS);
+    ASSERT_TEXT(autosave_pins(game), "||");
+
+    game = menu_game(NO_BACKUPS); /* Writing a manual save does not continue the old game. */
+    save_json(game, "manual-2", "100");
+    autosave_each(game, 101, 104);
+    ASSERT_TEXT(autosave_pins(game), "||held=4");
+}
+
 static void the_newest_autosave_is_pinned_if_it_does_not_fit_the_struct(void)
 {
     for (int by_handle = 0; by_handle < 2; by_handle++) {
@@ -172,6 +190,7 @@ int main(int argc, char **argv)
         TEST(a_new_game_pins_the_last_autosave_of_the_old_one),
         TEST(a_new_game_after_a_look_for_continue_does_so_too),
         TEST(a_game_that_is_continued_pins_no_autosave),
+        TEST(nor_does_one_that_is_continued_from_a_newer_manual_save),
         TEST(the_newest_autosave_is_pinned_if_it_does_not_fit_the_struct),
         TEST(a_damaged_autosave_does_not_stand_for_the_one_before_it),
         TEST(an_autosave_that_arrives_during_play_is_pinned_although_none_was_loaded_there),

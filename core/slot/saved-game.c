@@ -1,8 +1,9 @@
 /*
  * Telling a saved game from settings, achievements or a world's chunks, which are often stored in
- * just the same way. Continue needs that when it is given no pattern.
+ * just the same way. Continue needs that when it is given no pattern, and so does a rotation, to
+ * know a new game from one that was continued.
  */
-#include "menu.h"
+#include "slot.h"
 
 #include "save/sync.h"
 
@@ -45,6 +46,13 @@ enum contents contents_of(const struct wiring *wiring, const ks_value *meta)
         word += length;
     }
     return CONTENTS_UNKNOWN;
+}
+
+void note_load(const struct wiring *wiring, const ks_value *meta)
+{
+    seen_note(wiring, meta);
+    if (order_of(meta) && contents_of(wiring, meta) == CONTENTS_GAME)
+        played_up_to(wiring->stores, order_of(meta));
 }
 
 /* A member such as "$version" is Keepsake's own, and says nothing of what the value is. */
