@@ -367,6 +367,27 @@ static void a_games_own_function_settles_a_place_or_declines(void)
     ASSERT_TEXT(outcome(slot, "theirs"), "{'name':'/name: a, b, c'}");
 }
 
+static ks_status count_members(void *user, ks_value **sides, ks_error **err)
+{
+    size_t count = ks_value_count(ks_object_get(*sides, "mine")) +
+                   ks_value_count(ks_object_get(*sides, "theirs"));
+    ks_member members[] = {{"n", ks_value_new_u64(count)}};
+    return ks_value_set(sides, "", ks_value_new_members(members, 1), err);
+}
+
+static void no_rule_sees_or_loses_the_notes_of_removed_defaults(void)
+{
+    const char *all_keys[] = {MERGING("'': {'call': 'count'}"), MERGING("'/*': 'max'")};
+    for (size_t i = 0; i < 2; i++) {
+        fork_saves(all_keys[i], "{'n':0}", "{'n':1,'$removed':{'a':null}}",
+                   "{'n':2,'$removed':{'b':null}}");
+        ks_context *game = launch("desk", all_keys[i]);
+        ASSERT_OK(ks_context_provide_function(game, "count", count_members, NULL, &failure));
+        ASSERT_TEXT(outcome(fixture_slot(game, "save"), "theirs"),
+                    "{'n':2,'$removed':{'a':null,'b':null}}");
+    }
+}
+
 static void a_section_has_its_own_rules_and_an_unknown_one_is_left_whole(void)
 {
     const char *keys = FRAMED ", 'schema': {'plugin': 'rules', 'merge': {'/*': 'mine'}, 'sections':"
@@ -545,6 +566,7 @@ int main(int argc, char **argv)
         TEST(all_three_sides_are_migrated_first),
         TEST(a_result_that_breaks_the_shape_is_not_written),
         TEST(a_games_own_function_settles_a_place_or_declines),
+        TEST(no_rule_sees_or_loses_the_notes_of_removed_defaults),
         TEST(a_section_has_its_own_rules_and_an_unknown_one_is_left_whole),
         TEST(saves_with_no_frame_and_exports_merge_by_the_rules_alone),
         TEST(a_check_finds_rules_that_could_never_work),

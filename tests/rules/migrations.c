@@ -217,6 +217,23 @@ static void a_function_does_what_data_cannot(void)
     ASSERT_HOLDS(fixture_show(ks_slot_changes(slot)), "'at':'/party/0/level','to':2");
 }
 
+static ks_status start_afresh(void *user, ks_value **save, ks_error **err)
+{
+    bool saw = ks_object_get(*save, "$removed") != NULL;
+    ks_member members[] = {{"saw", ks_value_new_bool(saw)}};
+    return ks_value_set(save, "", ks_value_new_members(members, 1), err);
+}
+
+static void a_function_neither_sees_nor_loses_the_notes_of_removed_defaults(void)
+{
+    ks_context *game = game_with(one_step("{'call': 'afresh', 'at': '/in'}, {'call': 'afresh'}"));
+    ASSERT_OK(ks_context_provide_function(game, "afresh", start_afresh, NULL, &failure));
+    store("{'in': {'$removed': 1}, '$removed': {'key': null}}");
+    ks_slot *slot = fixture_slot(game, "save");
+    ASSERT_JSON(without_version(slot), "{'saw': false, '$removed': {'key': null}}");
+    ASSERT_HOLDS(fixture_show(ks_slot_changes(slot)), "'at':'/in/saw','to':true");
+}
+
 static void a_function_that_misses_a_place_does_not_make_the_save_missing(void)
 {
     ASSERT_REFUSED(load_with_function("{'party': [{}]}"), KS_INVALID,
@@ -302,6 +319,7 @@ int main(int argc, char **argv)
         TEST(integers_of_64_bits_pass_through_every_change),
         TEST(every_effect_is_listed),
         TEST(a_function_does_what_data_cannot),
+        TEST(a_function_neither_sees_nor_loses_the_notes_of_removed_defaults),
         TEST(a_function_that_misses_a_place_does_not_make_the_save_missing),
         TEST(a_save_that_needs_an_unregistered_function_is_protected),
         TEST(after_a_failing_step_the_file_is_unchanged_and_the_next_load_works),

@@ -2,6 +2,8 @@
 #include "number.h"
 #include "ruleset.h"
 
+#include <keepsake/defaults.h>
+
 static const char *const verbs[] = {"union", "max", "min", "sum", "mine", "theirs", NULL};
 
 static void read_rule(struct reader *reader, const struct source *source, const ks_value *pointer,
@@ -164,16 +166,44 @@ static ks_status unite(const struct merge_rule *rule, const ks_merge_place *plac
     return misfit(rule, place, err);
 }
 
+/* A script's notes of what the game has removed. One about a member that is there does no harm. */
+static ks_status unite_notes(const ks_value *mine, const ks_value *theirs, ks_value **notes)
+{
+    *notes = ks_value_retain(mine ? mine : theirs);
+    return *notes ? ks_value_fill_defaults(notes, theirs, NULL) : KS_OK;
+}
+
+/* A function that merges the whole save is not shown those notes, and so cannot lose them. */
+static ks_value *shown(const ks_merge_place *place, const ks_value *side)
+{
+    ks_value *value = ks_value_retain(side);
+    if (place->at || ks_value_fill_defaults(&value, NULL, NULL) == KS_OK)
+        return value;
+    ks_value_release(value);
+    return NULL;
+}
+
+static ks_status put_notes_back(const ks_merge_place *place, ks_value **merged)
+{
+    ks_value *notes;
+    ks_status status = unite_notes(ks_object_get(place->mine, KS_REMOVED_KEY),
+                                   ks_object_get(place->theirs, KS_REMOVED_KEY), &notes);
+    if (status == KS_OK && notes && ks_value_kind(*merged) == KS_KIND_OBJECT)
+        status = ks_object_put(merged, KS_REMOVED_KEY, ks_value_retain(notes));
+    ks_value_release(notes);
+    return status;
+}
+
 static ks_status describe(const ks_merge_place *place, ks_value **sides)
 {
     ks_member members[4] = {{"at", rules_pointer(place->at, "")}};
     size_t count = 1;
     if (place->mine)
-        members[count++] = (ks_member){"mine", ks_value_retain(place->mine)};
+        members[count++] = (ks_member){"mine", shown(place, place->mine)};
     if (place->theirs)
-        members[count++] = (ks_member){"theirs", ks_value_retain(place->theirs)};
+        members[count++] = (ks_member){"theirs", shown(place, place->theirs)};
     if (place->ancestor)
-        members[count++] = (ks_member){"ancestor", ks_value_retain(place->ancestor)};
+        members[count++] = (ks_member){"ancestor", shown(place, place->ancestor)};
     *sides = ks_value_new_members(members, count);
     return *sides ? KS_OK : KS_NO_MEMORY;
 }
@@ -185,6 +215,8 @@ static ks_status call_function(const struct merge_rule *rule, ks_call *call,
     ks_status status = describe(place, merged);
     if (status == KS_OK)
         status = ks_call_function(call, rule->function, merged, &cause);
+    if (status == KS_OK && !place->at)
+        status = put_notes_back(place, merged);
     const char *why = cause ? ks_error_message(cause) : ks_status_name(status);
     if (status == KS_CONFLICT)
         status = ks_error_set(err, status, NULL, why);
@@ -255,6 +287,9 @@ ks_status rules_settle(const struct ruleset *rules, ks_call *call, const ks_merg
                        ks_value **merged, ks_error **err)
 {
     const struct pattern *sections = rules->sections.at.text ? &rules->sections.at : NULL;
+    if (place->at && !place->at->parent &&
+        ks_span_compare(place->at->key, ks_span_of(KS_REMOVED_KEY)) == 0)
+        return unite_notes(place->mine, place->theirs, merged);
     if (rules_leads_to(sections, NULL, place->at))
         return KS_MISSING;
     for (const ks_trail *trail = place->at; sections && trail; trail = trail->parent)

@@ -240,7 +240,14 @@ static ks_status call_function(const struct visitor *visitor, const ks_trail *tr
     const struct run *run = visitor->context;
     const char *name = ks_value_span(((const struct change *)visitor->job)->operand).data;
     ks_error *cause = NULL;
-    ks_status status = ks_call_function(run->call, name, edit_copy(edit, value), &cause);
+    /* The function is not shown a script's notes of what was removed, and so cannot lose them. */
+    const ks_value *notes = run->base || trail ? NULL : ks_object_get(value, KS_REMOVED_KEY);
+    ks_value **given = edit_copy(edit, value);
+    ks_status status = notes ? ks_object_remove(given, KS_REMOVED_KEY) : KS_OK;
+    if (status == KS_OK)
+        status = ks_call_function(run->call, name, given, &cause);
+    if (status == KS_OK && notes && ks_value_kind(*given) == KS_KIND_OBJECT)
+        status = ks_object_put(given, KS_REMOVED_KEY, ks_value_retain(notes));
     if (status == KS_OK && edit->value) {
         status = record_differences(run, trail, value, edit->value);
     } else if (status != KS_NO_MEMORY) {
