@@ -77,7 +77,9 @@ static void deliver_one(const struct request *request, struct failures *failures
         }
     }
     ks_slot *slot = request->parts->slot;
-    if (request->done) {
+    if (request->listed && !slot->queue->is_abandoned) {
+        request->listed(request->user, request->rows, request->error);
+    } else if (request->done) {
         request->done(request->user, slot, request->error);
         bool may_be_answered =
             failures->awaits_answer && ks_error_status(request->error) == KS_CONFLICT;

@@ -16,6 +16,16 @@ ks_status ks_history_list(ks_slot *slot, ks_value **entries, ks_error **err)
                       err);
 }
 
+ks_status ks_history_list_async(ks_slot *slot, ks_result_fn *done, void *user, ks_error **err)
+{
+    struct request *request = request_new(CHANGE_TAG, NULL, &slot, 1);
+    if (request) {
+        request->list = backups_describe;
+        request->listed = done;
+    }
+    return request_queue(request, NULL, user, err);
+}
+
 ks_status ks_history_load(ks_slot *slot, const char *entry, ks_value **document, ks_error **err)
 {
     ks_call call;
@@ -162,12 +172,29 @@ ks_status propose_entry(struct write *write, const char *entry, ks_error **err)
 
 static ks_status propose_restore(struct request *request, struct write *write, ks_error **err)
 {
-    return propose_entry(write, request->user, err);
+    return propose_entry(write, ks_value_get_text(request->args, "", NULL), err);
+}
+
+static struct request *restore_request(ks_slot *slot, const char *entry)
+{
+    ks_value *text = entry ? ks_value_new_text_mended(ks_span_of(entry)) : NULL;
+    struct request *request =
+        text || !entry ? request_new(CHANGE_REPLACE, propose_restore, &slot, 1) : NULL;
+    if (request)
+        value_assign(&request->args, text);
+    ks_value_release(text);
+    return request;
 }
 
 ks_status ks_slot_restore(ks_slot *slot, const char *entry, ks_error **err)
 {
-    return request_replace(slot, propose_restore, entry, err);
+    return request_run(restore_request(slot, entry), err);
+}
+
+ks_status ks_slot_restore_async(ks_slot *slot, const char *entry, ks_done_fn *done, void *user,
+                                ks_error **err)
+{
+    return request_queue(restore_request(slot, entry), done, user, err);
 }
 
 ks_status request_reset(struct part *part, ks_call *call, const ks_value *value, ks_error **err)

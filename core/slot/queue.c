@@ -34,6 +34,8 @@ static bool is_awaited(const struct request *request)
 
 static bool are_alike(const struct request *a, const struct request *b)
 {
+    if (a->list || b->list)
+        return false;
     bool alike = !request_is_load(a) && !request_is_load(b) && a->count == b->count &&
                  a->done == b->done && (a->user == b->user || (!is_awaited(a) && !is_awaited(b))) &&
                  ks_error_status(a->error) == ks_error_status(b->error) &&

@@ -43,6 +43,7 @@ static void request_clear(struct request *request)
 void request_free(struct request *request)
 {
     request_clear(request);
+    ks_value_release(request->rows);
     ks_error_free(request->error);
     free(request);
 }
@@ -375,6 +376,13 @@ static ks_status propose_mine(struct request *request, struct write *write, ks_e
     return propose_commit(part, &made_from, write->call, err);
 }
 
+static void job_list(struct job *job, struct request *request, ks_call *call)
+{
+    error_ensure(&request->error,
+                 request->list(&job->slots->slot->wiring, call, &request->rows, &request->error));
+    warnings_add(&job->slots->warnings, call->warnings);
+}
+
 void job_run(struct job *job)
 {
     struct request *first = OWNER_OF(job->requests.next, struct request, link);
@@ -383,6 +391,8 @@ void job_run(struct job *job)
     value_assign(&call.provided, job->provided);
     if (first->kind == CHANGE_RELOAD)
         job_load(job, first, &call);
+    else if (first->list)
+        job_list(job, first, &call);
     else if (first->kind != CHANGE_KEEP_MINE || job->slots->slot->current.unsaved.cause)
         job_write(job, &call, KS_STEP_WRITE);
     call_end(&call, KS_OK, NULL);

@@ -4,6 +4,7 @@
 #include "platform/platform.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void slot_free(ks_slot *slot)
 {
@@ -14,6 +15,7 @@ static void slot_free(ks_slot *slot)
     wiring_close(&slot->wiring);
     ks_value_release(slot->warnings);
     ks_value_release(slot->edits);
+    ks_value_release(slot->overrides);
     ks_value_release(slot->info);
     free(slot);
 }
@@ -65,6 +67,7 @@ static ks_status wire(ks_slot *slot, struct stores *stores, ks_call *call, const
     state_assign(&slot->shown, &slot->current);
     if (stores->is_transient_by_environment)
         TRY(ks_call_warn(call, "KEEPSAKE_TRANSIENT is set, so nothing will be kept"));
+    slot->overrides = ks_value_retain(overrides);
     slot->info = describe(&slot->wiring);
     return slot->info ? KS_OK : KS_NO_MEMORY;
 }
@@ -294,6 +297,22 @@ const ks_value *ks_slot_unsaved(const ks_slot *slot)
 const ks_value *ks_slot_info(const ks_slot *slot)
 {
     return slot->info;
+}
+
+ks_status ks_slot_is_current(const ks_slot *slot, bool *is_current, ks_error **err)
+{
+    const struct wiring *own = &slot->wiring;
+    struct wiring now;
+    ks_call call;
+    *is_current = false;
+    TRY(guard_storage(slot->host, err));
+    call_begin(&call, slot->host);
+    ks_status status =
+        wiring_open(&now, own->stores, &call, own->slot.text, slot->overrides, &call.error);
+    *is_current = status == KS_OK &&
+                  strcmp(text_of(now.locations->address), text_of(own->locations->address)) == 0;
+    wiring_leave(&now, &call);
+    return call_end(&call, status == KS_NO_MEMORY ? status : error_clear(&call.error), err);
 }
 
 const char *ks_state_name(ks_state state)

@@ -52,6 +52,7 @@ struct ks_slot {
     struct host *host;
     struct queue *queue;
     ks_value *info;
+    ks_value *overrides;
 
     /* The game's side. Only its calls touch these. */
     struct state shown;
@@ -146,6 +147,11 @@ struct request {
     ks_value *args;
     void *user;
     ks_done_fn *done;
+
+    /* A listing has these in place of `propose` and `done`. */
+    ks_status (*list)(const struct wiring *, ks_call *, ks_value **rows, ks_error **);
+    ks_result_fn *listed;
+    ks_value *rows;
 
     ks_error *error;
     size_t repeats; /* How many like requests it stands for, itself included. */

@@ -104,16 +104,24 @@ static bool spell(const ks_value *key, char digits[static 24], ks_span *name)
 
 /* The two walks */
 
-/* `*notes` is an object, which starts as the stored save had it. */
-static ks_status note(ks_value **notes, const ks_value *table, const ks_value *defaults)
+/*
+ * `*notes` is an object, which starts as the stored save had it. `had` is what the game started
+ * from: it cannot have removed a default that it never had.
+ */
+static ks_status note(ks_value **notes, const ks_value *table, const ks_value *defaults,
+                      const ks_value *had)
 {
-    size_t index = 0;
+    size_t index = 0, had_index = 0;
     for (size_t i = 0; is_table(table) && is_table(defaults) && i < table_count(defaults); i++) {
         char digits[24];
         ks_span name;
         if (!spell(table_key(defaults, i), digits, &name))
             continue;
-        const ks_value *member = table_get(table, table_key(defaults, i), &index);
+        const ks_value *key = table_key(defaults, i), *usual = table_at(defaults, i);
+        const ks_value *first = had == defaults ? usual : table_get(had, key, &had_index);
+        if (!first && had != defaults)
+            continue;
+        const ks_value *member = table_get(table, key, &index);
         const ks_value *before = ks_object_get_span(*notes, name);
         if (!member) {
             TRY(ks_object_put_span(notes, name, ks_value_new_null()));
@@ -121,7 +129,7 @@ static ks_status note(ks_value **notes, const ks_value *table, const ks_value *d
         }
         ks_value *inner = ks_value_kind(before) == KS_KIND_OBJECT ? ks_value_retain(before)
                                                                   : ks_value_new_object();
-        ks_status status = inner ? note(&inner, member, table_at(defaults, i)) : KS_NO_MEMORY;
+        ks_status status = inner ? note(&inner, member, usual, first) : KS_NO_MEMORY;
         if (status == KS_OK && ks_value_count(inner))
             status = ks_object_put_span(notes, name, ks_value_retain(inner));
         else if (status == KS_OK && before)
@@ -159,8 +167,8 @@ static ks_status fill(ks_value **table, const ks_value *defaults, const ks_value
     return KS_OK;
 }
 
-ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults, const ks_value *stored,
-                                ks_error **err)
+static ks_status add_notes(ks_value **value, const ks_value *defaults, const ks_value *had,
+                           const ks_value *stored, ks_error **err)
 {
     if (ks_object_get(*value, KS_REMOVED_KEY))
         return ks_error_set(err, KS_INVALID, NULL, "/" KS_REMOVED_KEY ": this name is Keepsake's");
@@ -169,11 +177,23 @@ ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults, cons
     const ks_value *before = ks_object_get(stored, KS_REMOVED_KEY);
     ks_value *notes =
         ks_value_kind(before) == KS_KIND_OBJECT ? ks_value_retain(before) : ks_value_new_object();
-    ks_status status = notes ? note(&notes, *value, defaults) : KS_NO_MEMORY;
+    ks_status status = notes ? note(&notes, *value, defaults, had) : KS_NO_MEMORY;
     if (status == KS_OK && ks_value_count(notes))
         status = ks_object_put(value, KS_REMOVED_KEY, ks_value_retain(notes));
     ks_value_release(notes);
     return error_return(err, status, NULL);
+}
+
+ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults, const ks_value *stored,
+                                ks_error **err)
+{
+    return add_notes(value, defaults, defaults, stored, err);
+}
+
+ks_status ks_value_note_removed_since(ks_value **value, const ks_value *defaults,
+                                      const ks_value *loaded, ks_error **err)
+{
+    return add_notes(value, defaults, loaded ? loaded : defaults, loaded, err);
 }
 
 ks_status ks_value_fill_defaults(ks_value **value, const ks_value *defaults, ks_error **err)

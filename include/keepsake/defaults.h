@@ -3,7 +3,7 @@
  * Defaults that a script gives, with no shape: a member that a later release adds reaches an old
  * save, and one that the game has removed, such as a used-up item, stays removed.
  *
- * Both calls go at every depth through objects, and through the text and integer keys of a
+ * These calls go at every depth through objects, and through the text and integer keys of a
  * `{"$map": [[key, value]]}`. They leave alone an array, any other tagged value, and a member of
  * another kind than its default.
  *
@@ -29,6 +29,16 @@ KS_BEGIN_DECLS
  */
 KS_API ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults,
                                        const ks_value *stored, ks_error **err);
+
+/**
+ * ks_value_note_removed() for a value that was not filled from @p defaults, but is going where they
+ * apply. A member that it never had is not noted, and so still arrives at the next load.
+ *
+ * @param loaded The save that `*value` came from, whose notes are kept. With NULL the game made the
+ *               value itself, and each default that it lacks is noted.
+ */
+KS_API ks_status ks_value_note_removed_since(ks_value **value, const ks_value *defaults,
+                                             const ks_value *loaded, ks_error **err);
 
 /**
  * After a load: take KS_REMOVED_KEY out of `*value`, and give it each other member of @p defaults

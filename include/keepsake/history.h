@@ -9,7 +9,7 @@
 #ifndef KEEPSAKE_HISTORY_H
 #define KEEPSAKE_HISTORY_H
 
-#include <keepsake/background.h>
+#include <keepsake/menu.h>
 
 KS_BEGIN_DECLS
 
@@ -23,6 +23,15 @@ KS_BEGIN_DECLS
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_history_list(ks_slot *slot, ks_value **entries, ks_error **err);
+
+/**
+ * ks_history_list() as a request of background.h, whose result is the entries. Polling the slot
+ * delivers it too. A failure that @p done hears of does not fail a flush.
+ *
+ * @since 1.1
+ */
+KS_API ks_status ks_history_list_async(ks_slot *slot, ks_result_fn *done, void *user,
+                                       ks_error **err);
 
 /**
  * Load a history entry, changing nothing.
@@ -78,6 +87,16 @@ KS_API ks_status ks_history_purge(ks_slot *slot, ks_error **err);
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_restore(ks_slot *slot, const char *entry, ks_error **err);
+
+/**
+ * ks_slot_restore() as a request of background.h. A commit that is asked for before its result is
+ * delivered has not seen the restored save, and so is a conflict.
+ *
+ * @param entry Copied.
+ * @since 1.1
+ */
+KS_API ks_status ks_slot_restore_async(ks_slot *slot, const char *entry, ks_done_fn *done,
+                                       void *user, ks_error **err);
 
 /**
  * Start again at generation 1.

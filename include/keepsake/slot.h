@@ -139,6 +139,17 @@ KS_API const ks_value *ks_slot_info(const ks_slot *slot);
 /** @} */
 
 /**
+ * Whether opening the slot now would give this handle's save. A handle stays with its save when a
+ * variable or the profile changes, so whatever keeps handles by name asks this after such a change.
+ *
+ * @param is_current False too if the slot could not be opened now.
+ * @return KS_OK or KS_NO_MEMORY; KS_MISUSE in a callback.
+ * @threads One call at a time per slot.
+ * @since 1.1
+ */
+KS_API ks_status ks_slot_is_current(const ks_slot *slot, bool *is_current, ks_error **err);
+
+/**
  * The lower-case name of @p state, such as "recovered".
  *
  * @return A static string.

@@ -37,6 +37,17 @@ static void notes_outlast_a_script_that_lacks_those_defaults(void)
                 "{'bag': {'potion': 1}, '$removed': {'key': null}}");
 }
 
+static void a_value_that_was_not_filled_in_loses_only_what_it_had(void)
+{
+    const char *defaults = "{'bag': {'potion': 3, 'map': 1}, 'key': true, 'pet': 1}";
+    const ks_value *loaded = fixture_json("{'bag': {'potion': 1}, '$removed': {'key': null}}");
+    ks_value *played = ks_value_retain(fixture_json("{'bag': {}}")), *own = ks_value_retain(played);
+    ASSERT_OK(ks_value_note_removed_since(&played, fixture_json(defaults), loaded, &failure));
+    ASSERT_JSON(filled(fixture_keep(played), defaults), "{'bag': {'map': 1}, 'pet': 1}");
+    ASSERT_OK(ks_value_note_removed_since(&own, fixture_json(defaults), NULL, &failure));
+    ASSERT_JSON(filled(fixture_keep(own), defaults), "{'bag': {}}");
+}
+
 static void maps_are_gone_through_in_either_form(void)
 {
     const char *first = "{'bag': {'$map': [[1, 3], [2, {'n': 1}]]}}";
@@ -64,6 +75,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(a_removed_member_stays_removed_and_a_new_one_arrives),
         TEST(notes_outlast_a_script_that_lacks_those_defaults),
+        TEST(a_value_that_was_not_filled_in_loses_only_what_it_had),
         TEST(maps_are_gone_through_in_either_form),
         TEST(arrays_tags_and_other_kinds_are_left_alone),
     };

@@ -172,6 +172,66 @@ static ks_context *game_with_profiles(void)
         " 'quick': {'store': 'own', 'codec': 'json'}}}");
 }
 
+static ks_slot *play_as(ks_context *game, const char *account, const char *first, const char *last)
+{
+    ASSERT_OK(ks_context_define(game, "account", account, &failure));
+    ks_slot *slot = fixture_slot(game, "quick");
+    ASSERT_OK(ks_slot_commit(slot, fixture_json(first), &failure));
+    ASSERT_OK(ks_slot_commit(slot, fixture_json(last), &failure));
+    return slot;
+}
+
+static ks_context *game_with_accounts(void)
+{
+    return fixture_context("{'stores': {'own': {'plugin': 'file', 'root': '${name:account}'}},"
+                           " 'slots': {'quick': {'store': 'own', 'codec': 'json', 'history': 3}}}");
+}
+
+static bool is_current(const ks_slot *slot)
+{
+    bool is_so;
+    ASSERT_OK(ks_slot_is_current(slot, &is_so, &failure));
+    return is_so;
+}
+
+static void a_handles_backups_are_its_own_after_the_account_changes(void)
+{
+    ks_context *game = game_with_accounts();
+    ks_slot *ada = play_as(game, "ada", "1", "2"), *bob = play_as(game, "bob", "300", "400");
+    struct heard before = {0}, after = {0};
+    const ks_value *entries = entries_of(ada);
+    ASSERT_OK(ks_history_list_async(ada, hear, &before, &failure));
+    ASSERT_OK(ks_slot_restore_async(ada, NULL, NULL, NULL, &failure));
+    ASSERT_OK(ks_history_list_async(ada, hear, &after, &failure));
+    ASSERT_OK(ks_history_list_async(ada, hear, &after, &failure));
+    ASSERT_JSON(ks_slot_value(ada), "2");
+    ASSERT_OK(ks_slot_flush(ada, KS_WAIT_FOREVER, &failure));
+    ASSERT_VALUE(before.result, entries);
+    ASSERT_VALUE(after.result, entries_of(ada));
+    CU_ASSERT(before.count == 1 && after.count == 2 && ks_slot_pending(ada) == 0);
+    ASSERT_JSON(ks_slot_value(ada), "1");
+    ASSERT_OK(ks_slot_commit(ada, fixture_json("5"), &failure));
+    ASSERT_TEXT(value_of(game, "quick"), "400");
+
+    CU_ASSERT(!is_current(ada) && is_current(bob));
+    ASSERT_OK(ks_context_define(game, "account", NULL, &failure));
+    CU_ASSERT(!is_current(ada) && !is_current(bob));
+    ASSERT_OK(ks_context_define(game, "account", "ada", &failure));
+    CU_ASSERT(is_current(ada) && !is_current(bob));
+}
+
+static void a_commit_that_has_not_seen_a_restore_is_a_conflict(void)
+{
+    ks_slot *slot = play_as(game_with_accounts(), "ada", "1", "2");
+    ASSERT_OK(ks_slot_restore_async(slot, "99", NULL, NULL, &failure));
+    ASSERT_FAILS(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure), KS_MISSING, "no entry");
+    ASSERT_OK(ks_slot_restore_async(slot, NULL, NULL, NULL, &failure));
+    ASSERT_OK(ks_slot_commit_async(slot, fixture_json("3"), NULL, NULL, &failure));
+    ASSERT_FAILS(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure), KS_CONFLICT, "");
+    ASSERT_OK(ks_slot_reload(slot, &failure));
+    ASSERT_JSON(ks_slot_value(slot), "1");
+}
+
 static void each_queued_profile_is_made_and_listed(void)
 {
     ks_context *game = game_with_profiles();
@@ -220,6 +280,8 @@ int main(int argc, char **argv)
         TEST(each_queued_load_gets_the_save_before_it),
         TEST(backups_are_listed_and_restored_in_the_background),
         TEST(a_restore_replaces_a_damaged_save_and_a_failed_one_fails_the_flush),
+        TEST(a_handles_backups_are_its_own_after_the_account_changes),
+        TEST(a_commit_that_has_not_seen_a_restore_is_a_conflict),
         TEST(each_queued_profile_is_made_and_listed),
         TEST(a_switch_takes_effect_when_it_is_delivered),
     };
