@@ -19,12 +19,14 @@ EXTRA_DIST += \
 	bindings/lua/src/module.c \
 	bindings/lua/src/native.h \
 	bindings/lua/src/operations.c \
+	bindings/lua/src/origins.c \
 	bindings/lua/src/to_lua.c \
 	tests/engines/lua/bench \
 	tests/engines/lua/bench.lua \
 	tests/engines/lua/common.sh \
 	tests/engines/lua/data/second.json \
 	tests/engines/lua/data/shape.json \
+	tests/engines/lua/disks.lua \
 	tests/engines/lua/love/conf.lua \
 	tests/engines/lua/love/main.lua \
 	tests/engines/lua/love/play-example.lua \

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/bindings/engine.py tests/engines/travel.sh
+EXTRA_DIST += tests/bindings/engine.py tests/engines/support.sh tests/engines/travel.sh
 if PLATFORM_POSIX
 test_scripts += tests/bindings/languages.sh
 endif

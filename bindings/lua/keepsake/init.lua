@@ -63,6 +63,7 @@ end
 
 -- The game is half gone by now, so its callbacks do not run. Failures are still reported.
 local function close_at_exit()
+    session.is_ending = true -- Lua would not finalize what is made from now on.
     for _, request in pairs(session.requests) do
         request.callback = nil
     end
@@ -81,7 +82,7 @@ local function close_at_exit()
 end
 
 -- Lua runs finalizers when it is closed, but os.exit() does not close it. An exit handler in C
--- (src/exit.c) cannot replace this: it has no on_error or migrations, and Windows runs it too late.
+-- (src/exit.c) cannot replace this: it has no on_error or migrations.
 local function watch_for_exit()
     if session.exit_watcher then
         return
@@ -204,20 +205,25 @@ function keepsake.close()
     if not session.options then
         return outcome(unheard, true)
     end
+    for _, slot in pairs(session.is_ending and {} or session.open_slots) do
+        slots.leave_origin(slot)
+    end
     local ok, message, status = native.close()
     if status == "misuse" then
         return ok, message, status
     end
     session.options = false
-    for name, slot in pairs(session.slots) do
-        slot.handle, session.slots[name] = false, nil
+    for _, slot in pairs(session.open_slots) do
+        slot.handle, slot.origin = false, false
     end
+    session.slots, session.open_slots = {}, {}
     session.deliver(unheard)
     return outcome(unheard, ok, message, status)
 end
 
 ---Give the manifest something by name: a function that migrates or merges, a list of ids, or the
----text of a variable. Do it before opening the slots that need it.
+---text of a variable. Do it before opening the slots that need it. An open slot stays with its
+---save, and if its name now leads to another, `keepsake.slot` opens that.
 ---@param name string
 ---@param value any
 function keepsake.provide(name, value)
@@ -226,6 +232,8 @@ function keepsake.provide(name, value)
     local ok, message, status = native.provide(name, value)
     if not ok then
         raise(message, status)
+    elseif type(value) ~= "function" then
+        slots.find_current()
     end
 end
 
@@ -239,17 +247,21 @@ function keepsake.slot(name, options)
     expect(name, "string", "the slot's name")
     options = session.expect_options(options, { default = "table", deferred = "boolean" })
     ensure_open()
-    slots.set_default(name, options.default)
-    if session.slots[name] then
-        return session.slots[name]
+    local open = session.slots[name]
+    local key = open and open.key or slots.new_key()
+    slots.set_default(key, options.default)
+    if open then
+        open.has_default = open.has_default or options.default ~= nil
+        return open
     end
-    local slot, message, status = slots.open(name, options.deferred)
+    local slot, message, status = slots.open(name, options.deferred, key)
     if not slot then
-        native.set_default(name, nil)
+        native.set_default(key, nil)
         raise(message, status)
     end
     ---@cast slot keepsake.Slot
-    session.slots[name] = slot
+    session.slots[name], session.open_slots[key] = slot, slot
+    slot.has_default = options.default ~= nil
     if slot:state() == "refused" then
         session.warn((slot:problem()))
     end
@@ -272,8 +284,8 @@ local function saved_slot(saved, ...)
 end
 
 local function save(target, data, summary, request)
-    local default_name = slots.default_name(target, data)
-    return native.save(target, data, engine.stored_summary(summary), default_name, request)
+    summary = engine.stored_summary(summary)
+    return native.save(target, data, summary, slots.key_of(target), slots.origin(data), request)
 end
 
 ---Save a whole state of the game, in place of whatever the slot holds.
@@ -309,7 +321,7 @@ end
 -- A handle that only reads, and is closed at once. An open slot may hold an older save, or changes.
 local function open_reader(name)
     ensure_open()
-    return slots.open(name, true, true)
+    return slots.open(name, true)
 end
 
 local function close_reader(reader, ok, message, status)

@@ -9,11 +9,13 @@ native.session = native.session or {
     public = {}, -- What require("keepsake") gives.
     slot_class = {},
     options = false, -- While it is open.
-    slots = {}, -- By name.
+    open_slots = {}, -- By key. A name has one for each account, say, that the game has opened it in.
+    slots = {}, -- By name: the one that the name leads to now.
+    last_key = 0,
+    origins = setmetatable({}, { __mode = "k" }), -- Of the tables that no open slot holds.
     transients = setmetatable({}, { __mode = "k" }), -- What classes give to their instances.
     requests = {}, -- By number.
     last_request = 0,
-    NEXT = {}, -- What a `finish` returns to take another step, with its `start` and `finish`.
     unheard = {}, -- The first failure with no callback since the last poll or flush.
     refusals = {}, -- The results of requests that were never queued.
 }
@@ -86,20 +88,6 @@ function session.tidy()
     end
 end
 
-local function begin(request, start, finish)
-    local number = session.last_request + 1
-    session.last_request = number
-    session.requests[number], request.finish = request, finish
-    local ok, message, status = start(number)
-    if not ok then
-        table.insert(session.refusals, { number, message, status })
-        if not request.callback then -- Such a game may never poll.
-            request.is_reported = true
-            session.report(message, status)
-        end
-    end
-end
-
 -- Make a request. `start` is given its number. `finish` turns its result into what the direct call
 -- returns, which `callback` is given by a later poll, even if the request could not be queued.
 function session.request(start, finish, callback, is_load)
@@ -108,13 +96,21 @@ function session.request(start, finish, callback, is_load)
             session.public.poll()
         end)
     end
-    begin({ callback = callback, is_load = is_load }, start, finish)
+    local number = session.last_request + 1
+    local request = { finish = finish, callback = callback, is_load = is_load }
+    session.last_request, session.requests[number] = number, request
+    local ok, message, status = start(number)
+    if not ok then
+        table.insert(session.refusals, { number, message, status })
+        if not callback then -- Such a game may never poll.
+            request.is_reported = true
+            session.report(message, status)
+        end
+    end
 end
 
 local function conclude(request, unheard, result, ...)
-    if result == session.NEXT then
-        begin(request, ...)
-    elseif request.callback then
+    if request.callback then
         request.callback(result, ...)
     elseif result == nil then
         unheard[1] = unheard[1] or { ... }

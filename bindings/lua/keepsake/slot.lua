@@ -8,7 +8,10 @@ local native, expect = session.native, session.expect
 ---@field name string
 ---@field data any The game's data, as a rule a table. Change it, and then save.
 ---@field package handle userdata|false
----@field package default_name string|false Under which the C module keeps its default.
+---@field package key string|false Under which the C module keeps its default. A reader has none.
+---@field package has_default boolean
+---@field package has_summary boolean Whether the game has given one.
+---@field package origin userdata|false What `data` was loaded from, as of when that was last asked.
 ---@field package places table The tables that the last load gave the game, and their keys.
 ---@field package loads integer How many background loads have not been delivered.
 ---@field package is_behind boolean Whether the library may hold a save that `data` does not.
@@ -37,7 +40,7 @@ local function has_save(self)
 end
 
 local function read_data(self)
-    local data, message = native.data(self.handle, self.default_name)
+    local data, message = native.data(self.handle, self.key)
     return data == nil and error("keepsake: " .. message, 0) or data
 end
 
@@ -68,11 +71,11 @@ local WEAK_KEYS = { __mode = "k" }
 
 local function take_data(self)
     local data = read_data(self)
-    if not self.default_name then
+    if not self.key then
         self.data, self.is_behind = data, false
         return
     elseif type(data) == "table" and next(data) == nil and not has_save(self) then
-        data = native.default(self.name) or data -- It may be a list, which is not filled in.
+        data = native.default(self.key) or data -- It may be a list, which is not filled in.
     end
     local places = setmetatable({}, WEAK_KEYS)
     -- The top's key is one that no member has.
@@ -87,9 +90,17 @@ local function warned(self, ...)
     return ...
 end
 
+-- A summary describes the data that it was given with, and not what a load puts in its place.
+local function forget_summary(self, is_stored_one_kept)
+    if self.has_summary then
+        native.forget_summary(self.handle, is_stored_one_kept)
+    end
+end
+
 local function after_load(self, was_behind, ok, ...)
     local _, status = ...
     if ok or status == "unsynced" then
+        forget_summary(self, true)
         take_data(self)
     else
         self.is_behind = was_behind
@@ -111,7 +122,9 @@ local function commit(self, summary, request)
         return nil, self.name .. ": an error cut its last load short, so reload it", "protected"
     end
     local stored = engine.stored_summary(summary)
-    local ok, message, status = native.commit(self.handle, self.data, stored, self.name, request)
+    self.has_summary = self.has_summary or summary ~= nil
+    local ok, message, status =
+        native.commit(self.handle, self.data, stored, self.key, session.origins[self.data], request)
     -- The library never sees data that could not be converted, so its flush would call all well.
     self.refusal = (status == "invalid" or status == "too_large") and { message, status }
     if not ok then
@@ -172,18 +185,14 @@ local function load_later(self, queue)
     end
 end
 
-local function reload_later(self)
-    return load_later(self, function(request)
-        return native.reload(self.handle, request)
-    end)
-end
-
 ---`reload` in the background. Until that is done, saving answers "busy".
 ---@param callback? keepsake.Done
 function Slot:reload_async(callback)
     expect_open(self)
     expect(callback, "function|nil", "the callback")
-    local start, finish = reload_later(self)
+    local start, finish = load_later(self, function(request)
+        return native.reload(self.handle, request)
+    end)
     session.request(start, finish, callback, true)
 end
 
@@ -222,9 +231,9 @@ function Slot:history_async(callback)
     expect_open(self)
     expect(callback, "function", "the callback")
     session.request(function(request)
-        return native.history_later(self.name, request)
+        return native.history(self.handle, request)
     end, function(...)
-        return ...
+        return warned(self, ...)
     end, callback)
 end
 
@@ -238,26 +247,18 @@ function Slot:restore(entry)
 end
 
 ---`restore` in the background. Until that is done, saving answers "busy".
----@param entry string
+---@param entry? string
 ---@param callback? keepsake.Done
+---@overload fun(self: keepsake.Slot, callback: keepsake.Done)
 function Slot:restore_async(entry, callback)
     expect_open(self)
-    expect(entry, "string", "the entry")
+    entry, callback = session.optional(entry, callback)
+    expect(entry, "string|nil", "the entry")
     expect(callback, "function|nil", "the callback")
-    session.request(function(request)
-        self.loads = self.loads + 1
-        return native.restore_later(self.name, entry, request)
-    end, function(restored, ...)
-        self.loads = self.loads - 1
-        if not restored then
-            return nil, ...
-        end
-        session.warn_all(restored.warnings)
-        if not (self.handle and native.state(self.handle)) then
-            return true
-        end
-        return session.NEXT, reload_later(self) -- The library restores with no handle.
-    end, callback, true)
+    local start, finish = load_later(self, function(request)
+        return native.restore(self.handle, entry, request)
+    end)
+    session.request(start, finish, callback, true)
 end
 
 ---Keep the stored save in the history until it is unpinned.
@@ -298,7 +299,10 @@ end
 ---@return true? ok, string? message, keepsake.Status? status
 function Slot:reset()
     expect_open(self)
-    return load_by(self, native.reset, self.name)
+    forget_summary(self, false)
+    local ok, message, status = load_by(self, native.reset, self.key)
+    forget_summary(self, true)
+    return ok, message, status
 end
 
 ---Delete the save, so that `restore` can bring it back. `data` becomes the default.
@@ -366,6 +370,18 @@ function Slot:resolve_async(choice, file, callback)
     session.request(start, finish, callback, true)
 end
 
+local function origin_of(self)
+    self.origin = native.origin(self.handle, self.key, self.origin) or false
+    return self.origin
+end
+
+-- The game may go on saving the table, once the slot is closed.
+local function leave_origin(self)
+    if type(self.data) == "table" and not session.origins[self.data] then
+        session.origins[self.data] = origin_of(self) or nil
+    end
+end
+
 ---Wait for the slot's background work, and free it. This does not save `data`.
 ---@return true? ok, string? message, keepsake.Status? status
 function Slot:close()
@@ -373,12 +389,16 @@ function Slot:close()
         return true
     end
     expect_open(self)
+    leave_origin(self)
     local ok, message, status = native.close_slot(self.handle)
     if status ~= "misuse" then
-        self.handle = false
+        self.handle, self.origin = false, false
         if session.slots[self.name] == self then
             session.slots[self.name] = nil
-            native.set_default(self.name, nil)
+        end
+        if self.key then
+            session.open_slots[self.key] = nil
+            native.set_default(self.key, nil)
         end
     end
     if ok and self.refusal then
@@ -389,14 +409,19 @@ end
 
 local slots = {}
 
--- A reader has no default, even if a slot of the same name is open with one.
-function slots.open(name, is_deferred, is_reader)
+function slots.new_key()
+    session.last_key = session.last_key + 1
+    return tostring(session.last_key)
+end
+
+function slots.open(name, is_deferred, key)
     local handle, message, status = native.open_slot(name, is_deferred)
     if not handle then
         return nil, message, status
     end
-    local slot = { name = name, handle = handle, default_name = not is_reader and name, loads = 0 }
-    slot.places, slot.refusal = {}, false
+    local slot = { name = name, handle = handle, key = key or false, loads = 0 }
+    slot.places, slot.refusal, slot.origin = {}, false, false
+    slot.has_default, slot.has_summary = false, false
     take_data(slot)
     setmetatable(slot, Slot)
     return slot
@@ -417,13 +442,13 @@ local function add_difference(data, before, after)
 end
 
 -- The slot may be open already: a reloaded script can have a default with more members.
-function slots.set_default(name, default)
-    local slot = session.slots[name]
-    if default == nil or (slot and native.is_default(name, default)) then
+function slots.set_default(key, default)
+    local slot = session.open_slots[key]
+    if default == nil or (slot and native.is_default(key, default)) then
         return
     end
     local before = slot and read_data(slot)
-    local ok, message = native.set_default(name, default)
+    local ok, message = native.set_default(key, default)
     if not ok then
         error("keepsake: the default: " .. message, 3)
     elseif slot then
@@ -431,19 +456,45 @@ function slots.set_default(name, default)
     end
 end
 
--- The open slot whose default a save by the menu follows: the one that `data` is from, or goes to.
-function slots.default_name(target, data)
-    for name, slot in pairs(session.slots) do
+-- What `data` was loaded from, if it is a table that a slot or a load gave the game.
+function slots.origin(data)
+    if session.origins[data] then
+        return session.origins[data]
+    end
+    for _, slot in pairs(session.open_slots) do
         if rawequal(slot.data, data) then
-            return name
+            return origin_of(slot)
         end
     end
-    return target
+end
+
+-- The key of an open slot with a default that is `target`, or is in that family.
+function slots.key_of(target)
+    local prefix, found = target:match("^(.*)%*$"), nil
+    for name, slot in pairs(session.slots) do
+        local is_meant = name == target or (prefix and name:sub(1, #prefix) == prefix)
+        if is_meant and slot.has_default and not (found and found.name < name) then
+            found = slot
+        end
+    end
+    return found and found.key
+end
+
+-- After a variable has changed, a name may lead to another save than its open slot has.
+function slots.find_current()
+    local current = {}
+    for _, slot in pairs(session.open_slots) do
+        local is_current = native.is_current(slot.handle) -- Nil if it cannot be asked.
+        if is_current or (is_current == nil and session.slots[slot.name] == slot) then
+            current[slot.name] = slot
+        end
+    end
+    session.slots = current
 end
 
 -- The `refusal` of some open slot; or nil.
 function slots.any_refusal()
-    for _, slot in pairs(session.slots) do
+    for _, slot in pairs(session.open_slots) do
         if slot.refusal then
             return slot.refusal
         end
@@ -451,5 +502,6 @@ function slots.any_refusal()
 end
 
 slots.has_save, slots.take_data, slots.warned = has_save, take_data, warned
+slots.leave_origin = leave_origin
 
 return slots

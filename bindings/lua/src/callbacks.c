@@ -85,9 +85,6 @@ static int call_function(lua_State *L)
     struct call *call = call_current();
     lua_getfield(L, LUA_REGISTRYINDEX, FUNCTIONS);
     lua_getfield(L, -1, call->task);
-    call->status = ks_value_fill_defaults(&call->value, NULL, &call->error); /* Hides $removed. */
-    if (call->status != KS_OK)
-        return 0;
     push_data(L, call->value);
     lua_call(L, 1, 3);
     int answer = lua_gettop(L) - 2;
@@ -102,13 +99,13 @@ static int call_function(lua_State *L)
     return 0;
 }
 
-/* Put back a member of Keepsake's own, which the game's function was not shown. */
-static ks_status carry_over(const char *key, const ks_value *from, ks_value **to)
+/* Put back the version, which push_data() leaves out. */
+static ks_status carry_version(const ks_value *from, ks_value **to)
 {
-    const ks_value *member = ks_object_get(from, key);
-    if (!member || ks_value_kind(*to) != KS_KIND_OBJECT)
+    const ks_value *version = ks_object_get(from, VERSION_KEY);
+    if (!version || ks_value_kind(*to) != KS_KIND_OBJECT)
         return KS_OK;
-    return ks_object_put(to, key, ks_value_retain(member));
+    return ks_object_put(to, VERSION_KEY, ks_value_retain(version));
 }
 
 ks_status run_function(void *user, ks_value **value, ks_error **err)
@@ -116,9 +113,7 @@ ks_status run_function(void *user, ks_value **value, ks_error **err)
     struct call call = {.task = user, .value = ks_value_retain(*value)};
     ks_status status = enter_lua(&call, call_function, err);
     if (status == KS_OK)
-        status = carry_over(VERSION_KEY, *value, &call.result);
-    if (status == KS_OK)
-        status = carry_over(KS_REMOVED_KEY, *value, &call.result);
+        status = carry_version(*value, &call.result);
     if (status == KS_OK) {
         ks_value_release(*value);
         *value = ks_value_retain(call.result);

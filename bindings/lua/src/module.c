@@ -3,12 +3,6 @@
 
 #include <string.h>
 
-#ifdef _MSC_VER
-#define THREAD_LOCAL __declspec(thread)
-#else
-#define THREAD_LOCAL _Thread_local
-#endif
-
 #define MODULE "keepsake.native"
 
 static THREAD_LOCAL struct call *current;
@@ -59,7 +53,7 @@ static int run_operation(lua_State *L)
 {
     struct call *call = current;
     const struct operation *operation = call->task;
-    enum { MAX_ARGUMENTS = 5 };
+    enum { MAX_ARGUMENTS = 6 };
     lua_settop(L, MAX_ARGUMENTS);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
 
@@ -135,6 +129,7 @@ static void push_module(lua_State *L)
     register_table(L, CLASSES, "");
     luaL_newmetatable(L, SLOT_TYPE);
     integers_open(L);
+    origins_open(L);
     push_session(L);
     int session = lua_gettop(L);
 

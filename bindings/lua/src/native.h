@@ -22,6 +22,12 @@
 /* Lua 5.3 gave numbers an integer form. Before that, every number is a double. */
 #define HAS_INTEGERS (LUA_VERSION_NUM >= 503)
 
+#ifdef _MSC_VER
+#define THREAD_LOCAL __declspec(thread)
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
+
 #define TRY(step)                                                                                  \
     do {                                                                                           \
         ks_status tried = (step);                                                                  \
@@ -64,10 +70,14 @@ struct request {
 /* Each Lua state has one, with at most one context open. */
 struct session {
     ks_context *context;
-    ks_value *defaults; /* Of the open slots, by name. It may be NULL. */
+    ks_value *defaults; /* Of the open slots, by key. It may be NULL. */
     uint64_t closings;  /* Closing frees the slots, so a handle from before the last is dead. */
     bool is_finalized;
     struct request *first, *last; /* Finished requests. */
+
+    /* For exit.c. */
+    struct session *next_watched;
+    const void *thread; /* The one that last queued work. */
 };
 
 enum { STRING_CACHE_BITS = 9 };
@@ -139,6 +149,23 @@ ks_read_fn read_from_pack;
 /* Have exit() on this thread wait for the session's work, until it is forgotten. */
 void exit_watch(struct session *session);
 void exit_forget(struct session *session);
+
+/* origins.c */
+
+/* Where a table came from, which tells what the game has removed from it. Either may be NULL. */
+struct origin {
+    ks_value *stored;   /* The save. */
+    ks_value *defaults; /* What it was filled in from. */
+};
+
+void origins_open(lua_State *L);
+
+/* Push the origin at `at`, or for nil there a new one. */
+struct origin *push_origin(lua_State *L, int at);
+void origin_set(struct origin *origin, const ks_value *stored, const ks_value *defaults);
+
+/* The origin at `at`, which is empty for nil. Its values are borrowed, as the context is. */
+struct origin origin_at(lua_State *L, int at);
 
 /* from_lua.c */
 

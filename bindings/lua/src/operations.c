@@ -55,11 +55,11 @@ static ks_status queued(struct request *request, ks_status status)
     return status;
 }
 
-/* The default of the slot that is named at `at`, or NULL. It is borrowed as the context is. */
+/* The default of the slot whose key is at `at`, or NULL. It is borrowed as the context is. */
 static const ks_value *default_of(struct call *call, int at)
 {
-    const char *name = lua_tostring(call->L, at);
-    return name ? ks_object_get(call->session->defaults, name) : NULL;
+    const char *key = lua_tostring(call->L, at);
+    return key ? ks_object_get(call->session->defaults, key) : NULL;
 }
 
 static ks_status get_data(struct call *call, int at)
@@ -83,20 +83,20 @@ static ks_status get_save(struct call *call, int at)
 
 /* Values */
 
-/* (name, data or nil) */
+/* (key, data or nil) */
 static ks_status set_default(struct call *call)
 {
     ks_value **defaults = &call->session->defaults;
-    const char *name = lua_tostring(call->L, 1);
+    const char *key = lua_tostring(call->L, 1);
     if (lua_isnil(call->L, 2))
-        return default_of(call, 1) ? ks_object_remove(defaults, name) : KS_OK;
+        return default_of(call, 1) ? ks_object_remove(defaults, key) : KS_OK;
     TRY(get_data(call, 2));
     if (!*defaults && !(*defaults = ks_value_new_object()))
         return KS_NO_MEMORY;
-    return ks_object_put(defaults, name, ks_value_retain(call->value));
+    return ks_object_put(defaults, key, ks_value_retain(call->value));
 }
 
-/* (name, data) */
+/* (key, data) */
 static ks_status is_default(struct call *call)
 {
     TRY(get_data(call, 2));
@@ -104,7 +104,7 @@ static ks_status is_default(struct call *call)
     return KS_OK;
 }
 
-/* (name). Gives a copy, or false. */
+/* (key). Gives a copy, or false. */
 static ks_status get_default(struct call *call)
 {
     call->value = ks_value_retain(default_of(call, 1));
@@ -262,7 +262,7 @@ static ks_status next_result(struct call *call)
 
 /* The menu */
 
-/* (target, data, summary, default's name, request) */
+/* (target, data, summary, the target's key, the data's origin, request) */
 static ks_status save(struct call *call)
 {
     const char *target;
@@ -270,9 +270,13 @@ static ks_status save(struct call *call)
     struct request *request;
     TRY(get_text(call, 1, &target));
     TRY(get_save(call, 2));
-    TRY(ks_value_note_removed(&call->value, default_of(call, 4), NULL, &call->error));
+    struct origin from = origin_at(call->L, 5);
+    TRY(from.defaults
+            ? ks_value_note_removed(&call->value, from.defaults, from.stored, &call->error)
+            : ks_value_note_removed_since(&call->value, default_of(call, 4), from.stored,
+                                          &call->error));
     TRY(get_context(call, &context));
-    TRY(get_request(call, 5, &request));
+    TRY(get_request(call, 6, &request));
     ks_save_options options = {.size = sizeof options, .summary = call->summary};
     if (!request)
         return ks_context_save(context, target, call->value, &options, &call->result, &call->error);
@@ -368,7 +372,29 @@ static ks_status flush_slot(struct call *call)
     return ks_slot_flush(slot, KS_WAIT_FOREVER, &call->error);
 }
 
-/* (handle, default's name or nil) */
+static ks_status is_current(struct call *call)
+{
+    ks_slot *slot;
+    bool is_so;
+    TRY(get_slot(call, &slot));
+    TRY(ks_slot_is_current(slot, &is_so, &call->error));
+    lua_pushboolean(call->L, is_so);
+    return KS_OK;
+}
+
+/* (handle, key, an origin to use again or nil) */
+static ks_status origin(struct call *call)
+{
+    ks_slot *slot;
+    struct origin *into = push_origin(call->L, 3);
+    TRY(get_slot(call, &slot));
+    ks_state held = ks_slot_state(slot);
+    bool has_save = held == KS_STATE_LOADED || held == KS_STATE_RECOVERED;
+    origin_set(into, has_save ? ks_slot_value(slot) : NULL, default_of(call, 2));
+    return KS_OK;
+}
+
+/* (handle, key) */
 static ks_status data(struct call *call)
 {
     ks_slot *slot;
@@ -425,54 +451,48 @@ static ks_status warnings(struct call *call)
     return report(call, ks_slot_take_warnings(slot));
 }
 
+/* (handle, request) */
 static ks_status history(struct call *call)
 {
     ks_slot *slot;
+    struct request *request;
     TRY(get_slot(call, &slot));
-    return ks_history_list(slot, &call->result, &call->error);
-}
-
-/* (name, request) */
-static ks_status history_later(struct call *call)
-{
-    const char *name = lua_tostring(call->L, 1);
-    ks_context *context;
-    struct request *request;
-    TRY(get_context(call, &context));
     TRY(get_request(call, 2, &request));
-    return queued(request,
-                  ks_context_history_async(context, name, request_finish, request, &call->error));
+    if (!request)
+        return ks_history_list(slot, &call->result, &call->error);
+    return queued(request, ks_history_list_async(slot, request_finish, request, &call->error));
 }
 
-/* (name, entry, request) */
-static ks_status restore_later(struct call *call)
-{
-    const char *name = lua_tostring(call->L, 1), *entry;
-    ks_context *context;
-    struct request *request;
-    TRY(get_text(call, 2, &entry));
-    TRY(get_context(call, &context));
-    TRY(get_request(call, 3, &request));
-    return queued(request, ks_context_restore_async(context, name, entry, request_finish, request,
-                                                    &call->error));
-}
-
-/* (handle, data, summary, default's name, request) */
+/* (handle, data, summary, key, the data's origin, request) */
 static ks_status commit(struct call *call)
 {
     ks_slot *slot;
     struct request *request;
     TRY(get_save(call, 2));
     TRY(get_slot(call, &slot));
-    TRY(ks_value_note_removed(&call->value, default_of(call, 4), ks_slot_value(slot),
-                              &call->error));
+    struct origin from = origin_at(call->L, 5);
+    const ks_value *own = default_of(call, 4);
+    TRY(from.stored && !from.defaults
+            ? ks_value_note_removed_since(&call->value, own, from.stored, &call->error)
+            : ks_value_note_removed(&call->value, own, ks_slot_value(slot), &call->error));
     if (call->summary)
         TRY(ks_slot_set_meta(slot, "/summary", ks_value_retain(call->summary), &call->error));
-    TRY(get_request(call, 5, &request));
+    TRY(get_request(call, 6, &request));
     if (!request)
         return ks_slot_commit(slot, call->value, &call->error);
     return queued(request, ks_slot_commit_async(slot, call->value, request_finish_on_slot, request,
                                                 &call->error));
+}
+
+/* (handle, is_kept). Later writes have the stored summary, or none, and not the last one given. */
+static ks_status forget_summary(struct call *call)
+{
+    ks_slot *slot;
+    TRY(get_slot(call, &slot));
+    const ks_value *kept =
+        lua_toboolean(call->L, 2) ? ks_object_get(ks_slot_meta(slot), "summary") : NULL;
+    return ks_slot_set_meta(slot, "/summary", kept ? ks_value_retain(kept) : ks_value_new_null(),
+                            &call->error);
 }
 
 /* (handle, request) */
@@ -495,7 +515,7 @@ static ks_status keep_mine(struct call *call)
     return ks_slot_keep_mine(slot, &call->error);
 }
 
-/* (handle, default's name) */
+/* (handle, key) */
 static ks_status reset(struct call *call)
 {
     ks_slot *slot;
@@ -510,40 +530,41 @@ static ks_status remove_save(struct call *call)
     return ks_slot_remove(slot, &call->error);
 }
 
-/* (handle, text or nil) */
-static ks_status with_text(struct call *call,
-                           ks_status (*run)(ks_slot *, const char *, ks_error **))
+typedef ks_status text_fn(ks_slot *, const char *, ks_error **);
+typedef ks_status text_async_fn(ks_slot *, const char *, ks_done_fn *, void *, ks_error **);
+
+/* (handle, text or nil, request) */
+static ks_status with_text(struct call *call, text_fn *direct, text_async_fn *background)
 {
     const char *text;
     ks_slot *slot;
+    struct request *request;
     TRY(get_text(call, 2, &text));
     TRY(get_slot(call, &slot));
-    return run(slot, text, &call->error);
+    TRY(get_request(call, 3, &request));
+    if (!request)
+        return direct(slot, text, &call->error);
+    return queued(request, background(slot, text, request_finish_on_slot, request, &call->error));
 }
 
 static ks_status restore(struct call *call)
 {
-    return with_text(call, ks_slot_restore);
+    return with_text(call, ks_slot_restore, ks_slot_restore_async);
 }
 
-/* (handle, label or nil, request) */
 static ks_status pin(struct call *call)
 {
-    const char *label;
-    ks_slot *slot;
-    struct request *request;
-    TRY(get_text(call, 2, &label));
-    TRY(get_slot(call, &slot));
-    TRY(get_request(call, 3, &request));
-    if (!request)
-        return ks_slot_pin(slot, label, &call->error);
-    return queued(request,
-                  ks_slot_pin_async(slot, label, request_finish_on_slot, request, &call->error));
+    return with_text(call, ks_slot_pin, ks_slot_pin_async);
 }
 
+/* (handle, entry) */
 static ks_status unpin(struct call *call)
 {
-    return with_text(call, ks_slot_unpin);
+    const char *entry;
+    ks_slot *slot;
+    TRY(get_text(call, 2, &entry));
+    TRY(get_slot(call, &slot));
+    return ks_slot_unpin(slot, entry, &call->error);
 }
 
 /* (handle, pointer, data) */
@@ -595,6 +616,8 @@ const struct operation operations[] = {
     {"open_slot", open_slot},
     {"close_slot", close_slot},
     {"flush_slot", flush_slot},
+    {"is_current", is_current},
+    {"origin", origin},
     {"data", data},
     {"state", state},
     {"problem", problem},
@@ -602,9 +625,8 @@ const struct operation operations[] = {
     {"rollback", rollback},
     {"warnings", warnings},
     {"history", history},
-    {"history_later", history_later},
-    {"restore_later", restore_later},
     {"commit", commit},
+    {"forget_summary", forget_summary},
     {"reload", reload},
     {"keep_mine", keep_mine},
     {"reset", reset},

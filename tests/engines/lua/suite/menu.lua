@@ -58,6 +58,16 @@ test("a slot's summary is replaced, kept and labelled", function()
     same(keepsake.list("save")[1].meta.summary, { title = "Mine" })
 end)
 
+test("a summary does not outlast the data that it describes", function()
+    local slot = keepsake.slot("save")
+    assert(slot:save({ title = "Cave" }))
+    slot.data.gold = 1
+    assert(slot:save({ title = "Keep" }) and slot:restore() and slot:save())
+    same(slot:meta().summary, { title = "Cave" })
+    assert(slot:reset())
+    same(slot:meta().summary, nil)
+end)
+
 test("erasing leaves nothing, even in an open slot", function()
     local slot, other = keepsake.slot("save-1", { default = { gold = 0 } }), keepsake.slot("other")
     slot.data.gold, other.data.unsaved = 5, true

@@ -63,6 +63,75 @@ test("nor does it come back through the menu, or with a default that is given la
     same(keepsake.slot("save", { default = { gold = 0, potion = 1, hat = 1 } }).data, { gold = 0, hat = 1 })
 end)
 
+local function restored(name, default)
+    t.relaunch()
+    return keepsake.slot(name, { default = default }).data
+end
+
+test("what was removed stays so in a table that was loaded, or whose slot has closed", function()
+    local default = { gold = 0, potion = 1, rope = 1 }
+    local slot = keepsake.slot("save", { default = default })
+    slot.data.potion = nil
+    assert(slot:save() and slot:close())
+    slot.data.rope = nil
+    assert(keepsake.save("closed", slot.data))
+    assert(keepsake.save("loaded", keepsake.load("save")))
+    keepsake.load_async("save", function(data) keepsake.save_async("later", data) end)
+    assert(keepsake.save("plain", keepsake.slot("save").data) and keepsake.flush())
+    local other = keepsake.slot("assigned")
+    other.data = keepsake.load("save")
+    assert(other:save())
+    same(restored("closed", default), { gold = 0 })
+    for _, name in ipairs({ "loaded", "later", "plain", "assigned" }) do
+        same(restored(name, default), { gold = 0, rope = 1 })
+    end
+end)
+
+test("a loaded table that goes to a slot with a default loses only what it had", function()
+    local default = { gold = 0, potion = 1, hat = 1 }
+    assert(keepsake.save("old", { gold = 5, potion = 1 }))
+    local slot, game = keepsake.slot("auto-3", { default = default }), keepsake.load("old")
+    game.potion, slot.data = nil, game
+    assert(slot:save() and keepsake.save("auto-*", game) and keepsake.save("auto-*", { gold = 6 }))
+    same(restored("auto-3", default), { gold = 5, hat = 1 })
+    same(restored("auto-1", default), { gold = 5, hat = 1 })
+    same(restored("auto-2", default), { gold = 6 })
+end)
+
+local function play_as(account, ...)
+    keepsake.provide("account", account)
+    local slot = keepsake.slot("own", { default = { gold = 0, [account] = true } })
+    for _, gold in ipairs({ ... }) do
+        slot.data.gold = gold
+        assert(slot:save())
+    end
+    return slot
+end
+
+test("a slot's backups are its own after the account changes", function()
+    t.relaunch("second")
+    local ada, entries = play_as("ada", 1, 2), nil
+    keepsake.provide("account", "bob")
+    assert(keepsake.save("own", { gold = 300 }) and keepsake.save("own", { gold = 400 }))
+    local expected = assert(ada:history())
+    ada:history_async(function(listed) entries = listed end)
+    ada:restore_async(expected[1].entry)
+    assert(keepsake.flush())
+    same({ ada.data.gold, keepsake.load("own").gold, entries }, { 1, 400, expected })
+end)
+
+test("a name gives the present account's slot", function()
+    t.relaunch("second")
+    local ada, bob = play_as("ada", 1, 2), play_as("bob", 300)
+    same({ ada.data, bob.data }, { { gold = 2, ada = true }, { gold = 300, bob = true } })
+    ada:restore_async()
+    keepsake.provide("mods", { "fishing" })
+    assert(keepsake.flush() and play_as("bob") == bob and play_as("ada") == ada and bob:close())
+    assert(keepsake.slot("own") == ada and ada.data.gold == 1 and play_as("bob") ~= bob)
+    assert(keepsake.erase("own") and ada:reload() and ada.data.gold == 1 and keepsake.close())
+    t.raises("is closed", ada.save, ada)
+end)
+
 test("a name has one slot, which keeps its data", function()
     local slot = keepsake.slot("save", { default = { gold = 0, pet = "cat" } })
     slot.data.gold, slot.data.pet = 7, nil
