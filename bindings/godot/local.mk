@@ -11,7 +11,8 @@ EXTRA_DIST += \
 	bindings/godot/src/columns.h bindings/godot/src/convert.h bindings/godot/src/defaults.c \
 	bindings/godot/src/defaults.h bindings/godot/src/extension.c bindings/godot/src/godot.c \
 	bindings/godot/src/godot.h bindings/godot/src/native.c bindings/godot/src/native.h \
-	bindings/godot/src/snapshot.c bindings/godot/src/tags.c tests/engines/godot/bench \
+	bindings/godot/src/snapshot.c bindings/godot/src/tags.c bindings/godot/src/waiting.c \
+	tests/engines/godot/bench tests/engines/godot/project/disks.gd \
 	tests/engines/godot/load-scripts.gd tests/engines/godot/play-example.gd \
 	tests/engines/godot/project/bench.gd tests/engines/godot/project/data/game.json \
 	tests/engines/godot/project/data/hero.json tests/engines/godot/project/defaults.gd \

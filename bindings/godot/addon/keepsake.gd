@@ -150,9 +150,13 @@ func erase(pattern: String) -> KeepsakeResult:
 
 
 ## Gives the manifest what only the running game knows: a variable, a key or a list of mods.
-## Call it before the slots that need it are opened. [code]null[/code] withdraws it.
+## Call it before the slots that need it are opened. [code]null[/code] withdraws it. An open slot
+## stays with its save, and if its name now leads to another, [method slot] opens that.
 func provide(key: String, value: Variant) -> KeepsakeResult:
-	return _session.report(_ask(&"provide", [key, value]))
+	var result := _ask(&"provide", [key, value])
+	if result.ok:
+		_session.find_current()
+	return _session.report(result)
 
 
 ## Registers a migration or merge function, which the manifest calls as [param key]. Call it before
@@ -189,8 +193,9 @@ func close() -> KeepsakeResult:
 	var result := _session.collect(&"close")
 	if result.status != KeepsakeResult.Status.MISUSE:
 		_is_open = false
-		for each: KeepsakeSlot in _session.slots.values():
+		for each: KeepsakeSlot in _session.open_slots:
 			each._index = -1
+		_session.open_slots.clear()
 		_session.slots.clear()
 	_session.announce_finished()
 	return _session.report(result)
@@ -221,6 +226,7 @@ func _find(slot_name: String, defaults: Dictionary) -> KeepsakeSlot:
 		found._open(_session, slot_name, opened)
 		if found._failure == null:
 			_session.slots[slot_name] = found
+			_session.open_slots[found] = true
 	found._add_defaults(defaults)
 	return found
 

@@ -7,8 +7,18 @@ extends RefCounted
 ## Takes the place of a request's number in a direct call.
 const DIRECT := 0
 
+const Thumbnail := preload("thumbnail.gd")
+## The methods that do not reach storage, and so need not wait their turn behind a held request.
+const UNORDERED: Array[StringName] = [
+	&"add_defaults", &"copy", &"describe", &"fresh", &"open_slot", &"poll", &"snapshot",
+	&"take_warnings"
+]
+const MOST_ENCODERS := 4
+
 var native := KeepsakeNative.new()
-## The open KeepsakeSlots by name, so that no name has two.
+## Every open KeepsakeSlot, as a key. A name has one for each account, say, that it was opened in.
+var open_slots := {}
+## By name, the one that the name leads to now, so that no save has two.
 var slots := {}
 
 var _autoload: Object
@@ -16,6 +26,9 @@ var _last_number := 0
 var _queued: Dictionary[int, Request] = {}
 var _waiting: Dictionary[Callable, int] = {}  # How many of those have each `settle`.
 var _finished: Array[Request] = []
+# Those that the library has not been given: the first waits for its PNG, and the rest for the first.
+var _held: Array[Request] = []
+var _encoders := 0
 
 
 func _init(autoload: Object) -> void:
@@ -37,8 +50,9 @@ static func wrong_thread() -> KeepsakeResult:
 func ask(method: StringName, arguments: Array = []) -> KeepsakeResult:
 	if not is_main_thread():
 		return wrong_thread()
-	var answer: Dictionary = native.callv(method, arguments)
-	return KeepsakeResult.from_native(answer)
+	if not _held.is_empty() and method not in UNORDERED:
+		_release(-1)
+	return _call(method, arguments)
 
 
 ## Queues a request. Its result goes to [param settle], then [param announce], then the caller.
@@ -52,10 +66,16 @@ func ask_async(
 
 
 ## The first half of [method ask_async]. A request that could not be queued is done at once.
+## The last of the [param arguments] may be a summary of the add-on's own, with an Image.
 func queue(method: StringName, arguments: Array, settle: Callable, announce: Callable) -> Request:
 	var request := Request.new()
-	request.result = ask(method, [_last_number + 1] + arguments)
-	request.is_done = not request.result.ok
+	request.method = method
+	request.arguments = [_last_number + 1] + arguments
+	if not is_main_thread():
+		request.result = wrong_thread()
+	elif not _hold(request):
+		request.result = _call(method, request.arguments)
+	request.is_done = request.result != null and not request.result.ok
 	if request.is_done:
 		return request
 	request.asker = settle.get_object()
@@ -68,7 +88,7 @@ func queue(method: StringName, arguments: Array, settle: Callable, announce: Cal
 
 
 func is_idle() -> bool:
-	return _queued.is_empty()
+	return _queued.is_empty() and _finished.is_empty()
 
 
 func is_waiting_for(settle: Callable) -> bool:
@@ -79,16 +99,30 @@ func is_waiting_for(settle: Callable) -> bool:
 func flush(timeout_ms: int) -> KeepsakeResult:
 	var before := _last_number
 	var end := Time.get_ticks_msec() + timeout_ms
-	var result := collect(&"flush", [timeout_ms])
+	var left := func() -> int: return maxi(end - Time.get_ticks_msec(), 0) if timeout_ms >= 0 else -1
+	if is_main_thread() and not _release(timeout_ms):
+		poll()
+		return KeepsakeResult.failure(
+			KeepsakeResult.Status.BUSY, "the time limit passed with saves still under way"
+		)
+	var result := collect(&"flush", [left.call()])
 	if _last_number != before:
-		var left := maxi(end - Time.get_ticks_msec(), 0) if timeout_ms >= 0 else -1
-		var second := collect(&"flush", [left])
+		var second := collect(&"flush", [left.call()])
 		result = second if result.ok else result
 	announce_finished()
 	return result
 
 
+## After a variable has changed, a name may lead to another save than its open slot has.
+func find_current() -> void:
+	slots = {}  # A new one, since a save that is under way goes by the old.
+	for slot: RefCounted in open_slots:
+		if ask(&"is_current", [slot._index]).value:
+			slots[slot.name] = slot
+
+
 func poll() -> void:
+	_release(0)
 	var result := collect(&"poll")
 	announce_finished()
 	report(result)
@@ -101,14 +135,7 @@ func collect(method: StringName, arguments: Array = []) -> KeepsakeResult:
 	var result := ask(method, arguments)
 	if result.value != null:
 		for answer: Dictionary in result.value:
-			var request: Request = _queued[answer.request]
-			_queued.erase(answer.request)
-			_waiting[request.settle] -= 1
-			if _waiting[request.settle] == 0:
-				_waiting.erase(request.settle)
-			request.result = KeepsakeResult.from_native(answer)
-			request.settle.call(request.result)
-			_finished.push_back(request)
+			_finish(answer.request, KeepsakeResult.from_native(answer))
 	result.value = null
 	return result
 
@@ -145,9 +172,59 @@ static func warn(warnings: Variant) -> void:
 			push_warning("Keepsake: ", warning)
 
 
+func _call(method: StringName, arguments: Array) -> KeepsakeResult:
+	var answer: Dictionary = native.callv(method, arguments)
+	return KeepsakeResult.from_native(answer)
+
+
+func _finish(number: int, result: KeepsakeResult) -> void:
+	var request: Request = _queued[number]
+	_queued.erase(number)
+	_waiting[request.settle] -= 1
+	if _waiting[request.settle] == 0:
+		_waiting.erase(request.settle)
+	request.result = result
+	request.settle.call(result)
+	_finished.push_back(request)
+
+
+# Whether the request has to wait: for its own picture, or behind one that does.
+func _hold(request: Request) -> bool:
+	if _encoders == MOST_ENCODERS and Thumbnail.image_in(request.arguments.back()):
+		_release(-1)
+	request.encoder = Thumbnail.start_encoding(request.arguments.back())
+	if request.encoder == null and _held.is_empty():
+		return false
+	_encoders += int(request.encoder != null)
+	_held.push_back(request)
+	return true
+
+
+# Gives the library the held requests, in order. False if time ran out, which a negative never does.
+func _release(timeout_ms: int) -> bool:
+	var end := Time.get_ticks_msec() + timeout_ms
+	while not _held.is_empty():
+		var request := _held[0]
+		if request.encoder:
+			while timeout_ms >= 0 and request.encoder.is_alive():
+				if Time.get_ticks_msec() >= end:
+					return false
+				OS.delay_usec(200)
+			request.arguments[-1].thumbnail = request.encoder.wait_to_finish()
+			_encoders -= 1
+		_held.pop_front()
+		var result := _call(request.method, request.arguments)
+		if not result.ok:
+			_finish(request.arguments[0], result)
+	return true
+
+
 class Request:
 	signal done(result: KeepsakeResult)
 
+	var method: StringName
+	var arguments: Array  # The first is its number.
+	var encoder: Thread
 	var asker: Object  # A Callable does not keep a closed slot alive.
 	var settle: Callable
 	var announce: Callable

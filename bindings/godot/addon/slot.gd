@@ -68,6 +68,7 @@ var _index := -1
 var _failure: KeepsakeResult  # Why the slot did not open.
 var _holder := _Holder.new({})
 var _has_loaded := false  # Or has tried to.
+var _has_defaults := false
 var _has_summary := false  # Whether storage or the library holds one, which must be replaced.
 var _is_stale := false  # Whether another slot's save_as() has put other data in this one.
 var _is_behind := false  # Whether its own has, which the library's handle would take as a conflict.
@@ -75,11 +76,12 @@ var _is_behind := false  # Whether its own has, which the library's handle would
 
 ## Stores [member data] and [member summary], and returns once they are on the disk.
 func save() -> KeepsakeResult:
-	if _is_behind:
+	if _is_behind and not _catch_up():
 		return save_as(_name)
-	var result := _send_summary()
+	var result := _prepare_commit()
 	if result.ok:
-		result = _session.ask(&"commit", [_Session.DIRECT, _index, data])
+		_Thumbnail.encode(result.value.back())
+		result = _session.ask(&"commit", [_Session.DIRECT] + result.value)
 	_take_warnings(result)
 	return _session.announce_as(result, &"saved", _name)
 
@@ -87,35 +89,36 @@ func save() -> KeepsakeResult:
 ## [method save] in the background. It takes a snapshot at once, so the game may go on changing
 ## [member data]. Await it for the result, or do not: a failure is reported either way.
 func save_async() -> KeepsakeResult:
-	if _is_behind:
+	if _is_behind and not _catch_up():
 		return await save_as_async(_name)
-	var result := _send_summary()
+	var result := _prepare_commit()
 	if not result.ok:
 		return _session.report(result)
 	var announce := _session.announce_as.bind(&"saved", _name)
-	return await _session.ask_async(&"commit", [_index, data], _take_warnings, announce)
+	return await _session.ask_async(&"commit", result.value, _take_warnings, announce)
 
 
 ## For a save menu: stores [member data] and [member summary] in place of whatever [param target]
 ## holds. That is a slot, or a family such as [code]"auto-*"[/code], whose members take turns, or
 ## [code]"save-*"[/code], which gives its first free number. The result's value is the slot's name.
+## It is [code]MISUSE[/code] on a slot of another account than the present one.
 func save_as(target: String) -> KeepsakeResult:
-	var result := _check_loaded()
+	var result := _prepare_save_as(target)
 	if result.ok:
-		var arguments := [_Session.DIRECT, _index, target, data, _Thumbnail.encode(summary)]
-		result = _session.ask(&"save_as", arguments)
-	_settle_save_as(result)
+		_Thumbnail.encode(result.value.back())
+		result = _session.ask(&"save_as", [_Session.DIRECT] + result.value)
+	_settle_save_as(result, _session.slots)
 	return _announce_save_as(result)
 
 
 ## [method save_as] in the background. It takes a snapshot at once.
 func save_as_async(target: String) -> KeepsakeResult:
-	var result := _check_loaded()
+	var result := _prepare_save_as(target)
 	if not result.ok:
 		return _session.report(result)
 	_is_behind = _is_behind or target == _name
-	var arguments := [_index, target, data, _Thumbnail.encode(summary)]
-	return await _session.ask_async(&"save_as", arguments, _settle_save_as, _announce_save_as)
+	var settle := _settle_save_as.bind(_session.slots)
+	return await _session.ask_async(&"save_as", result.value, settle, _announce_save_as)
 
 
 ## Reads the save again, in place of [member data]. If that fails, [member data] stays as it is.
@@ -250,7 +253,12 @@ func unpin(entry: String) -> KeepsakeResult:
 
 ## Changes one member of the stored save's summary, such as its title. The save keeps its time.
 func label(key: String, value: Variant) -> KeepsakeResult:
-	var stored: Variant = _Thumbnail.encode({key: value}).get(key)
+	var stored: Variant = value
+	var image := _Thumbnail.image_in({key: value})
+	if image:
+		stored = null
+		if not image.is_empty():
+			stored = _Thumbnail.shrink(image).save_png_to_buffer()
 	var result := _ask(&"label", ["/summary/" + key.replace("~", "~0").replace("/", "~1"), stored])
 	if result.ok:
 		summary = summary.merged({key: stored}, true)
@@ -281,7 +289,9 @@ func close() -> KeepsakeResult:
 	var result := _session.collect(&"close_slot", [_index])
 	if result.status != KeepsakeResult.Status.MISUSE:
 		_index = -1
-		_session.slots.erase(_name)
+		_session.open_slots.erase(self)
+		if _is_current():
+			_session.slots.erase(_name)
 	_session.announce_finished()
 	return _session.report(result)
 
@@ -302,6 +312,7 @@ func _open(session: _Session, slot_name: String, context: KeepsakeResult) -> voi
 func _add_defaults(defaults: Dictionary) -> void:
 	if defaults.is_empty():
 		return
+	_has_defaults = true
 	var filled: KeepsakeResult
 	if _failure:
 		filled = KeepsakeResult.from_native(KeepsakeNative.new().copy(defaults))
@@ -322,12 +333,12 @@ func _check_loaded() -> KeepsakeResult:
 	return KeepsakeResult.success()
 
 
-func _settle_save_as(result: KeepsakeResult) -> void:
+func _settle_save_as(result: KeepsakeResult, slots: Dictionary) -> void:
 	if not result.ok:
 		return
 	_Session.warn(result.value.get("warnings"))
 	result.value = result.value.slot
-	var target: KeepsakeSlot = _session.slots.get(result.value)
+	var target: KeepsakeSlot = slots.get(result.value)
 	if target:
 		target._is_behind = target == self
 		target._is_stale = target != self
@@ -401,9 +412,6 @@ func _replace_async(method: StringName, arguments: Array) -> KeepsakeResult:
 # It queues the load before any of the game's code runs, which could save the old data.
 func _follow_async(result: KeepsakeResult) -> void:
 	_take_warnings(result)
-	if result.value is Dictionary:
-		_Session.warn(result.value.get("warnings"))
-	result.value = null
 	var is_open := not _describe().is_empty()
 	if is_open and _has_replaced(result):
 		var announce := _session.announce_as.bind(&"loaded", _name)
@@ -415,18 +423,63 @@ func _refuse_conflict() -> KeepsakeResult:
 	return _session.report(KeepsakeResult.failure(KeepsakeResult.Status.MISUSE, complaint))
 
 
-func _send_summary() -> KeepsakeResult:
+# Its value is the number of a snapshot of the data, and a copy of the summary with a small Image.
+func _snapshot(target_index: int) -> KeepsakeResult:
 	var ready := _check_loaded()
-	if not ready.ok or (summary.is_empty() and not _has_summary):
+	if not ready.ok:
 		return ready
-	_has_summary = true
-	var encoded: Variant = null
-	if not summary.is_empty():
-		encoded = _Thumbnail.encode(summary)
-	var result := _session.ask(&"set_summary", [_index, encoded])
-	if not result.ok:
-		result.message = 'the summary of "%s": %s' % [_name, result.message]
+	var image := _Thumbnail.image_in(summary)
+	var plain := summary.duplicate()
+	if image:
+		plain.erase("thumbnail")
+	var copied := _session.ask(&"copy", [plain])
+	if not copied.ok:
+		copied.message = 'the summary of "%s": %s' % [_name, copied.message]
+		return copied
+	if image and not image.is_empty():
+		copied.value["thumbnail"] = _Thumbnail.shrink(image)
+	var taken := _session.ask(&"snapshot", [_index, data, target_index])
+	return KeepsakeResult.success([taken.value, copied.value]) if taken.ok else taken
+
+
+# The values of these two are the arguments of the library's method.
+func _prepare_commit() -> KeepsakeResult:
+	var result := _snapshot(-1)
+	if result.ok:
+		_has_summary = _has_summary or not summary.is_empty()
+		result.value.insert(1, _index)
+		if not _has_summary:
+			result.value[-1] = false
+		elif summary.is_empty():
+			result.value[-1] = null
 	return result
+
+
+func _prepare_save_as(target: String) -> KeepsakeResult:
+	if _index >= 0 and not _is_current():
+		var complaint := '"%s" was opened before a variable changed, and so can only save()' % _name
+		return KeepsakeResult.failure(KeepsakeResult.Status.MISUSE, complaint)
+	var target_index := -1
+	for slot: KeepsakeSlot in _session.slots.values():
+		if slot._has_defaults and slot._name.match(target):
+			target_index = slot._index
+	var result := _snapshot(target_index)
+	if result.ok:
+		result.value.insert(1, target)
+	return result
+
+
+func _is_current() -> bool:
+	return _session.slots.get(_name) == self
+
+
+# A slot that is behind saves by its name. Once that is another account's, only the handle will do.
+func _catch_up() -> bool:
+	if _index < 0 or _is_current():
+		return false
+	_is_behind = not _session.ask(&"load", [_Session.DIRECT, _index]).ok
+	_has_summary = true
+	return true
 
 
 func _records(group: StringName) -> KeepsakeResult:

@@ -8,16 +8,14 @@ const PNG_START: PackedByteArray = [
 ]
 
 
-## [param summary], with the bytes of a small PNG in place of an Image.
-static func encode(summary: Dictionary) -> Dictionary:
-	if typeof(summary.get("thumbnail")) != TYPE_OBJECT or summary.thumbnail is not Image:
-		return summary
-	var encoded := {}
-	encoded.assign(summary)
-	var image: Image = summary.thumbnail
-	if image.is_empty():
-		encoded.erase("thumbnail")
-		return encoded
+## The Image in [param summary], or null.
+static func image_in(summary: Variant) -> Image:
+	var found: Variant = summary.get("thumbnail") if summary is Dictionary else null
+	return found if is_instance_valid(found) and found is Image else null
+
+
+## A small copy of [param image], which nothing else refers to.
+static func shrink(image: Image) -> Image:
 	image = image.duplicate()
 	if image.is_compressed():
 		image.decompress()
@@ -29,8 +27,26 @@ static func encode(summary: Dictionary) -> Dictionary:
 		# Averaging a few samples for each pixel looks smooth, and costs little at any size.
 		image.resize(small.x * 2, small.y * 2, Image.INTERPOLATE_NEAREST)
 		image.shrink_x2()
-	encoded["thumbnail"] = image.save_png_to_buffer()
-	return encoded
+	return image
+
+
+## Puts a PNG in place of any Image in [param summary].
+static func encode(summary: Variant) -> void:
+	var image := image_in(summary)
+	if image:
+		summary.thumbnail = image.save_png_to_buffer()
+
+
+## Starts a thread that gives the PNG of the Image in [param summary], or else encodes it now and
+## gives null. The thread runs no script, which a reload could take from under it. Nor is it the
+## WorkerThreadPool's, where the game's own tasks could hold up a save.
+static func start_encoding(summary: Variant) -> Thread:
+	var image := image_in(summary)
+	var thread: Thread = Thread.new() if image else null
+	if thread and thread.start(image.save_png_to_buffer) == OK:
+		return thread
+	encode(summary)
+	return null
 
 
 static func decode(summary: Dictionary) -> Image:

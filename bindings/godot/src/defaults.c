@@ -11,9 +11,32 @@ static ks_status complete(ks_value **value, const ks_value *defaults, ks_error *
     return KS_OK;
 }
 
-ks_status note_removed(const struct slot *slot, ks_value **data, ks_error **err)
+/* NULL if it has no save. */
+static const ks_value *save_of(const struct slot *slot)
 {
-    return ks_value_note_removed(data, slot->defaults, ks_slot_value(slot->handle), err);
+    ks_state state = ks_slot_state(slot->handle);
+    return state == KS_STATE_LOADED || state == KS_STATE_RECOVERED ? ks_slot_value(slot->handle)
+                                                                   : NULL;
+}
+
+ks_status note_removed(const struct slot *slot, const struct slot *target, ks_value **data,
+                       ks_error **err)
+{
+    if (target && ks_value_count(slot->defaults) == 0)
+        return ks_value_note_removed_since(data, target->defaults, save_of(slot), err);
+    return ks_value_note_removed(data, slot->defaults, save_of(slot), err);
+}
+
+/* Note all that the game has erased since the load, whether or not a default is known for it. */
+static ks_status note_erased(const struct slot *slot, ks_value **data, ks_error **err)
+{
+    const ks_value *save = save_of(slot);
+    ks_value *loaded = ks_value_retain(save ? save : slot->defaults);
+    ks_status status = ks_value_fill_defaults(&loaded, slot->defaults, err);
+    if (status == KS_OK)
+        status = ks_value_note_removed(data, loaded, save, err);
+    ks_value_release(loaded);
+    return status;
 }
 
 ks_status fresh_data(const struct slot *slot, ks_value **data, ks_error **err)
@@ -44,7 +67,7 @@ ks_status add_defaults(struct slot *slot, const ks_value *given, const variant *
     }
     status = snapshot(data, &value, err);
     if (status == KS_OK)
-        status = note_removed(slot, &value, err);
+        status = note_erased(slot, &value, err);
     if (status == KS_OK)
         status = complete(&value, all, err);
     if (status == KS_OK)

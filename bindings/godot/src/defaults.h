@@ -11,8 +11,12 @@ struct slot {
     ks_value *defaults; /* All that the game has given. */
 };
 
-/* Make a snapshot of the slot's data ready to store, by noting which defaults it has lost. */
-ks_status note_removed(const struct slot *slot, ks_value **data, ks_error **err);
+/*
+ * Make a snapshot of the slot's data ready to store, by noting which defaults it has lost. If the
+ * slot has none, those of `target` count: an open slot where the data is going, or NULL.
+ */
+ks_status note_removed(const struct slot *slot, const struct slot *target, ks_value **data,
+                       ks_error **err);
 
 /* The data of a slot that has no save. The caller releases it, even after a failure. */
 ks_status fresh_data(const struct slot *slot, ks_value **data, ks_error **err);

@@ -45,6 +45,10 @@ static ks_status take_argument(struct call *call, size_t index, char letter, ks_
     call->numbers[index] = *(const int64_t *)inside(argument, TYPE(INT));
     if (letter == 'i')
         return KS_OK;
+    if (letter == 's') {
+        call->values[index] = snapshots_take(&call->native->snapshots, call->numbers[index]);
+        return call->values[index] ? KS_OK : misuse(call, "there is no such snapshot");
+    }
     call->slot = slot_at(call->native, call->numbers[index]);
     return call->slot ? KS_OK : misuse(call, "the slot is not open");
 }

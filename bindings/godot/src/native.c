@@ -142,6 +142,7 @@ static void forget_slots(struct native *native)
     for (size_t i = 0; i < native->slots.size / sizeof(struct slot); i++)
         forget_slot(slot_at(native, (int64_t)i));
     ks_buffer_free(&native->slots);
+    snapshots_free(&native->snapshots);
 }
 
 /* The context */
@@ -297,18 +298,12 @@ static ks_status run_function(void *user, ks_value **value, ks_error **err)
         !*(const GDExtensionBool *)inside(&is_valid, TYPE(BOOL)))
         return ks_error_set(err, KS_INVALID, NULL, "the function's object has been freed");
 
-    /* The function does not see the list of removed defaults, and so cannot lose it. */
-    ks_value *removed = ks_value_retain(ks_object_get(*value, KS_REMOVED_KEY));
     variant argument = {0}, result = {0};
-    ks_status status = build_filled(*value, NULL, 0, &argument, err);
+    ks_status status = build(*value, 0, &argument, err);
     if (status == KS_OK) {
         result = call_named(&kept->value, "call", &argument);
         status = take_answer(&result, value, err);
     }
-    if (status == KS_OK && removed && ks_value_kind(*value) == KS_KIND_OBJECT &&
-        ks_object_put(value, KS_REMOVED_KEY, ks_value_retain(removed)) != KS_OK)
-        status = no_memory(err);
-    ks_value_release(removed);
     variant_clear(&result);
     variant_clear(&argument);
     return status;
@@ -334,15 +329,12 @@ static ks_status save_as(struct call *call)
 {
     ks_context *context = call->native->context;
     ks_save_options options = {.size = sizeof options};
-    if (ks_value_count(call->values[4]) > 0)
-        options.summary = call->values[4];
-    ks_status status = note_removed(call->slot, &call->values[3], &call->error);
-    if (status != KS_OK)
-        return status;
+    if (ks_value_count(call->values[3]) > 0)
+        options.summary = call->values[3];
     if (!call->numbers[0])
-        return ks_context_save(context, call->texts[2], call->values[3], &options, &call->report,
+        return ks_context_save(context, call->texts[2], call->values[1], &options, &call->report,
                                &call->error);
-    IN_BACKGROUND(ks_context_save_async, context, call->texts[2], call->values[3], &options,
+    IN_BACKGROUND(ks_context_save_async, context, call->texts[2], call->values[1], &options,
                   context_done);
 }
 
@@ -498,14 +490,41 @@ static ks_status set_summary(struct call *call)
                             &call->error);
 }
 
+static ks_status is_current(struct call *call)
+{
+    bool is_so;
+    ks_status status = ks_slot_is_current(call->slot->handle, &is_so, &call->error);
+    call->report = ks_value_new_bool(is_so);
+    return status;
+}
+
+/* Given the data, and the index of its target or -1. It answers with the number of a snapshot. */
+static ks_status keep_snapshot(struct call *call)
+{
+    int64_t number;
+    ks_status status = note_removed(call->slot, slot_at(call->native, call->numbers[2]),
+                                    &call->values[1], &call->error);
+    if (status != KS_OK)
+        return status;
+    if (!snapshots_add(&call->native->snapshots, call->values[1], &number))
+        return no_memory(&call->error);
+    set_integer(&call->answer, number);
+    return KS_OK;
+}
+
+/* Its last argument is the summary: null removes that, and false leaves it. */
 static ks_status commit(struct call *call)
 {
-    ks_status status = note_removed(call->slot, &call->values[2], &call->error);
+    ks_slot *slot = call->slot->handle;
+    ks_status status =
+        ks_value_kind(call->values[3]) == KS_KIND_BOOL
+            ? KS_OK
+            : ks_slot_set_meta(slot, "/summary", ks_value_retain(call->values[3]), &call->error);
     if (status != KS_OK)
         return status;
     if (!call->numbers[0])
-        return ks_slot_commit(call->slot->handle, call->values[2], &call->error);
-    IN_BACKGROUND(ks_slot_commit_async, call->slot->handle, call->values[2], slot_done);
+        return ks_slot_commit(slot, call->values[1], &call->error);
+    IN_BACKGROUND(ks_slot_commit_async, slot, call->values[1], slot_done);
 }
 
 static ks_status keep_mine(struct call *call)
@@ -519,18 +538,11 @@ static ks_status label(struct call *call)
                          &call->error);
 }
 
-/* The background calls for backups take a name. */
-static const char *name_of(const struct slot *slot)
-{
-    return ks_value_get_text(ks_slot_info(slot->handle), "/slot", "");
-}
-
 static ks_status history(struct call *call)
 {
     if (!call->numbers[0])
         return ks_history_list(call->slot->handle, &call->report, &call->error);
-    IN_BACKGROUND(ks_context_history_async, call->native->context, name_of(call->slot),
-                  context_done);
+    IN_BACKGROUND(ks_history_list_async, call->slot->handle, context_done);
 }
 
 static ks_status pin(struct call *call)
@@ -547,8 +559,7 @@ static ks_status restore(struct call *call)
 {
     if (!call->numbers[0])
         return ks_slot_restore(call->slot->handle, call->texts[2], &call->error);
-    IN_BACKGROUND(ks_context_restore_async, call->native->context, name_of(call->slot),
-                  call->texts[2], context_done);
+    IN_BACKGROUND(ks_slot_restore_async, call->slot->handle, call->texts[2], slot_done);
 }
 
 static ks_status reset(struct call *call)
@@ -580,7 +591,7 @@ const struct method methods[] = {
     {"flush", "i", flush, false},
     {"provide", "tv", provide, false},
     {"provide_function", "tV", provide_function, false},
-    {"save_as", "ihtvv", save_as, false},
+    {"save_as", "istv", save_as, false},
     {"list", "ipi", list, false},
     {"latest", "ip", latest, false},
     {"conflicts", "ip", conflicts, false},
@@ -593,7 +604,9 @@ const struct method methods[] = {
     {"describe", "h", describe, false},
     {"take_warnings", "h", take_warnings, false},
     {"set_summary", "hv", set_summary, false},
-    {"commit", "ihv", commit, false},
+    {"is_current", "h", is_current, false},
+    {"snapshot", "hvi", keep_snapshot, false},
+    {"commit", "ishv", commit, false},
     {"keep_mine", "h", keep_mine, false},
     {"label", "htv", label, false},
     {"history", "ih", history, false},

@@ -9,10 +9,11 @@
 
 struct native {
     ks_context *context;
-    ks_buffer slots;    /* Of struct slot. A script knows one by its index. A free one is zero. */
-    variant *delivered; /* While results are being delivered, the Array that takes them. */
-    variant *files;     /* While the manifest is being read, the Array that takes the paths. */
-    bool is_busy;       /* A method is running, so a call can only be from a migration. */
+    ks_buffer slots;     /* Of struct slot. A script knows one by its index. A free one is zero. */
+    ks_buffer snapshots; /* Of ks_value *: data that waits to be saved. Known likewise. */
+    variant *delivered;  /* While results are being delivered, the Array that takes them. */
+    variant *files;      /* While the manifest is being read, the Array that takes the paths. */
+    bool is_busy;        /* A method is running, so a call can only be from a migration. */
 };
 
 enum { MAX_ARGUMENTS = 5 };
@@ -36,7 +37,7 @@ struct method {
     const char *name;
     /*
      * A letter for each argument: h a slot's index, t text, p text or "" for NULL, i an integer,
-     * v a snapshot, V a Variant as it is.
+     * v a snapshot, s the number of a kept snapshot, which is taken, V a Variant as it is.
      */
     const char *signature;
     ks_status (*run)(struct call *call);
@@ -48,6 +49,11 @@ extern const struct method methods[];
 
 /* NULL unless that slot is open. It lasts until another is opened. */
 struct slot *slot_at(const struct native *native, int64_t index);
+
+/* The table of kept snapshots. The first retains `value`, and the second gives it up, or NULL. */
+bool snapshots_add(ks_buffer *table, const ks_value *value, int64_t *number);
+ks_value *snapshots_take(ks_buffer *table, int64_t number);
+void snapshots_free(ks_buffer *table);
 
 /* Close the context, and print what went wrong, if anything. */
 void native_end(struct native *native);

@@ -15,9 +15,9 @@ trap 'rm -rf "$work"' EXIT
 
 # Run Godot or an exported game, with user:// and the editor's settings in $work.
 # A script error does not end the engine, so there is a time limit.
-engine() {
-    XDG_DATA_HOME=$work/data XDG_CONFIG_HOME=$work/config XDG_CACHE_HOME=$work/cache timeout 300 "$@"
-}
+engine() { "${in_work[@]}" "$@"; }
+in_work=(env XDG_DATA_HOME="$work/data" XDG_CONFIG_HOME="$work/config" XDG_CACHE_HOME="$work/cache"
+    timeout 300)
 
 # cleanly COMMAND...: the same, but it fails if Godot logs an error, and prints only then.
 cleanly() {
@@ -29,7 +29,7 @@ cleanly() {
 
 # install_addon PROJECT
 install_addon() {
-    unzip -q "build-sdk/keepsake-$version-godot.zip" -d "$1"
+    unzip -q "$top/build-sdk/keepsake-$version-godot.zip" -d "$1"
     # Godot 4.6 aborts at the end of a headless import in which it first meets an extension.
     mkdir "$1/.godot"
     echo res://addons/keepsake/keepsake.gdextension >"$1/.godot/extension_list.cfg"

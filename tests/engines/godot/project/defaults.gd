@@ -64,6 +64,22 @@ func test_each_script_can_add_defaults_of_its_own() -> void:
 	same(bag, {"rope": 1, "map": 1})
 
 
+func test_defaults_that_come_late_bring_back_nothing_that_was_erased() -> void:
+	succeeds(Keepsake.slot("save", START).save())
+	restart()
+	Keepsake.slot("save").data.bag.erase("potion")
+	same(Keepsake.slot("save", {"bag": {"potion": 1, "map": 1}}).data.bag, {"rope": 1, "map": 1})
+
+
+func test_data_with_no_defaults_follows_those_of_its_target() -> void:
+	Keepsake.slot("auto-1", START)
+	succeeds(playing({"bag": {}}).save_as("auto-*"))
+	same(Keepsake.load_slot("auto-1").data, {"bag": {}})
+	succeeds(playing({"bag": {"potion": 1}}).save())
+	succeeds(playing({"bag": {}}).save_as("auto-1"))
+	same(Keepsake.load_slot("auto-1").data.bag, {"rope": 1})
+
+
 func test_defaults_that_come_during_a_load_are_filled_in() -> void:
 	succeeds(drink_the_potion().save())
 	Keepsake.slot("save").reload_async()

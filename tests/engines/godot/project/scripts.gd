@@ -19,6 +19,7 @@ func test_reloading_scripts_during_a_save_loses_nothing() -> void:
 		return skip("an exported game does not reload scripts")
 	var waiter: Node = preload("waiter.gd").new()
 	add_child(waiter)
+	Keepsake.slot("save").summary.thumbnail = Image.create_empty(9, 9, false, Image.FORMAT_RGB8)
 	waiter.call(&"save_and_wait")
 	for file: String in SCRIPTS:
 		var script: GDScript = load("res://%s.gd" % file)

@@ -183,6 +183,53 @@ func test_a_backup_screen_works_in_the_background() -> void:
 	same(failures, [] as Array[KeepsakeResult])
 
 
+func play_as(account: String, golds: Array[int]) -> KeepsakeSlot:
+	succeeds(Keepsake.provide("account", account))
+	for gold in golds:
+		save_gold(gold, "own")
+	return Keepsake.slot("own")
+
+
+func gold_of(account: String) -> Variant:
+	restart("game.json")
+	return play_as(account, []).data.get("gold")
+
+
+func test_a_slots_backups_are_its_own_after_the_account_changes() -> void:
+	restart("game.json")
+	play_as("bob", [300, 400, 500])
+	restart("game.json")
+	var ada := play_as("ada", [1, 2])
+	succeeds(Keepsake.provide("account", "bob"))
+	same(succeeds(await ada.history_async()), succeeds(ada.history()))
+	succeeds(await ada.restore_async())
+	same([ada.data.gold, gold_of("ada"), gold_of("bob")], [1, 1, 500])
+
+
+func test_a_name_gives_the_present_accounts_slot() -> void:
+	restart("game.json")
+	var ada := play_as("ada", [1])
+	var bob := play_as("bob", [300])
+	succeeds(Keepsake.provide("mods", ["fishing"]))
+	check(bob != ada and Keepsake.load_slot("own") == bob and play_as("ada", []) == ada)
+	succeeds(bob.close())
+	check(Keepsake.slot("own") == ada)
+	same([gold_of("ada"), gold_of("bob")], [1, 300])
+
+
+func test_a_slot_never_saves_into_another_account() -> void:
+	restart("game.json")
+	var ada := play_as("ada", [1])
+	ada.save_as_async("own")
+	succeeds(Keepsake.provide("account", "bob"))
+	ada.data.gold = 2
+	succeeds(await ada.save_async())
+	ada.data.gold = 3
+	succeeds(ada.save())
+	fails(ada.save_as("own"), Status.MISUSE, "variable")
+	same([gold_of("ada"), gold_of("bob")], [3, null])
+
+
 func test_erasing_empties_open_slots() -> void:
 	var slot := save_gold(1)
 	succeeds(Keepsake.erase("*"))
@@ -221,6 +268,54 @@ func test_a_summary_has_a_thumbnail_and_can_be_relabelled() -> void:
 	same(succeeds(Keepsake.list("save"))[0].summary, {})
 	slot.summary = {"icon": self}
 	fails(slot.save(), Status.INVALID, "/icon")
+
+
+func with_picture(gold: int, color: Color) -> KeepsakeSlot:
+	var picture := Image.create_empty(640, 360, false, Image.FORMAT_RGB8)
+	picture.fill(color)
+	return playing({"gold": gold}, {"thumbnail": picture}, "save")
+
+
+func stored_color(slot_name: String) -> Color:
+	var row: Dictionary = succeeds(Keepsake.list(slot_name))[0]
+	return Keepsake.thumbnail(row.summary).get_pixel(0, 0)
+
+
+func test_a_picture_is_encoded_on_another_thread_from_a_snapshot() -> void:
+	var slot := with_picture(1, Color.RED)
+	slot.save_async()
+	check(Keepsake._session._held[0].encoder.is_started())
+	slot.data.gold = 2
+	slot.summary.thumbnail.fill(Color.BLUE)
+	same([stored_gold(), stored_color("save")], [1, Color.RED])
+
+
+func test_saves_with_and_without_pictures_keep_their_order() -> void:
+	events = []
+	var note := func(slot_name: String) -> void: events.append(slot_name)
+	Keepsake.saved.connect(note)
+	for number: int in range(1, 7):
+		with_picture(number, Color.RED).save_as_async("save-%d" % number)
+	playing({"gold": 7}).save_as_async("save-7")
+	succeeds(await with_picture(8, Color.BLUE).save_as_async("save-1"))
+	Keepsake.saved.disconnect(note)
+	same(events, [1, 2, 3, 4, 5, 6, 7, 1].map(func(n: int) -> String: return "save-%d" % n))
+	same([stored_color("save-1"), stored_color("save-6")], [Color.BLUE, Color.RED])
+
+	with_picture(9, Color.RED).save_async()
+	succeeds(playing({"gold": 10}, {}, "save").save())
+	with_picture(11, Color.RED).save_as_async("save-2")
+	same(succeeds(Keepsake.latest("save,save-*")).slot, "save-2")
+	same(stored_gold(), 10)
+
+
+func test_a_save_that_waits_for_its_picture_can_be_flushed_and_can_fail() -> void:
+	with_picture(1, Color.RED).save_async()
+	while Keepsake.flush(0).status == Status.BUSY:
+		pass
+	same(Keepsake.slot("save").state, State.LOADED)
+	fails(await with_picture(2, Color.RED).save_as_async("none-*"), Status.MISUSE, "none-*")
+	same(failures.size(), 1)
 
 
 func test_a_false_thumbnail_gives_null() -> void:
