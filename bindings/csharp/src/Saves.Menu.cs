@@ -117,7 +117,7 @@ namespace Keepsake
             KeepsakeException? failure = Errors.Take(status, error);
             if (failure == null)
                 Warn(new SaveValue(report));
-            foreach (Slot slot in slots.Values.ToArray())
+            foreach (Slot slot in openSlots.ToArray())
                 slot.NoticeErasure();
             if (failure != null)
                 throw failure;

@@ -19,7 +19,11 @@ namespace Keepsake
     /// </summary>
     public sealed partial class Saves : IDisposable
     {
-        private readonly Dictionary<string, Slot> slots = new();
+        // A name has one of these for each account, say, that the game has opened it in.
+        private readonly HashSet<Slot> openSlots = new();
+
+        // The one that each name leads to now.
+        private Dictionary<string, Slot> slots = new();
 
         // For each target of SaveAsync(), why its last save failed. The library keeps nothing of those.
         private readonly Dictionary<string, KeepsakeException> lost = new();
@@ -118,7 +122,8 @@ namespace Keepsake
 
         /// <summary>
         /// Gives the manifest something that only the running game knows, such as a key or its mods. Text
-        /// is also the variable <c>${name}</c>, for slots that are opened from now on.
+        /// is also the variable <c>${name}</c>, for slots that are opened from now on. An open slot stays with
+        /// its save, and if its name now leads to another, <see cref="Slot{T}(string)"/> opens that.
         /// </summary>
         /// <param name="name">As the manifest has it.</param>
         /// <param name="value">Anything that can be saved. Null withdraws the name.</param>
@@ -130,6 +135,7 @@ namespace Keepsake
             Errors.Check(
                 ks_context_provide(Gate.Context, Text(name), provided?.Pointer ?? IntPtr.Zero, ref error), error);
             GC.KeepAlive(provided);
+            slots = openSlots.Where(slot => slot.IsCurrent()).ToDictionary(slot => slot.Name);
         }
 
         /// <summary>Gives the manifest a migration or a merge function. Do so before opening a slot.</summary>
@@ -195,7 +201,7 @@ namespace Keepsake
             using (Gate.Enter(evenIfClosed: true))
             {
                 Gate.Flush();
-                foreach (Slot slot in slots.Values.ToArray())
+                foreach (Slot slot in openSlots.ToArray())
                     slot.Close();
                 Gate.Dispose();
             }
@@ -233,7 +239,12 @@ namespace Keepsake
             return new SlotHandle(slot);
         }
 
-        internal void Forget(Slot slot) => slots.Remove(slot.Name);
+        internal void Forget(Slot slot)
+        {
+            openSlots.Remove(slot);
+            if (slots.GetValueOrDefault(slot.Name) == slot)
+                slots.Remove(slot.Name);
+        }
 
         private static unsafe Saves Open(string? path, string? text, string? userFolder, Func<string, byte[]?>? read)
         {
@@ -267,6 +278,7 @@ namespace Keepsake
         {
             var slot = new Slot<T>(this, name);
             slots.Add(name, slot);
+            openSlots.Add(slot);
             return slot;
         }
 

@@ -27,6 +27,9 @@ namespace Keepsake
         // Whether the save was refused for not fitting the type. A reload then does not try it again.
         private bool isUnfit;
 
+        // Whether the game has given a summary, which the handle then stores with each write.
+        private bool hasSummary;
+
         private protected Slot(Saves saves, string name, Type type)
         {
             this.saves = saves;
@@ -119,14 +122,8 @@ namespace Keepsake
         {
             if ((conflict ?? throw new ArgumentNullException(nameof(conflict))).Slot != Name)
                 throw new KeepsakeException(Status.Misuse, $"slot \"{Name}\": that conflict is {conflict.Slot}'s");
-            return Ask(() => QueueLoad(
-                (IntPtr done, IntPtr user, ref IntPtr error) =>
-                    ks_slot_resolve_async(handle, TextOrNull(conflict.File), choice, done, user, ref error),
-                failure =>
-                {
-                    saves.Notices.Fail(failure);
-                    return ThrowAny(failure);
-                }));
+            return ReplaceAsync((IntPtr done, IntPtr user, ref IntPtr error) =>
+                ks_slot_resolve_async(handle, TextOrNull(conflict.File), choice, done, user, ref error));
         }
 
         /// <summary>Changes one place in the stored summary, at no cost to the save's time or backups.</summary>
@@ -159,21 +156,42 @@ namespace Keepsake
             using Gate.Pass pass = Enter();
             IntPtr entries = default;
             Call((ref IntPtr error) => ks_history_list(handle, out entries, ref error));
-            SaveValue[] rows = new SaveValue(entries).Weighed().Get<SaveValue[]>();
-            return Array.ConvertAll(rows, row => new HistoryEntry(row));
+            return Entries(new SaveValue(entries));
         }
+
+        /// <summary><see cref="History"/> in the background, after the saves that are queued.</summary>
+        public Task<IReadOnlyList<HistoryEntry>> HistoryAsync() => Ask(() => saves.Gate.Queue(
+            (IntPtr done, IntPtr user, ref IntPtr error) => ks_history_list_async(handle, done, user, ref error),
+            (entries, failure) =>
+            {
+                Refresh();
+                return failure == null ? Entries(SaveValue.Share(entries)) : throw failure;
+            }));
 
         /// <summary>Brings back an earlier save, and loads it. What it replaces is pinned, even if refused.</summary>
         /// <param name="entry">By default, the newest backup that loads; each such call goes further back.</param>
         public void Restore(HistoryEntry? entry = null) =>
             Replace((ref IntPtr error) => ks_slot_restore(handle, TextOrNull(entry?.Name), ref error));
 
+        /// <summary><see cref="Restore"/> in the background. Until it completes, a save is refused as busy.</summary>
+        public Task RestoreAsync(HistoryEntry? entry = null) =>
+            ReplaceAsync((IntPtr done, IntPtr user, ref IntPtr error) =>
+                ks_slot_restore_async(handle, TextOrNull(entry?.Name), done, user, ref error));
+
         /// <summary>Starts a new game: stores the default, and loads it. The old save is pinned.</summary>
         public void Reset()
         {
             using Gate.Pass pass = Enter();
             using ValueHandle snapshot = Snapshot(Name, type, makeDefault(), inherits: false);
-            Replace((ref IntPtr error) => ks_slot_reset(handle, snapshot.Pointer, ref error));
+            try
+            {
+                ForgetSummary(keepsStored: false);
+                Replace((ref IntPtr error) => ks_slot_reset(handle, snapshot.Pointer, ref error));
+            }
+            finally
+            {
+                ForgetSummary(keepsStored: true);
+            }
         }
 
         /// <summary>Deletes the save, which <see cref="Restore"/> can undo, and loads the default.</summary>
@@ -247,6 +265,14 @@ namespace Keepsake
             saves.Notices.Fail(Errors.Take(handle.Close(ref error), error));
         }
 
+        /// <summary>Whether its name still leads to its save, as it may not once a variable has changed.</summary>
+        internal bool IsCurrent()
+        {
+            IntPtr error = default;
+            Errors.Check(ks_slot_is_current(handle, out byte isCurrent, ref error), error);
+            return isCurrent != 0;
+        }
+
         /// <summary>A value that outlived its erased save would bring that back at the next autosave.</summary>
         internal void NoticeErasure()
         {
@@ -283,6 +309,12 @@ namespace Keepsake
 
         private static bool ThrowAny(KeepsakeException? failure) => failure == null ? true : throw failure;
 
+        private static bool HasReplaced(KeepsakeException? failure) =>
+            failure == null || failure.Status == Status.Unsynced;
+
+        private static IReadOnlyList<HistoryEntry> Entries(SaveValue rows) =>
+            Array.ConvertAll(rows.Weighed().Get<SaveValue[]>(), row => new HistoryEntry(row));
+
         /// <summary>Queues a request after which the handle shows another value, and converts that.</summary>
         private Task<T> QueueLoad<T>(Request request, Func<KeepsakeException?, T> then, bool retries = false)
         {
@@ -290,12 +322,15 @@ namespace Keepsake
             Task<T> task = saves.Gate.QueueLoad(request, failure =>
             {
                 refusal = failure;
-                return failure == null ? Conversion(handle, type) : () => failure;
+                return HasReplaced(failure) ? Conversion(handle, type) : () => failure!;
             }, (loaded, thrown) =>
             {
                 loads--;
-                if (refusal == null && thrown == null)
+                if (HasReplaced(refusal) && thrown == null)
+                {
                     (Current, isUnfit) = (loaded!, false);
+                    ForgetSummary(keepsStored: true);
+                }
                 Refresh();
                 if (thrown != null) // The library protects a save only if it sees the conversion fail.
                     return then(TryRead(_ => throw thrown));
@@ -318,7 +353,10 @@ namespace Keepsake
             Status status = ks_slot_load(handle, Callbacks.Load, user, ref error);
             Callbacks.Free(user);
             if (status == Status.Ok)
+            {
                 Current = loaded!;
+                ForgetSummary(keepsStored: true);
+            }
             Refresh();
             return Errors.Take(status, error);
         }
@@ -330,9 +368,21 @@ namespace Keepsake
             SaveValue? described = summary == null ? null : SaveValue.From(summary);
             ValueHandle snapshot = Snapshot(Name, type, Current, inherits: true);
             IntPtr error = default;
+            hasSummary |= described != null;
             if (described != null)
                 Errors.Check(ks_slot_set_meta(handle, Text("/summary"), described.Retain(), ref error), error);
             return snapshot;
+        }
+
+        /// <summary>A summary describes the value that it came with, and not what a load puts in its place.</summary>
+        private void ForgetSummary(bool keepsStored)
+        {
+            if (!hasSummary)
+                return;
+            IntPtr error = default;
+            IntPtr stored = keepsStored ? ks_value_get(ks_slot_meta(handle), Text("/summary")) : default;
+            IntPtr summary = stored != default ? ks_value_retain(stored) : ks_value_new_null();
+            Errors.Check(ks_slot_set_meta(handle, Text("/summary"), summary, ref error), error);
         }
 
         private void CheckLoaded()
@@ -380,6 +430,12 @@ namespace Keepsake
             }
             Load();
         }
+
+        private Task<bool> ReplaceAsync(Request request) => Ask(() => QueueLoad(request, failure =>
+        {
+            saves.Notices.Fail(failure);
+            return ThrowAny(failure);
+        }));
 
         private Task<bool> Write(Request request) => saves.Gate.Queue(request, (_, failure) =>
         {

@@ -308,5 +308,15 @@ namespace Keepsake.Interop
 
         [DllImport(Library, CallingConvention = C)]
         public static extern Status ks_history_list(SlotHandle slot, out IntPtr entries, ref IntPtr error);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status ks_history_list_async(SlotHandle slot, IntPtr done, IntPtr user, ref IntPtr error);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status ks_slot_restore_async(
+            SlotHandle slot, byte[]? entry, IntPtr done, IntPtr user, ref IntPtr error);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status ks_slot_is_current(SlotHandle slot, out byte isCurrent, ref IntPtr error);
     }
 }

@@ -162,6 +162,57 @@ internal sealed class ReleaseTests : Fixture
         Equal(Stored(), "{}");
     }
 
+    public void AFunctionNeitherSeesNorLosesThatNote()
+    {
+        Store("{'coins': 4, '$removed': {'potion': null}}");
+        Launch("'schema': {'plugin': 'rules', 'version': 2, 'migrations': [{'to': 2, 'do': [{'call': 'look'}]}]}")
+            .ProvideFunction("look", save => SaveValue.Empty.With("/saw", save.ToString().Contains("removed")));
+        Equal(Stored("/saw"), "false");
+        Equal(Stored("/$removed"), "{'potion':null}");
+    }
+
+    public async Task EachAccountHasItsOwnSlotAndBackups()
+    {
+        byte[] manifest = Encoding.UTF8.GetBytes(Json(
+            "{'stores': {'s': {'plugin': 'file', 'root': '${name:account}'}}, " +
+            "'slots': {'save': {'store': 's', 'codec': 'json', 'history': 3}}}"));
+        using var saves = Saves.OpenManifest("accounts.json", Folder, _ => manifest);
+        saves.Failed += _ => { };
+        Slot<Progress> PlayAs(string account, params int[] golds)
+        {
+            saves.Provide("account", account);
+            Slot<Progress> slot = saves.Slot<Progress>("save");
+            foreach (int gold in golds)
+            {
+                slot.Value.Gold = gold;
+                slot.Save();
+            }
+            return slot;
+        }
+        Slot<Progress> ada = PlayAs("ada", 1, 2), bob = PlayAs("bob", 300, 400, 500);
+        Equal(ada.Value.Gold, 2);
+        Equal((await ada.HistoryAsync()).Count, ada.History().Count);
+        await ada.RestoreAsync();
+        Equal((ada.Value.Gold, (await saves.LoadAsync<Progress>("save")).Gold), (1, 500));
+        ada.Save();
+        Check(PlayAs("bob") == bob && PlayAs("ada") == ada);
+        bob.Dispose();
+        Check(saves.Slot<Progress>("save") == ada);
+    }
+
+    public async Task ASummaryDoesNotOutlastItsValue()
+    {
+        Slot<Progress> slot = Saves.Slot<Progress>("save");
+        slot.Save(new { Title = "Cave" });
+        slot.Value.Gold++;
+        slot.Save(new { Title = "Keep" });
+        await slot.RestoreAsync();
+        slot.Save();
+        Equal(slot.Summary.Get("/title", ""), "Cave");
+        slot.Reset();
+        Equal(slot.Summary.Get("/title", ""), "");
+    }
+
     public void ADictionaryCannotUseKeepsakesOwnNames()
     {
         foreach (string key in new[] { "$removed", "$version" })
