@@ -160,13 +160,14 @@ namespace Keepsake
         }
 
         /// <summary><see cref="History"/> in the background, after the saves that are queued.</summary>
-        public Task<IReadOnlyList<HistoryEntry>> HistoryAsync() => Ask(() => saves.Gate.Queue(
-            (IntPtr done, IntPtr user, ref IntPtr error) => ks_history_list_async(handle, done, user, ref error),
-            (entries, failure) =>
-            {
-                Refresh();
-                return failure == null ? Entries(SaveValue.Share(entries)) : throw failure;
-            }));
+        public Task<IReadOnlyList<HistoryEntry>> HistoryAsync() => Ask(() =>
+            saves.Gate.Queue<IReadOnlyList<HistoryEntry>>(
+                (IntPtr done, IntPtr user, ref IntPtr error) => ks_history_list_async(handle, done, user, ref error),
+                (entries, failure) =>
+                {
+                    Refresh();
+                    return failure == null ? Entries(SaveValue.Share(entries)) : throw failure;
+                }));
 
         /// <summary>Brings back an earlier save, and loads it. What it replaces is pinned, even if refused.</summary>
         /// <param name="entry">By default, the newest backup that loads; each such call goes further back.</param>
@@ -312,7 +313,7 @@ namespace Keepsake
         private static bool HasReplaced(KeepsakeException? failure) =>
             failure == null || failure.Status == Status.Unsynced;
 
-        private static IReadOnlyList<HistoryEntry> Entries(SaveValue rows) =>
+        private static HistoryEntry[] Entries(SaveValue rows) =>
             Array.ConvertAll(rows.Weighed().Get<SaveValue[]>(), row => new HistoryEntry(row));
 
         /// <summary>Queues a request after which the handle shows another value, and converts that.</summary>

@@ -251,7 +251,6 @@ function keepsake.slot(name, options)
     local key = open and open.key or slots.new_key()
     slots.set_default(key, options.default)
     if open then
-        open.has_default = open.has_default or options.default ~= nil
         return open
     end
     local slot, message, status = slots.open(name, options.deferred, key)
@@ -261,7 +260,6 @@ function keepsake.slot(name, options)
     end
     ---@cast slot keepsake.Slot
     session.slots[name], session.open_slots[key] = slot, slot
-    slot.has_default = options.default ~= nil
     if slot:state() == "refused" then
         session.warn((slot:problem()))
     end

@@ -9,7 +9,6 @@ local native, expect = session.native, session.expect
 ---@field data any The game's data, as a rule a table. Change it, and then save.
 ---@field package handle userdata|false
 ---@field package key string|false Under which the C module keeps its default. A reader has none.
----@field package has_default boolean
 ---@field package has_summary boolean Whether the game has given one.
 ---@field package origin userdata|false What `data` was loaded from, as of when that was last asked.
 ---@field package places table The tables that the last load gave the game, and their keys.
@@ -421,7 +420,7 @@ function slots.open(name, is_deferred, key)
     end
     local slot = { name = name, handle = handle, key = key or false, loads = 0 }
     slot.places, slot.refusal, slot.origin = {}, false, false
-    slot.has_default, slot.has_summary = false, false
+    slot.has_summary = false
     take_data(slot)
     setmetatable(slot, Slot)
     return slot
@@ -473,7 +472,7 @@ function slots.key_of(target)
     local prefix, found = target:match("^(.*)%*$"), nil
     for name, slot in pairs(session.slots) do
         local is_meant = name == target or (prefix and name:sub(1, #prefix) == prefix)
-        if is_meant and slot.has_default and not (found and found.name < name) then
+        if is_meant and native.has_default(slot.key) and not (found and found.name < name) then
             found = slot
         end
     end

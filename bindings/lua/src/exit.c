@@ -63,7 +63,10 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 #define UNLOCK() pthread_mutex_unlock(&mutex)
 
 /* Unlike a handler of atexit(), a destructor is safe in a module that Lua may unload. */
-__attribute__((destructor)) static void flush_at_exit(void);
+__attribute__((destructor)) static void flush_on_unloading(void)
+{
+    flush_at_exit();
+}
 
 static void add_exit_handler(void)
 {

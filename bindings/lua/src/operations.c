@@ -104,6 +104,13 @@ static ks_status is_default(struct call *call)
     return KS_OK;
 }
 
+/* (key) */
+static ks_status has_default(struct call *call)
+{
+    lua_pushboolean(call->L, default_of(call, 1) != NULL);
+    return KS_OK;
+}
+
 /* (key). Gives a copy, or false. */
 static ks_status get_default(struct call *call)
 {
@@ -599,6 +606,7 @@ static ks_status resolve(struct call *call)
 const struct operation operations[] = {
     {"set_default", set_default},
     {"is_default", is_default},
+    {"has_default", has_default},
     {"default", get_default},
     {"mark_array", mark_array},
     {"refill", refill},
