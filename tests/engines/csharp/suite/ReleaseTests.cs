@@ -5,6 +5,7 @@ using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Text;
 using System.Threading;
+using System.Threading.Tasks;
 using Keepsake;
 
 /// <summary>Saves of other releases of a game: new members, unknown members, migrations and manifests.</summary>
