@@ -24,7 +24,9 @@ func loses_nothing(status: Status, block: Callable, unblock: Callable) -> void:
 	fails(slot.save_as("auto-*"), status)
 	slot.save_async()
 	fails(Keepsake.flush(), status)
-	same(failures.map(func(each: KeepsakeResult) -> int: return each.status), [status, status, status, status])
+	same(failures.size(), 4)
+	for failure in failures:
+		fails(failure, status)
 	same([slot.data.gold, read_file("save.sav"), succeeds(Keepsake.list("auto-*"))], [2, bytes, []])
 
 	unblock.call()
