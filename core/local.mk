@@ -52,6 +52,7 @@ core_libcore_la_SOURCES = \
 	core/store/store.c \
 	core/store/txn.c \
 	core/store/users.c \
+	core/store/zeros.c \
 	core/save/save.h \
 	core/save/sync.h \
 	core/save/backups.c \

@@ -252,9 +252,12 @@ static bool ends_search(ks_status status)
 /*
  * A value that was never saved may have been made from the default, while the save did not load.
  * What another handle held may be older than the backups before it, and a copy was never the save.
+ * A save that zeros have damaged may still decode.
  */
 static bool can_stand_in(const struct entry *entry, const struct save *restoring)
 {
+    if (entry->cause == CAUSE_DAMAGED)
+        return false;
     if (entry->cause == CAUSE_UNSAVED)
         return restoring && !restoring->problem;
     return restoring || (entry->cause != CAUSE_HELD && entry->cause != CAUSE_COPY);

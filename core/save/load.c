@@ -1,6 +1,8 @@
 /* The one load path: find the bytes, decode and validate them, and recover if they are damaged. */
 #include "sync.h"
 
+#include <keepsake/compare.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -227,6 +229,85 @@ static ks_status note_adoption(const struct wiring *wiring, const struct format 
     return status;
 }
 
+static size_t count_nuls(const ks_value *value)
+{
+    ks_span text = text_of(value) ? ks_value_span(value) : ks_span_of("");
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == 0;
+    for (size_t i = 0; i < ks_value_count(value); i++)
+        count += count_nuls(ks_object_key(value, i)) + count_nuls(ks_value_at(value, i));
+    return count;
+}
+
+/* Count what a game seldom writes: NULs in text, and a spelling that is not the codec's own. */
+static ks_status count_oddities(const struct format *format, const ks_call *call, ks_span bytes,
+                                ks_value **value, size_t *count)
+{
+    ks_call trial;
+    ks_buffer again = {0};
+    call_begin_trial(&trial, call);
+    ks_status status = KS_NO_MEMORY;
+    if ((trial.meta = ks_value_new_object()))
+        status = format_decode(format, (struct formats){format, format}, &trial, bytes, value,
+                               &(bool){0}, &trial.error);
+    if (status == KS_OK)
+        status = format_encode(format, &trial, *value, &again, &trial.error);
+    *count = count_nuls(*value) + (ks_span_compare(ks_buffer_span(&again), bytes) != 0);
+    ks_buffer_free(&again);
+    return call_end(&trial, status, NULL);
+}
+
+/*
+ * KS_DAMAGED unless another machine could well have made `save` of `written`. It may have set one
+ * number to 0, which changes up to 8 bytes.
+ */
+static ks_status judge_zeros(const struct format *format, const ks_call *call, ks_span save,
+                             ks_span written)
+{
+    if (count_zeroed(save, written) > sizeof(uint64_t))
+        return KS_DAMAGED;
+    ks_value *before = NULL, *after = NULL;
+    size_t were = 0, are = 0;
+    ks_status status = count_oddities(format, call, written, &before, &were);
+    if (status == KS_OK)
+        status = count_oddities(format, call, save, &after, &are);
+    if (status == KS_OK && are > were && !ks_value_equal(before, after, KS_EQUAL_DEFAULT))
+        status = KS_DAMAGED;
+    ks_value_release(after);
+    ks_value_release(before);
+    return status;
+}
+
+/* Refuse a save that decodes, but is this machine's last write with zeros in place of a part. */
+static ks_status check_zeros(const struct wiring *wiring, struct txn *txn,
+                             const struct format *format, struct save *save, ks_error **err)
+{
+    ks_span bytes = blob_span(save->content.bytes);
+    if (wiring->retention.newest == 0 || !may_be_zeroed(bytes))
+        return KS_OK;
+    struct history history = {0};
+    struct content written = {0};
+    ks_status status = history_read(&history, txn, save->location, NULL);
+    bool is_noted = history_notes_save(&history, save->content);
+    save->is_last_write = status == KS_OK && (!history_last_write(&history) ||
+                                              (is_noted && history_count_orders(&history) == 1));
+    if (status == KS_OK && !is_noted)
+        status = history_find_unzeroed(&history, txn, bytes, &written, NULL);
+    bool is_damaged = false;
+    if (status == KS_OK && written.bytes) {
+        status = judge_zeros(format, txn->call, bytes, blob_span(written.bytes));
+        is_damaged = status == KS_DAMAGED;
+    }
+    content_assign(&written, (struct content){0});
+    history_free(&history);
+    if (!is_damaged)
+        return status == KS_NO_MEMORY ? error_no_memory(err) : KS_OK;
+    error_clear(err);
+    status = ks_error_set(err, KS_DAMAGED, NULL, "zeros have replaced a part of the save");
+    return format_error(format, KS_STEP_DECODE, status, err);
+}
+
 static ks_status load(const struct wiring *wiring, struct txn *txn, const struct save *known,
                       struct save *save, ks_error **err)
 {
@@ -238,6 +319,7 @@ static ks_status load(const struct wiring *wiring, struct txn *txn, const struct
     if (save_has_value(known) && known->provided == call->provided &&
         known->location == save->location && content_equal(known->content, save->content)) {
         save_assign(save, known);
+        save->is_last_write = false;
         return KS_OK;
     }
 
@@ -252,6 +334,8 @@ static ks_status load(const struct wiring *wiring, struct txn *txn, const struct
         order_see(wiring->stores, order_of(save->meta));
     }
     ks_value_release(value);
+    if (status == KS_OK || status == KS_INVALID)
+        TRY(check_zeros(wiring, txn, used, save, err));
     return status == KS_MISSING ? missing_or_damaged(wiring, txn, err) : status;
 }
 

@@ -12,14 +12,6 @@ void rollback_clear(struct rollback *rollback)
     value_assign(&rollback->meta, NULL);
 }
 
-static size_t count_notes(const struct history *history)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < history->note_count; i++)
-        count += history->notes[i].note == NOTE_ORDER;
-    return count;
-}
-
 /* One slot's stored save, set against its history. */
 struct inquiry {
     const struct wiring *wiring;
@@ -145,7 +137,7 @@ ks_status rollback_find(const struct wiring *wiring, struct txn *txn, const stru
                               history,
                               stored,
                               history_notes_save(history, stored->content),
-                              count_notes(history)};
+                              history_count_orders(history)};
     if (inquiry.is_noted && (inquiry.notes == 1 || !ks_object_get(stored->meta, "id")))
         return KS_OK;
     if (inquiry.is_noted)
@@ -191,7 +183,7 @@ static ks_status report(const struct wiring *wiring, ks_call *call, const struct
 ks_status rollback_notice(const struct wiring *wiring, struct txn *txn, struct save *save)
 {
     value_assign(&save->rollback, NULL);
-    if (save->state != KS_STATE_LOADED || wiring->retention.newest == 0)
+    if (save->state != KS_STATE_LOADED || wiring->retention.newest == 0 || save->is_last_write)
         return KS_OK;
     struct history history = {0};
     struct rollback rollback = {0};
@@ -224,7 +216,7 @@ static bool is_plainly_current(const struct wiring *wiring, ks_call *call,
                                const struct history *history, const ks_value *header)
 {
     const struct entry *last = history_last_write(history);
-    if (!last || count_notes(history) > 1)
+    if (!last || history_count_orders(history) > 1)
         return !last;
     struct txn none = {call};
     struct content save = {0};

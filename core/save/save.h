@@ -152,6 +152,7 @@ struct save {
     struct content content;
     struct content backup; /* The history entry that a recovered value came from. */
     enum cause pin;        /* Why replacing it must pin it, if it must. */
+    bool is_last_write;    /* This load has seen that no write of this machine's is later. */
     bool was_removed;      /* It is missing on purpose, */
     bool was_pinned;       /* and the removal pinned the very bytes that the handle held. */
 };

@@ -14,7 +14,7 @@ static ks_status decode_stored(const struct draft *draft, ks_call *call, ks_valu
     if (stored->state == KS_STATE_MISSING)
         return ks_error_format(err, KS_MISSING, NULL, "slot \"%s\": there is no save to mend",
                                wiring->slot.text);
-    if (!stored->content.bytes)
+    if (!stored->content.bytes || ks_error_status(stored->problem) == KS_DAMAGED)
         return error_share(err, stored->problem);
     return load_unchecked(wiring, wiring_formats(wiring, stored->location), call,
                           blob_span(stored->content.bytes), value, NULL, err);

@@ -228,6 +228,14 @@ const struct entry *history_last_write(const struct history *history)
                                                                          : NULL;
 }
 
+size_t history_count_orders(const struct history *history)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < history->note_count; i++)
+        count += history->notes[i].note == NOTE_ORDER;
+    return count;
+}
+
 bool history_notes_save(const struct history *history, struct content save)
 {
     for (size_t i = 0; i < history->note_count; i++)

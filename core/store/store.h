@@ -257,6 +257,9 @@ ks_status history_find_copy(const struct history *history, struct txn *txn,
 /* The second copy of the last write, whatever has become of the save; NULL if there is none. */
 const struct entry *history_last_write(const struct history *history);
 
+/* How many NOTE_ORDER notes there are. More than one show a write that was cut short. */
+size_t history_count_orders(const struct history *history);
+
 /* Whether a note says that this machine wrote `save`. */
 bool history_notes_save(const struct history *history, struct content save);
 
@@ -272,6 +275,18 @@ ks_status history_set_note(struct txn *txn, const struct location *location,
 /* Remove an entry with no sequence, such as the TOMBSTONE, in a transaction of its own. */
 ks_status history_unmark(const struct location *location, ks_call *call, const char *mark,
                          ks_error **err);
+
+/* zeros.c */
+
+/* Whether `save` ends in a zero, or has a whole sector of them. */
+bool may_be_zeroed(ks_span save);
+
+/* How many bytes of `written` such zeros have replaced in `save`; 0 if anything else differs. */
+size_t count_zeroed(ks_span save, ks_span written);
+
+/* Fill an empty `written` with the last write, if the stored `save` is that but for such zeros. */
+ks_status history_find_unzeroed(const struct history *history, struct txn *txn, ks_span save,
+                                struct content *written, ks_error **err);
 
 /* retention.c */
 

@@ -36,6 +36,11 @@ tests_cloud_test_simulation_SOURCES = tests/cloud/test-simulation.c
 tests_cloud_test_simulation_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_cloud_test_simulation_LDADD = $(CLOUD_TEST_LIBS)
 
+test_programs += tests/cloud/test-zeros
+tests_cloud_test_zeros_SOURCES = tests/cloud/test-zeros.c
+tests_cloud_test_zeros_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_cloud_test_zeros_LDADD = $(CLOUD_TEST_LIBS)
+
 if CAN_SWEEP_FAULTS
 test_programs += tests/cloud/test-allocations
 tests_cloud_test_allocations_SOURCES = tests/cloud/test-allocations.c \
