@@ -16,9 +16,21 @@
 
 enum { LONGEST_NAME = 64, HASH_DIGITS = 8 };
 
+/* Windows lets no folder have such a name. */
+static bool is_device(const char *name)
+{
+    static const char *const devices[] = {"con", "prn", "aux", "nul", NULL};
+    for (const char *const *device = devices; *device; device++)
+        if (strcmp(name, *device) == 0)
+            return true;
+    bool is_port = strncmp(name, "com", 3) == 0 || strncmp(name, "lpt", 3) == 0;
+    return is_port && name[3] >= '0' && name[3] <= '9' && !name[4];
+}
+
 /*
  * The name becomes a folder on every platform, so "Star Fall!" gives "star-fall". Where that would
- * drop letters, two games could get one folder, so a hash of the whole title stands for them.
+ * drop letters, two games could get one folder, so a hash of the whole title stands for them. A
+ * device's name gains a hash of itself.
  */
 static void simplify(const char *title, char name[LONGEST_NAME + 1])
 {
@@ -39,9 +51,9 @@ static void simplify(const char *title, char name[LONGEST_NAME + 1])
         length = LONGEST_NAME - HASH_DIGITS - 1;
     length -= length && name[length - 1] == '-';
     name[length] = '\0';
-    if (drops_letters)
+    if (drops_letters || is_device(name))
         snprintf(name + length, LONGEST_NAME + 1 - length, "%s-%08" PRIx32, length ? "" : "game",
-                 (uint32_t)xxh64(ks_span_of(title)));
+                 (uint32_t)xxh64(ks_span_of(drops_letters ? title : name)));
 }
 
 static bool may_use(const ks_value *plugins, const char *kind, const char *name)

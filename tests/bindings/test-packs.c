@@ -269,6 +269,19 @@ static void titles_that_differ_only_in_what_a_folder_drops_stay_apart(void)
     CU_ASSERT_STRING_NOT_EQUAL(first, folder_for(scratch_format("%065d", 2)));
 }
 
+static void no_title_gives_a_folder_that_windows_reserves(void)
+{
+    static const char *const devices[] = {"con",  "prn",  "aux",  "nul",
+                                          "com0", "com1", "lpt1", "lpt9"};
+    for (size_t i = 0; i < sizeof devices / sizeof *devices; i++)
+        CU_ASSERT_EQUAL(strlen(folder_for(devices[i])), strlen(devices[i]) + 9);
+    ASSERT_TEXT(folder_for("Con"), "con-4d7897e3");
+    ASSERT_TEXT(folder_for(" CON!"), "con-4d7897e3");
+    static const char *const others[] = {"co", "cone", "con-2", "com", "com10", "coma"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        ASSERT_TEXT(folder_for(others[i]), others[i]);
+}
+
 static void the_starter_does_without_plugins_only_when_asked(void)
 {
     ks_buffer text = {0};
@@ -294,6 +307,7 @@ int main(int argc, char **argv)
         TEST(the_starter_saves_any_slot_in_the_engines_folder),
         TEST(the_starter_keeps_its_wiring),
         TEST(titles_that_differ_only_in_what_a_folder_drops_stay_apart),
+        TEST(no_title_gives_a_folder_that_windows_reserves),
         TEST(the_starter_does_without_plugins_only_when_asked),
     };
     return SUITE_RUN("packs", tests);
