@@ -30,6 +30,25 @@ static struct addition replaced_save(const struct draft *draft, bool keeps_backu
     return old;
 }
 
+/* Whatever ruined the save may have ruined its second copy. Move *last to a backup that is not. */
+static ks_status pass_over_damage(const struct wiring *wiring, struct txn *txn,
+                                  const struct history *history, const struct entry **last)
+{
+    const struct entry *end = history->entries + history->count;
+    struct backup backup = {0};
+    ks_value *warnings = ks_value_retain(txn->call->warnings);
+    ks_status status = KS_DAMAGED;
+    for (const struct entry *entry = *last;
+         status == KS_DAMAGED && entry < end && !is_fresh_start(entry->cause); entry++)
+        if (entry->cause == CAUSE_SAVE &&
+            (status = entry_load(wiring, txn, entry, &backup, NULL)) != KS_DAMAGED)
+            *last = entry;
+    value_assign(&txn->call->warnings, warnings);
+    ks_value_release(warnings);
+    backup_clear(&backup);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
 /* The last write must outlast the next autosaves, unless the stored save has all that it had. */
 static ks_status read_last_write(struct write *write, struct draft *draft,
                                  const struct history *history, enum cause *cause, ks_error **err)
@@ -49,6 +68,8 @@ static ks_status read_last_write(struct write *write, struct draft *draft,
         last = *cause == CAUSE_ROLLBACK || (*cause && has_room) ? rollback.entry : NULL;
         rollback_clear(&rollback);
         TRY(status == KS_UNAVAILABLE && !has_room ? error_clear(err) : status);
+    } else if (last) {
+        TRY(pass_over_damage(wiring, &write->txn, history, &last));
     }
     if (!last || last->is_sealed || last->location != wiring->locations)
         return KS_OK;

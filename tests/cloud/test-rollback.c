@@ -213,6 +213,48 @@ static void every_kind_of_write_pins_the_last_one(void)
     }
 }
 
+static void every_way_to_start_anew_pins_a_save_that_was_deleted(void)
+{
+    for (int kind = 0; kind < 6; kind++) {
+        fixture_end();
+        fixture_begin();
+        play("desk", BARE, "1000");
+        play("desk", BARE, "3000");
+        play_in("desk", BARE, "story-1", "5");
+        CU_ASSERT_EQUAL(remove(scratch_path("desk/save.sav")), 0);
+        ks_context *game = launch("desk", kind == 0 ? "'create': true" : BARE);
+        ks_slot *slot = fixture_slot(game, "save"), *other = fixture_slot(game, "story-1");
+        ASSERT_HOLDS(warnings_of(slot), "an earlier one can be restored");
+        ASSERT_OK(kind == 1 ? ks_slot_reset(slot, NULL, &failure)
+                  : kind == 2
+                      ? ks_context_save(game, "save", fixture_json("5"), NULL, NULL, &failure)
+                  : kind == 3 ? ks_slot_copy(other, slot, &failure)
+                  : kind == 4 ? ks_slot_move(other, slot, &failure)
+                              : KS_OK);
+        slot = launch_slot("desk", BARE);
+        commit_each(slot, 1, 60);
+        CU_ASSERT(is_pinned(slot, "3000"));
+    }
+}
+
+static void where_the_second_copy_is_ruined_too_the_backup_before_it_is_pinned(void)
+{
+    for (int is_deleted = 0; is_deleted < 2; is_deleted++) {
+        fixture_end();
+        fixture_begin();
+        commit_each(launch_slot("desk", BARE), 2998, 3000);
+        scratch_write_text("desk/.keepsake/save.sav.history/000003-save", "[ruin");
+        scratch_write_text("desk/save.sav", "[ruin");
+        if (is_deleted)
+            CU_ASSERT_EQUAL(remove(scratch_path("desk/save.sav")), 0);
+        ks_slot *slot = launch_slot("desk", BARE);
+        if (!is_deleted)
+            ASSERT_OK(ks_slot_reset(slot, NULL, &failure));
+        commit_each(slot, 1, 60);
+        ASSERT_HOLDS(history_of(slot), "orphaned=2999");
+    }
+}
+
 static void a_rollback_under_a_running_game_is_reported_by_its_update(void)
 {
     ks_slot *slot = launch_slot("desk", FRAMED);
@@ -358,6 +400,8 @@ int main(int argc, char **argv)
         TEST(deliberate_steps_back_are_no_rollback),
         TEST(a_write_that_was_cut_short_is_no_rollback),
         TEST(every_kind_of_write_pins_the_last_one),
+        TEST(every_way_to_start_anew_pins_a_save_that_was_deleted),
+        TEST(where_the_second_copy_is_ruined_too_the_backup_before_it_is_pinned),
         TEST(a_rollback_under_a_running_game_is_reported_by_its_update),
         TEST(saving_over_what_arrived_during_play_loses_it_on_neither_machine),
         TEST(saving_over_what_was_there_at_launch_raises_nothing),
