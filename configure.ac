@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Keepsake], [1.0.0], [], [keepsake])
+AC_INIT([Keepsake], [1.1.0], [], [keepsake])
 
 # Autoconf keeps removing "core", taking it for a crash's, and trips over our folder of that name.
 rm() {

@@ -2,7 +2,7 @@ lib_LTLIBRARIES = libkeepsake.la
 libkeepsake_la_SOURCES =
 libkeepsake_la_LIBADD = $(library_parts) $(JANSSON_LIBS)
 libkeepsake_la_DEPENDENCIES = $(library_parts)
-libkeepsake_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+libkeepsake_la_LDFLAGS = -version-info 2:0:1 -no-undefined
 EXTRA_DIST += core/libkeepsake.sym build-aux/enclose build-aux/enclose-wasm
 
 if STATIC

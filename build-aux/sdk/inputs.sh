@@ -20,7 +20,9 @@ only_platforms() {
 
 # sdk_of PLATFORM: the folder that make-sdk leaves beside its archive. need_sdk makes it if need be.
 sdk_of() { echo "build-sdk/$1/keepsake-$version-$1"; }
-need_sdk() { [ -d "$(sdk_of "$1")" ] || build-aux/make-sdk "$1"; }
+need_sdk() { # The archive is made last, so it shows that the folder is whole.
+    compgen -G "build-sdk/keepsake-$version-$1.*" >/dev/null || build-aux/make-sdk "$1"
+}
 
 # install_from_conda FOLDER PACKAGE: afresh.
 install_from_conda() {

@@ -43,10 +43,10 @@ static void say_side(struct tool *tool, const ks_value *place, const char *side)
 
 void print_merge(struct tool *tool, const ks_value *result)
 {
-    const ks_value *changes = ks_object_get(result, "changes");
+    const ks_value *differences = ks_object_get(result, "differences");
     const ks_value *unsettled = ks_object_get(result, "unsettled");
-    for (size_t i = 0; i < ks_value_count(changes) && !ks_value_count(unsettled); i++)
-        say_change(tool, ks_value_at(changes, i), "(absent)");
+    for (size_t i = 0; i < ks_value_count(differences) && !ks_value_count(unsettled); i++)
+        say_change(tool, ks_value_at(differences, i), "(absent)");
     for (size_t i = 0; i < ks_value_count(unsettled); i++) {
         const ks_value *place = ks_value_at(unsettled, i);
         const char *at = ks_value_get_text(place, "/at", "");

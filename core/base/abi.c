@@ -241,8 +241,9 @@ SIZE(ks_name, 16, 16, 12);
 OFFSET(ks_custom, save, 0, 0, 0);
 OFFSET(ks_custom, load, 8, 4, 4);
 OFFSET(ks_custom, release, 16, 8, 8);
-OFFSET(ks_custom, flags, 24, 12, 12);
-SIZE(ks_custom, 32, 16, 16);
+OFFSET(ks_custom, user, 24, 12, 12);
+OFFSET(ks_custom, flags, 32, 16, 16);
+SIZE(ks_custom, 40, 20, 20);
 
 OFFSET(ks_field, name, 0, 0, 0);
 OFFSET(ks_field, offset, 8, 4, 4);
@@ -258,7 +259,8 @@ OFFSET(ks_field, names, 88, 48, 48);
 OFFSET(ks_field, custom, 96, 52, 52);
 OFFSET(ks_field, stored_as, 104, 56, 56);
 OFFSET(ks_field, initial, 112, 60, 60);
-SIZE(ks_field, 120, 64, 64);
+OFFSET(ks_field, reserved, 120, 64, 64);
+SIZE(ks_field, 128, 68, 68);
 
 OFFSET(ks_layout, struct_size, 0, 0, 0);
 OFFSET(ks_layout, fields, 8, 4, 4);

@@ -66,15 +66,15 @@ static ks_status find_value(struct merge *merge, struct txn *txn, ks_error **err
 static ks_status describe(const struct merge *merge, ks_value **report, ks_error **err)
 {
     const struct save *mine = merge->mine;
-    ks_value *changes;
+    ks_value *differences;
     TRY(ks_value_diff(mine->value, merge->value ? merge->value : mine->value,
-                      format_codec(merge->wiring->formats)->equality, &changes, err));
+                      format_codec(merge->wiring->formats)->equality, &differences, err));
     ks_lineage lineage = ks_lineage_compare(merge->theirs->meta, mine->meta);
     ks_member members[] = {
         {"lineage", ks_value_new_text(ks_lineage_name(lineage))},
         {"ancestor", merge->ancestor.value ? ks_value_new_text(merge->ancestor.entry.text)
                                            : ks_value_new_null()},
-        {"changes", changes},
+        {"differences", differences},
         {"unsettled", list_or_empty(merge->unsettled)},
     };
     *report = ks_value_new_members(members, COUNT(members));

@@ -78,6 +78,8 @@ static const char *place_fault(const ks_layout *layout, const ks_field *field)
     bool is_pointer = field->flags & KS_FIELD_POINTER;
     if (field->flags & ~(uint32_t)KS_FIELD_POINTER)
         return "has an unknown flag";
+    if (field->reserved)
+        return "sets a member from a later release";
     if (field_is_list(field) ? !is_integer(field->count_type, field->count_size) : is_pointer)
         return "needs an integer to count its items";
     if (field_is_list(field) && !is_pointer && !field->lengths[0])

@@ -72,7 +72,7 @@ static bool may_own(const ks_field *field)
 static void item_release(const ks_field *field, char *item)
 {
     if (field->custom) {
-        field->custom->release(item);
+        field->custom->release(field->custom->user, item);
     } else if (field->type == KS_TYPE_STRUCT) {
         ks_struct_release(field->layout, item);
     } else if (LOAD_AS(void *, item)) {

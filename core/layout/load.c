@@ -211,7 +211,7 @@ static ks_status load_item(struct loader *loader, const ks_field *field, char *b
         memset(item, 0, field->size);
     }
     if (field->custom)
-        return field->custom->load(item, value, trail, loader->err);
+        return field->custom->load(field->custom->user, item, value, trail, loader->err);
 
     switch (field->type) {
     case KS_TYPE_BOOL:

@@ -105,7 +105,7 @@ static ks_status save_struct(const ks_layout *layout, const char *base, const ks
 static ks_status save_custom(const ks_custom *custom, const char *item, const ks_trail *trail,
                              ks_value **value, ks_error **err)
 {
-    TRY(custom->save(item, trail, value, err));
+    TRY(custom->save(custom->user, item, trail, value, err));
     if (!*value)
         return KS_NO_MEMORY;
     return custom->flags & KS_CUSTOM_CONTAINER ? KS_OK

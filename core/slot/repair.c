@@ -47,14 +47,17 @@ ks_status ks_slot_salvage(ks_slot *slot, ks_span bytes, ks_update_fn *update, vo
 {
     ks_call call;
     ks_buffer rescued = {0};
-    *report = NULL;
+    ks_value *made = NULL;
+    if (report)
+        *report = NULL;
     TRY(slot_enter(slot, &call, err));
     ks_status status = salvage_bytes(&slot->wiring, &call, bytes, (struct mending){update, user},
-                                     &rescued, report, &call.error);
+                                     &rescued, &made, &call.error);
     if (status == KS_OK)
         status = ks_buffer_append(into, rescued.data, rescued.size);
-    if (status != KS_OK)
-        value_assign(report, NULL);
+    if (status == KS_OK && report)
+        value_assign(report, made);
+    ks_value_release(made);
     ks_buffer_free(&rescued);
     value_assign(&call.warnings, NULL); /* They are about the file, and not the slot. */
     return slot_leave(slot, &call, status, err);

@@ -41,14 +41,14 @@ const ks_layout world_layout = KS_LAYOUT(struct world,
 
 /* What a menu shows of it. The picture is bytes, which take less room than an array of numbers. */
 
-static ks_status save_picture(const void *item, const ks_trail *trail, ks_value **value,
+static ks_status save_picture(void *user, const void *item, const ks_trail *trail, ks_value **value,
                               ks_error **err)
 {
     *value = ks_value_new_bytes((ks_span){item, sizeof(struct thumbnail)});
     return *value ? KS_OK : KS_NO_MEMORY;
 }
 
-static ks_status load_picture(void *item, const ks_value *value, const ks_trail *trail,
+static ks_status load_picture(void *user, void *item, const ks_value *value, const ks_trail *trail,
                               ks_error **err)
 {
     ks_span bytes = ks_value_span(value);
@@ -67,13 +67,13 @@ const ks_layout summary_layout = KS_LAYOUT(struct summary,
 
 /* What Keepsake lists. A summary that does not fit is left blank, so it hides no other save. */
 
-static ks_status save_summary(const void *item, const ks_trail *trail, ks_value **value,
+static ks_status save_summary(void *user, const void *item, const ks_trail *trail, ks_value **value,
                               ks_error **err)
 {
     return ks_value_from_struct(&summary_layout, item, value, err);
 }
 
-static ks_status load_summary(void *item, const ks_value *value, const ks_trail *trail,
+static ks_status load_summary(void *user, void *item, const ks_value *value, const ks_trail *trail,
                               ks_error **err)
 {
     ks_value_to_struct(value, &summary_layout, item, NULL);

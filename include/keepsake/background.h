@@ -47,9 +47,11 @@ KS_API ks_status ks_slot_update_async(ks_slot *slot, ks_update_fn *update, ks_do
                                       void *user, ks_error **err);
 KS_API ks_status ks_slot_act_async(ks_slot *slot, const char *action, const ks_value *args,
                                    ks_done_fn *done, void *user, ks_error **err);
+/** @since 1.1 */
 KS_API ks_status ks_slot_keep_mine_async(ks_slot *slot, ks_done_fn *done, void *user,
                                          ks_error **err);
 KS_API ks_status ks_slot_reload_async(ks_slot *slot, ks_done_fn *done, void *user, ks_error **err);
+/** @since 1.1 */
 KS_API ks_status ks_slot_load_async(ks_slot *slot, ks_check_fn *read, ks_done_fn *done, void *user,
                                     ks_error **err);
 /** @} */

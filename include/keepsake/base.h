@@ -59,7 +59,7 @@ typedef struct ks_slot ks_slot;       /**< A handle on one save: slot.h. */
 typedef struct ks_plugin ks_plugin;   /**< A plugin's descriptor: plugin.h. */
 
 /**
- * The running library's version, such as "1.0.0".
+ * The running library's version, such as "1.1.0".
  *
  * @return A static string.
  * @threads Any.

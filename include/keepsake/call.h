@@ -67,6 +67,7 @@ KS_API uint64_t ks_call_limit(const ks_call *call);
 /**
  * The most memory that a decoded value may take, as ks_value_cost() counts it. A few compressed
  * bytes can describe millions of values, so a codec checks this as it goes.
+ * @since 1.1
  */
 KS_API uint64_t ks_call_memory_limit(const ks_call *call);
 
@@ -97,7 +98,10 @@ KS_API ks_status ks_call_warn(ks_call *call, const char *message);
 /** In `check`, report a mistake. */
 KS_API ks_status ks_call_fault(ks_call *call, const char *message);
 
-/** The same two with a printf format, after "<pointer>: " unless @p trail is NULL. */
+/**
+ * The same two with a printf format, after "<pointer>: " unless @p trail is NULL.
+ * @since 1.1
+ */
 KS_API ks_status ks_call_warn_at(ks_call *call, const ks_trail *trail, const char *format, ...)
     KS_PRINTF(3, 4);
 KS_API ks_status ks_call_fault_at(ks_call *call, const ks_trail *trail, const char *format, ...)

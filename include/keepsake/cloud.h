@@ -95,10 +95,10 @@ enum {
  *
  * @param bytes  A save as it is stored; or an export, which has no ancestry.
  * @param flags  0 or KS_MERGE_DRY_RUN.
- * @param report Receives `{"lineage", "ancestor", "changes", "unsettled"}`; may be NULL. These are
- *               theirs set against mine, the ancestor's history entry or null, ks_value_diff() from
- *               mine to the result, and an array of `{"at", "why", "mine"?, "theirs"?,
- *               "ancestor"?}`.
+ * @param report Receives `{"lineage", "ancestor", "differences", "unsettled"}`; may be NULL.
+ *               These are theirs set against mine, the ancestor's history entry or null,
+ *               ks_value_diff() from mine to the result, and an array of
+ *               `{"at", "why", "mine"?, "theirs"?, "ancestor"?}`.
  * @return KS_CONFLICT, with the report as the error's detail, if any place is unsettled; why a load
  *         refuses @p bytes; otherwise as any write. After any of these nothing has changed.
  * @threads One call at a time per slot.

@@ -111,6 +111,7 @@ KS_API ks_status ks_context_close(ks_context *context, ks_error **err);
  * @return KS_OK, unless this ends the context: then as ks_context_close().
  * @threads Any, while its slots are in use too, and inside a callback. No call that was given
  *          @p context may be under way, other than a poll or a flush that runs this callback.
+ * @since 1.1
  */
 KS_API ks_status ks_context_release(ks_context *context, ks_error **err);
 
@@ -163,14 +164,16 @@ KS_API ks_status ks_context_load_functions(ks_context *context, const char *path
     ks_status keepsake_functions(ks_context *(context), ks_error **(err))
 
 #if defined(_WIN32)
-#define KS_FUNCTIONS_VISIBLE __declspec(dllexport)
+#define KS_FUNCTIONS_VISIBLE_ __declspec(dllexport)
 #else
-#define KS_FUNCTIONS_VISIBLE KS_EXPORT
+#define KS_FUNCTIONS_VISIBLE_ KS_EXPORT
 #endif
+
+/** Marks a C function that a shared library exports. */
 #ifdef __cplusplus
-#define KS_FUNCTIONS_EXPORT extern "C" KS_FUNCTIONS_VISIBLE
+#define KS_FUNCTIONS_EXPORT extern "C" KS_FUNCTIONS_VISIBLE_
 #else
-#define KS_FUNCTIONS_EXPORT KS_FUNCTIONS_VISIBLE
+#define KS_FUNCTIONS_EXPORT KS_FUNCTIONS_VISIBLE_
 #endif
 
 KS_END_DECLS

@@ -104,6 +104,7 @@ KS_API ks_status ks_error_format(ks_error **err, ks_status status, const char *r
  *
  * @return @p status, which @p err then holds, or is empty for KS_OK; or KS_NO_MEMORY.
  * @threads One call at a time per @p err.
+ * @since 1.1
  */
 KS_API ks_status ks_error_prefix(ks_error **err, ks_status status, const char *format, ...)
     KS_PRINTF(3, 4);

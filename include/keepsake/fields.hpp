@@ -285,21 +285,24 @@ struct Custom<std::unordered_map<Parts...>> : CustomMap<std::unordered_map<Parts
 };
 
 template <class T, class Halves>
-ks_status save_custom(const void *item, const ks_trail *trail, ks_value **value, ks_error **err)
+ks_status save_custom(void *, const void *item, const ks_trail *trail, ks_value **value,
+                      ks_error **err)
 {
     return guard(trail, err,
                  [&] { return Halves::save(*static_cast<const T *>(item), trail, value, err); });
 }
 
 template <class T, class Halves>
-ks_status load_custom(void *item, const ks_value *value, const ks_trail *trail, ks_error **err)
+ks_status load_custom(void *, void *item, const ks_value *value, const ks_trail *trail,
+                      ks_error **err)
 {
     return guard(trail, err,
                  [&] { return Halves::load(*static_cast<T *>(item), value, trail, err); });
 }
 
 template <class T, class Halves, uint32_t flags = 0>
-inline const ks_custom custom = {save_custom<T, Halves>, load_custom<T, Halves>, nullptr, flags};
+inline const ks_custom custom = {save_custom<T, Halves>, load_custom<T, Halves>, nullptr, nullptr,
+                                 flags};
 
 template <class T, class = void> inline constexpr bool has_convert = true;
 template <class T> inline constexpr bool has_convert<T, typename Convert<T>::Unspecialised> = false;

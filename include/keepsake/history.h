@@ -55,7 +55,10 @@ KS_API ks_status ks_history_load(ks_slot *slot, const char *entry, ks_value **do
  */
 KS_API ks_status ks_slot_pin(ks_slot *slot, const char *label, ks_error **err);
 
-/** ks_slot_pin() as a request of background.h, and otherwise the same. */
+/**
+ * ks_slot_pin() as a request of background.h, and otherwise the same.
+ * @since 1.1
+ */
 KS_API ks_status ks_slot_pin_async(ks_slot *slot, const char *label, ks_done_fn *done, void *user,
                                    ks_error **err);
 

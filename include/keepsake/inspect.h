@@ -106,7 +106,7 @@ KS_API ks_status ks_context_rewrite(ks_context *context, ks_span bytes, const ks
  *                `error`, or `summary`, `exact`, `extensions` (their names) and `options` (each
  *                `{"name", "kinds", "required", "help"}`). A backend adds `durability`, `exclusion`
  *                and `atomic` (in every store); a codec `kinds`, `extension` and `equality`; a
- * schema `actions`, each `{"name", "help"}`.
+ *                schema `actions`, each `{"name", "help"}`.
  * @return KS_OK or KS_NO_MEMORY.
  * @threads Any.
  */

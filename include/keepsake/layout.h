@@ -48,11 +48,14 @@ enum {
  */
 typedef struct ks_custom {
     /** Leave a new reference in @p value. */
-    ks_status (*save)(const void *item, const ks_trail *trail, ks_value **value, ks_error **err);
+    ks_status (*save)(void *user, const void *item, const ks_trail *trail, ks_value **value,
+                      ks_error **err);
     /** Replace the item. It starts as zeros, and is afterwards moved with memcpy(). */
-    ks_status (*load)(void *item, const ks_value *value, const ks_trail *trail, ks_error **err);
+    ks_status (*load)(void *user, void *item, const ks_value *value, const ks_trail *trail,
+                      ks_error **err);
     /** Optional. Free what `load` made. The item may still be zeros. */
-    void (*release)(void *item);
+    void (*release)(void *user, void *item);
+    void *user;     /**< Given to each of them, such as the table in which an id is looked up. */
     uint32_t flags; /**< KS_CUSTOM_*. Without one, the item is saved exactly as `save` gives it. */
 } ks_custom;
 
@@ -80,6 +83,7 @@ typedef struct ks_field {
     const ks_custom *custom; /**< Takes the place of `type`. */
     const char *stored_as;   /**< The key in the save, if that is not `name`. */
     const char *initial;     /**< As JSON, what a save that lacks it loads. NULL is zeros. */
+    const void *reserved;    /**< NULL. Fields lie in arrays, so they can grow only through this. */
 } ks_field;
 
 /** A struct's fields. A layout, and all that it points to, must outlive the calls that use it. */

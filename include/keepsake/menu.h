@@ -188,8 +188,8 @@ KS_API ks_status ks_slot_label_async(ks_slot *slot, const char *pointer, ks_valu
  * reloaded first. An entry that the new slot's format cannot take stays behind, with a warning.
  *
  * @return KS_MISSING if there is no save; why it is refused, if it is; KS_CONFLICT if @p to is not
- *         free; why a value is unsaved, if one is. After any failure or a crash the save is in @p
- * from, or in both.
+ *         free; why a value is unsaved, if one is. After any failure or a crash the save is still
+ *         in @p from, and perhaps in @p to as well.
  * @threads It counts as a call on both slots.
  */
 KS_API ks_status ks_slot_move(ks_slot *from, ks_slot *to, ks_error **err);
@@ -207,10 +207,10 @@ enum {
  *
  * @param flags  0 or KS_ERASE_DRY_RUN.
  * @param report Receives `{"erased": [{"slot", "profile"?, "file"?}], "warnings"}`, which after a
- * failure is the error's detail; may be NULL.
+ *               failure is the error's detail; may be NULL.
  * @return KS_OK once it is all gone, even if there was nothing. KS_MISUSE, with nothing erased, if
  *         part of the pattern could cover no slot. Otherwise the first failure, after erasing
- * whatever else it can.
+ *         whatever else it can.
  * @threads It counts as a call on each slot of the context. No other thread may open or close one.
  */
 KS_API ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t flags,

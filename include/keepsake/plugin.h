@@ -139,8 +139,8 @@ struct ks_plugin {
 #else
 #define KS_PLUGIN_LINKAGE
 #endif
-#if defined(KS_PLUGINS_ARE_INSIDE) /* Keepsake's own, which a game that links it must not export.  \
-                                    */
+/* A game that links Keepsake's own plugins must not export them. */
+#if defined(KS_PLUGINS_ARE_INSIDE)
 #define KS_PLUGIN_EXPORT KS_PLUGIN_LINKAGE
 #elif defined(_WIN32)
 #define KS_PLUGIN_EXPORT KS_PLUGIN_LINKAGE __declspec(dllexport)

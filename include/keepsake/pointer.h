@@ -25,6 +25,7 @@ KS_API bool ks_value_get_bool(const ks_value *root, const char *pointer, bool fa
 KS_API int64_t ks_value_get_i64(const ks_value *root, const char *pointer, int64_t fallback);
 KS_API uint64_t ks_value_get_u64(const ks_value *root, const char *pointer, uint64_t fallback);
 KS_API double ks_value_get_f64(const ks_value *root, const char *pointer, double fallback);
+/** @since 1.1 */
 KS_API float ks_value_get_f32(const ks_value *root, const char *pointer, float fallback);
 KS_API const char *ks_value_get_text(const ks_value *root, const char *pointer,
                                      const char *fallback);
@@ -48,6 +49,7 @@ KS_API ks_status ks_value_set_u64(ks_value **root, const char *pointer, uint64_t
                                   ks_error **err);
 KS_API ks_status ks_value_set_f64(ks_value **root, const char *pointer, double number,
                                   ks_error **err);
+/** @since 1.1 */
 KS_API ks_status ks_value_set_f32(ks_value **root, const char *pointer, float number,
                                   ks_error **err);
 KS_API ks_status ks_value_set_text(ks_value **root, const char *pointer, const char *text,
@@ -85,6 +87,7 @@ typedef struct ks_trail {
  * borrows both.
  *
  * @threads Any.
+ * @since 1.1
  */
 KS_API ks_trail ks_trail_child(const ks_trail *parent, const ks_value *container, size_t index);
 
@@ -93,10 +96,14 @@ KS_API ks_trail ks_trail_child(const ks_trail *parent, const ks_value *container
  *
  * @return KS_OK or KS_NO_MEMORY.
  * @threads One call at a time per buffer.
+ * @since 1.1
  */
 KS_API ks_status ks_pointer_append_trail(ks_buffer *pointer, const ks_trail *trail);
 
-/** ks_error_format() with "<pointer>: " before the message, and otherwise the same. */
+/**
+ * ks_error_format() with "<pointer>: " before the message, and otherwise the same.
+ * @since 1.1
+ */
 KS_API ks_status ks_error_at(ks_error **err, ks_status status, const char *reason,
                              const ks_trail *trail, const char *format, ...) KS_PRINTF(5, 6);
 

@@ -18,8 +18,7 @@
 
 KS_BEGIN_DECLS
 
-/** For ks_profile_switch(): the profile that was switched to last, in this run or an earlier one.
- */
+/** For ks_profile_switch(): the profile that was switched to last, in this run or before. */
 enum { KS_PROFILE_LAST = 0 };
 
 /**

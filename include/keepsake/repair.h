@@ -37,7 +37,7 @@ KS_API ks_status ks_slot_mend(ks_slot *slot, ks_update_fn *update, void *user, k
  * @param report Receives what ks_slot_decode() would give of the rescued save, with two more
  *               arrays. `lost` has a sentence for each piece of damage. `incomplete` has the JSON
  *               Pointer, as stored, of each array or object that may lack its last members. The
- *               `changes` include each default that stands in for a lost value.
+ *               `changes` include each default that stands in for a lost value. May be NULL.
  * @return KS_DAMAGED if nothing can be trusted; KS_INVALID if what is left is refused; otherwise
  *         why a load refuses the bytes, or what @p update returned. @p into is then as it was.
  * @threads One call at a time per slot.

@@ -90,6 +90,7 @@ KS_API ks_status ks_slot_close(ks_slot *slot, ks_error **err);
  * @return KS_OK at once, unless this ends a context that was released: see ks_context_release().
  * @threads Any, while its context is in use too, and inside a callback. No call that was given
  *          @p slot may be under way, other than a poll or a flush that runs this callback.
+ * @since 1.1
  */
 KS_API ks_status ks_slot_release(ks_slot *slot, ks_error **err);
 
@@ -227,6 +228,7 @@ KS_API ks_status ks_slot_commit(ks_slot *slot, const ks_value *value, ks_error *
  *
  * @return KS_OK once it is durable; the first failure again, if that left no value to store.
  * @threads One call at a time per slot.
+ * @since 1.1
  */
 KS_API ks_status ks_slot_keep_mine(ks_slot *slot, ks_error **err);
 

@@ -23,6 +23,7 @@ KS_BEGIN_DECLS
  *                manifest, since another list may give one that cannot read its saves.
  * @return KS_MISUSE if nothing is left of @p title; KS_CONFIG if @p plugins are too few.
  * @threads Any.
+ * @since 1.1
  */
 KS_API ks_status ks_starter_manifest(const char *title, const ks_value *plugins, ks_buffer *into,
                                      ks_error **err);

@@ -161,7 +161,7 @@ static void the_result_pins_both_is_ahead_of_both_and_is_final(void)
     ks_slot *slot = launch_slot("desk", GAME_RULES);
     const ks_value *report;
     ASSERT_OK(merge_file(slot, "theirs", KS_MERGE_DRY_RUN, &report));
-    ASSERT_JSON(ks_value_get(report, "/changes/3"), "{'at': '/kills', 'from': 15, 'to': 17}");
+    ASSERT_JSON(ks_value_get(report, "/differences/3"), "{'at': '/kills', 'from': 15, 'to': 17}");
     ASSERT_TEXT(ks_value_get_text(report, "/ancestor", ""), "000001-save");
     ASSERT_BYTES(scratch_read("desk/save.sav"), scratch_read("mine"));
 
@@ -203,7 +203,7 @@ static void the_ancestor_outlasts_several_evenings_of_autosaves(void)
     ks_slot *slot = launch_slot("desk", GAME_RULES);
     const ks_value *report;
     ASSERT_OK(merge_file(slot, "laptop/save.sav", KS_MERGE_DRY_RUN, &report));
-    ASSERT_JSON(ks_value_get(report, "/changes/0/to"), "195");
+    ASSERT_JSON(ks_value_get(report, "/differences/0/to"), "195");
 
     /* The oldest backup is an ancestor too, and would count 49 kills twice. */
     for (int evening = 0; evening < 12; evening++)

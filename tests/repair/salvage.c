@@ -302,6 +302,9 @@ static void a_sound_file_is_given_back_as_it_is(void)
     ASSERT_OK(ks_slot_salvage(slot, text("{'a':1}"), NULL, NULL, &out, &report, &failure));
     ASSERT_BYTES(keep_bytes(&out), text("{'a':1}"));
     ASSERT_JSON(ks_object_get(fixture_keep(report), "lost"), "[]");
+
+    ASSERT_OK(ks_slot_salvage(slot, text("{'a':1}"), NULL, NULL, &out, NULL, &failure));
+    ASSERT_BYTES(keep_bytes(&out), text("{'a':1}"));
 }
 
 static void an_invalid_remnant_is_dropped_and_defaults_are_listed(void)

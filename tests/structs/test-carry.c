@@ -232,13 +232,13 @@ static void an_id_counts_outside_lists_too(void)
     CU_ASSERT(!stored("/leader/glow") && pins(slot) == 1);
 }
 
-static ks_status save_variant(const void *item, const ks_trail *trail, ks_value **value,
+static ks_status save_variant(void *user, const void *item, const ks_trail *trail, ks_value **value,
                               ks_error **err)
 {
     return ks_value_from_struct(&gem_layout, item, value, err);
 }
 
-static ks_status load_variant(void *item, const ks_value *value, const ks_trail *trail,
+static ks_status load_variant(void *user, void *item, const ks_value *value, const ks_trail *trail,
                               ks_error **err)
 {
     return ks_value_to_struct(value, &gem_layout, item, err);

@@ -390,24 +390,25 @@ static void a_layout_may_lead_to_itself_but_a_struct_may_not(void)
     }
 }
 
-static const char *const rooms[] = {"hall", "cellar"};
+static const char *rooms[] = {"hall", "cellar"};
 
-static ks_status save_room(const void *item, const ks_trail *trail, ks_value **value,
+static ks_status save_room(void *user, const void *item, const ks_trail *trail, ks_value **value,
                            ks_error **err)
 {
     const char *const *room = *(const char *const *const *)item;
     if (!room)
         return ks_error_at(err, KS_INVALID, NULL, trail, "nowhere");
-    *value = ks_value_new_i64(room - rooms);
+    *value = ks_value_new_i64(room - (const char *const *)user);
     return KS_OK;
 }
 
-static ks_status load_room(void *item, const ks_value *value, const ks_trail *trail, ks_error **err)
+static ks_status load_room(void *user, void *item, const ks_value *value, const ks_trail *trail,
+                           ks_error **err)
 {
     uint64_t index;
     if (!ks_value_to_u64(value, &index) || index > 1)
         return ks_error_at(err, KS_INVALID, NULL, trail, "no such room");
-    *(const char *const **)item = &rooms[index];
+    *(const char *const **)item = (const char *const *)user + index;
     return KS_OK;
 }
 
@@ -415,7 +416,7 @@ struct guest {
     const char *const *room;
 };
 
-static const ks_custom room_custom = {save_room, load_room};
+static const ks_custom room_custom = {save_room, load_room, .user = rooms};
 static const ks_layout guest_layout =
     KS_LAYOUT(struct guest, KS_FIELD(struct guest, room, .custom = &room_custom));
 
@@ -468,6 +469,8 @@ static const struct {
     {PERSON(KS_FIELD(struct person, job, KS_DEFAULT(JOB_KING))), "the default of the field \"job\""},
     {PERSON(KS_LIST(struct person, bag, bag_count, .layout = &careless_item)),
      "the default of the field \"count\""},
+    {KS_LAYOUT(struct guest, KS_FIELD(struct guest, room, .custom = &room_custom, .reserved = "")),
+     "from a later release"},
 };
 // clang-format on
 

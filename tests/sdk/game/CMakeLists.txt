@@ -14,7 +14,7 @@ elseif(FROM_FOLDER)
   set(KEEPSAKE_ZLIB_TARGET ZLIB::ZLIB)
   add_subdirectory(${FROM_FOLDER} keepsake)
 else()
-  find_package(Keepsake 1.0 REQUIRED)
+  find_package(Keepsake 1.1 REQUIRED)
   if(NOT EMSCRIPTEN) # There the two are one.
     add_executable(delve-static ${TUTORIAL}/delve.c own-names.c)
     target_link_libraries(delve-static PRIVATE Keepsake::static)
