@@ -45,7 +45,10 @@ static ks_status edit_slot(struct tool *tool, ks_slot *slot, struct edits *edits
     ks_status status = ks_slot_mend(slot, edits_apply, edits, &tool->err);
     if (status == KS_INVALID)
         return advise(tool, status, "nothing was changed, since one command must mend every fault");
-    return status == KS_DAMAGED ? advise(tool, status, "try `keepsake salvage`") : status;
+    return status == KS_DAMAGED
+               ? advise(tool, status,
+                        "try `keepsake restore`, or with no backup `keepsake salvage`")
+               : status;
 }
 
 /* Make the `edits`, which are consumed, unless reading them has failed with `status`. */

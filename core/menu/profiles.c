@@ -4,6 +4,8 @@
  */
 #include "menu.h"
 
+#include "save/sync.h"
+
 #include <keepsake/profile.h>
 
 #include <stdio.h>
@@ -311,6 +313,7 @@ static ks_status define_profile(struct task *task)
 {
     char id[sizeof "4294967295"];
     struct host *host = task->stores->host;
+    played_clear(task->stores); /* What the last player loaded says nothing of this one's game. */
     snprintf(id, sizeof id, "%lu", (unsigned long)task->number);
     ks_value *text = ks_value_new_text(id);
     ks_status status =

@@ -236,6 +236,37 @@ static uint32_t rotation_size(const struct manifest *manifest, const char *targe
                                       0);
 }
 
+/* Whether this saves a game, and not settings or a chunk, that has played on from no save. */
+static bool is_new_game(const struct task *task)
+{
+    bool is_game = task->flags & KS_SAVE_NEW_GAME || task->summary ||
+                   contents_by_name(text_of(task->subject)) == CONTENTS_GAME;
+    return is_game && !has_played(task->stores);
+}
+
+/*
+ * A new game may begin with a manual save. Once it is continued from there, nothing shows that the
+ * autosaves are another game's, so each rotation is looked at now. A failure stops no save.
+ */
+static ks_status hold_rotations(struct task *task, ks_call *call)
+{
+    const ks_value *keys = manifest_slots(&call->host->manifest);
+    ks_status status = KS_OK;
+    for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(keys); i++) {
+        const char *family = key_at(keys, i);
+        uint32_t size = rotation_size(&call->host->manifest, family);
+        if (size == 0)
+            continue;
+        struct rotation rotation = {family, size, calloc(size, sizeof *rotation.ranks)};
+        status = rotation.ranks ? rank_members(&rotation, task->stores, call, NULL) : KS_NO_MEMORY;
+        if (status == KS_OK)
+            status = hold_unplayed(&rotation, task, call);
+        ks_error_free(rotation.problem);
+        free(rotation.ranks);
+    }
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
 static ks_status save(struct task *task, ks_call *call, ks_error **err)
 {
     const char *target = text_of(task->subject);
@@ -244,7 +275,9 @@ static ks_status save(struct task *task, ks_call *call, ks_error **err)
     if (task->flags & KS_SAVE_NEW_GAME)
         played_clear(task->stores);
     ks_status status = KS_OK;
-    if (task->summary)
+    if (!size && is_new_game(task))
+        status = hold_rotations(task, call);
+    if (status == KS_OK && task->summary)
         status = meta_add_edit(&attempt.edits, "/summary", ks_value_retain(task->summary), err);
     if (status == KS_OK)
         status = size                ? rotate(&attempt, call, target, size, err)

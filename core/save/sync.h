@@ -50,6 +50,7 @@ bool is_rotated(const struct wiring *wiring);
  * `order`; or has loaded a later save, as played_up_to() is told.
  */
 bool is_played(const struct wiring *wiring, uint64_t order);
+bool has_played(struct stores *stores); /* Whether played_up_to() has been told anything. */
 void played_up_to(struct stores *stores, uint64_t order);
 void played_set(const struct wiring *wiring, bool is_now_played);
 void played_clear(struct stores *stores);

@@ -47,6 +47,14 @@ void played_set(const struct wiring *wiring, bool is_now_played)
         remember(wiring, &wiring->stores->played, ks_value_new_bool(is_now_played));
 }
 
+bool has_played(struct stores *stores)
+{
+    monitor_enter(stores->lock);
+    bool has_order = stores->played_order != 0;
+    monitor_leave(stores->lock);
+    return has_order;
+}
+
 void played_up_to(struct stores *stores, uint64_t order)
 {
     monitor_enter(stores->lock);

@@ -435,12 +435,23 @@ static ks_status store(struct write *write, bool *may_keep_less, ks_error **err)
     return status;
 }
 
+/* With no note that this machine wrote them, a load would take these bytes for damage. */
+static bool looks_zeroed(const struct draft *draft)
+{
+    const struct content *next = &draft->next.content, *stored = &draft->stored.content;
+    return next->bytes && stored->bytes && draft_keeps(draft, KEEP_NOTES) &&
+           count_zeroed(blob_span(next->bytes), blob_span(stored->bytes)) > 0;
+}
+
 /* Leave out the next thing that some draft has and can do without, if there is one. */
 static bool keep_less(struct write *write)
 {
     for (bool any_has_it = false; write->keeping > KEEP_PINS;) {
-        for (size_t i = 0; i < write->count; i++)
+        for (size_t i = 0; i < write->count; i++) {
+            if (write->keeping == KEEP_NOTES && looks_zeroed(&write->drafts[i]))
+                return false;
             any_has_it |= draft_keeps(&write->drafts[i], write->keeping);
+        }
         write->keeping--;
         if (any_has_it)
             return true;

@@ -260,6 +260,8 @@ static void note_result(struct request *request, const ks_error *shared)
                                request->error);
         else
             state_note_stored(state, part->in_job->draft, request->kind, &part->base);
+        if (!request->error && request->kind == CHANGE_COMMIT)
+            unsaved_note_commit(part->slot);
     }
 }
 

@@ -33,19 +33,24 @@ static bool is_among(const char *const *words, const char *word, size_t length)
     return false;
 }
 
+/* The last word says what a thing is: "save-stats" are stats, and "control-room" is a room. */
+enum contents contents_by_name(const char *slot)
+{
+    const char *last = "";
+    size_t length = 0;
+    for (const char *word = slot; (word = strpbrk(word, LETTERS)); word += length) {
+        last = word;
+        length = strspn(word, LETTERS);
+    }
+    return is_among(game_words, last, length)    ? CONTENTS_GAME
+           : is_among(other_words, last, length) ? CONTENTS_OTHER
+                                                 : CONTENTS_UNKNOWN;
+}
+
 enum contents contents_of(const struct wiring *wiring, const ks_value *meta)
 {
-    if (ks_object_get(meta, "summary") || is_rotated(wiring))
-        return CONTENTS_GAME;
-    for (const char *word = wiring->slot.text; (word = strpbrk(word, LETTERS));) {
-        size_t length = strspn(word, LETTERS);
-        if (is_among(game_words, word, length))
-            return CONTENTS_GAME;
-        if (is_among(other_words, word, length))
-            return CONTENTS_OTHER;
-        word += length;
-    }
-    return CONTENTS_UNKNOWN;
+    bool is_game = ks_object_get(meta, "summary") || is_rotated(wiring);
+    return is_game ? CONTENTS_GAME : contents_by_name(wiring->slot.text);
 }
 
 void note_load(const struct wiring *wiring, const ks_value *meta)
@@ -71,5 +76,8 @@ bool values_resemble(const ks_value *a, const ks_value *b)
     if (ks_value_kind(a) != KS_KIND_OBJECT || ks_value_kind(b) != KS_KIND_OBJECT)
         return ks_value_kind(a) == ks_value_kind(b);
     size_t in_a = count_members(a, a), in_b = count_members(b, b);
-    return in_a + in_b == 0 || 2 * count_members(a, b) > (in_a < in_b ? in_a : in_b);
+    size_t shared = count_members(a, b);
+    if (shared < 2) /* One name in common, such as "gold", is chance unless there is no other. */
+        return in_a == shared && in_b == shared;
+    return 2 * shared > (in_a < in_b ? in_a : in_b);
 }

@@ -336,6 +336,7 @@ enum contents { CONTENTS_UNKNOWN, CONTENTS_GAME, CONTENTS_OTHER };
 
 /* What a slot holds, going by its definition, its name and the `meta` of its save. */
 enum contents contents_of(const struct wiring *wiring, const ks_value *meta);
+enum contents contents_by_name(const char *slot);
 
 /* The game has loaded the save that has this `meta`, or for NULL has found that it cannot. */
 void note_load(const struct wiring *wiring, const ks_value *meta);
@@ -351,6 +352,9 @@ bool values_resemble(const ks_value *a, const ks_value *b);
  */
 void unsaved_note(const struct task *task, const ks_call *call, const struct name *tried,
                   const ks_error *cause);
+
+/* A handle has committed, which makes up for a failed save to its slot. */
+void unsaved_note_commit(const ks_slot *slot);
 
 /* Why the oldest save that is still unsaved failed; KS_OK if there is none. */
 ks_status unsaved_check(struct queue *queue, ks_error **err);

@@ -6,8 +6,6 @@
 
 #include "platform/platform.h"
 
-#include <keepsake/compare.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,8 +122,7 @@ static void supersede(const struct task *task, const ks_value *home, struct fail
         bool is_same = has_target(failed, task, home);
         if (is_same && value && has_nothing && ks_error_status(added->task.error) != KS_UNSYNCED)
             is_needless = true;
-        else if (is_same ||
-                 (!added && value && ks_value_equal(value, task->value, KS_EQUAL_DEFAULT)))
+        else if (is_same)
             move_to(&spent, failed);
     }
     if (added)
@@ -182,6 +179,19 @@ void unsaved_forget(struct queue *queue, const ks_value *addresses)
         if (failed->address && ks_object_get(addresses, text_of(failed->address)))
             move_to(&spent, failed);
     monitor_leave(queue->lock);
+    free_each(&spent);
+}
+
+void unsaved_note_commit(const ks_slot *slot)
+{
+    const char *address = text_of(slot->wiring.locations->address);
+    struct link spent;
+    list_init(&spent);
+    monitor_enter(slot->queue->lock);
+    EACH_FAILED (failed, &slot->queue->failed_saves)
+        if (failed->address && strcmp(text_of(failed->address), address) == 0)
+            move_to(&spent, failed);
+    monitor_leave(slot->queue->lock);
     free_each(&spent);
 }
 

@@ -62,8 +62,8 @@ typedef struct ks_save_options {
  * during play. Nothing of it is taken over. A rotation first pins its newest member if the game has
  * not loaded or written that.
  *
- * If storage fails, the context keeps the value: ks_context_flush() fails until the target or that
- * value is saved, or the slot is erased, and ks_context_close() fails and pins it as "unsaved".
+ * If storage fails, the context keeps the value: ks_context_flush() fails until the target is saved
+ * or erased, and ks_context_close() fails and pins it as "unsaved".
  *
  * @param target  A slot. Or a family, such as "auto-*": with `rotate` its oldest member that can be
  *                saved over, and otherwise its first free number.

@@ -1,6 +1,7 @@
 /* Zeros in a save that has no checksum: damage, or what another machine wrote? */
 #include "support.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define CBOR "'codec': 'cbor'"
@@ -204,6 +205,18 @@ static void a_sound_save_that_ends_in_zeros_costs_no_more_reads(void)
     puppet_close();
 }
 
+static void a_write_that_would_pass_for_damage_needs_its_history(void)
+{
+    const char *history = scratch_path("desk/.keepsake/save.sav.history");
+    ks_slot *slot = open_as(RAW);
+    commit_bytes(slot, filled(100));
+    CU_ASSERT_EQUAL(rename(history, scratch_path("away")), 0);
+    scratch_write("desk/.keepsake/save.sav.history", ks_span_of("in the way"));
+    ks_value *cleared = ks_value_new_bytes(zeroed(filled(100), 50, 50));
+    ASSERT_FAILS(ks_slot_set(slot, "", cleared, &failure), KS_UNAVAILABLE, "");
+    commit_bytes(slot, filled(99));
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -215,6 +228,7 @@ int main(int argc, char **argv)
         TEST(another_machine_may_set_a_number_to_zero),
         TEST(another_machine_may_clear_a_block_that_is_not_whole_sectors),
         TEST(the_game_may_save_zeros_and_an_earlier_save_is_a_rollback),
+        TEST(a_write_that_would_pass_for_damage_needs_its_history),
         TEST(zeros_that_change_no_value_are_no_damage),
         TEST(a_sound_save_that_ends_in_zeros_costs_no_more_reads),
     };

@@ -41,6 +41,7 @@ static void a_slot_that_is_unlike_the_saves_is_never_continued(void)
         commit_to(game, "bestiary", "{'$version': 1, 'day': 1, 'rats': 3}");
         commit_to(game, "automap", "[1]");
         commit_to(game, "notes", "{}");
+        commit_to(game, "wallet", "{'gold': 5}");
         ASSERT_TEXT(latest_of(game, NULL), slot);
     }
 }
@@ -54,21 +55,23 @@ static void a_slot_that_is_like_the_saves_is_continued(void)
     ASSERT_TEXT(latest_of(game, NULL), "ada");
 }
 
-static void a_summary_or_the_first_telling_word_makes_a_saved_game(void)
+static void a_summary_or_the_last_word_of_its_name_makes_a_saved_game(void)
 {
     ks_context *game = starter_game();
     save_json(game, "auto-*", GAME);
     save_titled(game, "my-options", "[1]", "Quay");
     ASSERT_TEXT(latest_of(game, NULL), "my-options");
-    commit_to(game, "save-before-settings", "2");
-    commit_to(game, "settings-save", "2");
-    ASSERT_TEXT(latest_of(game, NULL), "save-before-settings");
+    commit_to(game, "control-room-save", "2");
+    commit_to(game, "save-stats", "2");
+    commit_to(game, "save-index", "{'count': 1}");
+    ASSERT_TEXT(latest_of(game, NULL), "control-room-save");
 }
 
 static void a_game_of_plain_handles_continues_its_newest_slot(void)
 {
     ks_context *game = starter_game();
-    commit_to(game, "bo", GAME);
+    commit_to(game, "control-room", GAME);
+    ASSERT_TEXT(latest_of(game, NULL), "control-room");
     commit_to(game, "ada", GAME);
     ASSERT_TEXT(latest_of(game, NULL), "ada");
 }
@@ -87,7 +90,7 @@ int main(int argc, char **argv)
         TEST(a_slot_that_is_named_as_other_data_is_never_continued),
         TEST(a_slot_that_is_unlike_the_saves_is_never_continued),
         TEST(a_slot_that_is_like_the_saves_is_continued),
-        TEST(a_summary_or_the_first_telling_word_makes_a_saved_game),
+        TEST(a_summary_or_the_last_word_of_its_name_makes_a_saved_game),
         TEST(a_game_of_plain_handles_continues_its_newest_slot),
         TEST(settings_are_left_out_where_no_slot_has_the_time),
     };

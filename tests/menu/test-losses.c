@@ -123,8 +123,10 @@ static void nor_does_one_that_is_continued_from_a_newer_manual_save(void)
     ks_context *game = menu_game(NO_BACKUPS);
     ASSERT_TEXT(autosave_pins(game), "||");
 
-    game = menu_game(NO_BACKUPS); /* Writing a manual save does not continue the old game. */
+    game = menu_game(NO_BACKUPS); /* A new game, which quits before its first autosave. */
     save_json(game, "manual-2", "100");
+    game = menu_game(NO_BACKUPS);
+    ASSERT_TEXT(value_of(game, latest_of(game, NULL)), "100");
     autosave_each(game, 101, 104);
     ASSERT_TEXT(autosave_pins(game), "||held=4");
 }

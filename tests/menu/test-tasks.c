@@ -261,14 +261,16 @@ static void a_direct_save_that_storage_fails_is_kept_too(void)
     ASSERT_TEXT(history_of(fixture_slot(game, "save")), "unsaved=1");
 }
 
-static void a_later_save_of_the_target_or_of_the_value_makes_up_for_a_failed_one(void)
+static void only_a_later_save_of_the_target_makes_up_for_a_failed_one(void)
 {
     ks_context *game = game_in_memory();
     fail_to_save(game, "auto-*", 1);
     queue_save(game, "auto-*", 2, NULL);
     let_go_and_flush(game);
     fail_to_save(game, "save", 3);
-    save_json(game, "manual-*", "3");
+    save_json(game, "manual-*", "3"); /* Equal values are common among chunks. */
+    ASSERT_FAILS(ks_context_flush(game, 0, &failure), KS_FULL, "");
+    commit_json(fixture_slot(game, "save"), "4");
     ASSERT_OK(puppet_restart(&game));
     ASSERT_TEXT(history_of(fixture_slot(game, "save")), "");
 }
@@ -336,7 +338,7 @@ int main(int argc, char **argv)
         TEST(rival_contexts_never_take_the_same_free_slot),
         TEST(a_failed_save_fails_every_flush_and_is_pinned_at_close),
         TEST(a_direct_save_that_storage_fails_is_kept_too),
-        TEST(a_later_save_of_the_target_or_of_the_value_makes_up_for_a_failed_one),
+        TEST(only_a_later_save_of_the_target_makes_up_for_a_failed_one),
         TEST(a_value_that_is_refused_does_not_displace_one_that_is_unsaved),
         TEST(erasing_forgets_a_failed_save_even_of_a_slot_that_was_never_stored),
         TEST(a_failed_save_stays_with_its_profile),
