@@ -39,7 +39,7 @@ namespace Keepsake
                     };
                     return ks_context_save_async(
                         Gate.Context, Text(target), snapshot.Pointer, &options, done, user, ref error);
-                }, (result, failure) => NoteSaved(target, result, failure));
+                }, (result, failure) => NoteSaved(result, failure));
                 GC.KeepAlive(shown);
                 GC.KeepAlive(origin);
                 return task;
@@ -123,11 +123,8 @@ namespace Keepsake
                 throw failure;
         }
 
-        private string NoteSaved(string target, IntPtr result, KeepsakeException? failure)
+        private string NoteSaved(IntPtr result, KeepsakeException? failure)
         {
-            lost.Remove(target);
-            if (failure != null)
-                lost.Add(target, failure);
             Notices.Fail(failure);
             return Report(result, failure).Get<string>("/slot");
         }

@@ -25,9 +25,6 @@ namespace Keepsake
         // The one that each name leads to now.
         private Dictionary<string, Slot> slots = new();
 
-        // For each target of SaveAsync(), why its last save failed. The library keeps nothing of those.
-        private readonly Dictionary<string, KeepsakeException> lost = new();
-
         private Saves(ContextHandle context) => Gate = new Gate(context, Notices);
 
         /// <summary>
@@ -182,11 +179,7 @@ namespace Keepsake
                 : (int)Math.Clamp(timeout.Value.TotalMilliseconds, 0, int.MaxValue);
             KeepsakeException? failure;
             using (Gate.Enter())
-            {
-                failure = Gate.Flush(milliseconds) ?? lost.Values.FirstOrDefault();
-                if (lost.ContainsValue(failure!))
-                    lost.Clear();
-            }
+                failure = Gate.Flush(milliseconds);
             Notices.Raise();
             if (failure != null)
                 throw failure;

@@ -163,11 +163,15 @@ internal sealed class BackgroundTests : Fixture
         Equal(Stored("/gold"), "3");
     }
 
-    public void AFlushReportsALostAutosaveOnce()
+    public void AFlushFailsUntilALostAutosaveIsMadeUpFor()
     {
         BreakStorage();
         Throws<KeepsakeException>(() => Wait(Saves.SaveAsync("auto-*", new Progress())));
         Fails(Status.Unavailable, "auto-", () => Saves.Flush());
+        Fails(Status.Unavailable, "auto-", () => Saves.Flush());
+
+        File.Delete(Folder + "/game");
+        Wait(Saves.SaveAsync("auto-*", new Progress()));
         Saves.Flush();
         Equal(Failures.Count, 1);
     }
