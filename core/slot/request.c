@@ -261,7 +261,7 @@ static void note_result(struct request *request, const ks_error *shared)
         else
             state_note_stored(state, part->in_job->draft, request->kind, &part->base);
         if (!request->error && request->kind == CHANGE_COMMIT)
-            unsaved_note_commit(part->slot);
+            unsaved_forget(part->slot->queue, text_of(part->slot->wiring.locations->address));
     }
 }
 

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
 /* Each may also have an "s" at its end. */
 static const char *const game_words[] = {
@@ -22,14 +22,10 @@ static const char *const other_words[] = {
 
 static bool is_among(const char *const *words, const char *word, size_t length)
 {
-    length -= length > 0 && (word[length - 1] | ' ') == 's';
-    for (; *words; words++) {
-        size_t same = 0;
-        while (same < length && (*words)[same] == (word[same] | ' ')) /* In either case. */
-            same++;
-        if (same == length && !(*words)[same])
+    length -= length > 0 && word[length - 1] == 's';
+    for (; *words; words++)
+        if (strlen(*words) == length && memcmp(*words, word, length) == 0)
             return true;
-    }
     return false;
 }
 

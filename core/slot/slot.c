@@ -241,7 +241,8 @@ void slots_forget(struct queue *queue, const ks_value *addresses)
         if (ks_object_get(addresses, text_of(slot->wiring.locations->address)))
             forget_save(slot);
     }
-    unsaved_forget(queue, addresses);
+    for (size_t i = 0; i < ks_value_count(addresses); i++)
+        unsaved_forget(queue, key_at(addresses, i));
 }
 
 ks_status slot_enter(ks_slot *slot, ks_call *call, ks_error **err)

@@ -353,9 +353,6 @@ bool values_resemble(const ks_value *a, const ks_value *b);
 void unsaved_note(const struct task *task, const ks_call *call, const struct name *tried,
                   const ks_error *cause);
 
-/* A handle has committed, which makes up for a failed save to its slot. */
-void unsaved_note_commit(const ks_slot *slot);
-
 /* Why the oldest save that is still unsaved failed; KS_OK if there is none. */
 ks_status unsaved_check(struct queue *queue, ks_error **err);
 
@@ -363,8 +360,8 @@ ks_status unsaved_check(struct queue *queue, ks_error **err);
 ks_status unsaved_add_slots(struct queue *queue, const struct manifest *manifest,
                             const char *pattern, ks_value **slots);
 
-/* Forget those for the locations whose `addresses` are these keys. */
-void unsaved_forget(struct queue *queue, const ks_value *addresses);
+/* Forget those for the location at `address`, which has been erased or committed to. */
+void unsaved_forget(struct queue *queue, const char *address);
 
 /* Pin and free them all. `*failure` keeps the first thing that went wrong. */
 void unsaved_close(struct queue *queue, ks_error **failure);

@@ -91,8 +91,7 @@ static struct failed_save *failed_new(const struct task *task, const ks_call *ca
         .address = address_of(task->stores, call, slot->text),
     };
     ks_status status = error_share(&failed->task.error, cause);
-    /* After KS_UNSYNCED the value is in storage already. With no address, no erasure would find it.
-     */
+    /* An unsynced value is in storage already, and no erasure would find one with no address. */
     if (failed->address && !is_refusal(status) && status != KS_UNSYNCED) {
         value_assign(&failed->task.value, task->value);
         value_assign(&failed->task.summary, task->summary);
@@ -114,15 +113,17 @@ static void supersede(const struct task *task, const ks_value *home, struct fail
     struct queue *queue = task->queue;
     struct link spent;
     list_init(&spent);
-    bool has_nothing = added && !added->task.value;
+    /* A value that was refused must not displace one that can still be pinned. */
+    bool gives_way =
+        added && !added->task.value && ks_error_status(added->task.error) != KS_UNSYNCED;
     bool is_needless = false;
     monitor_enter(queue->lock);
     EACH_FAILED (failed, &queue->failed_saves) {
-        const ks_value *value = failed->task.value;
-        bool is_same = has_target(failed, task, home);
-        if (is_same && value && has_nothing && ks_error_status(added->task.error) != KS_UNSYNCED)
+        if (!has_target(failed, task, home))
+            continue;
+        if (gives_way && failed->task.value)
             is_needless = true;
-        else if (is_same)
+        else
             move_to(&spent, failed);
     }
     if (added)
@@ -170,28 +171,15 @@ ks_status unsaved_add_slots(struct queue *queue, const struct manifest *manifest
     return status;
 }
 
-void unsaved_forget(struct queue *queue, const ks_value *addresses)
+void unsaved_forget(struct queue *queue, const char *address)
 {
     struct link spent;
     list_init(&spent);
     monitor_enter(queue->lock);
     EACH_FAILED (failed, &queue->failed_saves)
-        if (failed->address && ks_object_get(addresses, text_of(failed->address)))
-            move_to(&spent, failed);
-    monitor_leave(queue->lock);
-    free_each(&spent);
-}
-
-void unsaved_note_commit(const ks_slot *slot)
-{
-    const char *address = text_of(slot->wiring.locations->address);
-    struct link spent;
-    list_init(&spent);
-    monitor_enter(slot->queue->lock);
-    EACH_FAILED (failed, &slot->queue->failed_saves)
         if (failed->address && strcmp(text_of(failed->address), address) == 0)
             move_to(&spent, failed);
-    monitor_leave(slot->queue->lock);
+    monitor_leave(queue->lock);
     free_each(&spent);
 }
 

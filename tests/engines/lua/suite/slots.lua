@@ -3,13 +3,16 @@ local keepsake = require("keepsake")
 local t = require("suite.harness")
 local test, same = t.test, t.same
 
-local function slot_with(...)
-    local slot = keepsake.slot("save", { default = { gold = 0 } })
+local function save_each(slot, ...)
     for _, gold in ipairs({ ... }) do
         slot.data.gold = gold
         assert(slot:save())
     end
     return slot
+end
+
+local function slot_with(...)
+    return save_each(keepsake.slot("save", { default = { gold = 0 } }), ...)
 end
 
 test("a first save", function()
@@ -100,12 +103,7 @@ end)
 
 local function play_as(account, ...)
     keepsake.provide("account", account)
-    local slot = keepsake.slot("own", { default = { gold = 0, [account] = true } })
-    for _, gold in ipairs({ ... }) do
-        slot.data.gold = gold
-        assert(slot:save())
-    end
-    return slot
+    return save_each(keepsake.slot("own", { default = { gold = 0, [account] = true } }), ...)
 end
 
 test("a slot's backups are its own after the account changes", function()
