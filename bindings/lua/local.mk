@@ -8,18 +8,23 @@ EXTRA_DIST += \
 	bindings/lua/keepsake/init.lua \
 	bindings/lua/keepsake/session.lua \
 	bindings/lua/keepsake/slot.lua \
+	bindings/lua/keepsake/thumbnail.lua \
 	bindings/lua/keepsake/types.lua \
 	bindings/lua/local.mk \
 	bindings/lua/make-package \
+	bindings/lua/src/arguments.c \
 	bindings/lua/src/callbacks.c \
 	bindings/lua/src/classes.c \
+	bindings/lua/src/context.c \
 	bindings/lua/src/exit.c \
 	bindings/lua/src/from_lua.c \
 	bindings/lua/src/integers.c \
 	bindings/lua/src/module.c \
 	bindings/lua/src/native.h \
-	bindings/lua/src/operations.c \
 	bindings/lua/src/origins.c \
+	bindings/lua/src/slot.c \
+	bindings/lua/src/tables.c \
+	bindings/lua/src/thumbnail.c \
 	bindings/lua/src/to_lua.c \
 	tests/engines/lua/bench \
 	tests/engines/lua/bench.lua \

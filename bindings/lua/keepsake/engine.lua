@@ -1,12 +1,9 @@
--- What differs in LÖVE: where the module and the saves are, the game's archive, and images.
+-- What differs in LÖVE: where the module and the saves are, the game's archive, and its frames.
 local engine = {}
 
 local love = rawget(_G, "love")
 ---@type any
 local files = type(love) == "table" and love.filesystem or nil
-
-local THUMBNAIL_SIDE = 256
-local LARGEST_SIDE = 4096 -- Of a thumbnail that is read: a small file can claim any size.
 
 local function binary_name()
     local system = ({ Linux = "linux", OSX = "macos", Windows = "windows" })[jit.os] or jit.os
@@ -99,64 +96,6 @@ function engine.each_frame(action)
             return step()
         end)
     end
-end
-
--- Each pixel is the mean of four samples, so the time does not grow with the screen.
-local function shrink(image)
-    local width, height = image:getDimensions()
-    local scale = math.min(1, THUMBNAIL_SIDE / math.max(width, height))
-    local columns = math.max(1, math.floor(width * scale + 0.5))
-    local rows = math.max(1, math.floor(height * scale + 0.5))
-    local across, down, floor = width / columns, height / rows, math.floor
-    local small = love.image.newImageData(columns, rows)
-    small:mapPixel(function(x, y)
-        local left, right = floor((x + 0.25) * across), floor((x + 0.75) * across)
-        local top, bottom = floor((y + 0.25) * down), floor((y + 0.75) * down)
-        local r1, g1, b1, a1 = image:getPixel(left, top)
-        local r2, g2, b2, a2 = image:getPixel(right, top)
-        local r3, g3, b3, a3 = image:getPixel(left, bottom)
-        local r4, g4, b4, a4 = image:getPixel(right, bottom)
-        return (r1 + r2 + r3 + r4) / 4, (g1 + g2 + g3 + g4) / 4, (b1 + b2 + b3 + b4) / 4,
-            (a1 + a2 + a3 + a4) / 4
-    end)
-    return small
-end
-
-local function is_image_data(value)
-    local methods = files and type(value) == "userdata" and getmetatable(value)
-    return type(methods) == "table" and methods.typeOf ~= nil and value:typeOf("ImageData")
-end
-
--- The summary to store: the game's own, or a copy with its thumbnail as a small PNG.
-function engine.stored_summary(summary)
-    if not summary or not is_image_data(summary.thumbnail) then
-        return summary
-    end
-    local stored = {}
-    for key, value in pairs(summary) do
-        stored[key] = value
-    end
-    stored.thumbnail = shrink(summary.thumbnail):encode("png"):getString()
-    return stored
-end
-
-local function is_modest_png(bytes)
-    if type(bytes) ~= "string" or #bytes < 24 or bytes:sub(1, 4) ~= "\137PNG" then
-        return false
-    end
-    return math.max(love.data.unpack(">I4I4", bytes, 17)) <= LARGEST_SIDE
-end
-
-function engine.thumbnail(summary)
-    if not (files and love.image) then
-        error("keepsake: a thumbnail needs love.image", 3)
-    end
-    local bytes = type(summary) == "table" and summary.thumbnail
-    if not is_modest_png(bytes) then
-        return nil
-    end
-    local ok, image = pcall(love.image.newImageData, files.newFileData(bytes, "thumbnail.png"))
-    return ok and image or nil
 end
 
 return engine

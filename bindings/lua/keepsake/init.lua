@@ -3,6 +3,7 @@ local package_name = (...):gsub("[./]init$", "")
 local engine = require(package_name .. ".engine")
 local session = require(package_name .. ".session")
 local slots = require(package_name .. ".slot")
+local thumbnail = require(package_name .. ".thumbnail")
 local native, expect = session.native, session.expect
 
 ---@class keepsake
@@ -52,7 +53,7 @@ end
 ---@param summary? keepsake.Summary
 ---@return love.ImageData?
 function keepsake.thumbnail(summary)
-    return (engine.thumbnail(summary))
+    return (thumbnail.decode(summary))
 end
 
 local function raise(message, status)
@@ -282,8 +283,18 @@ local function saved_slot(saved, ...)
 end
 
 local function save(target, data, summary, request)
-    summary = engine.stored_summary(summary)
-    return native.save(target, data, summary, slots.key_of(target), slots.origin(data), request)
+    local stored = thumbnail.stored_summary(summary)
+    local key, origin = slots.key_of(target), slots.origin(data)
+    local result, message, status =
+        native.save(target, data, stored, key, origin, session.is_new_game, request)
+    session.is_new_game = session.is_new_game and not result
+    return result, message, status
+end
+
+---Say that the next `save` begins a new game, so that the last autosave of the old one is pinned.
+---Call it for New Game.
+function keepsake.begin_new_game()
+    session.is_new_game = true
 end
 
 ---Save a whole state of the game, in place of whatever the slot holds.

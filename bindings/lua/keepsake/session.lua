@@ -12,6 +12,7 @@ native.session = native.session or {
     open_slots = {}, -- By key. A name has one for each account, say, that the game has opened it in.
     slots = {}, -- By name: the one that the name leads to now.
     last_key = 0,
+    is_new_game = false, -- Until the next save from the menu.
     origins = setmetatable({}, { __mode = "k" }), -- Of the tables that no open slot holds.
     transients = setmetatable({}, { __mode = "k" }), -- What classes give to their instances.
     requests = {}, -- By number.

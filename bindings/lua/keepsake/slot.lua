@@ -1,7 +1,7 @@
 -- A slot: one save, and the table that the game keeps in it.
 local package_name = (...):match("^(.*)[./]slot$")
-local engine = require(package_name .. ".engine")
 local session = require(package_name .. ".session")
+local thumbnail = require(package_name .. ".thumbnail")
 local native, expect = session.native, session.expect
 
 ---@class keepsake.Slot
@@ -120,7 +120,7 @@ local function commit(self, summary, request)
     elseif self.is_behind then
         return nil, self.name .. ": an error cut its last load short, so reload it", "protected"
     end
-    local stored = engine.stored_summary(summary)
+    local stored = thumbnail.stored_summary(summary)
     self.has_summary = self.has_summary or summary ~= nil
     local ok, message, status =
         native.commit(self.handle, self.data, stored, self.key, session.origins[self.data], request)

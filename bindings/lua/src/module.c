@@ -53,7 +53,7 @@ static int run_operation(lua_State *L)
 {
     struct call *call = current;
     const struct operation *operation = call->task;
-    enum { MAX_ARGUMENTS = 6 };
+    enum { MAX_ARGUMENTS = 7 };
     lua_settop(L, MAX_ARGUMENTS);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
 
@@ -70,13 +70,13 @@ static int run_operation(lua_State *L)
     return lua_gettop(L) - MAX_ARGUMENTS;
 }
 
-/* Its upvalues are the session, the operation's number and run_operation(). */
+/* Its upvalues are the session, the operation and run_operation(). */
 static int dispatch(lua_State *L)
 {
     struct call call = {.L = L,
                         .session = lua_touserdata(L, lua_upvalueindex(1)),
                         .outer = current,
-                        .task = &operations[lua_tointeger(L, lua_upvalueindex(2))]};
+                        .task = lua_touserdata(L, lua_upvalueindex(2))};
     lua_pushvalue(L, lua_upvalueindex(3));
     lua_insert(L, 1);
     current = &call;
@@ -121,6 +121,17 @@ static void register_table(lua_State *L, const char *key, const char *mode)
     lua_setfield(L, LUA_REGISTRYINDEX, key);
 }
 
+static void add_operations(lua_State *L, int session, const struct operation *operation)
+{
+    for (; operation->name; operation++) {
+        lua_pushvalue(L, session);
+        *(struct operation *)lua_newuserdata(L, sizeof *operation) = *operation;
+        lua_pushcfunction(L, run_operation);
+        lua_pushcclosure(L, dispatch, 3);
+        lua_setfield(L, -2, operation->name);
+    }
+}
+
 static void push_module(lua_State *L)
 {
     register_table(L, FORMS, "k");
@@ -134,13 +145,11 @@ static void push_module(lua_State *L)
     int session = lua_gettop(L);
 
     lua_newtable(L);
-    for (int i = 0; operations[i].name; i++) {
-        lua_pushvalue(L, session);
-        lua_pushinteger(L, i);
-        lua_pushcfunction(L, run_operation);
-        lua_pushcclosure(L, dispatch, 3);
-        lua_setfield(L, -2, operations[i].name);
-    }
+    add_operations(L, session, table_operations);
+    add_operations(L, session, context_operations);
+    add_operations(L, session, slot_operations);
+    lua_pushcfunction(L, thumbnail_shrink);
+    lua_setfield(L, -2, "shrink");
     lua_pushcfunction(L, class_register);
     lua_setfield(L, -2, "class");
     lua_pushcfunction(L, integer_parse);

@@ -127,9 +127,33 @@ void call_free(struct call *call);
 /* Push nil, the message, the status and the detail. */
 void push_failure(lua_State *L, ks_status status, const ks_error *error);
 
-/* operations.c */
+/* tables.c, context.c and slot.c. Each list ends with a NULL name. */
 
-extern const struct operation operations[];
+extern const struct operation table_operations[], context_operations[], slot_operations[];
+
+/* arguments.c */
+
+ks_status misuse(struct call *call, const char *message);
+
+/* Nil is NULL. */
+ks_status get_text(struct call *call, int at, const char **text);
+
+/* It is borrowed, and stays valid only until Lua is next called. */
+ks_status get_context(struct call *call, ks_context **context);
+
+/* The default of the slot whose key is at `at`, or NULL. It is borrowed as the context is. */
+const ks_value *default_of(struct call *call, int at);
+
+/* Make `call->value` of a game's data. get_save() also takes the summary or nil that follows. */
+ks_status get_data(struct call *call, int at);
+ks_status get_save(struct call *call, int at);
+
+/*
+ * A call that has a background form ends with the request's number, or with nil for the direct
+ * form, which gives NULL. Hand the request to queued() before anything else can fail.
+ */
+ks_status get_request(struct call *call, int at, struct request **request);
+ks_status queued(struct request *request, ks_status status);
 
 /* callbacks.c */
 
@@ -166,6 +190,11 @@ void origin_set(struct origin *origin, const ks_value *stored, const ks_value *d
 
 /* The origin at `at`, which is empty for nil. Its values are borrowed, as the context is. */
 struct origin origin_at(lua_State *L, int at);
+
+/* thumbnail.c */
+
+/* For Lua: shrink(pixels, width, height, columns, rows). */
+int thumbnail_shrink(lua_State *L);
 
 /* from_lua.c */
 

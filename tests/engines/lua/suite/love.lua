@@ -38,6 +38,13 @@ test("an ImageData becomes a small thumbnail", function()
     same({ keepsake.thumbnail(slot:meta().summary):getDimensions() }, { 1, 3 })
 end)
 
+test("a small thumbnail keeps every pixel", function()
+    local picture = love.image.newImageData(255, 31)
+    picture:mapPixel(function() return math.random(), math.random(), math.random(), math.random() end)
+    assert(keepsake.save("save", {}, { thumbnail = picture }))
+    assert(keepsake.thumbnail(keepsake.latest().meta.summary):getString() == picture:getString())
+end)
+
 test("a missing or damaged thumbnail is nil", function()
     local png = love.image.newImageData(8, 8):encode("png"):getString()
     local vast = png:sub(1, 16) .. "\0\1\0\0\0\1\0\0" .. png:sub(25)

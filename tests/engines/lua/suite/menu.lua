@@ -21,6 +21,28 @@ test("autosaves take turns, and Continue finds the newest", function()
     same(titles, { "Day 4", "Day 3", "Day 2" })
 end)
 
+test("a new game pins the last autosave of the old one, and only once", function()
+    for day = 1, 10 do
+        if day == 4 then
+            keepsake.begin_new_game()
+            t.fails("invalid", "/quit", keepsake.save("auto-*", { quit = print }))
+        end
+        keepsake.save_async("auto-*", { day = day })
+        assert(keepsake.flush())
+    end
+    local days = {}
+    for number = 1, 3 do
+        local slot = keepsake.slot("auto-" .. number)
+        for _, entry in ipairs(assert(slot:history())) do
+            if entry.cause == "held" then
+                assert(slot:restore(entry.entry))
+                days[#days + 1] = slot.data.day
+            end
+        end
+    end
+    same(days, { 3 })
+end)
+
 test("the menu works in the background", function()
     local got = {}
     keepsake.save_async("save-*", { day = 1 }, { thumbnail = "\137PNG" }, function(slot)
