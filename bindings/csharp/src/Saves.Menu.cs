@@ -12,6 +12,18 @@ namespace Keepsake
     // or several of those with commas between.
     public sealed partial class Saves
     {
+        private bool isNewGame;
+
+        /// <summary>
+        /// Says that the next <see cref="SaveAsync"/> begins a new game, so that the last autosave of the old
+        /// one is pinned. Call it for New Game.
+        /// </summary>
+        public void BeginNewGame()
+        {
+            using (Gate.Enter())
+                isNewGame = true;
+        }
+
         /// <summary>
         /// Takes a snapshot of a whole game, and stores it in place of whatever the target holds, which
         /// becomes a backup. A <see cref="Keepsake.Slot"/> that is open on the target must then load again.
@@ -34,12 +46,14 @@ namespace Keepsake
                     var options = new SaveOptions
                     {
                         Size = (uint)sizeof(SaveOptions),
+                        Flags = isNewGame ? SaveNewGame : 0,
                         Summary = shown?.Pointer ?? IntPtr.Zero,
                         Origin = origin?.Pointer ?? IntPtr.Zero,
                     };
                     return ks_context_save_async(
                         Gate.Context, Text(target), snapshot.Pointer, &options, done, user, ref error);
                 }, (result, failure) => NoteSaved(result, failure));
+                isNewGame = false;
                 GC.KeepAlive(shown);
                 GC.KeepAlive(origin);
                 return task;

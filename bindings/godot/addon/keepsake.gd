@@ -75,9 +75,12 @@ func slot(slot_name: String, defaults := {}) -> KeepsakeSlot:
 
 
 ## [method slot], but with what is stored now in place of its data: for Continue and Load.
+## With no save it begins a new game, whose first [method KeepsakeSlot.save_as] pins the last
+## autosave of the old one.
 func load_slot(slot_name: String, defaults := {}) -> KeepsakeSlot:
 	var found := _find(slot_name, defaults)
 	found.reload()
+	found._is_new_game = found.state == KeepsakeSlot.State.MISSING
 	return found
 
 
@@ -85,6 +88,7 @@ func load_slot(slot_name: String, defaults := {}) -> KeepsakeSlot:
 func load_slot_async(slot_name: String, defaults := {}) -> KeepsakeSlot:
 	var found := _find(slot_name, defaults)
 	await found.reload_async()
+	found._is_new_game = found.state == KeepsakeSlot.State.MISSING
 	return found
 
 

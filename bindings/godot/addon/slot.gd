@@ -70,6 +70,7 @@ var _holder := _Holder.new({})
 var _has_loaded := false  # Or has tried to.
 var _has_defaults := false
 var _has_summary := false  # Whether storage or the library holds one, which must be replaced.
+var _is_new_game := false  # From a load_slot() that finds no save, until the next save_as().
 var _is_stale := false  # Whether another slot's save_as() has put other data in this one.
 var _is_behind := false  # Whether its own has, which the library's handle would take as a conflict.
 
@@ -466,6 +467,8 @@ func _prepare_save_as(target: String) -> KeepsakeResult:
 	var result := _snapshot(target_index)
 	if result.ok:
 		result.value.insert(1, target)
+		result.value.insert(2, int(_is_new_game))
+		_is_new_game = false
 	return result
 
 

@@ -328,9 +328,10 @@ static ks_status provide_function(struct call *call)
 static ks_status save_as(struct call *call)
 {
     ks_context *context = call->native->context;
-    ks_save_options options = {.size = sizeof options};
-    if (ks_value_count(call->values[3]) > 0)
-        options.summary = call->values[3];
+    ks_save_options options = {.size = sizeof options,
+                               .flags = call->numbers[3] ? KS_SAVE_NEW_GAME : 0};
+    if (ks_value_count(call->values[4]) > 0)
+        options.summary = call->values[4];
     if (!call->numbers[0])
         return ks_context_save(context, call->texts[2], call->values[1], &options, &call->report,
                                &call->error);
@@ -591,7 +592,7 @@ const struct method methods[] = {
     {"flush", "i", flush, false},
     {"provide", "tv", provide, false},
     {"provide_function", "tV", provide_function, false},
-    {"save_as", "istv", save_as, false},
+    {"save_as", "istiv", save_as, false},
     {"list", "ipi", list, false},
     {"latest", "ip", latest, false},
     {"conflicts", "ip", conflicts, false},

@@ -16,6 +16,7 @@ namespace Keepsake.Interop
 
         public const uint ContextGameThread = 1 << 2;
         public const uint SlotDeferred = 1 << 0;
+        public const uint SaveNewGame = 1 << 0;
         public const uint ListLoad = 1 << 0;
         public const uint ListNewestFirst = 1 << 2;
         public const uint JsonBytes = 1 << 0;

@@ -159,6 +159,18 @@ internal sealed class SlotTests : Fixture
         Fails(Status.Missing, "save-9", () => Wait(Saves.LoadAsync<Progress>("save-9")));
     }
 
+    public async Task ANewGamePinsTheLastAutosaveOfTheOldOne()
+    {
+        for (int day = 1; day <= 10; day++)
+        {
+            if (day == 4)
+                Saves.BeginNewGame();
+            await Saves.SaveAsync("auto-*", new Progress(), new { Title = $"Day {day}" });
+        }
+        var entries = Enumerable.Range(1, 3).SelectMany(number => Saves.Slot<Progress>($"auto-{number}").History());
+        Same(entries.Where(entry => entry.Cause == "held").Select(entry => entry.Title), "Day 3");
+    }
+
     public async Task AMenuShowsWhatIsBroken()
     {
         await Saves.SaveAsync("save-1", new Progress(), new { Title = 5, Thumbnail = true });

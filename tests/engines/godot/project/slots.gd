@@ -251,6 +251,20 @@ func test_autosaves_rotate_and_continue_finds_the_last() -> void:
 	same(succeeds(playing({}).save_as("save-*")), "save-1")
 
 
+func test_a_new_game_pins_the_last_autosave_of_the_old_one() -> void:
+	for days: Array in [range(1, 4), range(4, 11)]:
+		var game := Keepsake.load_slot("new-game")
+		for day: int in days:
+			game.summary.day = day
+			succeeds(await game.save_as_async("auto-*"))
+	var held := []
+	for number: int in [1, 2, 3]:
+		for entry: Dictionary in succeeds(Keepsake.slot("auto-%d" % number).history()):
+			if entry.cause == "held":
+				held.push_back(entry.summary.day)
+	same(held, [3])
+
+
 func test_a_summary_has_a_thumbnail_and_can_be_relabelled() -> void:
 	var picture := Image.create_empty(1920, 1080, true, Image.FORMAT_RGB8)
 	picture.fill(Color.RED)
