@@ -13,6 +13,7 @@ EXTRA_DIST += \
 	bindings/godot/src/godot.h bindings/godot/src/native.c bindings/godot/src/native.h \
 	bindings/godot/src/snapshot.c bindings/godot/src/tags.c bindings/godot/src/waiting.c \
 	tests/engines/godot/bench tests/engines/godot/project/disks.gd \
+	tests/engines/godot/game-state.gd \
 	tests/engines/godot/load-scripts.gd tests/engines/godot/play-example.gd \
 	tests/engines/godot/project/bench.gd tests/engines/godot/project/data/game.json \
 	tests/engines/godot/project/data/hero.json tests/engines/godot/project/defaults.gd \

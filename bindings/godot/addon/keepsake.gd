@@ -46,12 +46,15 @@ func _process(_delta: float) -> void:
 
 func _notification(what: int) -> void:
 	match what:
-		NOTIFICATION_WM_CLOSE_REQUEST, NOTIFICATION_APPLICATION_PAUSED, NOTIFICATION_EXIT_TREE:
-			# What awaits one save may start another, and a loop of them would never end.
-			for _turn in _FLUSH_TURNS:
-				if not _session.is_idle():
-					flush()
+		NOTIFICATION_WM_CLOSE_REQUEST, NOTIFICATION_EXIT_TREE:
+			_finish_work()
+		NOTIFICATION_APPLICATION_PAUSED:
+			_finish_work()
+			_session.is_suspended = true
+		NOTIFICATION_APPLICATION_RESUMED:
+			_session.is_suspended = false
 		NOTIFICATION_PREDELETE:
+			_finish_work()
 			close()
 
 
@@ -197,6 +200,8 @@ func close() -> KeepsakeResult:
 	var result := _session.collect(&"close")
 	if result.status != KeepsakeResult.Status.MISUSE:
 		_is_open = false
+		result = _session.or_refusal(result)
+		_session.refusals.clear()
 		for each: KeepsakeSlot in _session.open_slots:
 			each._index = -1
 		_session.open_slots.clear()
@@ -209,6 +214,13 @@ func close() -> KeepsakeResult:
 ## been renamed the folder which that was.
 func get_user_folder() -> String:
 	return _Manifest.resolve(_user_folder)
+
+
+# What awaits one save may start another, and a loop of them would never end.
+func _finish_work() -> void:
+	for _turn in _FLUSH_TURNS:
+		if not _session.is_idle():
+			flush()
 
 
 func _ensure_open() -> KeepsakeResult:

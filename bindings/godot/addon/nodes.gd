@@ -6,15 +6,26 @@ extends RefCounted
 const CHOICE := &"saved_properties"
 const ID := &"save_id"
 
+# For each group that has been used, the nodes that left the tree in this frame, and their paths.
+# A level's _exit_tree() runs after its children have left, and is a natural place to capture them.
+var _departed: Dictionary[StringName, Dictionary] = {}
+
+
+## After a load, those nodes are of another game.
+func forget_departed() -> void:
+	for nodes: Dictionary in _departed.values():
+		nodes.clear()
+
 
 ## The result's value is {id: {property: value}}. It shares the nodes' Arrays and Dictionaries.
-static func read(group: StringName) -> KeepsakeResult:
+func read(group: StringName) -> KeepsakeResult:
 	var found := _find(group)
 	if not found.ok:
 		return found
+	var nodes: Dictionary = found.value.merged(_find_leaving(group))
 	var records := {}
-	for id: String in found.value:
-		var node: Node = found.value[id]
+	for id: String in nodes:
+		var node: Node = nodes[id]
 		var record := {}
 		for property: String in _chosen(node):
 			record[property] = node.get_indexed(property)
@@ -23,7 +34,7 @@ static func read(group: StringName) -> KeepsakeResult:
 
 
 ## Sets every property that fits. The result's value is the ids that no node has.
-static func write(group: StringName, records: Dictionary) -> KeepsakeResult:
+func write(group: StringName, records: Dictionary) -> KeepsakeResult:
 	var found := _find(group)
 	if not found.ok:
 		return found
@@ -53,20 +64,23 @@ static func typed_like(value: Variant, model: Variant) -> Variant:
 		var array: Array = model
 		var items: Array = value
 		if array.is_typed():
+			if not _all_convert(items, array.get_typed_builtin()):
+				return null
 			array = array.slice(0, 0)
 			array.assign(items)
-			if array.size() != items.size():
-				return null
 			return array
 	elif value is Dictionary and model is Dictionary:
 		var dictionary: Dictionary = model
 		var members: Dictionary = value
 		if dictionary.is_typed():
+			if not (
+				_all_convert(members.keys(), dictionary.get_typed_key_builtin())
+				and _all_convert(members.values(), dictionary.get_typed_value_builtin())
+			):
+				return null
 			dictionary = dictionary.duplicate()
 			dictionary.clear()
 			dictionary.assign(members)
-			if dictionary.size() != members.size():
-				return null
 			return dictionary
 	return value
 
@@ -78,14 +92,49 @@ static func invalid(place: Array, complaint: String) -> KeepsakeResult:
 	return KeepsakeResult.failure(KeepsakeResult.Status.INVALID, pointer + ": " + complaint)
 
 
-# The result's value is {id: node}.
-static func _find(group: StringName) -> KeepsakeResult:
+static func _tree() -> SceneTree:
+	return Engine.get_main_loop()
+
+
+func _watch(group: StringName) -> void:
+	if _departed.is_empty():
+		_tree().node_removed.connect(_note_departure)
+		_tree().process_frame.connect(forget_departed)
+	_departed.get_or_add(group, {})
+
+
+func _note_departure(node: Node) -> void:
+	for group in _departed:
+		if node.is_in_group(group) and node.get_parent():
+			# Its own get_path() would now remember this place, even after the node had moved.
+			_departed[group][node] = "%s/%s" % [node.get_parent().get_path(), node.name]
+
+
+# {id: node} of those on their way out, such as a coin that has been taken.
+func _find_leaving(group: StringName) -> Dictionary:
+	var paths := _departed[group].duplicate()
+	for node in _tree().get_nodes_in_group(group):
+		if node.is_queued_for_deletion():
+			paths[node] = node.get_path()
+		else:
+			paths.erase(node)  # It has only moved.
 	var nodes := {}
-	for node in (Engine.get_main_loop() as SceneTree).get_nodes_in_group(group):
+	for node: Variant in paths.keys():
+		if is_instance_valid(node) and _fault_in_choice(node).is_empty():
+			var given := _given_id(node)
+			if given or "@" not in str(paths[node]):
+				nodes[given if given else str(paths[node])] = node
+	return nodes
+
+
+# The result's value is {id: node}.
+func _find(group: StringName) -> KeepsakeResult:
+	_watch(group)
+	var nodes := {}
+	for node in _tree().get_nodes_in_group(group):
 		if node.is_queued_for_deletion():
 			continue
-		var given: Variant = _setting(node, ID)
-		var id := "" if given == null else str(given)
+		var id := _given_id(node)
 		var fault := ""
 		if id.is_empty():
 			id = str(node.get_path())
@@ -109,9 +158,29 @@ static func _fault_in_choice(node: Node) -> String:
 	for property: Variant in _chosen(node):
 		if not (property is String or property is StringName):
 			return "has saved_properties that are not text"
-		if str(property).get_slice(":", 0) not in node:
+		if not _has_property(node, property):
 			return 'has no property "%s"' % property
 	return ""
+
+
+# A path such as "stats:health" may lead through a null, or to a key that a Dictionary lacks now.
+static func _has_property(node: Node, path: String) -> bool:
+	var place: Variant = node
+	var walked := PackedStringArray()
+	for part in path.split(":"):
+		if place == null or place is Dictionary:
+			return true
+		walked.append(part)
+		var next: Variant = node.get_indexed(":".join(walked))
+		if next == null and not (place is Object and part in place):
+			return false
+		place = next
+	return true
+
+
+static func _given_id(node: Node) -> String:
+	var given: Variant = _setting(node, ID)
+	return "" if given == null else str(given)
 
 
 static func _setting(node: Node, key: StringName) -> Variant:
@@ -133,8 +202,15 @@ static func _set_property(node: Node, property: String, saved: Variant) -> bool:
 	return true
 
 
+# Array.assign() would round 1.5 to fit, and the next save would make that last.
+static func _all_convert(items: Array, type: int) -> bool:
+	return type == TYPE_NIL or items.all(_converts.bind(type))
+
+
 static func _converts(value: Variant, type: int) -> bool:
 	match type:
+		TYPE_OBJECT:
+			return value == null
 		TYPE_FLOAT:
 			return value is float or value is int
 		TYPE_INT:

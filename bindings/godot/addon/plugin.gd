@@ -11,6 +11,7 @@ var _exporter := Exporter.new()
 
 func _enable_plugin() -> void:
 	add_autoload_singleton("Keepsake", "res://addons/keepsake/keepsake.gd")
+	_put_first("autoload/Keepsake")
 
 
 func _disable_plugin() -> void:
@@ -26,6 +27,16 @@ func _enter_tree() -> void:
 func _exit_tree() -> void:
 	remove_tool_menu_item(MENU_ITEM)
 	remove_export_plugin(_exporter)
+
+
+# Autoloads are made in order, and the game's own may use Keepsake as they are made.
+func _put_first(autoload: String) -> void:
+	for setting in ProjectSettings.get_property_list():
+		var other: String = setting.name
+		if other.begins_with("autoload/") and other != autoload:
+			var order := mini(ProjectSettings.get_order(autoload), ProjectSettings.get_order(other) - 1)
+			ProjectSettings.set_order(autoload, order)
+	ProjectSettings.save()
 
 
 func _record_home() -> void:

@@ -13,6 +13,7 @@ const UNORDERED: Array[StringName] = [
 	&"add_defaults", &"copy", &"describe", &"fresh", &"open_slot", &"poll", &"snapshot",
 	&"take_warnings"
 ]
+const SAVES: Array[StringName] = [&"commit", &"save_as"]
 const MOST_ENCODERS := 4
 
 var native := KeepsakeNative.new()
@@ -20,6 +21,10 @@ var native := KeepsakeNative.new()
 var open_slots := {}
 ## By name, the one that the name leads to now, so that no save has two.
 var slots := {}
+## By slot, why its last background save never reached the library, whose flush cannot know of it.
+var refusals := {}
+## The system may end a suspended game at any moment, so then each save is waited for.
+var is_suspended := false
 
 var _autoload: Object
 var _last_number := 0
@@ -76,15 +81,30 @@ func queue(method: StringName, arguments: Array, settle: Callable, announce: Cal
 	elif not _hold(request):
 		request.result = _call(method, request.arguments)
 	request.is_done = request.result != null and not request.result.ok
-	if request.is_done:
-		return request
 	request.asker = settle.get_object()
 	request.settle = settle
 	request.announce = announce
+	if request.is_done:
+		if method in SAVES:
+			settle.call(refuse(request.asker, request.result))
+		return request
 	_last_number += 1
 	_queued[_last_number] = request
 	_waiting[settle] = _waiting.get(settle, 0) + 1
+	if is_suspended and method in SAVES:
+		collect(&"flush", [-1])
 	return request
+
+
+func refuse(slot: Object, failure: KeepsakeResult) -> KeepsakeResult:
+	if is_main_thread():
+		refusals[slot] = failure
+	return failure
+
+
+## [param result] of a flush or a close, unless that is a success which a refusal belies.
+func or_refusal(result: KeepsakeResult) -> KeepsakeResult:
+	return refusals.values()[0] if result.ok and refusals else result
 
 
 func is_idle() -> bool:
@@ -110,7 +130,7 @@ func flush(timeout_ms: int) -> KeepsakeResult:
 		var second := collect(&"flush", [left.call()])
 		result = second if result.ok else result
 	announce_finished()
-	return result
+	return or_refusal(result)
 
 
 ## After a variable has changed, a name may lead to another save than its open slot has.
@@ -215,6 +235,8 @@ func _release(timeout_ms: int) -> bool:
 		_held.pop_front()
 		var result := _call(request.method, request.arguments)
 		if not result.ok:
+			if request.method in SAVES:
+				refuse(request.asker, result)
 			_finish(request.arguments[0], result)
 	return true
 

@@ -67,17 +67,20 @@ var _name: String
 var _index := -1
 var _failure: KeepsakeResult  # Why the slot did not open.
 var _holder := _Holder.new({})
+var _nodes := _Nodes.new()
 var _has_loaded := false  # Or has tried to.
+var _has_game := false  # Whether a load has succeeded, so that the data is not just a stand-in.
 var _has_defaults := false
 var _has_summary := false  # Whether storage or the library holds one, which must be replaced.
 var _is_new_game := false  # From a load_slot() that finds no save, until the next save_as().
 var _is_stale := false  # Whether another slot's save_as() has put other data in this one.
 var _is_behind := false  # Whether its own has, which the library's handle would take as a conflict.
+var _may_be_behind := 0  # How many of its own are under way that may land on it.
 
 
 ## Stores [member data] and [member summary], and returns once they are on the disk.
 func save() -> KeepsakeResult:
-	if _is_behind and not _catch_up():
+	if _saves_by_name():
 		return save_as(_name)
 	var result := _prepare_commit()
 	if result.ok:
@@ -90,11 +93,11 @@ func save() -> KeepsakeResult:
 ## [method save] in the background. It takes a snapshot at once, so the game may go on changing
 ## [member data]. Await it for the result, or do not: a failure is reported either way.
 func save_async() -> KeepsakeResult:
-	if _is_behind and not _catch_up():
+	if _saves_by_name():
 		return await save_as_async(_name)
 	var result := _prepare_commit()
 	if not result.ok:
-		return _session.report(result)
+		return _session.report(_session.refuse(self, result))
 	var announce := _session.announce_as.bind(&"saved", _name)
 	return await _session.ask_async(&"commit", result.value, _take_warnings, announce)
 
@@ -102,7 +105,8 @@ func save_async() -> KeepsakeResult:
 ## For a save menu: stores [member data] and [member summary] in place of whatever [param target]
 ## holds. That is a slot, or a family such as [code]"auto-*"[/code], whose members take turns, or
 ## [code]"save-*"[/code], which gives its first free number. The result's value is the slot's name.
-## It is [code]MISUSE[/code] on a slot of another account than the present one.
+## It is [code]MISUSE[/code] on a slot of another account than the present one, and
+## [code]PROTECTED[/code] on one that has only the defaults because its save is refused.
 func save_as(target: String) -> KeepsakeResult:
 	var result := _prepare_save_as(target)
 	if result.ok:
@@ -116,9 +120,10 @@ func save_as(target: String) -> KeepsakeResult:
 func save_as_async(target: String) -> KeepsakeResult:
 	var result := _prepare_save_as(target)
 	if not result.ok:
-		return _session.report(result)
-	_is_behind = _is_behind or target == _name
-	var settle := _settle_save_as.bind(_session.slots)
+		return _session.report(_session.refuse(self, result))
+	var may_land_here := _name.match(target)
+	_may_be_behind += int(may_land_here)
+	var settle := _settle_save_as.bind(_session.slots, may_land_here)
 	return await _session.ask_async(&"save_as", result.value, settle, _announce_save_as)
 
 
@@ -168,7 +173,7 @@ func set_value(path: String, value: Variant) -> KeepsakeResult:
 ## path. What is there for other nodes stays. A failure changes nothing.
 func capture_group(group: StringName) -> KeepsakeResult:
 	var records := _records(group)
-	var read := _Nodes.read(group) if records.ok else records
+	var read := _nodes.read(group) if records.ok else records
 	var copied := _session.ask(&"copy", [{group: read.value}]) if read.ok else read
 	if not copied.ok:
 		return _session.report(copied)
@@ -192,7 +197,7 @@ func restore_group(group: StringName) -> KeepsakeResult:
 		result = _session.ask(&"copy", [{group: result.value}])
 	if result.ok:
 		var records: Dictionary = result.value.values()[0]
-		result = _Nodes.write(group, records)
+		result = _nodes.write(group, records)
 	return _session.report(result)
 
 
@@ -290,6 +295,8 @@ func close() -> KeepsakeResult:
 	var result := _session.collect(&"close_slot", [_index])
 	if result.status != KeepsakeResult.Status.MISUSE:
 		_index = -1
+		result = _session.refusals.get(self, result) if result.ok else result
+		_session.refusals.erase(self)
 		_session.open_slots.erase(self)
 		if _is_current():
 			_session.slots.erase(_name)
@@ -334,7 +341,8 @@ func _check_loaded() -> KeepsakeResult:
 	return KeepsakeResult.success()
 
 
-func _settle_save_as(result: KeepsakeResult, slots: Dictionary) -> void:
+func _settle_save_as(result: KeepsakeResult, slots: Dictionary, was_counted := false) -> void:
+	_may_be_behind -= int(was_counted)
 	if not result.ok:
 		return
 	_Session.warn(result.value.get("warnings"))
@@ -379,8 +387,11 @@ func _adopt(result: KeepsakeResult) -> void:
 	var stored: Variant = described.get("meta", {}).get("summary")
 	summary = stored if stored is Dictionary else {}
 	_has_summary = _has_summary or not summary.is_empty()
+	_has_game = true
 	_is_stale = false
 	_is_behind = false
+	_nodes.forget_departed()
+	_session.refusals.erase(self)
 
 
 static func _has_replaced(result: KeepsakeResult) -> bool:
@@ -440,7 +451,10 @@ func _snapshot(target_index: int) -> KeepsakeResult:
 	if image and not image.is_empty():
 		copied.value["thumbnail"] = _Thumbnail.shrink(image)
 	var taken := _session.ask(&"snapshot", [_index, data, target_index])
-	return KeepsakeResult.success([taken.value, copied.value]) if taken.ok else taken
+	if not taken.ok:
+		return taken
+	_session.refusals.erase(self)
+	return KeepsakeResult.success([taken.value, copied.value])
 
 
 # The values of these two are the arguments of the library's method.
@@ -460,6 +474,9 @@ func _prepare_save_as(target: String) -> KeepsakeResult:
 	if _index >= 0 and not _is_current():
 		var complaint := '"%s" was opened before a variable changed, and so can only save()' % _name
 		return KeepsakeResult.failure(KeepsakeResult.Status.MISUSE, complaint)
+	if _index >= 0 and _has_loaded and not _has_game:
+		var complaint := '"%s" did not load, so its data is only the defaults' % _name
+		return KeepsakeResult.failure(KeepsakeResult.Status.PROTECTED, complaint)
 	var target_index := -1
 	for slot: KeepsakeSlot in _session.slots.values():
 		if slot._has_defaults and slot._name.match(target):
@@ -477,12 +494,14 @@ func _is_current() -> bool:
 
 
 # A slot that is behind saves by its name. Once that is another account's, only the handle will do.
-func _catch_up() -> bool:
-	if _index < 0 or _is_current():
+func _saves_by_name() -> bool:
+	if not _is_behind and _may_be_behind == 0:
 		return false
+	if _index < 0 or _is_current():
+		return true
 	_is_behind = not _session.ask(&"load", [_Session.DIRECT, _index]).ok
 	_has_summary = true
-	return true
+	return false
 
 
 func _records(group: StringName) -> KeepsakeResult:

@@ -14,7 +14,7 @@ func _ready() -> void:
 	for index in COINS:
 		_add_coin(index)
 	Keepsake.failed.connect(_show_failure)
-	_slot = Keepsake.slot("new-game", {"gold": 0})
+	_slot = Keepsake.load_slot("new-game", {"gold": 0})
 	var latest := Keepsake.latest()
 	if latest.ok:
 		play(str(latest.value.slot))

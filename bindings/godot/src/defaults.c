@@ -1,6 +1,6 @@
 #include "defaults.h"
 
-/* The core fills in no map or tagged value, so an empty `*value` is replaced as a whole. */
+/* Defaults may be a tagged value, which no object is filled in from. So an empty one is replaced. */
 static ks_status complete(ks_value **value, const ks_value *defaults, ks_error **err)
 {
     size_t versions = ks_object_get(*value, "$version") != NULL;

@@ -31,6 +31,13 @@ func test_a_typed_default_gives_its_type() -> void:
 	same([slot.data.ids[0], slot.data.seen[4], defaults.seen.size()], [1, true, 0])
 
 
+func test_a_typed_default_rounds_nothing() -> void:
+	succeeds(playing({"ids": [1.5, 2.0], "whole": [2.0], "seen": {1: 0.5}}).save_as("save"))
+	var ints: Array[int] = []
+	var slot := Keepsake.slot("save", {"ids": ints, "whole": ints, "seen": {} as Dictionary[int, int]})
+	same(slot.data, {"ids": [1.5, 2.0], "whole": [2] as Array[int], "seen": {1: 0.5}})
+
+
 func test_a_removed_member_stays_removed_and_a_new_one_arrives() -> void:
 	var slot := drink_the_potion()
 	succeeds(await slot.save_async())

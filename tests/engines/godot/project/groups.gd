@@ -49,6 +49,44 @@ func test_absent_nodes_and_unknown_properties_are_kept() -> void:
 	same(get_child_count(), 1)
 
 
+func test_a_node_that_is_being_freed_is_captured_unless_it_is_replaced() -> void:
+	var slot := Keepsake.slot("save")
+	for id: String in ["coin", "ada"]:
+		var old := spawn(id)
+		old.health = 0
+		old.queue_free()
+	spawn("ada")
+	succeeds(slot.capture_group(&"actors"))
+	same([slot.data.actors.coin.health, slot.data.actors.ada.health], [0, 10])
+
+
+func test_a_level_can_capture_its_nodes_as_it_leaves() -> void:
+	var slot := Keepsake.slot("save")
+	succeeds(slot.restore_group(&"actors"))
+	var level := Node.new()
+	level.name = "Level"
+	add_child(level)
+	var actor := spawn()
+	actor.reparent(level)
+	actor.health = 3
+	var path := "%s/Level/Actor1" % get_path()
+	same(str(actor.get_path()), path)
+	level.tree_exiting.connect(slot.capture_group.bind(&"actors"))
+	level.free()
+	same([slot.data.actors.keys(), slot.data.actors[path].health], [[path], 3])
+
+
+func test_a_node_that_left_before_a_load_is_of_another_game() -> void:
+	var slot := Keepsake.slot("save")
+	succeeds(slot.restore_group(&"actors"))
+	var actor := spawn("ada")
+	remove_child(actor)
+	succeeds(slot.reload())
+	succeeds(slot.capture_group(&"actors"))
+	same(slot.data.actors, {})
+	actor.free()
+
+
 func test_a_save_cannot_choose_a_property() -> void:
 	var actor := spawn("ada")
 	var slot := Keepsake.slot("save")
@@ -75,8 +113,9 @@ func test_mistakes_in_the_nodes_change_nothing() -> void:
 	var actor := spawn("ada")
 	actor.anything = self
 	fails(slot.capture_group(&"actors"), Status.INVALID, "/actors/ada/anything: an Object")
-	actor.saved_properties = ["helth"]
-	fails(slot.capture_group(&"actors"), Status.MISUSE, '"helth"')
+	for misspelt: String in ["helth", "position:z", "anything:helth"]:
+		actor.saved_properties = ["material:resource_name", misspelt]
+		fails(slot.capture_group(&"actors"), Status.MISUSE, '"%s"' % misspelt)
 	actor.saved_properties = []
 	var twin := spawn("ada")
 	fails(slot.capture_group(&"actors"), Status.MISUSE, "another node")

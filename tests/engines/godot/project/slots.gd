@@ -98,6 +98,49 @@ func test_being_suspended_or_closed_flushes() -> void:
 		Keepsake.slot("save-%d" % what).save_async()
 		Keepsake.notification(what)
 		same(Keepsake.slot("save-%d" % what).state, State.LOADED)
+		Keepsake.notification(NOTIFICATION_APPLICATION_RESUMED)
+
+
+func test_a_save_as_the_game_is_suspended_is_waited_for() -> void:
+	Keepsake.notification(NOTIFICATION_APPLICATION_PAUSED)  # Before the game's own nodes.
+	Keepsake.slot("save").save_async()
+	same(Keepsake.slot("save").state, State.LOADED)
+	Keepsake.notification(NOTIFICATION_APPLICATION_RESUMED)
+
+
+func test_a_flush_fails_after_a_save_that_was_never_queued() -> void:
+	var slot := playing({"pet": self})
+	slot.save_async()
+	fails(Keepsake.flush(), Status.INVALID, "/pet")
+	slot.data.clear()
+	slot.save_async()
+	succeeds(Keepsake.flush())
+	slot.save_as_async("other-*")
+	fails(Keepsake.flush(), Status.MISUSE, "other-*")
+	slot.summary.thumbnail = Image.create_empty(64, 64, false, Image.FORMAT_RGB8)
+	slot.save_as_async("later-*")
+	fails(Keepsake.flush(), Status.MISUSE, "later-*")
+	fails(Keepsake.close(), Status.MISUSE, "later-*")
+
+
+func test_defaults_that_stand_in_for_a_refused_save_are_saved_nowhere() -> void:
+	write_file("save-1.sav", "not a save")
+	var slot := Keepsake.load_slot("save-1", {"gold": 0})
+	fails(slot.save_as("auto-*"), Status.PROTECTED)
+	fails(await slot.save_as_async("save-1"), Status.PROTECTED)
+	succeeds(slot.reset())
+	succeeds(slot.save_as("auto-*"))
+
+
+func test_a_slot_does_not_conflict_with_its_own_autosave() -> void:
+	for day in 3:
+		succeeds(playing({"day": day}).save_as("auto-*"))
+	var slot := Keepsake.load_slot("auto-1")
+	slot.data.day = 3
+	slot.save_as_async("auto-*")
+	slot.data.day = 4
+	succeeds(await slot.save_async())
+	same(Keepsake.load_slot("auto-1").data.day, 4)
 
 
 func test_a_save_during_a_load_cannot_overwrite_it() -> void:
