@@ -34,6 +34,8 @@ core_libcore_la_SOURCES = \
 	core/layout/load.c \
 	core/layout/save.c \
 	core/layout/stage.c \
+	core/script/defaults.c \
+	core/script/map.c \
 	core/manifest/manifest.h \
 	core/manifest/manifest.c \
 	core/manifest/merge.c \
@@ -178,6 +180,7 @@ pkginclude_HEADERS = \
 	include/keepsake/keepsake.h \
 	include/keepsake/keepsake.hpp \
 	include/keepsake/layout.h \
+	include/keepsake/map.h \
 	include/keepsake/menu.h \
 	include/keepsake/packed.h \
 	include/keepsake/plugin.h \

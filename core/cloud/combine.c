@@ -1,6 +1,8 @@
 /* The three-way merge of two values. It treats both sides alike; only a schema's rule may not. */
 #include "cloud.h"
 
+#include <keepsake/map.h>
+
 /* A report of more would help nobody, and could outgrow the save. */
 enum { MOST_UNSETTLED = 1000 };
 
@@ -82,6 +84,26 @@ static ks_status combine_objects(struct combiner *self, const ks_merge_place *pl
             TRY(combine_member(self, place, key, is_trusted, merged));
     }
     return KS_OK;
+}
+
+/* Either side may be an object, since a script's table changes form with its keys. */
+static ks_status combine_maps(struct combiner *self, const ks_merge_place *place, bool is_trusted,
+                              ks_value **merged)
+{
+    const ks_value *stored[] = {place->ancestor, place->theirs, place->mine};
+    ks_value *sides[COUNT(stored)] = {0}, *keys = NULL;
+    ks_status status = KS_OK;
+    for (size_t i = 0; status == KS_OK && i < COUNT(stored); i++)
+        status = stored[i] ? ks_map_open(stored[i], &sides[i], &keys) : KS_OK;
+    ks_merge_place opened = {place->at, sides[2], sides[1], sides[0], place->has_ancestor};
+    if (status == KS_OK)
+        status = combine_objects(self, &opened, is_trusted, merged);
+    if (status == KS_OK)
+        status = ks_map_close(merged, keys);
+    for (size_t i = 0; i < COUNT(sides); i++)
+        ks_value_release(sides[i]);
+    ks_value_release(keys);
+    return status;
 }
 
 /* An element that each side has added is not one that both have edited. */
@@ -223,6 +245,9 @@ static ks_status combine_inside(struct combiner *self, ks_merge_place place, boo
         return leave_unsettled(self, &place, why_unsettled(&place), merged);
     if (ks_value_kind(place.ancestor) != kind)
         place.ancestor = NULL;
+    if (ks_value_is_map(place.mine) || ks_value_is_map(place.theirs) ||
+        ks_value_is_map(place.ancestor))
+        return combine_maps(self, &place, is_trusted, merged);
     return (kind == KS_KIND_OBJECT ? combine_objects : combine_arrays)(self, &place, is_trusted,
                                                                        merged);
 }

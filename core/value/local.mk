@@ -6,7 +6,6 @@ core_libcore_la_SOURCES += \
 	core/value/container.h \
 	core/value/decimal.c \
 	core/value/decimal.h \
-	core/value/defaults.c \
 	core/value/key.c \
 	core/value/key.h \
 	core/value/lineage.c \

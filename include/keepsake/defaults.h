@@ -3,9 +3,8 @@
  * Defaults that a script gives, with no shape: a member that a later release adds reaches an old
  * save, and one that the game has removed, such as a used-up item, stays removed.
  *
- * These calls go at every depth through objects, and through the text and integer keys of a
- * `{"$map": [[key, value]]}`. They leave alone an array, any other tagged value, and a member of
- * another kind than its default.
+ * These calls go at every depth through objects, and through the maps of map.h. They leave alone an
+ * array, any other tagged value, and a member of another kind or `$class` than its default.
  *
  * @since 1.1
  */

@@ -16,6 +16,7 @@
 #include <keepsake/inspect.h>
 #include <keepsake/json.h>
 #include <keepsake/layout.h>
+#include <keepsake/map.h>
 #include <keepsake/menu.h>
 #include <keepsake/pointer.h>
 #include <keepsake/profile.h>

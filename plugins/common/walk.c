@@ -1,5 +1,7 @@
 #include "walk.h"
 
+#include <keepsake/map.h>
+
 /* Unescape the token at the slash `at` into `key`. Returns its end; NULL for a wrong escape. */
 static const char *parse_token(const char *at, char *key, struct token *token)
 {
@@ -48,6 +50,34 @@ ks_value **edit_copy(struct edit *edit, const ks_value *value)
     if (!edit->value)
         edit->value = ks_value_retain(value);
     return &edit->value;
+}
+
+ks_status map_enter(struct opened *map, const ks_value **value)
+{
+    *map = (struct opened){0};
+    if (!ks_value_is_map(*value))
+        return KS_OK;
+    ks_status status = ks_map_open(*value, &map->members, &map->keys);
+    *value = map->members;
+    return status;
+}
+
+ks_status map_leave(struct opened *map, ks_status status, struct edit *edit)
+{
+    if (!map->keys)
+        return status;
+    if (edit && edit->value) {
+        bool has_changed = edit->value != map->members;
+        if (status == KS_OK && has_changed)
+            status = ks_map_close(&edit->value, map->keys);
+        if (status != KS_OK || !has_changed) {
+            ks_value_release(edit->value);
+            edit->value = NULL;
+        }
+    }
+    ks_value_release(map->members);
+    ks_value_release(map->keys);
+    return status;
 }
 
 /* A visitor may have taken a copy, and then found nothing to change in it. */
@@ -143,11 +173,9 @@ static ks_status edit_child(ks_value **container, const struct token *token,
                         : ks_object_put_span(container, token->key, ks_value_retain(edit->value));
 }
 
-ks_status walk_tokens(const struct visitor *visitor, const struct token *tokens, size_t count,
+static ks_status walk_inside(const struct visitor *visitor, const struct token *tokens, size_t count,
                       const ks_trail *trail, const ks_value *value, struct edit *edit)
 {
-    if (count == 0)
-        return visitor->visit(visitor, trail, value, edit);
     if (tokens->any)
         return walk_each(visitor, tokens + 1, count - 1, trail, value, edit);
 
@@ -161,6 +189,18 @@ ks_status walk_tokens(const struct visitor *visitor, const struct token *tokens,
         status = edit_child(edit_copy(edit, value), tokens, &below);
     ks_value_release(below.value);
     return status;
+}
+
+ks_status walk_tokens(const struct visitor *visitor, const struct token *tokens, size_t count,
+                      const ks_trail *trail, const ks_value *value, struct edit *edit)
+{
+    if (count == 0)
+        return visitor->visit(visitor, trail, value, edit);
+    struct opened map = {0};
+    ks_status status = visitor->enters_maps ? map_enter(&map, &value) : KS_OK;
+    if (status == KS_OK)
+        status = walk_inside(visitor, tokens, count, trail, value, edit);
+    return map_leave(&map, status, edit);
 }
 
 ks_status walk_children(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,

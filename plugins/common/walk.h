@@ -46,6 +46,17 @@ struct edit {
 /* The variable through which to change a copy of the visited `value`. */
 ks_value **edit_copy(struct edit *edit, const ks_value *value);
 
+/* A map of map.h, while it is worked on as an object. All zeros if the value was no map. */
+struct opened {
+    ks_value *members, *keys;
+};
+
+/* If `*value` is a map, point it at its members. Call map_leave() even after a failure. */
+ks_status map_enter(struct opened *map, const ks_value **value);
+
+/* Make a map again of what `edit`, which may be NULL, has made of those. Passes `status` on. */
+ks_status map_leave(struct opened *map, ks_status status, struct edit *edit);
+
 struct visitor;
 typedef ks_status visit_fn(const struct visitor *visitor, const ks_trail *trail,
                            const ks_value *value, struct edit *edit);
@@ -56,6 +67,7 @@ struct visitor {
     const void *context; /* What all of a plugin's visitors need. */
     /* Optional. Whether `*` passes over the member or element at `trail`. */
     bool (*skips)(const void *context, const ks_trail *trail);
+    bool enters_maps; /* Whether tokens name a map's keys, and not its tag. */
 };
 
 /*
@@ -65,7 +77,7 @@ struct visitor {
 ks_status walk_tokens(const struct visitor *visitor, const struct token *tokens, size_t count,
                       const ks_trail *trail, const ks_value *value, struct edit *edit);
 
-/* The same for a lone `*`: visit each member or element, or nothing if `value` is a scalar. */
+/* The same for a lone `*`: visit each member or element of `value`, which is not entered as a map. */
 ks_status walk_children(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,
                         struct edit *edit);
 

@@ -57,7 +57,33 @@ static void maps_are_gone_through_in_either_form(void)
     ASSERT_JSON(filled(noted("{'bag': {'a': 1}}", first, NULL), second),
                 "{'bag': {'$map': [['a', 1], [4, 4]]}}");
     ASSERT_JSON(filled(fixture_json("{'$map': [[1, 1]], '$version': 1}"), "{'x': 1}"),
-                "{'$map': [[1, 1], ['x', 1]]}");
+                "{'$version': 1, '$map': [[1, 1], ['x', 1]]}");
+    ASSERT_JSON(filled(fixture_json("{'7': 1}"), "{'$map': [[true, 2]]}"),
+                "{'$map': [['7', 1], [true, 2]]}");
+}
+
+static void an_instance_of_another_class_is_left_alone(void)
+{
+    const char *bow = "{'held': {'$class': 'bow', 'range': 9}}";
+    const char *sword = "{'held': {'$class': 'sword', 'edge': 5}}";
+    ASSERT_JSON(noted(bow, sword, NULL), bow);
+    ASSERT_JSON(filled(fixture_json(bow), sword), bow);
+    ASSERT_JSON(filled(fixture_json("{'held': {'$class': 'sword', 'n': 1}}"), sword),
+                "{'held': {'$class': 'sword', 'n': 1, 'edge': 5}}");
+}
+
+static void a_map_is_the_same_after_it_is_opened_and_closed(void)
+{
+    const ks_value *map = fixture_json("{'$removed': {}, '$map': [[7, 1], ['7', 2], [-1.5, 3], "
+                                       "[{'$vector2i': [1, 2]}, 4], ['$removed', 5], ['', 6]]}");
+    ks_value *members, *keys = NULL;
+    ASSERT_OK(ks_map_open(map, &members, &keys));
+    ASSERT_JSON(ks_object_key(members, 2), "'7#1'");
+    ASSERT_JSON(ks_object_get(members, "{\"$vector2i\":[1,2]}"), "4");
+    ASSERT_OK(ks_map_close(&members, fixture_keep(keys)));
+    ASSERT_VALUE(fixture_keep(members), map);
+    CU_ASSERT(!ks_value_is_map(fixture_json("{'$map': [[1]]}")));
+    CU_ASSERT(!ks_value_is_map(fixture_json("{'$map': [], 'x': 1}")));
 }
 
 static void arrays_tags_and_other_kinds_are_left_alone(void)
@@ -77,6 +103,8 @@ int main(int argc, char **argv)
         TEST(notes_outlast_a_script_that_lacks_those_defaults),
         TEST(a_value_that_was_not_filled_in_loses_only_what_it_had),
         TEST(maps_are_gone_through_in_either_form),
+        TEST(an_instance_of_another_class_is_left_alone),
+        TEST(a_map_is_the_same_after_it_is_opened_and_closed),
         TEST(arrays_tags_and_other_kinds_are_left_alone),
     };
     return SUITE_RUN("defaults", tests);

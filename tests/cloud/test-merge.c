@@ -388,6 +388,15 @@ static void no_rule_sees_or_loses_the_notes_of_removed_defaults(void)
     }
 }
 
+static void maps_merge_by_their_keys_even_with_an_object(void)
+{
+    const char *keys = MERGING("'/*': 'max'");
+    fork_saves(keys, "{'$map':[[1,1],[3,1]]}", "{'$map':[[1,5],[2,1],[3,2]]}", "{'$map':[[3,4],[1,1]]}");
+    ASSERT_TEXT(outcome(launch_slot("desk", keys), "theirs"), "{'$map':[[1,5],[2,1],[3,4]]}");
+    fork_saves(keys, "{'a':1}", "{'a':1,'9':2}", "{'$map':[['a',1],[1,3]]}");
+    ASSERT_TEXT(outcome(launch_slot("desk", keys), "theirs"), "{'$map':[['a',1],['9',2],[1,3]]}");
+}
+
 static void a_section_has_its_own_rules_and_an_unknown_one_is_left_whole(void)
 {
     const char *keys = FRAMED ", 'schema': {'plugin': 'rules', 'merge': {'/*': 'mine'}, 'sections':"
@@ -567,6 +576,7 @@ int main(int argc, char **argv)
         TEST(a_result_that_breaks_the_shape_is_not_written),
         TEST(a_games_own_function_settles_a_place_or_declines),
         TEST(no_rule_sees_or_loses_the_notes_of_removed_defaults),
+        TEST(maps_merge_by_their_keys_even_with_an_object),
         TEST(a_section_has_its_own_rules_and_an_unknown_one_is_left_whole),
         TEST(saves_with_no_frame_and_exports_merge_by_the_rules_alone),
         TEST(a_check_finds_rules_that_could_never_work),

@@ -43,6 +43,36 @@ static void a_move_takes_a_value_to_its_new_place(void)
                     "{'p': [2], 'leader': 1}");
 }
 
+static void every_change_goes_through_a_map_by_its_keys(void)
+{
+    const char *levels = "{'l': {'$map': [[1, {'n': 1}], [3, {'n': 2}]]}}";
+    ASSERT_MIGRATES("{'move': '/l/*/n', 'to': '/l/*/m'}, {'convert': '/l/3/m', 'multiply': 5}",
+                    levels, "{'l': {'$map': [[1, {'m': 1}], [3, {'m': 10}]]}}");
+    ASSERT_MIGRATES("{'move': '/l/1/n', 'to': '/l/-4/n'}, {'remove': '/l/1'}", levels,
+                    "{'l': {'$map': [[3, {'n': 2}], [-4, {'n': 1}]]}}");
+    ASSERT_MIGRATES("{'add': '/l/3/n', 'value': 0}, {'add': '/l/best', 'value': 0},"
+                    "{'rename_keys': '/l', 'ids': {'1': 2}}",
+                    levels, "{'l': {'$map': [[2, {'n': 1}], [3, {'n': 2}], ['best', 0]]}}");
+    ASSERT_STOPS("{'move': '/l/1', 'to': '/l/3'}", levels, "/l/3: is already taken");
+    ASSERT_MIGRATES("{'move': '/gold', 'to': '/coins'}",
+                    "{'$map': [[1, 'sword'], ['gold', 500]], '$version': 1}",
+                    "{'$map': [[1, 'sword'], ['coins', 500]]}");
+    ASSERT_MIGRATES("{'move': '/l/1', 'to': '/first'}", "{'l': {'$map': [[1, 2], ['a', 3]]}}",
+                    "{'l': {'a': 3}, 'first': 2}");
+}
+
+static void a_shape_and_a_reference_go_through_a_map_too(void)
+{
+    const char *rules = "'version': 2, 'content': {'ids': [1, 'gold']}, 'references': [{'keys': "
+                        "'/bag', 'in': 'ids', 'if_stale': 'prune'}], 'shape': {'properties': {"
+                        "'bag': {'properties': {'gold': {'default': 0}}, "
+                        "'additionalProperties': {'minimum': 1}}}}";
+    ASSERT_JSON(without_version(load_with(rules, "{'$version': 2, 'bag': {'$map': [[1, 1], [2, 1]]}}")),
+                "{'bag': {'$map': [[1, 1], ['gold', 0]]}}");
+    ASSERT_REFUSED(load_with(rules, "{'$version': 2, 'bag': {'$map': [[1, 0]]}}"), KS_INVALID,
+                   "/bag/1: must be at least 1");
+}
+
 static void a_move_can_wrap_and_unwrap(void)
 {
     ASSERT_MIGRATES("{'move': '/bag/*', 'to': '/bag/*/id'}", "{'bag': ['a', 'b']}",
@@ -308,6 +338,8 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(notes_of_removed_defaults_follow_a_move_and_a_renaming),
         TEST(a_move_takes_a_value_to_its_new_place),
+        TEST(every_change_goes_through_a_map_by_its_keys),
+        TEST(a_shape_and_a_reference_go_through_a_map_too),
         TEST(a_move_can_wrap_and_unwrap),
         TEST(a_collision_refuses_the_save_unless_the_change_settles_it),
         TEST(keep_and_replace_do_not_depend_on_the_order_of_members),

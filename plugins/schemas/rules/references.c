@@ -78,7 +78,9 @@ static ks_status visit_ids(const struct visitor *visitor, const ks_trail *trail,
     if (search->reference->keys &&
         (ks_value_kind(value) == KS_KIND_OBJECT || rules_is_empty_array(value))) {
         struct visitor keys = rules_visitor(run, visit_key, search);
-        return walk_children(&keys, trail, value, edit);
+        struct opened map;
+        ks_status status = map_enter(&map, &value);
+        return map_leave(&map, status ? status : walk_children(&keys, trail, value, edit), edit);
     }
     if (search->reference->keys)
         return ks_error_at(run->err, KS_INVALID, NULL, trail,

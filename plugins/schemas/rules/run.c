@@ -53,7 +53,7 @@ static bool skips_reserved(const void *run, const ks_trail *trail)
 
 struct visitor rules_visitor(const struct run *run, visit_fn *visit, void *job)
 {
-    return (struct visitor){visit, job, run, skips_reserved};
+    return (struct visitor){visit, job, run, skips_reserved, .enters_maps = true};
 }
 
 ks_status rules_walk(const struct run *run, const struct pattern *pattern, size_t count,

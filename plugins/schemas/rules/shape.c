@@ -154,6 +154,16 @@ static ks_status validate_object(struct pass *pass, const struct shape *shape,
     return status;
 }
 
+static ks_status validate_table(struct pass *pass, const struct shape *shape, const ks_trail *trail,
+                                const ks_value *table)
+{
+    struct opened map;
+    ks_status status = map_enter(&map, &table);
+    if (status == KS_OK)
+        status = validate_object(pass, shape, trail, table);
+    return map_leave(&map, status, NULL);
+}
+
 static ks_status validate_itself(struct pass *pass, const struct shape *shape,
                                  const ks_trail *trail, const ks_value *value)
 {
@@ -167,7 +177,7 @@ static ks_status validate_itself(struct pass *pass, const struct shape *shape,
 
     switch (kind) {
     case KS_KIND_OBJECT:
-        return validate_object(pass, shape, trail, value);
+        return validate_table(pass, shape, trail, value);
     case KS_KIND_ARRAY:
         return validate_array(pass, shape, trail, value);
     case KS_KIND_TEXT:

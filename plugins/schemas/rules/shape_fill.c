@@ -83,14 +83,15 @@ static ks_status fill_children(struct filler *filler, const struct shape *shape,
         return is_filled ? KS_OK : walk_children(&items, trail, value, edit);
     }
 
-    ks_status status = KS_OK;
-    if (shape->others && shape->others->fills) {
+    struct opened map;
+    ks_status status = map_enter(&map, &value);
+    if (status == KS_OK && shape->others && shape->others->fills) {
         struct visitor others = rules_visitor(filler->pass.run, fill_other, &parent);
         status = walk_children(&others, trail, value, edit);
     }
     for (size_t i = 0; i < shape->property_count && status == KS_OK; i++)
         status = fill_property(filler, &shape->properties[i], trail, value, edit);
-    return status;
+    return map_leave(&map, status, edit);
 }
 
 /* The value, with whatever `edit` has done to it so far. */

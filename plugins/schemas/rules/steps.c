@@ -64,31 +64,109 @@ static ks_status record_move(const struct run *run, const ks_trail *trail, const
     return status;
 }
 
+/* Below what a change visits: the tokens of a pattern that were not walked, which hold no `*`. */
+struct path {
+    const struct token *tokens;
+    size_t count;
+};
+
+static struct path rest_of(const struct change *change, const struct pattern *pattern)
+{
+    return (struct path){pattern->tokens + change->walked, pattern->count - change->walked};
+}
+
+static ks_status retain_visited(const struct visitor *visitor, const ks_trail *trail,
+                                const ks_value *value, struct edit *edit)
+{
+    *(ks_value **)visitor->job = ks_value_retain(value);
+    return KS_OK;
+}
+
+static ks_status take_visited(const struct visitor *visitor, const ks_trail *trail,
+                              const ks_value *value, struct edit *edit)
+{
+    edit->remove = true;
+    return retain_visited(visitor, trail, value, edit);
+}
+
+/* `*found` is a new reference, or NULL. With `rest`, it is taken out, and what is left goes there. */
+static ks_status find(struct path path, const ks_value *value, ks_value **found, ks_value **rest)
+{
+    struct visitor visitor = {rest ? take_visited : retain_visited, (void *)found,
+                              .enters_maps = true};
+    struct edit edit = {0};
+    *found = NULL;
+    ks_status status = walk_tokens(&visitor, path.tokens, path.count, NULL, value, &edit);
+    if (rest)
+        *rest = edit.value;
+    return status;
+}
+
+struct placing {
+    const char *pointer;
+    const ks_value *item;
+    bool is_done;
+};
+
+static ks_status place_in_map(const struct visitor *visitor, const ks_trail *trail,
+                              const ks_value *value, struct edit *edit)
+{
+    struct placing *placing = visitor->job;
+    struct opened map;
+    ks_status status = map_enter(&map, &value);
+    placing->is_done = map.members;
+    if (placing->is_done)
+        status = rules_set(visitor->context, trail, edit_copy(edit, value), placing->pointer,
+                           placing->item);
+    return map_leave(&map, status, edit);
+}
+
+/* A pointer does not lead through a map, so it is followed from the last one on the way. */
+static ks_status place(const struct run *run, const ks_trail *trail, ks_value **value,
+                       struct path path, const ks_value *item)
+{
+    struct placing placing = {.item = item};
+    struct visitor visitor = rules_visitor(run, place_in_map, &placing);
+    for (size_t depth = path.count; depth-- > 0;) {
+        placing.pointer = path.tokens[depth].rest;
+        ks_status status = walk_variable(&visitor, path.tokens, depth, trail, value);
+        if (status != KS_OK || placing.is_done)
+            return status;
+    }
+    return rules_set(run, trail, value, path.tokens->rest, item);
+}
+
+static ks_status arrive(const struct run *run, const struct change *change, const ks_trail *trail,
+                        ks_value **value, const ks_value *moved)
+{
+    struct path to = rest_of(change, &change->to);
+    ks_value *held, *winner = NULL;
+    ks_status status = find(to, *value, &held, NULL);
+    /* A value may replace the container that it has just left empty. */
+    bool taken = held && (to.count || ks_value_count(held) > 0);
+    if (status == KS_OK && taken)
+        status = resolve_collision(run, change->if_taken,
+                                   &(struct collision){trail, to.tokens->rest, held, moved}, &winner);
+    if (status == KS_OK)
+        status = place(run, trail, value, to, taken ? winner : moved);
+    ks_value_release(winner);
+    ks_value_release(held);
+    return status;
+}
+
 static ks_status move(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,
                       struct edit *edit)
 {
     const struct run *run = visitor->context;
     const struct change *change = visitor->job;
-    const char *from = change->at.tokens[change->walked].rest;
-    const char *to = change->to.tokens[change->walked].rest;
-    const ks_value *moved = ks_value_get(value, from);
-    if (!moved)
-        return KS_OK;
-
-    ks_status status = record_move(run, trail, from, to);
-    if (status == KS_OK && *from)
-        status = ks_value_unset(edit_copy(edit, value), from, NULL);
-    const ks_value *held = ks_value_get(edit->value, to);
-    /* A value may replace the container that it has just left empty. */
-    bool taken = held && (*to || ks_value_count(held) > 0);
-
-    ks_value *winner = NULL;
-    if (status == KS_OK && taken)
-        status = resolve_collision(run, change->if_taken,
-                                   &(struct collision){trail, to, held, moved}, &winner);
-    if (status == KS_OK)
-        status = rules_set(run, trail, &edit->value, to, taken ? winner : moved);
-    ks_value_release(winner);
+    struct path from = rest_of(change, &change->at), to = rest_of(change, &change->to);
+    ks_value *moved;
+    ks_status status = find(from, value, &moved, &edit->value);
+    if (status == KS_OK && moved)
+        status = record_move(run, trail, from.tokens->rest, to.tokens->rest);
+    if (status == KS_OK && moved)
+        status = arrive(run, change, trail, &edit->value, moved);
+    ks_value_release(moved);
     return status;
 }
 
@@ -99,17 +177,20 @@ static ks_status drop(const struct visitor *visitor, const ks_trail *trail, cons
     return rules_record(visitor->context, "drop", trail, "", value, NULL);
 }
 
-/* Whether the target of an `add` is missing. One below a null or a missing element is skipped. */
-static bool lacks_target(const struct change *change, const ks_value *value)
+/* Whether the target of an `add` is missing. One below a null or a missing element is not. */
+static ks_status lacks_target(struct path path, const ks_value *value, bool *lacks)
 {
-    for (size_t i = change->walked; i < change->at.count && !is_null(value); i++) {
-        const struct token *token = &change->at.tokens[i];
-        const ks_value *child = token_child(token, value);
-        if (!child)
-            return ks_value_kind(value) != KS_KIND_ARRAY || token->index == NOT_AN_INDEX;
-        value = child;
-    }
-    return false;
+    *lacks = false;
+    if (path.count == 0 || is_null(value))
+        return KS_OK;
+    ks_value *child;
+    ks_status status = find((struct path){path.tokens, 1}, value, &child, NULL);
+    if (!child)
+        *lacks = ks_value_kind(value) != KS_KIND_ARRAY || path.tokens->index == NOT_AN_INDEX;
+    else if (status == KS_OK)
+        status = lacks_target((struct path){path.tokens + 1, path.count - 1}, child, lacks);
+    ks_value_release(child);
+    return status;
 }
 
 static ks_status add(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,
@@ -117,11 +198,14 @@ static ks_status add(const struct visitor *visitor, const ks_trail *trail, const
 {
     const struct run *run = visitor->context;
     const struct change *change = visitor->job;
-    if (!lacks_target(change, value))
-        return KS_OK;
-    const char *rest = change->at.tokens[change->walked].rest;
-    ks_status status = rules_set(run, trail, edit_copy(edit, value), rest, change->operand);
-    return status == KS_OK ? rules_record(run, "add", trail, rest, NULL, change->operand) : status;
+    struct path at = rest_of(change, &change->at);
+    bool lacks;
+    ks_status status = lacks_target(at, value, &lacks);
+    if (status != KS_OK || !lacks)
+        return status;
+    status = place(run, trail, edit_copy(edit, value), at, change->operand);
+    return status == KS_OK ? rules_record(run, "add", trail, at.tokens->rest, NULL, change->operand)
+                           : status;
 }
 
 /* Add the member `index` of `object` to `renamed`, under its new key if it has one. */
@@ -172,14 +256,13 @@ static ks_status rename_keys(const struct visitor *visitor, const ks_trail *trai
     if (!(ks_value_kind(value) & (KS_KIND_OBJECT | KS_KIND_NULL)))
         return ks_error_at(run->err, KS_INVALID, NULL, trail, "is %s, which has no keys to rename",
                            rules_kind_phrase(value));
-    if (!has_any_key(value, change->operand))
-        return KS_OK;
-
-    edit->value = ks_value_new_object();
-    ks_status status = edit->value ? KS_OK : KS_NO_MEMORY;
-    for (size_t i = 0; i < ks_value_count(value) && status == KS_OK; i++)
+    struct opened map;
+    ks_status status = map_enter(&map, &value);
+    if (has_any_key(value, change->operand) && !(edit->value = ks_value_new_object()))
+        status = KS_NO_MEMORY;
+    for (size_t i = 0; edit->value && i < ks_value_count(value) && status == KS_OK; i++)
         status = rename_key(run, change, trail, value, i, &edit->value);
-    return status;
+    return map_leave(&map, status, edit);
 }
 
 static ks_status rename_value(const struct visitor *visitor, const ks_trail *trail,
