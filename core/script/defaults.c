@@ -43,7 +43,8 @@ static ks_status place_open(struct place *place, const ks_value *table, const ks
     *place = (struct place){0};
     if (ks_value_count(defaults) == 0 || !is_table(table) || !is_table(defaults))
         return KS_OK;
-    *place = (struct place){ks_value_retain(table), ks_value_retain(defaults), ks_value_retain(had)};
+    *place =
+        (struct place){ks_value_retain(table), ks_value_retain(defaults), ks_value_retain(had)};
     if (ks_value_is_map(table) || ks_value_is_map(defaults) || ks_value_is_map(had)) {
         TRY(open_table(&place->had, &place->keys));
         TRY(open_table(&place->defaults, &place->keys));

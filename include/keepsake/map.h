@@ -15,7 +15,8 @@
 KS_BEGIN_DECLS
 
 /**
- * Whether @p value, which may be NULL, is a map. `$version` and `$removed` may stand beside its tag.
+ * Whether @p value, which may be NULL, is a map. `$version` and `$removed` may stand beside its
+ * tag.
  * @threads Any.
  */
 KS_API bool ks_value_is_map(const ks_value *value);

@@ -173,8 +173,9 @@ static ks_status edit_child(ks_value **container, const struct token *token,
                         : ks_object_put_span(container, token->key, ks_value_retain(edit->value));
 }
 
-static ks_status walk_inside(const struct visitor *visitor, const struct token *tokens, size_t count,
-                      const ks_trail *trail, const ks_value *value, struct edit *edit)
+static ks_status walk_inside(const struct visitor *visitor, const struct token *tokens,
+                             size_t count, const ks_trail *trail, const ks_value *value,
+                             struct edit *edit)
 {
     if (tokens->any)
         return walk_each(visitor, tokens + 1, count - 1, trail, value, edit);

@@ -8,8 +8,8 @@
 
 #define KEYS MERGING("'/won': 'union', '/kills': 'sum'")
 #define LAST_WRITE "{'won': [1, {'a': 2}], 'kills': 11}"
-#define STORED "{'won': [1, 3], 'kills': 20}"
-#define COPY "{'won': [1, 4], 'kills': 110}"
+#define STORED "{'won': [1, 3], 'kills': 20, 'seen': {'$map': [[1, 1]]}}"
+#define COPY "{'won': [1, 4], 'kills': 110, 'seen': {'$map': [[2, 1]]}}"
 
 struct game {
     ks_context *context;

@@ -391,7 +391,8 @@ static void no_rule_sees_or_loses_the_notes_of_removed_defaults(void)
 static void maps_merge_by_their_keys_even_with_an_object(void)
 {
     const char *keys = MERGING("'/*': 'max'");
-    fork_saves(keys, "{'$map':[[1,1],[3,1]]}", "{'$map':[[1,5],[2,1],[3,2]]}", "{'$map':[[3,4],[1,1]]}");
+    fork_saves(keys, "{'$map':[[1,1],[3,1]]}", "{'$map':[[1,5],[2,1],[3,2]]}",
+               "{'$map':[[3,4],[1,1]]}");
     ASSERT_TEXT(outcome(launch_slot("desk", keys), "theirs"), "{'$map':[[1,5],[2,1],[3,4]]}");
     fork_saves(keys, "{'a':1}", "{'a':1,'9':2}", "{'$map':[['a',1],[1,3]]}");
     ASSERT_TEXT(outcome(launch_slot("desk", keys), "theirs"), "{'$map':[['a',1],['9',2],[1,3]]}");

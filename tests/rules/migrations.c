@@ -67,8 +67,9 @@ static void a_shape_and_a_reference_go_through_a_map_too(void)
                         "'/bag', 'in': 'ids', 'if_stale': 'prune'}], 'shape': {'properties': {"
                         "'bag': {'properties': {'gold': {'default': 0}}, "
                         "'additionalProperties': {'minimum': 1}}}}";
-    ASSERT_JSON(without_version(load_with(rules, "{'$version': 2, 'bag': {'$map': [[1, 1], [2, 1]]}}")),
-                "{'bag': {'$map': [[1, 1], ['gold', 0]]}}");
+    ASSERT_JSON(
+        without_version(load_with(rules, "{'$version': 2, 'bag': {'$map': [[1, 1], [2, 1]]}}")),
+        "{'bag': {'$map': [[1, 1], ['gold', 0]]}}");
     ASSERT_REFUSED(load_with(rules, "{'$version': 2, 'bag': {'$map': [[1, 0]]}}"), KS_INVALID,
                    "/bag/1: must be at least 1");
 }

@@ -6,6 +6,9 @@
 /* Windows has no such place. */
 void scratch_in_memory(void)
 {
+    static const wchar_t under_wine[] = L"Z:\\dev\\shm";
+    if (GetFileAttributesW(under_wine) != INVALID_FILE_ATTRIBUTES)
+        SetEnvironmentVariableW(L"TMP", under_wine);
 }
 
 const char *host_temporary_folder(void)

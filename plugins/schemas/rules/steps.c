@@ -89,7 +89,8 @@ static ks_status take_visited(const struct visitor *visitor, const ks_trail *tra
     return retain_visited(visitor, trail, value, edit);
 }
 
-/* `*found` is a new reference, or NULL. With `rest`, it is taken out, and what is left goes there. */
+/* `*found` is a new reference, or NULL. With `rest`, it is taken out, and what is left goes there.
+ */
 static ks_status find(struct path path, const ks_value *value, ks_value **found, ks_value **rest)
 {
     struct visitor visitor = {rest ? take_visited : retain_visited, (void *)found,
@@ -145,8 +146,9 @@ static ks_status arrive(const struct run *run, const struct change *change, cons
     /* A value may replace the container that it has just left empty. */
     bool taken = held && (to.count || ks_value_count(held) > 0);
     if (status == KS_OK && taken)
-        status = resolve_collision(run, change->if_taken,
-                                   &(struct collision){trail, to.tokens->rest, held, moved}, &winner);
+        status =
+            resolve_collision(run, change->if_taken,
+                              &(struct collision){trail, to.tokens->rest, held, moved}, &winner);
     if (status == KS_OK)
         status = place(run, trail, value, to, taken ? winner : moved);
     ks_value_release(winner);
