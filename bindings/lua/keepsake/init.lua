@@ -448,10 +448,15 @@ function keepsake.erase(pattern)
     expect(pattern, "string", "the pattern")
     ensure_open()
     local report, message, status, detail = native.erase(pattern)
+    if status == "misuse" then
+        return nil, message, status
+    end
     for _, erased in ipairs((report or detail or {}).erased or {}) do
-        local slot = session.slots[erased.slot]
-        if slot and not slots.has_save(slot) then
-            slots.take_data(slot)
+        slots.after_erase(session.slots[erased.slot]) -- A profile's saves go with it.
+    end
+    for name, slot in pairs(session.slots) do
+        if slots.covers(pattern, name) then
+            slots.after_erase(slot)
         end
     end
     return with_warnings(report) and true, message, status

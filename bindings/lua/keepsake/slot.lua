@@ -467,11 +467,21 @@ function slots.origin(data)
     end
 end
 
+-- Whether a pattern covers a name. The library can only be asked that of what it has stored.
+function slots.covers(pattern, name)
+    for prefix, star in pattern:gmatch("([^, *]*)(%*?)") do
+        if name == prefix or (star == "*" and name:sub(1, #prefix) == prefix) then
+            return true
+        end
+    end
+    return false
+end
+
 -- The key of an open slot with a default that is `target`, or is in that family.
 function slots.key_of(target)
-    local prefix, found = target:match("^(.*)%*$"), nil
+    local found
     for name, slot in pairs(session.slots) do
-        local is_meant = name == target or (prefix and name:sub(1, #prefix) == prefix)
+        local is_meant = slots.covers(target, name)
         if is_meant and native.has_default(slot.key) and not (found and found.name < name) then
             found = slot
         end
@@ -500,7 +510,13 @@ function slots.any_refusal()
     end
 end
 
-slots.has_save, slots.take_data, slots.warned = has_save, take_data, warned
-slots.leave_origin = leave_origin
+-- Unless the erasure failed, the slot goes back to its default.
+function slots.after_erase(slot)
+    if slot and not has_save(slot) then
+        take_data(slot)
+    end
+end
+
+slots.has_save, slots.warned, slots.leave_origin = has_save, warned, leave_origin
 
 return slots

@@ -93,6 +93,22 @@ end)
 test("erasing leaves nothing, even in an open slot", function()
     local slot, other = keepsake.slot("save-1", { default = { gold = 0 } }), keepsake.slot("other")
     slot.data.gold, other.data.unsaved = 5, true
-    assert(slot:save() and slot:save() and keepsake.erase("save-*"))
+    assert(slot:save({ title = "Cave" }) and slot:save() and keepsake.erase("save-*"))
     same({ slot.data, slot:history(), other.data }, { { gold = 0 }, {}, { unsaved = true } })
+    assert(slot:save())
+    same(slot:meta().summary, nil)
+end)
+
+test("erasing covers an open slot that has never been stored", function()
+    local slots = {}
+    for i, name in ipairs({ "progress", "save-1", "progress-2" }) do
+        slots[i] = keepsake.slot(name, { default = { gold = 0 } })
+        slots[i].data.gold = 5
+    end
+    t.fails("misuse", "", keepsake.erase("progress,No Name"))
+    same(slots[1].data.gold, 5)
+    assert(keepsake.erase("progress, save-*"))
+    same({ slots[1].data.gold, slots[2].data.gold, slots[3].data.gold }, { 0, 0, 5 })
+    assert(keepsake.erase("*"))
+    same(slots[3].data.gold, 0)
 end)
