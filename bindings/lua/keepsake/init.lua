@@ -144,13 +144,13 @@ local function ensure_open()
     end
 end
 
-local function outcome(unheard, ...)
-    local failure = unheard[1] or slots.any_refusal()
+local function outcome(unheard, ok, ...)
+    local failure = unheard[1] or (ok and (slots.any_refusal() or select(2, next(session.unsaved))))
     unheard[1] = nil
     if failure then
         return nil, failure[1], failure[2]
     end
-    return ...
+    return ok, ...
 end
 
 ---Run the callbacks of the background work that has finished. Call it once a frame, except in LÖVE, where that is done for the game.
@@ -217,7 +217,7 @@ function keepsake.close()
     for _, slot in pairs(session.open_slots) do
         slot.handle, slot.origin = false, false
     end
-    session.slots, session.open_slots = {}, {}
+    session.slots, session.open_slots, session.unsaved = {}, {}, {}
     session.deliver(unheard)
     return outcome(unheard, ok, message, status)
 end
@@ -288,6 +288,11 @@ local function save(target, data, summary, request)
     local result, message, status =
         native.save(target, data, stored, key, origin, session.is_new_game, request)
     session.is_new_game = session.is_new_game and not result
+    if result then
+        session.unsaved[target] = nil
+    elseif request or status == "invalid" or status == "too_large" then
+        session.unsaved[target] = { message, status } -- The library's flush may know nothing of it.
+    end
     return result, message, status
 end
 
@@ -457,6 +462,11 @@ function keepsake.erase(pattern)
     for name, slot in pairs(session.slots) do
         if slots.covers(pattern, name) then
             slots.after_erase(slot)
+        end
+    end
+    for target in pairs(session.unsaved) do
+        if slots.covers(pattern, target) then
+            session.unsaved[target] = nil
         end
     end
     return with_warnings(report) and true, message, status

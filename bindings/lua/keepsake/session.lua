@@ -18,6 +18,7 @@ native.session = native.session or {
     requests = {}, -- By number.
     last_request = 0,
     unheard = {}, -- The first failure with no callback since the last poll or flush.
+    unsaved = {}, -- By target: why its last save from the menu was refused.
     refusals = {}, -- The results of requests that were never queued.
 }
 local session = native.session

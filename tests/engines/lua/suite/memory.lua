@@ -39,7 +39,7 @@ test("memory runs out in a save", function()
     starving(function()
         slot:save_async({ title = "Cave" })
         keepsake.save("other", { slot.data, { print } })
-    end, function() assert(keepsake.flush()) end)
+    end, function() assert(keepsake.save("other", {}) and keepsake.flush()) end)
     same(keepsake.load("save"), sample())
 end)
 
