@@ -48,11 +48,11 @@ function session.optional(argument, callback)
 end
 
 -- A misspelt option would otherwise put the saves somewhere else.
-function session.expect_options(options, types)
+function session.expect_options(options, types, advice)
     session.expect(options, "table|nil", "the options", 4)
     for key, value in pairs(options or {}) do
         if not types[key] then
-            error(("keepsake: there is no option %q"):format(tostring(key)), 3)
+            error(("keepsake: there is no option %q%s"):format(tostring(key), advice or ""), 3)
         end
         session.expect(value, types[key], key, 4)
     end

@@ -132,26 +132,29 @@ local function commit(self, summary, request)
     return true
 end
 
+local SAVE_OPTIONS = { summary = "table" }
+local SAVE_ADVICE = "; to save a table, assign slot.data first"
+
 ---Store `data`, and wait until it is safe on the disk.
----@param summary? keepsake.Summary Without one, the save keeps the summary that it has.
+---@param options? keepsake.SaveOptions
 ---@return true? ok, string? message, keepsake.Status? status
-function Slot:save(summary)
+function Slot:save(options)
     expect_open(self)
-    expect(summary, "table|nil", "the summary")
-    return warned(self, commit(self, summary))
+    options = session.expect_options(options, SAVE_OPTIONS, SAVE_ADVICE)
+    return warned(self, commit(self, options.summary))
 end
 
 ---Take a snapshot of `data`, and store it in the background.
----@param summary? keepsake.Summary
+---@param options? keepsake.SaveOptions
 ---@param callback? keepsake.Done
 ---@overload fun(self: keepsake.Slot, callback: keepsake.Done)
-function Slot:save_async(summary, callback)
+function Slot:save_async(options, callback)
     expect_open(self)
-    summary, callback = session.optional(summary, callback)
-    expect(summary, "table|nil", "the summary")
+    options, callback = session.optional(options, callback)
+    options = session.expect_options(options, SAVE_OPTIONS, SAVE_ADVICE)
     expect(callback, "function|nil", "the callback")
     session.request(function(request)
-        return commit(self, summary, request)
+        return commit(self, options.summary, request)
     end, function(...)
         return warned(self, ...)
     end, callback)

@@ -40,6 +40,9 @@
 ---@field default? table The data of a new game. Members that a later release adds reach old saves too.
 ---@field deferred? boolean Do not read the save until `reload` or `reload_async`.
 
+---@class keepsake.SaveOptions
+---@field summary? keepsake.Summary Without one, the save keeps the summary that it has.
+
 ---What a menu shows of a save. It may have any other members.
 ---@class keepsake.Summary
 ---@field title? string

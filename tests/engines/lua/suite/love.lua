@@ -34,7 +34,7 @@ test("an ImageData becomes a small thumbnail", function()
         same({ { image:getPixel(0, 0) }, { image:getPixel(255, 143) } }, { { 1, 0, 1, 1 }, { 0, 0, 1, 1 } })
     end
     local slot = keepsake.slot("other")
-    assert(slot:save({ thumbnail = love.image.newImageData(1, 3) }))
+    assert(slot:save({ summary = { thumbnail = love.image.newImageData(1, 3) } }))
     same({ keepsake.thumbnail(slot:meta().summary):getDimensions() }, { 1, 3 })
 end)
 

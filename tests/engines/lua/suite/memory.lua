@@ -37,7 +37,7 @@ end
 test("memory runs out in a save", function()
     local slot = keepsake.slot("save", { default = sample() })
     starving(function()
-        slot:save_async({ title = "Cave" })
+        slot:save_async({ summary = { title = "Cave" } })
         keepsake.save("other", { slot.data, { print } })
     end, function() assert(keepsake.save("other", {}) and keepsake.flush()) end)
     same(keepsake.load("save"), sample())
