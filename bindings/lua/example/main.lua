@@ -4,13 +4,10 @@ local keepsake = require("keepsake")
 
 local FIELD_WIDTH, FIELD_HEIGHT = 560, 450
 local AUTOSAVE_SECONDS = 10
+local NEW_GAME = { caught = 0, seconds = 0, jar = { x = 280, y = 225 }, flies = {} }
 
 local game, field
 local menu, notice, since_save = {}, "", 0
-
-local function new_game()
-    return { caught = 0, seconds = 0, jar = { x = 280, y = 225 }, flies = {} }
-end
 
 local function refresh_menu()
     keepsake.list_async("auto-*", function(rows, message)
@@ -45,13 +42,13 @@ end
 
 function love.load()
     field = love.graphics.newCanvas(FIELD_WIDTH, FIELD_HEIGHT)
-    game = new_game()
     local newest, message, status = keepsake.latest("auto-*")
     if newest then
         load(newest.slot)
     else
         notice = status ~= "missing" and message or "A new game"
     end
+    game = game or keepsake.begin_new_game(NEW_GAME)
     refresh_menu()
 end
 
@@ -83,6 +80,8 @@ function love.keypressed(key)
     local row = menu[tonumber(key)]
     if key == "s" then
         save()
+    elseif key == "n" then
+        game, notice = keepsake.begin_new_game(NEW_GAME), "A new game"
     elseif row then
         load(row.slot)
     end
@@ -102,7 +101,7 @@ end
 function love.draw()
     field:renderTo(draw_field)
     love.graphics.draw(field)
-    love.graphics.print(game.caught .. " caught. Arrows move, S saves, 1 to 3 load.", 12, 10)
+    love.graphics.print(game.caught .. " caught. Arrows move, S saves, 1 to 3 load, N restarts.", 12, 10)
     love.graphics.printf(notice, 12, FIELD_HEIGHT - 40, FIELD_WIDTH - 24)
     for i, row in ipairs(menu) do
         local x, y = FIELD_WIDTH + 20, 145 * i - 133

@@ -296,10 +296,18 @@ local function save(target, data, summary, request)
     return result, message, status
 end
 
----Say that the next `save` begins a new game, so that the last autosave of the old one is pinned.
----Call it for New Game.
-function keepsake.begin_new_game()
-    session.is_new_game = true
+---Call it for New Game. The next `save` then pins the last autosave of the old game.
+---@generic T: table
+---@param default T The data of a new game.
+---@return T game A copy, whose saves note what the game has removed from it.
+function keepsake.begin_new_game(default)
+    expect(default, "table", "the default")
+    local game, origin = native.copy(default)
+    if not game then
+        error("keepsake: the default: " .. origin, 2)
+    end
+    session.origins[game], session.is_new_game = origin, true
+    return game
 end
 
 ---Save a whole state of the game, in place of whatever the slot holds.

@@ -40,6 +40,15 @@ static ks_status get_default(struct call *call)
     return KS_OK;
 }
 
+/* (data). Gives a copy, and an origin that has the data as its default. */
+static ks_status copy(struct call *call)
+{
+    TRY(get_data(call, 1));
+    push_data(call->L, call->value);
+    origin_set(push_origin(call->L, 2), NULL, call->value);
+    return KS_OK;
+}
+
 /* (table) */
 static ks_status mark_array(struct call *call)
 {
@@ -81,6 +90,7 @@ const struct operation table_operations[] = {
     {"is_default", is_default},
     {"has_default", has_default},
     {"default", get_default},
+    {"copy", copy},
     {"mark_array", mark_array},
     {"refill", refill},
     {NULL, NULL},

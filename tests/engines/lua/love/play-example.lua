@@ -15,6 +15,9 @@ function love.update()
         love.keypressed("1")
         love.graphics.captureScreenshot("screenshot.png")
     else
+        love.keypressed("n")
+        assert(game.caught == 0 and #game.flies == 0)
+        love.keypressed("1")
         love.event.quit()
     end
 end

@@ -24,7 +24,7 @@ end)
 test("a new game pins the last autosave of the old one, and only once", function()
     for day = 1, 10 do
         if day == 4 then
-            keepsake.begin_new_game()
+            keepsake.begin_new_game({})
             t.fails("invalid", "/quit", keepsake.save("auto-*", { quit = print }))
         end
         keepsake.save_async("auto-*", { day = day })

@@ -90,6 +90,16 @@ test("what was removed stays so in a table that was loaded, or whose slot has cl
     end
 end)
 
+test("each new game is fresh, and what it uses up stays so", function()
+    local default = { gold = 0, bag = { potion = 1 } }
+    local game = keepsake.begin_new_game(default)
+    game.gold, game.bag.potion = 99, nil
+    assert(keepsake.save("auto-*", game))
+    same(keepsake.begin_new_game(default), { gold = 0, bag = { potion = 1 } })
+    same(restored("auto-1", { bag = { potion = 1, map = 1 } }), { gold = 99, bag = { map = 1 } })
+    t.raises("the default: /f", keepsake.begin_new_game, { f = print })
+end)
+
 test("a loaded table that goes to a slot with a default loses only what it had", function()
     local default = { gold = 0, potion = 1, hat = 1 }
     assert(keepsake.save("old", { gold = 5, potion = 1 }))
