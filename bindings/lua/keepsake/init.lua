@@ -132,15 +132,18 @@ function keepsake.open(options)
     if not ok then
         raise(message, status)
     end
-    session.options = chosen
-    session.last_options = chosen
+    session.options, session.last_options, session.provided = chosen, chosen, {}
     return keepsake
 end
 
--- After a close, falling back on the defaults could put the saves in another folder.
+-- After a close, falling back on the defaults could put the saves in another folder or account.
 local function ensure_open()
     if not session.options then
+        local provided = session.provided
         keepsake.open(session.last_options)
+        for name, value in pairs(provided) do
+            keepsake.provide(name, value)
+        end
     end
 end
 
@@ -233,7 +236,9 @@ function keepsake.provide(name, value)
     local ok, message, status = native.provide(name, value)
     if not ok then
         raise(message, status)
-    elseif type(value) ~= "function" then
+    end
+    session.provided[name] = type(value) == "table" and native.copy(value) or value
+    if type(value) ~= "function" then
         slots.find_current()
     end
 end

@@ -9,6 +9,7 @@ native.session = native.session or {
     public = {}, -- What require("keepsake") gives.
     slot_class = {},
     options = false, -- While it is open.
+    provided = {}, -- By name, since the game last called open.
     open_slots = {}, -- By key. A name has one for each account, say, that the game has opened it in.
     slots = {}, -- By name: the one that the name leads to now.
     last_key = 0,

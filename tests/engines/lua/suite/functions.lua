@@ -88,6 +88,22 @@ test("a provided text is a variable of the manifest", function()
     t.has(t.read("ada.json"), "{")
 end)
 
+test("what was provided outlasts a close, until the game itself opens again", function()
+    old_save(split_name)
+    keepsake.provide("account", "ada")
+    assert(keepsake.save("own", { gold = 1 }))
+    for _ = 1, 2 do
+        assert(keepsake.close())
+        same({ keepsake.load("own"), keepsake.load("save") }, { { gold = 1 }, MIGRATED })
+    end
+    keepsake.provide("account", nil)
+    assert(keepsake.close())
+    t.fails("missing", "own", keepsake.load("own"))
+    t.relaunch("second")
+    assert(keepsake.close())
+    t.fails("config", "split_name", keepsake.load("save"))
+end)
+
 -- Two machines play on from one save, and a sync client leaves both.
 local function diverge(mine, theirs)
     local function play(data)
