@@ -255,7 +255,7 @@ function keepsake.slot(name, options)
     ensure_open()
     local open = session.slots[name]
     local key = open and open.key or slots.new_key()
-    slots.set_default(key, options.default)
+    slots.add_default(key, options.default)
     if open then
         return open
     end

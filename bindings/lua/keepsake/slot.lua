@@ -429,32 +429,32 @@ function slots.open(name, is_deferred, key)
     return slot
 end
 
--- Give the game's live table the members that `after` has and `before` has not.
-local function add_difference(data, before, after)
-    if type(data) ~= "table" or type(before) ~= "table" or type(after) ~= "table" then
+-- Give the game's live table the members that a filled-in copy of it has gained.
+local function graft(data, filled)
+    if type(data) ~= "table" or type(filled) ~= "table" or rawequal(data, filled) then
         return
     end
-    for key, value in next, after do
-        if rawget(before, key) == nil and rawget(data, key) == nil then
+    for key, value in next, filled do
+        if rawget(data, key) ~= nil then
+            graft(rawget(data, key), value)
+        elseif type(key) == "string" or type(key) == "number" then -- Others are copies.
             rawset(data, key, value)
-        else
-            add_difference(rawget(data, key), rawget(before, key), value)
         end
     end
 end
 
--- The slot may be open already: a reloaded script can have a default with more members.
-function slots.set_default(key, default)
+-- The slot may be open already, for another script or before a reload. Its defaults then add up.
+function slots.add_default(key, default)
     local slot = session.open_slots[key]
-    if default == nil or (slot and native.is_default(key, default)) then
-        return
+    local filled, message
+    if slot and default then
+        filled, message = native.add_default(slot.handle, key, default, slot.data)
+        graft(slot.data, filled)
+    elseif default then
+        message = select(2, native.set_default(key, default))
     end
-    local before = slot and read_data(slot)
-    local ok, message = native.set_default(key, default)
-    if not ok then
+    if message then
         error("keepsake: the default: " .. message, 3)
-    elseif slot then
-        add_difference(slot.data, before, read_data(slot))
     end
 end
 

@@ -131,6 +131,9 @@ void push_failure(lua_State *L, ks_status status, const ks_error *error);
 
 extern const struct operation table_operations[], context_operations[], slot_operations[];
 
+/* Retain `value` as the default of the slot whose key is at `at`. */
+ks_status keep_default(struct call *call, int at, const ks_value *value);
+
 /* arguments.c */
 
 ks_status misuse(struct call *call, const char *message);

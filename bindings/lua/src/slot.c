@@ -81,6 +81,39 @@ static ks_status data(struct call *call)
     return KS_OK;
 }
 
+/* Fill `call->value` in from the defaults `all`, but not with what the game has removed from it. */
+static ks_status fill_again(struct call *call, const ks_value *all)
+{
+    ks_slot *slot;
+    TRY(get_slot(call, &slot));
+    ks_value *had = ks_value_retain(ks_slot_value(slot));
+    ks_status status = ks_value_fill_defaults(&had, default_of(call, 2), &call->error);
+    if (status == KS_OK)
+        status = ks_value_note_removed(&call->value, had, ks_slot_value(slot), &call->error);
+    ks_value_release(had);
+    TRY(status);
+    return ks_value_fill_defaults(&call->value, all, &call->error);
+}
+
+/* (handle, key, a further default, data). Gives the data with what that adds, or false. */
+static ks_status add_default(struct call *call)
+{
+    TRY(get_data(call, 3));
+    const ks_value *before = default_of(call, 2);
+    call->result = ks_value_retain(before ? before : call->value);
+    TRY(ks_value_fill_defaults(&call->result, call->value, &call->error));
+    if (call->result == before) {
+        lua_pushboolean(call->L, false);
+        return KS_OK;
+    }
+    ks_value_release(call->value);
+    call->value = NULL;
+    TRY(ks_error_prefix(&call->error, get_data(call, 4), "it cannot be added to the slot's data"));
+    TRY(fill_again(call, call->result));
+    push_data(call->L, call->value);
+    return keep_default(call, 2, call->result);
+}
+
 static ks_status state(struct call *call)
 {
     ks_slot *slot;
@@ -279,6 +312,7 @@ const struct operation slot_operations[] = {
     {"is_current", is_current},
     {"origin", origin},
     {"data", data},
+    {"add_default", add_default},
     {"state", state},
     {"problem", problem},
     {"meta", meta},

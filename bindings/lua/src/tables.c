@@ -1,25 +1,22 @@
 /* The operations on a game's tables, and on the defaults that fill them in. */
 #include "native.h"
 
+ks_status keep_default(struct call *call, int at, const ks_value *value)
+{
+    ks_value **defaults = &call->session->defaults;
+    if (!*defaults && !(*defaults = ks_value_new_object()))
+        return KS_NO_MEMORY;
+    return ks_object_put(defaults, lua_tostring(call->L, at), ks_value_retain(value));
+}
+
 /* (key, data or nil) */
 static ks_status set_default(struct call *call)
 {
-    ks_value **defaults = &call->session->defaults;
     const char *key = lua_tostring(call->L, 1);
     if (lua_isnil(call->L, 2))
-        return default_of(call, 1) ? ks_object_remove(defaults, key) : KS_OK;
+        return default_of(call, 1) ? ks_object_remove(&call->session->defaults, key) : KS_OK;
     TRY(get_data(call, 2));
-    if (!*defaults && !(*defaults = ks_value_new_object()))
-        return KS_NO_MEMORY;
-    return ks_object_put(defaults, key, ks_value_retain(call->value));
-}
-
-/* (key, data) */
-static ks_status is_default(struct call *call)
-{
-    TRY(get_data(call, 2));
-    lua_pushboolean(call->L, ks_value_equal(default_of(call, 1), call->value, KS_EQUAL_DEFAULT));
-    return KS_OK;
+    return keep_default(call, 1, call->value);
 }
 
 /* (key) */
@@ -87,7 +84,6 @@ static ks_status refill(struct call *call)
 
 const struct operation table_operations[] = {
     {"set_default", set_default},
-    {"is_default", is_default},
     {"has_default", has_default},
     {"default", get_default},
     {"copy", copy},

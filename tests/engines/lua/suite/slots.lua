@@ -147,6 +147,27 @@ test("a name has one slot, which keeps its data", function()
     same(slot.data, { gold = 7, hat = 1 })
 end)
 
+test("a slot's defaults add up", function()
+    local function open()
+        keepsake.slot("save", { default = { potion = 1 } })
+        keepsake.slot("save", { default = { potion = 2, volume = 1 } })
+        return keepsake.slot("save", { default = { hat = 1 } })
+    end
+    open().data.potion = nil
+    assert(open():save())
+    t.relaunch()
+    same(open().data, { volume = 1, hat = 1 })
+    assert(open():reset())
+    same(open().data, { potion = 1, volume = 1, hat = 1 })
+end)
+
+test("a further default fills in no list", function()
+    local data = keepsake.slot("save", { default = { bag = { "a" }, pets = {}, doors = { [7] = 1 } } }).data
+    data.bag[1], data.pets[1] = nil, "cat"
+    keepsake.slot("save", { default = { bag = { "a", "b" }, pets = { most = 3 }, doors = { [9] = 1 } } })
+    same(data, { bag = {}, pets = { "cat" }, doors = { [7] = 1, [9] = 1 } })
+end)
+
 test("the tables that a game holds on to show each load, and are still saved", function()
     local slot = keepsake.slot("save", { default = { hero = { gold = 0, bag = { "lamp" } } } })
     local data, hero, bag = slot.data, slot.data.hero, slot.data.hero.bag
