@@ -34,17 +34,35 @@ function keepsake.array(list)
     return list
 end
 
+-- Anything but a plain table can only be meant as one thing for all instances.
+local function is_shared(value, metatable)
+    return type(value) ~= "table" or rawequal(value, metatable) or getmetatable(value) ~= nil
+        or value.__index ~= nil
+end
+
 ---Let tables with this metatable be saved, and have it again when they are loaded.
 ---@param name string What saves call the class.
 ---@param metatable table
----@param transient? table Fields that are not saved. A loaded instance is given each that is not false.
+---@param transient? table Fields that are not saved. A loaded instance lacks `"image"` or `image = true`, has its own `cache = {}`, and shares `class = Pet`.
 function keepsake.class(name, metatable, transient)
     expect(name, "string", "the class's name")
     expect(metatable, "table", "the metatable")
     expect(transient, "table|nil", "the transient fields")
-    local fields = {}
+    local fields = {} -- As src/classes.c has them.
     for key, value in pairs(transient or {}) do
-        fields[key], session.transients[value] = value, true
+        if type(key) == "number" then
+            expect(value, "string", "a transient field's name")
+            fields[value] = false
+        elseif type(value) == "boolean" then
+            fields[key] = false
+        elseif is_shared(value, metatable) then
+            fields[key], session.transients[value] = value, true
+        elseif next(value) == nil then
+            fields[key] = true
+        else
+            local advice = "give {} for each instance's own, or to share it set it on the class"
+            error(("keepsake: the transient field %s: %s"):format(tostring(key), advice), 2)
+        end
     end
     native.class(name, metatable, transient and fields)
 end

@@ -1,6 +1,8 @@
 /*
  * The classes that a game has registered. A save holds only their names, so it can give a table no
  * metatable but these. CLASSES maps both a name and a metatable to {name, metatable, transient}.
+ * `transient` has what a load gives each field that is not saved: nothing for false, a new table
+ * for true, and otherwise that value.
  */
 #include "native.h"
 
@@ -40,7 +42,10 @@ bool adopt(lua_State *L)
     for (lua_pushnil(L); lua_istable(L, transient) && lua_next(L, transient); lua_pop(L, 1)) {
         if (lua_toboolean(L, -1)) {
             lua_pushvalue(L, -2);
-            lua_pushvalue(L, -2);
+            if (lua_isboolean(L, -2))
+                lua_newtable(L);
+            else
+                lua_pushvalue(L, -2);
             lua_rawset(L, table);
         }
     }

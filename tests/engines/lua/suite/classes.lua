@@ -36,8 +36,28 @@ test("transient fields are left out, and given back", function()
     t.fails("invalid", "/bark: a function", keepsake.save("save", dog))
 end)
 
+test("transient fields may be listed or marked, and an empty table is each instance's own", function()
+    for i, transient in ipairs({ { "image", cache = {} }, { image = true, cache = {} } }) do
+        local Elk = class("elk" .. i, transient)
+        local elk = setmetatable({ "first", image = print, cache = { print } }, Elk)
+        assert(keepsake.save("save", { elk, elk }))
+        local herd = keepsake.load("save")
+        herd[1].cache.seen = true
+        same(setmetatable(herd[2], nil), { "first", cache = {} })
+    end
+    t.raises("to share it", class, "elk", { stats = { hits = 0 } })
+    t.raises("must be a string", class, "elk", { {} })
+end)
+
+test("an instance may be given a link to its class", function()
+    local Ant = {}
+    keepsake.class("ant", Ant, { class = Ant })
+    assert(keepsake.save("save", setmetatable({ class = Ant }, Ant)))
+    assert(keepsake.load("save").class == Ant)
+end)
+
 test("a reload keeps an instance, and does not enter what its class gives it", function()
-    local world = { name = "world" }
+    local world = setmetatable({ name = "world" }, {})
     world.self = world
     local slot = keepsake.slot("save", { default = { pet = setmetatable({}, class("fox", { world = world })) } })
     local pet = slot.data.pet
