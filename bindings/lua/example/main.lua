@@ -68,7 +68,7 @@ function love.update(dt)
         end
     end
     while #flies < 25 do
-        local x, y = love.math.random(FIELD_WIDTH), love.math.random(FIELD_HEIGHT)
+        local x, y = love.math.random(FIELD_WIDTH - 1), love.math.random(FIELD_HEIGHT - 1)
         table.insert(flies, { x = x, y = y })
     end
     if since_save > AUTOSAVE_SECONDS then
@@ -101,7 +101,7 @@ end
 function love.draw()
     field:renderTo(draw_field)
     love.graphics.draw(field)
-    love.graphics.print(game.caught .. " caught. Arrows move, S saves, 1 to 3 load, N restarts.", 12, 10)
+    love.graphics.print(game.caught .. " caught. Arrows move. S: save, 1-3: load, N: new", 12, 10)
     love.graphics.printf(notice, 12, FIELD_HEIGHT - 40, FIELD_WIDTH - 24)
     for i, row in ipairs(menu) do
         local x, y = FIELD_WIDTH + 20, 145 * i - 133
