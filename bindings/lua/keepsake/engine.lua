@@ -43,43 +43,31 @@ function engine.load_native(package_name)
     return is_installed and installed or error(failure, 0)
 end
 
-local is_asking_conf = false
-
--- What love.conf sets as the identity, and whether love.conf uses Keepsake itself.
-local function ask_conf()
-    local conf = { window = {}, modules = {}, audio = {} }
-    is_asking_conf = true
-    local _, failure = pcall(love.conf, conf)
-    is_asking_conf = false
-    return conf.identity, failure == engine
+local function is_set_in(script, identity)
+    for name in (files.read(script) or ""):gmatch("[Ii]dentity[%s=(]*[\"']([^\"']*)") do
+        if name == identity then
+            return true
+        end
+    end
+    return false
 end
 
--- Until it has an identity, LÖVE names the save folder after the game's file.
+-- Until it has an identity, LÖVE names the save folder after the game's file. It does not say
+-- whether the game chose that same name, so this is a guess, and must only warn.
 local function check_identity(warn)
     local source, identity = files.getSource(), files.getIdentity()
     local name = source:match("([^/\\]*)[/\\]*$"):gsub("^%.+", ""):gsub("%.[^.]+$", "")
-    if identity ~= name:gsub("%.", "_") and identity ~= "lovegame" then
-        return
+    local is_usual = identity == name:gsub("%.", "_") or identity == "lovegame"
+    if is_usual and not (is_set_in("conf.lua", identity) or is_set_in("main.lua", identity)) then
+        warn("set t.identity in conf.lua, and call love.filesystem.setIdentity before any load"
+            .. " there, or the saves are lost when the game is renamed")
     end
-    local chosen, is_in_conf = ask_conf()
-    if chosen == identity then
-        return
-    elseif chosen or is_in_conf then
-        error("keepsake: in conf.lua, first set t.identity and call love.filesystem.setIdentity", 0)
-    end
-    local advice = "set t.identity in conf.lua, or the saves are lost when the game is renamed"
-    if files.isFused() or source:lower():match("%.love$") then
-        error("keepsake: " .. advice, 0)
-    end
-    warn(advice)
 end
 
 -- The game's name, its save folder and the reader of its files. Only LÖVE has these.
 function engine.defaults(folder, warn)
     if not files then
         return nil, folder, nil
-    elseif is_asking_conf then
-        error(engine) -- For ask_conf() to catch.
     elseif not folder then
         check_identity(warn)
     end
