@@ -34,17 +34,35 @@ function keepsake.array(list)
     return list
 end
 
+-- Anything but a plain table can only be meant as one thing for all instances.
+local function is_shared(value, metatable)
+    return type(value) ~= "table" or rawequal(value, metatable) or getmetatable(value) ~= nil
+        or value.__index ~= nil
+end
+
 ---Let tables with this metatable be saved, and have it again when they are loaded.
 ---@param name string What saves call the class.
 ---@param metatable table
----@param transient? table Fields that are not saved. A loaded instance is given each that is not false.
+---@param transient? table Fields that are not saved. A loaded instance lacks `"image"` or `image = true`, has its own `cache = {}`, and shares `class = Pet`.
 function keepsake.class(name, metatable, transient)
     expect(name, "string", "the class's name")
     expect(metatable, "table", "the metatable")
     expect(transient, "table|nil", "the transient fields")
-    local fields = {}
+    local fields = {} -- As src/classes.c has them.
     for key, value in pairs(transient or {}) do
-        fields[key], session.transients[value] = value, true
+        if type(key) == "number" then
+            expect(value, "string", "a transient field's name")
+            fields[value] = false
+        elseif type(value) == "boolean" then
+            fields[key] = false
+        elseif is_shared(value, metatable) then
+            fields[key], session.transients[value] = value, true
+        elseif next(value) == nil then
+            fields[key] = true
+        else
+            local advice = "give {} for each instance's own, or to share it set it on the class"
+            error(("keepsake: the transient field %s: %s"):format(tostring(key), advice), 2)
+        end
     end
     native.class(name, metatable, transient and fields)
 end
@@ -132,25 +150,28 @@ function keepsake.open(options)
     if not ok then
         raise(message, status)
     end
-    session.options = chosen
-    session.last_options = chosen
+    session.options, session.last_options, session.provided = chosen, chosen, {}
     return keepsake
 end
 
--- After a close, falling back on the defaults could put the saves in another folder.
+-- After a close, falling back on the defaults could put the saves in another folder or account.
 local function ensure_open()
     if not session.options then
+        local provided = session.provided
         keepsake.open(session.last_options)
+        for name, value in pairs(provided) do
+            keepsake.provide(name, value)
+        end
     end
 end
 
-local function outcome(unheard, ...)
-    local failure = unheard[1] or slots.any_refusal()
+local function outcome(unheard, ok, ...)
+    local failure = unheard[1] or (ok and (slots.any_refusal() or select(2, next(session.unsaved))))
     unheard[1] = nil
     if failure then
         return nil, failure[1], failure[2]
     end
-    return ...
+    return ok, ...
 end
 
 ---Run the callbacks of the background work that has finished. Call it once a frame, except in LÖVE, where that is done for the game.
@@ -217,7 +238,7 @@ function keepsake.close()
     for _, slot in pairs(session.open_slots) do
         slot.handle, slot.origin = false, false
     end
-    session.slots, session.open_slots = {}, {}
+    session.slots, session.open_slots, session.unsaved = {}, {}, {}
     session.deliver(unheard)
     return outcome(unheard, ok, message, status)
 end
@@ -233,7 +254,9 @@ function keepsake.provide(name, value)
     local ok, message, status = native.provide(name, value)
     if not ok then
         raise(message, status)
-    elseif type(value) ~= "function" then
+    end
+    session.provided[name] = type(value) == "table" and native.copy(value) or value
+    if type(value) ~= "function" then
         slots.find_current()
     end
 end
@@ -250,7 +273,7 @@ function keepsake.slot(name, options)
     ensure_open()
     local open = session.slots[name]
     local key = open and open.key or slots.new_key()
-    slots.set_default(key, options.default)
+    slots.add_default(key, options.default)
     if open then
         return open
     end
@@ -288,13 +311,26 @@ local function save(target, data, summary, request)
     local result, message, status =
         native.save(target, data, stored, key, origin, session.is_new_game, request)
     session.is_new_game = session.is_new_game and not result
+    if result then
+        session.unsaved[target] = nil
+    elseif request or status == "invalid" or status == "too_large" then
+        session.unsaved[target] = { message, status } -- The library's flush may know nothing of it.
+    end
     return result, message, status
 end
 
----Say that the next `save` begins a new game, so that the last autosave of the old one is pinned.
----Call it for New Game.
-function keepsake.begin_new_game()
-    session.is_new_game = true
+---Call it for New Game. The next `save` then pins the last autosave of the old game.
+---@generic T: table
+---@param default T The data of a new game.
+---@return T game A copy, whose saves note what the game has removed from it.
+function keepsake.begin_new_game(default)
+    expect(default, "table", "the default")
+    local game, origin = native.copy(default)
+    if not game then
+        error("keepsake: the default: " .. origin, 2)
+    end
+    session.origins[game], session.is_new_game = origin, true
+    return game
 end
 
 ---Save a whole state of the game, in place of whatever the slot holds.
@@ -448,10 +484,20 @@ function keepsake.erase(pattern)
     expect(pattern, "string", "the pattern")
     ensure_open()
     local report, message, status, detail = native.erase(pattern)
+    if status == "misuse" then
+        return nil, message, status
+    end
     for _, erased in ipairs((report or detail or {}).erased or {}) do
-        local slot = session.slots[erased.slot]
-        if slot and not slots.has_save(slot) then
-            slots.take_data(slot)
+        slots.after_erase(session.slots[erased.slot]) -- A profile's saves go with it.
+    end
+    for name, slot in pairs(session.slots) do
+        if slots.covers(pattern, name) then
+            slots.after_erase(slot)
+        end
+    end
+    for target in pairs(session.unsaved) do
+        if slots.covers(pattern, target) then
+            session.unsaved[target] = nil
         end
     end
     return with_warnings(report) and true, message, status

@@ -9,6 +9,7 @@ native.session = native.session or {
     public = {}, -- What require("keepsake") gives.
     slot_class = {},
     options = false, -- While it is open.
+    provided = {}, -- By name, since the game last called open.
     open_slots = {}, -- By key. A name has one for each account, say, that the game has opened it in.
     slots = {}, -- By name: the one that the name leads to now.
     last_key = 0,
@@ -18,6 +19,7 @@ native.session = native.session or {
     requests = {}, -- By number.
     last_request = 0,
     unheard = {}, -- The first failure with no callback since the last poll or flush.
+    unsaved = {}, -- By target: why its last save from the menu was refused.
     refusals = {}, -- The results of requests that were never queued.
 }
 local session = native.session
@@ -47,11 +49,11 @@ function session.optional(argument, callback)
 end
 
 -- A misspelt option would otherwise put the saves somewhere else.
-function session.expect_options(options, types)
+function session.expect_options(options, types, advice)
     session.expect(options, "table|nil", "the options", 4)
     for key, value in pairs(options or {}) do
         if not types[key] then
-            error(("keepsake: there is no option %q"):format(tostring(key)), 3)
+            error(("keepsake: there is no option %q%s"):format(tostring(key), advice or ""), 3)
         end
         session.expect(value, types[key], key, 4)
     end

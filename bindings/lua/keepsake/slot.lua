@@ -132,26 +132,29 @@ local function commit(self, summary, request)
     return true
 end
 
+local SAVE_OPTIONS = { summary = "table" }
+local SAVE_ADVICE = "; to save a table, assign slot.data first"
+
 ---Store `data`, and wait until it is safe on the disk.
----@param summary? keepsake.Summary Without one, the save keeps the summary that it has.
+---@param options? keepsake.SaveOptions
 ---@return true? ok, string? message, keepsake.Status? status
-function Slot:save(summary)
+function Slot:save(options)
     expect_open(self)
-    expect(summary, "table|nil", "the summary")
-    return warned(self, commit(self, summary))
+    options = session.expect_options(options, SAVE_OPTIONS, SAVE_ADVICE)
+    return warned(self, commit(self, options.summary))
 end
 
 ---Take a snapshot of `data`, and store it in the background.
----@param summary? keepsake.Summary
+---@param options? keepsake.SaveOptions
 ---@param callback? keepsake.Done
 ---@overload fun(self: keepsake.Slot, callback: keepsake.Done)
-function Slot:save_async(summary, callback)
+function Slot:save_async(options, callback)
     expect_open(self)
-    summary, callback = session.optional(summary, callback)
-    expect(summary, "table|nil", "the summary")
+    options, callback = session.optional(options, callback)
+    options = session.expect_options(options, SAVE_OPTIONS, SAVE_ADVICE)
     expect(callback, "function|nil", "the callback")
     session.request(function(request)
-        return commit(self, summary, request)
+        return commit(self, options.summary, request)
     end, function(...)
         return warned(self, ...)
     end, callback)
@@ -426,32 +429,32 @@ function slots.open(name, is_deferred, key)
     return slot
 end
 
--- Give the game's live table the members that `after` has and `before` has not.
-local function add_difference(data, before, after)
-    if type(data) ~= "table" or type(before) ~= "table" or type(after) ~= "table" then
+-- Give the game's live table the members that a filled-in copy of it has gained.
+local function graft(data, filled)
+    if type(data) ~= "table" or type(filled) ~= "table" or rawequal(data, filled) then
         return
     end
-    for key, value in next, after do
-        if rawget(before, key) == nil and rawget(data, key) == nil then
+    for key, value in next, filled do
+        if rawget(data, key) ~= nil then
+            graft(rawget(data, key), value)
+        elseif type(key) == "string" or type(key) == "number" then -- Others are copies.
             rawset(data, key, value)
-        else
-            add_difference(rawget(data, key), rawget(before, key), value)
         end
     end
 end
 
--- The slot may be open already: a reloaded script can have a default with more members.
-function slots.set_default(key, default)
+-- The slot may be open already, for another script or before a reload. Its defaults then add up.
+function slots.add_default(key, default)
     local slot = session.open_slots[key]
-    if default == nil or (slot and native.is_default(key, default)) then
-        return
+    local filled, message
+    if slot and default then
+        filled, message = native.add_default(slot.handle, key, default, slot.data)
+        graft(slot.data, filled)
+    elseif default then
+        message = select(2, native.set_default(key, default))
     end
-    local before = slot and read_data(slot)
-    local ok, message = native.set_default(key, default)
-    if not ok then
+    if message then
         error("keepsake: the default: " .. message, 3)
-    elseif slot then
-        add_difference(slot.data, before, read_data(slot))
     end
 end
 
@@ -467,11 +470,21 @@ function slots.origin(data)
     end
 end
 
+-- Whether a pattern covers a name. The library can only be asked that of what it has stored.
+function slots.covers(pattern, name)
+    for prefix, star in pattern:gmatch("([^, *]*)(%*?)") do
+        if name == prefix or (star == "*" and name:sub(1, #prefix) == prefix) then
+            return true
+        end
+    end
+    return false
+end
+
 -- The key of an open slot with a default that is `target`, or is in that family.
 function slots.key_of(target)
-    local prefix, found = target:match("^(.*)%*$"), nil
+    local found
     for name, slot in pairs(session.slots) do
-        local is_meant = name == target or (prefix and name:sub(1, #prefix) == prefix)
+        local is_meant = slots.covers(target, name)
         if is_meant and native.has_default(slot.key) and not (found and found.name < name) then
             found = slot
         end
@@ -500,7 +513,13 @@ function slots.any_refusal()
     end
 end
 
-slots.has_save, slots.take_data, slots.warned = has_save, take_data, warned
-slots.leave_origin = leave_origin
+-- Unless the erasure failed, the slot goes back to its default.
+function slots.after_erase(slot)
+    if slot and not has_save(slot) then
+        take_data(slot)
+    end
+end
+
+slots.has_save, slots.warned, slots.leave_origin = has_save, warned, leave_origin
 
 return slots

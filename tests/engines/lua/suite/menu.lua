@@ -24,7 +24,7 @@ end)
 test("a new game pins the last autosave of the old one, and only once", function()
     for day = 1, 10 do
         if day == 4 then
-            keepsake.begin_new_game()
+            keepsake.begin_new_game({})
             t.fails("invalid", "/quit", keepsake.save("auto-*", { quit = print }))
         end
         keepsake.save_async("auto-*", { day = day })
@@ -71,8 +71,8 @@ end)
 
 test("a slot's summary is replaced, kept and labelled", function()
     local slot = keepsake.slot("save")
-    assert(slot:save({ title = "Cave", boss = true }))
-    slot:save_async({ title = "Keep", party = { [7] = "Ada" } })
+    assert(slot:save({ summary = { title = "Cave", boss = true } }))
+    slot:save_async({ summary = { title = "Keep", party = { [7] = "Ada" } } })
     slot:save_async()
     assert(keepsake.flush())
     same(slot:meta().summary, { title = "Keep", party = { [7] = "Ada" } })
@@ -82,9 +82,9 @@ end)
 
 test("a summary does not outlast the data that it describes", function()
     local slot = keepsake.slot("save")
-    assert(slot:save({ title = "Cave" }))
+    assert(slot:save({ summary = { title = "Cave" } }))
     slot.data.gold = 1
-    assert(slot:save({ title = "Keep" }) and slot:restore() and slot:save())
+    assert(slot:save({ summary = { title = "Keep" } }) and slot:restore() and slot:save())
     same(slot:meta().summary, { title = "Cave" })
     assert(slot:reset())
     same(slot:meta().summary, nil)
@@ -93,6 +93,22 @@ end)
 test("erasing leaves nothing, even in an open slot", function()
     local slot, other = keepsake.slot("save-1", { default = { gold = 0 } }), keepsake.slot("other")
     slot.data.gold, other.data.unsaved = 5, true
-    assert(slot:save() and slot:save() and keepsake.erase("save-*"))
+    assert(slot:save({ summary = { title = "Cave" } }) and slot:save() and keepsake.erase("save-*"))
     same({ slot.data, slot:history(), other.data }, { { gold = 0 }, {}, { unsaved = true } })
+    assert(slot:save())
+    same(slot:meta().summary, nil)
+end)
+
+test("erasing covers an open slot that has never been stored", function()
+    local slots = {}
+    for i, name in ipairs({ "progress", "save-1", "progress-2" }) do
+        slots[i] = keepsake.slot(name, { default = { gold = 0 } })
+        slots[i].data.gold = 5
+    end
+    t.fails("misuse", "", keepsake.erase("progress,No Name"))
+    same(slots[1].data.gold, 5)
+    assert(keepsake.erase("progress, save-*"))
+    same({ slots[1].data.gold, slots[2].data.gold, slots[3].data.gold }, { 0, 0, 5 })
+    assert(keepsake.erase("*"))
+    same(slots[3].data.gold, 0)
 end)

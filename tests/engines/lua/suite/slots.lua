@@ -90,6 +90,16 @@ test("what was removed stays so in a table that was loaded, or whose slot has cl
     end
 end)
 
+test("each new game is fresh, and what it uses up stays so", function()
+    local default = { gold = 0, bag = { potion = 1 } }
+    local game = keepsake.begin_new_game(default)
+    game.gold, game.bag.potion = 99, nil
+    assert(keepsake.save("auto-*", game))
+    same(keepsake.begin_new_game(default), { gold = 0, bag = { potion = 1 } })
+    same(restored("auto-1", { bag = { potion = 1, map = 1 } }), { gold = 99, bag = { map = 1 } })
+    t.raises("the default: /f", keepsake.begin_new_game, { f = print })
+end)
+
 test("a loaded table that goes to a slot with a default loses only what it had", function()
     local default = { gold = 0, potion = 1, hat = 1 }
     assert(keepsake.save("old", { gold = 5, potion = 1 }))
@@ -135,6 +145,27 @@ test("a name has one slot, which keeps its data", function()
     slot.data.gold, slot.data.pet = 7, nil
     assert(keepsake.slot("save", { default = { gold = 0, pet = "cat", hat = 1 } }) == slot)
     same(slot.data, { gold = 7, hat = 1 })
+end)
+
+test("a slot's defaults add up", function()
+    local function open()
+        keepsake.slot("save", { default = { potion = 1 } })
+        keepsake.slot("save", { default = { potion = 2, volume = 1 } })
+        return keepsake.slot("save", { default = { hat = 1 } })
+    end
+    open().data.potion = nil
+    assert(open():save())
+    t.relaunch()
+    same(open().data, { volume = 1, hat = 1 })
+    assert(open():reset())
+    same(open().data, { potion = 1, volume = 1, hat = 1 })
+end)
+
+test("a further default fills in no list", function()
+    local data = keepsake.slot("save", { default = { bag = { "a" }, pets = {}, doors = { [7] = 1 } } }).data
+    data.bag[1], data.pets[1] = nil, "cat"
+    keepsake.slot("save", { default = { bag = { "a", "b" }, pets = { most = 3 }, doors = { [9] = 1 } } })
+    same(data, { bag = {}, pets = { "cat" }, doors = { [7] = 1, [9] = 1 } })
 end)
 
 test("the tables that a game holds on to show each load, and are still saved", function()
@@ -235,6 +266,8 @@ test("the natural mistakes are errors", function()
     local slot = slot_with()
     t.raises("with a colon", slot.save)
     t.raises(".data.gold", function() slot.gold = 1 end)
+    t.raises("assign slot.data", slot.save, slot, { gold = 1 })
+    t.raises("assign slot.data", slot.save_async, slot, { gold = 1 }, print)
     t.raises('no option "gold"', keepsake.slot, "save", { gold = 0 })
     t.raises("slots.lua", function() keepsake.slot(1) end)
     t.raises("misuse", keepsake.slot, "My Save")
@@ -246,7 +279,7 @@ test("the natural mistakes are errors", function()
     assert(slot:close() and slot:close())
     t.raises("is closed", slot.save, slot)
     slot = slot_with()
-    assert(keepsake.close())
+    t.fails("invalid", "/slot", keepsake.close())
     t.raises("is closed", slot.save, slot)
     t.raises("config", keepsake.open, { manifest = "nowhere.json", folder = t.folder })
     t.raises("absolute", keepsake.open, { game = "game", folder = "saves" })
