@@ -41,7 +41,8 @@ static const struct subject subjects[] = {
      "                                  {'rename_keys': '/bag', 'ids': {'cord': 'rope'}}]}],"
      "  'content': {'items': ['rope']},"
      "  'references': [{'keys': '/bag', 'in': 'items', 'if_stale': 'prune'}]}",
-     "{'coins': 5, 'purse': {'$map': [[1, 1]]}, 'bag': {'$map': [['cord', 1], [7, 2]]}}", "/hp", "2"},
+     "{'coins': 5, 'purse': {'$map': [[1, 1]]}, 'bag': {'$map': [['cord', 1], [7, 2]]}}", "/hp",
+     "2"},
 };
 
 struct run {

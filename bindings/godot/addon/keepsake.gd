@@ -33,6 +33,7 @@ var _is_open := false
 var _manifest := ""
 var _game := ""
 var _user_folder := "user://"
+var _provided := {}  # By key, the library's method and the value.
 
 
 func _init() -> void:
@@ -149,9 +150,11 @@ func erase(pattern: String) -> KeepsakeResult:
 	var report: Variant = result.value if result.ok else result.detail
 	if report is Dictionary:
 		_Session.warn(report.get("warnings"))
-		for erased: Dictionary in report.erased:
-			var found: KeepsakeSlot = _session.slots.get(erased.slot)
-			if found and found.state == KeepsakeSlot.State.MISSING:
+		# A slot that was never saved is not in the report, and a profile's are not in the pattern.
+		var names: Array = report.erased.map(func(erased: Dictionary) -> String: return erased.slot)
+		names.append_array(pattern.split(","))
+		for found: KeepsakeSlot in _session.slots.values():
+			if found.state == KeepsakeSlot.State.MISSING and names.any(found.name.match):
 				found.reload()
 	return _session.report(result)
 
@@ -160,7 +163,7 @@ func erase(pattern: String) -> KeepsakeResult:
 ## Call it before the slots that need it are opened. [code]null[/code] withdraws it. An open slot
 ## stays with its save, and if its name now leads to another, [method slot] opens that.
 func provide(key: String, value: Variant) -> KeepsakeResult:
-	var result := _ask(&"provide", [key, value])
+	var result := _provide(&"provide", key, value)
 	if result.ok:
 		_session.find_current()
 	return _session.report(result)
@@ -171,7 +174,7 @@ func provide(key: String, value: Variant) -> KeepsakeResult:
 ## [method KeepsakeResult.success] of the new one, or [method KeepsakeResult.failure]. It runs on
 ## the main thread, and may neither await nor use Keepsake.
 func provide_function(key: String, function: Callable) -> KeepsakeResult:
-	return _session.report(_ask(&"provide_function", [key, function]))
+	return _session.report(_provide(&"provide_function", key, function))
 
 
 ## Waits for the background work, for at most [param timeout_ms] if that is not negative.
@@ -191,11 +194,12 @@ func open(manifest := "", game := "", user_folder := "user://") -> KeepsakeResul
 	_manifest = manifest
 	_game = game
 	_user_folder = user_folder
+	_provided.clear()
 	return _session.report(_ensure_open())
 
 
-## Waits for the background work, closes every slot, and forgets what was provided.
-## The next call opens Keepsake again, as it was opened last.
+## Waits for the background work, and closes every slot. The next call opens Keepsake again, as it
+## was opened last and with all that was provided. Only [method open] starts afresh.
 func close() -> KeepsakeResult:
 	var result := _session.collect(&"close")
 	if result.status != KeepsakeResult.Status.MISUSE:
@@ -231,6 +235,16 @@ func _ensure_open() -> KeepsakeResult:
 	var result := _Manifest.open(_session.native, _manifest, _game, _user_folder)
 	result.value = null
 	_is_open = result.ok
+	for key: String in _provided:  # Or the saves could go to another account.
+		if result.ok:
+			result = _session.ask(_provided[key][0], [key, _provided[key][1]])
+	return result
+
+
+func _provide(method: StringName, key: String, value: Variant) -> KeepsakeResult:
+	var result := _ask(method, [key, value])
+	if result.ok:
+		_provided[key] = [method, value]
 	return result
 
 

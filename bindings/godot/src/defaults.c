@@ -1,6 +1,6 @@
 #include "defaults.h"
 
-/* Defaults may be a tagged value, which no object is filled in from. So an empty one is replaced. */
+/* No object is filled in from a tagged value, so an empty `*value` is replaced as a whole. */
 static ks_status complete(ks_value **value, const ks_value *defaults, ks_error **err)
 {
     size_t versions = ks_object_get(*value, "$version") != NULL;

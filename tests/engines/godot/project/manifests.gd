@@ -104,6 +104,7 @@ func test_a_shape_beside_the_manifest_gives_defaults_and_rules() -> void:
 func test_a_variable_chooses_the_folder() -> void:
 	restart("game.json")
 	succeeds(Keepsake.provide("account", "ada"))
+	succeeds(Keepsake.close())  # What was provided outlasts this.
 	succeeds(Keepsake.slot("hero").save())
 	check(FileAccess.file_exists(folder.path_join("ada/hero.json")))
 

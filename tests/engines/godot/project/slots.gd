@@ -275,8 +275,10 @@ func test_a_slot_never_saves_into_another_account() -> void:
 
 func test_erasing_empties_open_slots() -> void:
 	var slot := save_gold(1)
-	succeeds(Keepsake.erase("*"))
+	var unsaved := [playing({"gold": 2}, {}, "play-1"), playing({"gold": 3}, {}, "other")]
+	succeeds(Keepsake.erase("save,play-*"))
 	same([slot.data, succeeds(slot.history())], [{}, []])
+	same([unsaved[0].data, unsaved[1].data], [{}, {"gold": 3}])
 
 
 func test_autosaves_rotate_and_continue_finds_the_last() -> void:
