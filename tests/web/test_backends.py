@@ -73,6 +73,16 @@ class Both:
         self.expect(tab.ask("commit", value={}), "protected")
         self.expect(self.game(manifest(self.store)).ask("load"), "ok", value={"n": 1})
 
+    def test_the_first_save_asks_the_browser_to_keep_it(self):
+        refusing = "globalThis.asked = 0; navigator.storage.persist = () => Promise.reject(++asked)"
+        for store, expected in [(self.store, 1), ({**self.store, "persist": False}, 0)]:
+            tab = self.game(manifest(store), refusing)
+            tab.ask("load")
+            self.assertEqual(tab.run("asked"), 0)
+            self.expect(tab.ask("add_one"), "ok")
+            self.expect(tab.ask("add_one"), "ok")
+            self.assertEqual(tab.run("asked"), expected)
+
     def test_a_stale_tab_gets_a_conflict(self):
         first, second = self.game(manifest(self.store)), self.game(manifest(self.store))
         self.expect(second.ask("load"), "ok", state="missing")

@@ -137,6 +137,7 @@ static const ks_option options[] = {
     {"store", KS_KIND_TEXT, 0, "its object store; by default saves"},
     {"prefix", KS_KIND_TEXT, 0, "what comes before a save's name in its key; by default nothing"},
     {"objects", KS_KIND_BOOL, 0, "hold JSON as structured objects; by default false"},
+    {"persist", KS_KIND_BOOL, 0, "ask the browser not to evict the saves; by default true"},
     {0},
 };
 

@@ -191,6 +191,7 @@ static const void *find_extension(const char *name)
 
 static const ks_option options[] = {
     {"prefix", KS_KIND_TEXT, 0, "what comes before a save's name in its key; by default nothing"},
+    {"persist", KS_KIND_BOOL, 0, "ask the browser not to evict the saves; by default true"},
     {0},
 };
 

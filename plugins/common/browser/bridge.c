@@ -46,7 +46,19 @@ EM_JS(void, ks_browser_take_answer, (char *into, size_t size), {
     HEAPU8.set(Module["keepsakeAnswer"].subarray(0, size), into >>> 0);
     Module["keepsakeAnswer"] = null;
 })
+
+EM_JS(void, ks_browser_request_persistence, (void), {
+    const ask = async () => globalThis["navigator"]["storage"]["persist"]();
+    if (!Module["keepsakeHasAsked"])
+        ask().catch(only_pages_on_https_can => {});
+    Module["keepsakeHasAsked"] = true;
+})
 // clang-format on
+
+void ks_browser_persist(void)
+{
+    ks_browser_request_persistence();
+}
 
 static ks_status take(size_t size, ks_buffer *into)
 {

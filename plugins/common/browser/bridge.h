@@ -29,4 +29,7 @@ ks_status ks_browser_receive(int outcome, const char *storage, ks_fetch *fetch, 
 /* The same for a script that has nothing to give. */
 ks_status ks_browser_check(int outcome, const char *storage, ks_error **err);
 
+/* Ask the browser not to evict the site's storage. It asks once a page, and waits for no answer. */
+void ks_browser_persist(void);
+
 #endif

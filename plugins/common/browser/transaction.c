@@ -185,6 +185,8 @@ ks_status ks_browser_commit(void *begun, ks_call *call, ks_error **err)
 {
     struct browser_txn *txn = begun;
     ks_status status = txn->store->storage->commit(txn, call, err);
+    if (status == KS_OK && ks_value_get_bool(txn->store->options, "/persist", true))
+        ks_browser_persist();
     ks_browser_abort(txn, call);
     return status;
 }
