@@ -37,6 +37,8 @@ static ks_status check_expected(const struct rank *expected, struct write *write
 /* A save that is broken gives way, and is pinned. One that another release could load does not. */
 static ks_status check_replaceable(struct draft *draft, ks_error **err)
 {
+    if (draft->stored.state == KS_STATE_LOADED && is_unfit(draft->wiring))
+        draft->pin = CAUSE_INVALID;
     if (draft->stored.state != KS_STATE_REFUSED)
         return KS_OK;
     ks_status problem = ks_error_status(draft->stored.problem);

@@ -55,6 +55,13 @@ void played_up_to(struct stores *stores, uint64_t order);
 void played_set(const struct wiring *wiring, bool is_now_played);
 void played_clear(struct stores *stores);
 
+/*
+ * The game could not convert the save that has this meta, so it is not playing on from that. The
+ * slot counts as unfit until it is next written.
+ */
+void unfit_note(const struct wiring *wiring, const ks_value *meta);
+bool is_unfit(const struct wiring *wiring);
+
 /* If the stored save has come from elsewhere since, pin it, and do not descend from it. */
 ks_status draft_mind_unseen(struct draft *draft, struct txn *txn);
 

@@ -81,6 +81,27 @@ bool is_played(const struct wiring *wiring, uint64_t order)
     return is_set;
 }
 
+void unfit_note(const struct wiring *wiring, const ks_value *meta)
+{
+    struct stores *stores = wiring->stores;
+    played_set(wiring, false);
+    remember(wiring, &stores->unfit, ks_value_new_bool(true));
+    monitor_enter(stores->lock);
+    if (stores->played_order == order_of(meta))
+        stores->played_order = 0;
+    monitor_leave(stores->lock);
+}
+
+bool is_unfit(const struct wiring *wiring)
+{
+    struct stores *stores = wiring->stores;
+    monitor_enter(stores->lock);
+    const ks_value *item = ks_object_get(stores->unfit, text_of(wiring->locations->address));
+    bool is_set = ks_value_get_bool(item, "", false);
+    monitor_leave(stores->lock);
+    return is_set;
+}
+
 static void remember_id(const struct wiring *wiring, const ks_value *meta)
 {
     const ks_value *id = ks_object_get(meta, "id");
@@ -128,6 +149,8 @@ void seen_note_write(const struct draft *draft)
     ks_value *seen = draft->keeps_time && !draft->pin ? last_seen(draft->wiring) : NULL;
     if (!draft->keeps_time || draft->pin || (seen && has_id(draft->stored.meta, seen)))
         seen_note(draft->wiring, draft->next.meta);
+    if (!draft->keeps_time && is_unfit(draft->wiring))
+        remember(draft->wiring, &draft->wiring->stores->unfit, ks_value_new_bool(false));
     ks_value_release(seen);
 }
 

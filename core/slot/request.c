@@ -323,9 +323,9 @@ static void convert(struct request *request, struct state *state)
     status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &request->error);
     save_clear(&state->unfit);
     if (status != KS_OK && save_has_value(save)) {
+        unfit_note(wiring, save->meta);
         save_set_default(save, wiring, KS_STATE_REFUSED, request->error);
         save_assign(&state->unfit, save);
-        played_set(wiring, false);
     }
 }
 

@@ -31,6 +31,7 @@ void stores_free(struct stores *stores)
     ks_value_release(stores->users_provided);
     ks_value_release(stores->last_seen);
     ks_value_release(stores->played);
+    ks_value_release(stores->unfit);
     ks_value_release(stores->last_writes);
     ks_value_release(stores->users);
     monitor_free(stores->lock);

@@ -37,6 +37,7 @@ struct stores {
     ks_value *last_seen;      /* and save/unseen.c for this and the rest. */
     ks_value *played;
     uint64_t played_order;
+    ks_value *unfit;
 };
 
 void stores_free(struct stores *stores);

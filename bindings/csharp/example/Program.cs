@@ -7,8 +7,7 @@ using Keepsake;
 
 using var saves = Saves.Open("Keepsake Dungeon");
 
-SaveInfo? latest = await saves.LatestAsync("auto-*");
-Game game = latest == null ? new Game() : await saves.LoadAsync<Game>(latest.Slot);
+Game game = await saves.ContinueAsync<Game>("auto-*") ?? new Game();
 
 game.Floor++;
 game.Bag["gold"] = game.Bag.GetValueOrDefault("gold") + game.Monsters.Count;

@@ -26,7 +26,8 @@ namespace Keepsake
 
         /// <summary>
         /// Takes a snapshot of a whole game, and stores it in place of whatever the target holds, which
-        /// becomes a backup. A <see cref="Keepsake.Slot"/> that is open on the target must then load again.
+        /// becomes a backup, or a pin if it did not fit the game's class. A <see cref="Keepsake.Slot"/> that is
+        /// open on the target must then load again.
         /// </summary>
         /// <param name="target">
         /// A slot. Or a family such as <c>auto-*</c>: its oldest member if it rotates, and otherwise its
@@ -65,21 +66,33 @@ namespace Keepsake
         {
             // This handle never writes, so it can stand beside that of an open Slot.
             SlotHandle slot = OpenHandle(name);
+            Func<object> Deliver(KeepsakeException? failure)
+            {
+                Keepsake.Slot.TakeWarnings(slot, Notices);
+                if (ks_slot_state(slot) == SlotState.Missing)
+                    failure = new KeepsakeException(Status.Missing, $"slot \"{name}\" has no save");
+                if (failure == null)
+                    return Keepsake.Slot.Conversion(slot, typeof(T));
+                slot.Dispose();
+                throw failure;
+            }
+            T Convert(object? loaded, Exception? thrown)
+            {
+                using (slot)
+                {
+                    if (thrown == null)
+                        return (T)loaded!;
+                    // The library pins a save only if it sees the conversion fail.
+                    _ = Keepsake.Slot.Read(slot, _ => throw thrown);
+                    throw KeepsakeException.InSlot(name, thrown);
+                }
+            }
             try
             {
                 return Gate.QueueLoad(
                     (IntPtr done, IntPtr user, ref IntPtr error) => ks_slot_reload_async(slot, done, user, ref error),
-                    failure =>
-                    {
-                        using (slot)
-                        {
-                            Keepsake.Slot.TakeWarnings(slot, Notices);
-                            if (ks_slot_state(slot) == SlotState.Missing)
-                                throw new KeepsakeException(Status.Missing, $"slot \"{name}\" has no save");
-                            return failure == null ? Keepsake.Slot.Conversion(slot, typeof(T)) : throw failure;
-                        }
-                    },
-                    (loaded, thrown) => thrown == null ? (T)loaded! : throw KeepsakeException.InSlot(name, thrown));
+                    Deliver,
+                    Convert);
             }
             catch
             {
@@ -88,7 +101,19 @@ namespace Keepsake
             }
         });
 
-        /// <summary>Finds the save for Continue: the newest that loads.</summary>
+        /// <summary>
+        /// Loads the newest save that loads and fits <typeparamref name="T"/>, and warns of each that it passes
+        /// over. No slot stays open.
+        /// </summary>
+        /// <param name="pattern">The slots that hold such games, such as <c>auto-*,save-*</c>.</param>
+        /// <returns>Null if there is no save. If there are some and none will do, the task fails.</returns>
+        public Task<T?> ContinueAsync<T>(string pattern) where T : class =>
+            ContinueFrom<T>(LatestAsync(pattern ?? throw new ArgumentNullException(nameof(pattern))), pattern);
+
+        /// <summary>
+        /// Describes the newest save that loads, for a title screen. It may not fit the game's class, so go on
+        /// with <see cref="ContinueAsync"/>.
+        /// </summary>
         /// <param name="pattern">Such as <c>auto-*,save-*</c>. By default, every slot that records its time.</param>
         /// <returns>Null if there is no save. If there are some and none loads, the task fails.</returns>
         public Task<SaveInfo?> LatestAsync(string? pattern = null) => Ask(() => Gate.Queue(
@@ -135,6 +160,35 @@ namespace Keepsake
                 slot.NoticeErasure();
             if (failure != null)
                 throw failure;
+        }
+
+        private async Task<T?> ContinueFrom<T>(Task<SaveInfo?> finding, string pattern) where T : class
+        {
+            if (await finding.ConfigureAwait(false) is not SaveInfo latest)
+                return null;
+            KeepsakeException? first = null;
+            async Task<T?> TryLoad(SaveInfo save)
+            {
+                try
+                {
+                    return await LoadAsync<T>(save.Slot).ConfigureAwait(false);
+                }
+                catch (KeepsakeException failure) when (failure.Status != Status.NoMemory)
+                {
+                    first ??= failure;
+                    Notices.Warn(failure.Message + "; it was passed over");
+                    return null;
+                }
+            }
+            if (await TryLoad(latest).ConfigureAwait(false) is T newest)
+                return newest;
+            IReadOnlyList<SaveInfo> all = await ListAsync(pattern).ConfigureAwait(false);
+            foreach (SaveInfo save in all.Where(save => save.Slot != latest.Slot))
+            {
+                if (await TryLoad(save).ConfigureAwait(false) is T older)
+                    return older;
+            }
+            throw first!;
         }
 
         private string NoteSaved(IntPtr result, KeepsakeException? failure)

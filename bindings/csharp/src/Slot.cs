@@ -252,6 +252,15 @@ namespace Keepsake
             };
         }
 
+        /// <summary>Loads a handle's save, which is refused if <paramref name="convert"/> throws.</summary>
+        internal static KeepsakeException? Read(SlotHandle slot, Action<IntPtr> convert)
+        {
+            IntPtr error = default, user = Callbacks.User(convert);
+            Status status = ks_slot_load(slot, Callbacks.Load, user, ref error);
+            Callbacks.Free(user);
+            return Errors.Take(status, error);
+        }
+
         internal static void TakeWarnings(SlotHandle slot, Notices notices)
         {
             IntPtr warnings = ks_slot_take_warnings(slot);
@@ -345,21 +354,19 @@ namespace Keepsake
         {
             object? loaded = null;
             isUnfit = false;
-            IntPtr error = default, user = Callbacks.User(new Action<IntPtr>(save =>
+            KeepsakeException? failure = Read(handle, save =>
             {
                 isUnfit = true;
                 loaded = convert(save);
                 isUnfit = false;
-            }));
-            Status status = ks_slot_load(handle, Callbacks.Load, user, ref error);
-            Callbacks.Free(user);
-            if (status == Status.Ok)
+            });
+            if (failure == null)
             {
                 Current = loaded!;
                 ForgetSummary(keepsStored: true);
             }
             Refresh();
-            return Errors.Take(status, error);
+            return failure;
         }
 
         /// <summary>Inside the gate, so that no load can come between the snapshot and its commit.</summary>

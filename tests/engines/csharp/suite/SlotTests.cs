@@ -171,6 +171,51 @@ internal sealed class SlotTests : Fixture
         Same(entries.Where(entry => entry.Cause == "held").Select(entry => entry.Title), "Day 3");
     }
 
+    private string[] Pins(string slot) => Saves.Slot<SaveValue>(slot).History().Where(entry => entry.IsPinned)
+        .Select(entry => entry.Cause).ToArray();
+
+    public void ASaveThatDoesNotFitIsNotPlayedOnFrom()
+    {
+        foreach (string unfit in new[] { "auto-1", "save-1" })
+        {
+            Store("{'gold': 1}", "auto-1");
+            Store("{'gold': 'lots'}", unfit);
+            Fails(Status.Invalid, "/gold", () => Wait(Launch().LoadAsync<Progress>(unfit)));
+            Wait(Saves.SaveAsync("auto-*", new Progress()));
+            Same(Pins("auto-1"), "held");
+            Saves.Erase("*");
+        }
+    }
+
+    public void ASaveThatDoesNotFitIsPinnedWhenItIsSavedOver()
+    {
+        Store("{'gold': 'lots'}", "open");
+        Store("{'gold': 'lots'}", "tried");
+        using (Slot<Progress> slot = Saves.Slot<Progress>("open"))
+        {
+            Fails(Status.Invalid, "/gold", () => Wait(Saves.LoadAsync<Progress>("tried")));
+            foreach (string name in new[] { "open", "tried", "open", "tried" })
+                Wait(Saves.SaveAsync(name, slot.Value));
+        }
+        Same(Pins("open").Concat(Pins("tried")), "invalid", "invalid");
+    }
+
+    public async Task ContinuePassesOverWhatDoesNotFit()
+    {
+        Check(await Saves.ContinueAsync<Progress>("auto-*") == null);
+        Store("{'gold': 'first'}", "auto-*");
+        Fails(Status.Invalid, "first", () => Wait(Saves.ContinueAsync<Progress>("auto-*")));
+        Store("{'gold': 7}", "auto-*");
+        Equal((await Saves.ContinueAsync<Progress>("auto-*")).Gold, 7);
+        Store("{'gold': 'lots'}", "auto-*");
+        Store("{'gold': 'more'}", "save-*");
+        Equal((await Launch().ContinueAsync<Progress>("auto-*,save-*")).Gold, 7);
+        await Saves.SaveAsync("auto-*", new Progress());
+        Same(Pins("auto-3"), "held");
+        Close();
+        Check(Warnings.Any(warning => warning.Contains("\"lots\"; it was passed over")));
+    }
+
     public async Task AMenuShowsWhatIsBroken()
     {
         await Saves.SaveAsync("save-1", new Progress(), new { Title = 5, Thumbnail = true });
