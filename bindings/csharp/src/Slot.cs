@@ -373,6 +373,11 @@ namespace Keepsake
         private ValueHandle Prepare(object? summary)
         {
             CheckLoaded();
+            if ((type == typeof(object) ? Current.GetType() : type).IsInstanceOfType(summary))
+            {
+                throw new KeepsakeException(Status.Misuse,
+                    $"slot \"{Name}\": the argument is a menu's summary; to save that value, assign it to Value");
+            }
             SaveValue? described = summary == null ? null : SaveValue.From(summary);
             ValueHandle snapshot = Snapshot(Name, type, Current, inherits: true);
             IntPtr error = default;

@@ -225,6 +225,15 @@ internal sealed class SlotTests : Fixture
         Equal((rows["save-2"].State, rows["save-2"].Problem.Status), (SlotState.Refused, Status.Foreign));
     }
 
+    public void AValueIsNotTakenForASummary()
+    {
+        Slot<Progress> slot = Saves.Slot<Progress>("save");
+        Fails(Status.Misuse, "assign it to Value", () => slot.SaveAsync(new Progress { Gold = 9 }));
+        Fails(Status.Misuse, "assign it to Value", () => Saves.Slot<int>("score").Save(9));
+        Check(!File.Exists(FileOf("save")));
+        Saves.Slot<object>("any").Save(new { Title = "Cave" });
+    }
+
     public async Task ALabelOutlastsASaveWithNoSummary()
     {
         Slot<Progress> slot = Played(1);
