@@ -82,6 +82,12 @@ ks_status ks_context_close(ks_context *context, ks_error **err)
     return status;
 }
 
+ks_status ks_context_pin_unsaved(ks_context *context, ks_error **err)
+{
+    TRY(guard_storage(&context->host, err));
+    return slots_pin_unsaved(&context->queue, err);
+}
+
 static ks_context *context_of(struct queue *queue)
 {
     return OWNER_OF(queue, ks_context, queue);

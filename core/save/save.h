@@ -331,6 +331,7 @@ struct unsaved {
     uint64_t epoch; /* The epoch of the save that the value was made from, */
     ks_value *meta; /* and its meta. */
     bool is_commit; /* It holds progress that no update would bring back. */
+    bool is_pinned; /* History has the value, so closing need not pin it. */
 };
 
 /* What a handle knows. A copy shares everything, and so passes safely to another thread. */

@@ -113,7 +113,8 @@ ks_status slot_open(struct stores *stores, struct queue *queue, const char *name
 static bool has_unsaved_value(const struct state *state)
 {
     /* After KS_UNSYNCED the value is in storage already. */
-    return state->unsaved.value && ks_error_status(state->unsaved.cause) != KS_UNSYNCED;
+    return state->unsaved.value && !state->unsaved.is_pinned &&
+           ks_error_status(state->unsaved.cause) != KS_UNSYNCED;
 }
 
 static bool has_something_to_pin(const ks_slot *slot)
@@ -140,6 +141,31 @@ static ks_status propose_pins(struct request *request, struct write *write, ks_e
     draft->kept = (struct addition){CAUSE_UNSAVED, draft->next.content};
     draft->intent = DRAFT_ONLY_PINS;
     return error_clear(err);
+}
+
+/* The value stays unsaved, so that the game can still store it. */
+static void pin_unsaved(ks_slot *slot, ks_error **failure)
+{
+    struct state before = {0};
+    state_assign(&before, &slot->current);
+    before.unsaved.is_pinned =
+        request_replace(slot, propose_pins, NULL, *failure ? NULL : failure) == KS_OK;
+    state_assign(&slot->current, &before);
+    state_assign(&slot->shown, &before);
+    state_clear(&before);
+}
+
+ks_status slots_pin_unsaved(struct queue *queue, ks_error **err)
+{
+    ks_error *failure = NULL;
+    queue_wait_for_earlier(queue);
+    for (struct link *link = queue->slots.next; link != &queue->slots; link = link->next) {
+        ks_slot *slot = OWNER_OF(link, ks_slot, in_queue);
+        if (has_unsaved_value(&slot->current))
+            pin_unsaved(slot, &failure);
+    }
+    unsaved_pin(queue, &failure);
+    return error_return(err, ks_error_status(failure), failure);
 }
 
 /* Pin what only the handle has, and free it. `*failure` keeps the first thing that went wrong. */

@@ -93,6 +93,9 @@ void slot_release(ks_slot *slot);
  */
 void slots_close_released(struct queue *queue, bool may_wait, ks_error **failure);
 
+/* ks_context_pin_unsaved(), once the caller has passed guard_storage(). */
+ks_status slots_pin_unsaved(struct queue *queue, ks_error **err);
+
 /* Close every slot of a context. */
 ks_status slots_close(struct host *host, struct queue *queue, ks_error **err);
 
@@ -362,6 +365,9 @@ ks_status unsaved_add_slots(struct queue *queue, const struct manifest *manifest
 
 /* Forget those for the location at `address`, which has been erased or committed to. */
 void unsaved_forget(struct queue *queue, const char *address);
+
+/* Pin each that is not pinned yet. `*failure` keeps the first thing that went wrong. */
+void unsaved_pin(struct queue *queue, ks_error **failure);
 
 /* Pin and free them all. `*failure` keeps the first thing that went wrong. */
 void unsaved_close(struct queue *queue, ks_error **failure);

@@ -204,10 +204,20 @@ static ks_status propose_pin(struct write *write, void *user, ks_error **err)
     return KS_OK;
 }
 
-static ks_status pin(struct task *task, ks_call *call, ks_error **err)
+void unsaved_pin(struct queue *queue, ks_error **failure)
 {
-    const char *slot = OWNER_OF(task, struct failed_save, task)->slot.text;
-    return task_write(task, call, slot, NULL, propose_pin, task, err);
+    EACH_FAILED (failed, &queue->failed_saves) {
+        struct task *task = &failed->task;
+        if (!task->value)
+            continue;
+        ks_call call;
+        call_begin(&call, task->stores->host);
+        value_assign(&call.provided, task->provided);
+        ks_status status =
+            task_write(task, &call, failed->slot.text, NULL, propose_pin, task, &call.error);
+        if (call_end(&call, status, *failure ? NULL : failure) == KS_OK)
+            value_assign(&task->value, NULL);
+    }
 }
 
 void unsaved_close(struct queue *queue, ks_error **failure)
@@ -215,11 +225,7 @@ void unsaved_close(struct queue *queue, ks_error **failure)
     struct link all;
     list_init(&all);
     unsaved_check(queue, *failure ? NULL : failure);
+    unsaved_pin(queue, failure);
     list_take(&all, &queue->failed_saves);
-    EACH_FAILED (failed, &all) {
-        failed->task.run = pin;
-        if (failed->task.value)
-            task_work(&failed->task);
-    }
     free_each(&all);
 }

@@ -96,6 +96,17 @@ KS_API ks_status ks_context_poll(ks_context *context, ks_error **err);
  */
 KS_API ks_status ks_context_flush(ks_context *context, int32_t timeout_ms, ks_error **err);
 
+/**
+ * Wait for the queued work, and pin each value that is unsaved, as ks_context_close() would, but
+ * close nothing. It is for a program that is ending and may yet save. A value is pinned only once,
+ * and still counts as unsaved.
+ *
+ * @return KS_OK, or why the first that could not be pinned was not.
+ * @threads Nothing else may be using the context or its slots.
+ * @since 1.1
+ */
+KS_API ks_status ks_context_pin_unsaved(ks_context *context, ks_error **err);
+
 KS_END_DECLS
 
 #endif

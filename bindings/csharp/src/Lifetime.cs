@@ -21,11 +21,12 @@ namespace Keepsake
             AppDomain domain = AppDomain.CurrentDomain;
             domain.ProcessExit += (_, _) => Quit();
             domain.DomainUnload += (_, _) => CloseAll();
-            domain.UnhandledException += (_, _) => Array.ForEach(All(), saves =>
-            {
-                saves.Gate.TryFlush(MillisecondsAfterCrash);
-                saves.Notices.Raise();
-            });
+            domain.UnhandledException += (_, _) => TryFlushAll();
+#if !UNITY_5_3_OR_NEWER
+            // Mono would take over the terminal for this event, and Unity's process is not the game's to hook.
+            if (Type.GetType("Mono.Runtime") == null)
+                FlushAtCtrlC();
+#endif
         }
 
         /// <summary>Whether nothing will flush again, so that a request must finish before it returns.</summary>
@@ -59,7 +60,7 @@ namespace Keepsake
         public static void Quit()
         {
             isQuitting = true;
-            Array.ForEach(All(), saves => saves.Finish(closeIfUnsaved: true));
+            Array.ForEach(All(), saves => saves.Finish(reports: true));
         }
 
         /// <summary>Before a script reload: the writer's thread must not outlive the code that it calls.</summary>
@@ -68,6 +69,25 @@ namespace Keepsake
             Array.ForEach(All(), saves => saves.Dispose());
             isQuitting = false;
         }
+
+        /// <summary>This is not quitting, since the game's own handler may cancel it.</summary>
+        private static void FlushAtCtrlC()
+        {
+            try
+            {
+                Console.CancelKeyPress += (_, _) => TryFlushAll();
+            }
+            catch (PlatformNotSupportedException)
+            {
+                // It has no console.
+            }
+        }
+
+        private static void TryFlushAll() => Array.ForEach(All(), saves =>
+        {
+            saves.Gate.TryFlush(MillisecondsAfterCrash);
+            saves.Notices.Raise();
+        });
 
         private static Saves[] All()
         {

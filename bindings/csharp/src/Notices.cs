@@ -10,9 +10,13 @@ namespace Keepsake
     /// </summary>
     internal sealed class Notices
     {
+        // Handlers run one at a time. But one may never return, as when it calls Environment.Exit().
+        private const int MillisecondsForAHandler = 500;
+
         private readonly SynchronizationContext? game = SynchronizationContext.Current;
         private readonly ConcurrentQueue<Action> waiting = new();
         private readonly object raising = new();
+        private int handlersRunning;
 
         /// <summary>Takes what no handler does. Unity's package points it at the engine's console.</summary>
         public static Action<string, bool> Log { get; set; } = (text, _) => Console.Error.WriteLine(text);
@@ -24,34 +28,38 @@ namespace Keepsake
         public void Fail(KeepsakeException? failure)
         {
             if (failure != null)
-                Add(() => (Failed ?? (_ => Log("Keepsake: " + failure.Message, true)))(failure));
+                Add(() => Failed, failure, failure.Message, isFailure: true);
         }
 
-        public void Warn(string warning) =>
-            Add(() => (Warned ?? (_ => Log("Keepsake: " + warning, false)))(warning));
+        public void Warn(string warning) => Add(() => Warned, warning, warning, isFailure: false);
 
         /// <summary>Raises all that waits, on this thread. A game that is quitting runs nothing posted.</summary>
-        public void Raise()
+        public void Raise(int milliseconds = MillisecondsForAHandler)
         {
-            lock (raising)
+            bool hasTurn = Monitor.TryEnter(raising, milliseconds);
+            try
             {
                 while (waiting.TryDequeue(out Action notice))
-                {
-                    try
-                    {
-                        notice();
-                    }
-                    catch (Exception thrown)
-                    {
-                        Log("Keepsake: a handler threw " + thrown, true);
-                    }
-                }
+                    notice();
+            }
+            finally
+            {
+                if (hasTurn)
+                    Monitor.Exit(raising);
             }
         }
 
-        private void Add(Action notice)
+        private void Add<T>(Func<Action<T>?> handlers, T notice, string text, bool isFailure)
         {
-            waiting.Enqueue(notice);
+            // A save that is made while quitting fails inside its call, so a handler that retries would never end.
+            bool isOnlyLogged = Lifetime.IsQuitting && Volatile.Read(ref handlersRunning) > 0;
+            waiting.Enqueue(() =>
+            {
+                if (!isOnlyLogged && handlers() is Action<T> handler)
+                    Run(handler, notice);
+                else
+                    Log("Keepsake: " + text, isFailure);
+            });
             try
             {
                 if (game != null)
@@ -64,7 +72,24 @@ namespace Keepsake
             {
                 // The game's loop has ended.
             }
-            ThreadPool.QueueUserWorkItem(_ => Raise());
+            ThreadPool.QueueUserWorkItem(_ => Raise(Timeout.Infinite));
+        }
+
+        private void Run<T>(Action<T> handler, T notice)
+        {
+            Interlocked.Increment(ref handlersRunning);
+            try
+            {
+                handler(notice);
+            }
+            catch (Exception thrown)
+            {
+                Log("Keepsake: a handler threw " + thrown, true);
+            }
+            finally
+            {
+                Interlocked.Decrement(ref handlersRunning);
+            }
         }
     }
 }

@@ -33,7 +33,8 @@ namespace Keepsake
         /// </summary>
         /// <remarks>
         /// Handlers run in the SynchronizationContext that opened the saves, or else on the thread pool.
-        /// <see cref="Flush"/> and <see cref="Dispose"/> run any that are due, on their own thread.
+        /// <see cref="Flush"/> and <see cref="Dispose"/> run any that are due, on their own thread, and do not
+        /// wait long for one that is running on another.
         /// </remarks>
         public event Action<KeepsakeException> Failed
         {
@@ -167,7 +168,10 @@ namespace Keepsake
             Errors.Check(status, error);
         }
 
-        /// <summary>Waits for all background work. If it returns, everything that was asked for is saved.</summary>
+        /// <summary>
+        /// Waits for all background work. If it returns, every snapshot is saved. A value that could not be
+        /// converted has none: its own call threw, and it does not count here.
+        /// </summary>
         /// <param name="timeout">How long to wait; by default, for as long as it takes.</param>
         /// <exception cref="KeepsakeException">
         /// Why something is not saved; or <see cref="Status.Busy"/> if time ran out, and the work goes on.
@@ -202,15 +206,26 @@ namespace Keepsake
             Notices.Raise();
         }
 
-        /// <summary>A flush for a game that is quitting, with nobody to throw to.</summary>
-        internal void Finish(bool closeIfUnsaved)
+        /// <summary>A flush for a game that is quitting, with nobody to throw to. It pins what is unsaved.</summary>
+        /// <param name="reports">Whether to raise <see cref="Failed"/> if anything is.</param>
+        internal void Finish(bool reports)
         {
-            bool isUnsaved;
             using (Gate.Enter(evenIfClosed: true))
-                isUnsaved = Gate.Flush() != null;
-            if (isUnsaved && closeIfUnsaved)
-                Dispose();
+            {
+                if (Gate.Flush() is KeepsakeException unsaved)
+                {
+                    PinUnsaved();
+                    Notices.Fail(reports ? unsaved : null);
+                }
+            }
             Notices.Raise();
+        }
+
+        /// <summary>Inside the gate. A failure here adds nothing to that of the save.</summary>
+        internal void PinUnsaved()
+        {
+            IntPtr error = default;
+            _ = Errors.Take(ks_context_pin_unsaved(Gate.Context, ref error), error);
         }
 
         /// <summary>Queues work inside the gate.</summary>
@@ -220,7 +235,7 @@ namespace Keepsake
             using (Gate.Enter())
                 task = queue();
             if (Lifetime.IsQuitting)
-                Finish(closeIfUnsaved: false);
+                Finish(reports: false);
             return task;
         }
 

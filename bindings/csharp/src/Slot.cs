@@ -423,6 +423,8 @@ namespace Keepsake
         {
             IntPtr error = default;
             KeepsakeException? failure = Errors.Take(call(ref error), error);
+            if (failure != null && Lifetime.IsQuitting)
+                saves.PinUnsaved();
             Refresh();
             ThrowAny(failure);
         }

@@ -211,6 +211,9 @@ namespace Keepsake.Interop
             ContextHandle context, int milliseconds, ref IntPtr error);
 
         [DllImport(Library, CallingConvention = C)]
+        public static extern Status ks_context_pin_unsaved(ContextHandle context, ref IntPtr error);
+
+        [DllImport(Library, CallingConvention = C)]
         public static extern Status ks_context_save_async(
             ContextHandle context, byte[] target, IntPtr value, SaveOptions* options,
             IntPtr done, IntPtr user, ref IntPtr error);

@@ -219,6 +219,25 @@ internal sealed class BackgroundTests : Fixture
         Equal(Stored("/gold"), "0");
     }
 
+    public void AHandlerThatBlocksHoldsUpNoOtherThread()
+    {
+        ManualResetEventSlim entered = new(), released = new();
+        Slot<Progress> slot = Saves.Slot<Progress>("save");
+        Store("{'gold': 50}");
+        Saves.Failed += _ =>
+        {
+            entered.Set();
+            released.Wait();
+        };
+        slot.SaveAsync();
+        entered.Wait();
+        Wait(slot.KeepMineAsync());
+        Saves.Flush();
+        Close();
+        released.Set();
+        Equal(Stored("/gold"), "0");
+    }
+
     public void ACollectionDuringASaveLosesNothing()
     {
         Stall stall = StallWriter();

@@ -3,16 +3,24 @@ using System.Diagnostics;
 using System.IO;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.InteropServices;
+using System.Threading;
 using Keepsake;
 
 /// <summary>A game that ends, or has its scripts reloaded, with saves under way and nothing disposed of.</summary>
 internal sealed class EndingTests : Fixture
 {
+    private const int Interrupt = 2;
+
     private static bool IsMono => Type.GetType("Mono.Runtime") != null;
 
     /// <summary>What runs in the other process or domain.</summary>
     internal static int Child(string ending, string folder)
     {
+        if (ending.StartsWith("failed-"))
+            return FailAndEnd(ending, folder);
+        if (ending == "interrupt")
+            signal(Interrupt, IntPtr.Zero); // A shell's background job would ignore it.
         if (ending == "unity")
             StartUnity();
         Saves saves = Saves.Open("Game", folder);
@@ -35,6 +43,10 @@ internal sealed class EndingTests : Fixture
                 break;
             case "throw":
                 throw new InvalidOperationException("a bug in the game");
+            case "interrupt":
+                _ = raise(Interrupt);
+                Thread.Sleep(Timeout.Infinite);
+                break;
             case "late":
                 AppDomain.CurrentDomain.ProcessExit += (_, _) => Save(10);
                 break;
@@ -50,6 +62,48 @@ internal sealed class EndingTests : Fixture
         }
         return 0;
     }
+
+    /// <summary>Each save of the slot "stale" is a conflict.</summary>
+    private static int FailAndEnd(string ending, string folder)
+    {
+        Saves saves = Saves.Open("Game", folder);
+        Slot<Progress> slot = saves.Slot<Progress>("save"), stale = saves.Slot<Progress>("stale");
+        saves.SaveAsync("stale", new Progress { Gold = 1 }).Wait();
+        stale.Value.Gold = 2;
+        AppDomain.CurrentDomain.ProcessExit += (_, _) =>
+        {
+            if (ending == "failed-retry")
+                stale.SaveAsync();
+            slot.Value.Gold = 10;
+            slot.Save();
+        };
+        switch (ending)
+        {
+            case "failed-retry":
+                saves.Failed += _ => stale.SaveAsync();
+                break;
+            case "failed-exit":
+                saves.Failed += _ => Environment.Exit(0);
+                stale.SaveAsync();
+                Thread.Sleep(Timeout.Infinite);
+                break;
+            case "failed-slot":
+                stale.SaveAsync();
+                break;
+            case "failed-menu":
+                // The save cannot be read, but its history can be written.
+                Directory.CreateDirectory(folder + "/game/menu.sav");
+                saves.SaveAsync("menu", stale.Value);
+                break;
+        }
+        return 0;
+    }
+
+    [DllImport("libc")]
+    private static extern IntPtr signal(int number, IntPtr handler);
+
+    [DllImport("libc")]
+    private static extern int raise(int number);
 
     private static MethodInfo UnityStart => typeof(Saves).Assembly.GetType("Keepsake.UnityHooks")?
         .GetMethod("Start", BindingFlags.Static | BindingFlags.NonPublic);
@@ -96,6 +150,42 @@ internal sealed class EndingTests : Fixture
         Equal(RunChild("late"), "");
         Equal(Stored("/gold"), "10");
     }
+
+    private int UnsavedPins(string name) =>
+        Saves.Slot<Progress>(name).History().Count(entry => entry.Cause == "unsaved");
+
+    public void AFailedSlotIsPinnedAtExitAndStopsNoOther()
+    {
+        Has(RunChild("failed-slot"), "slot \"stale\"");
+        Equal((Stored("/gold"), Stored("/gold", "stale"), UnsavedPins("stale")), ("10", "1", 1));
+    }
+
+    public void AFailedMenuSaveIsPinnedAtExitAndStopsNoOther()
+    {
+        Has(RunChild("failed-menu"), "slot \"menu\"");
+        Directory.Delete(FileOf("menu"));
+        Equal((Stored("/gold"), UnsavedPins("menu")), ("10", 1));
+    }
+
+    public void AHandlerMayExit()
+    {
+        RunChild("failed-exit");
+        Equal((Stored("/gold"), UnsavedPins("stale")), ("10", 1));
+    }
+
+    public void AHandlerThatRetriesAtExitEnds()
+    {
+        Has(RunChild("failed-retry"), "slot \"stale\"");
+        Equal((Stored("/gold"), UnsavedPins("stale")), ("10", 2));
+    }
+
+#if !UNITY_PACKAGE
+    public void CtrlCFlushes()
+    {
+        RunChild("interrupt", succeeds: false);
+        Equal(Stored("/gold"), "9");
+    }
+#endif
 
     public void AFailureWithNoHandlerIsPrinted() => Has(RunChild("unheard"), "Keepsake: slot \"save\"");
 
