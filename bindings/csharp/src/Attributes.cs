@@ -7,7 +7,7 @@ namespace Keepsake
     public sealed class SavedAttribute : Attribute
     {
         /// <summary>Marks a member.</summary>
-        /// <param name="key">Its key in the save. By default that is its name, in camel case.</param>
+        /// <param name="key">Its key in the save. By default that is its name in camel case, with no prefix.</param>
         public SavedAttribute(string? key = null) => Key = key;
 
         /// <summary>The member's key in the save; null for the default.</summary>

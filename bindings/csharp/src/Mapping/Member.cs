@@ -21,6 +21,9 @@ namespace Keepsake.Mapping
         private readonly PropertyInfo? property;
         private readonly SaveValue key;
 
+        // For a property with its own accessors, the field of its name, if that can hold its value.
+        private readonly FieldInfo? backing;
+
         /// <param name="source">As the game declared it.</param>
         /// <param name="field">Where it is stored; null for a property with its own accessors.</param>
         private Member(MemberInfo source, FieldInfo? field)
@@ -28,7 +31,10 @@ namespace Keepsake.Mapping
             this.source = source;
             property = source as PropertyInfo;
             Field = field;
-            Key = source.GetCustomAttribute<SavedAttribute>()?.Key ?? CamelCase(source.Name);
+            Key = source.GetCustomAttribute<SavedAttribute>()?.Key ??
+                CamelCase(source is FieldInfo { IsPublic: false } ? Unprefixed(source.Name) : source.Name);
+            if (field == null && FieldBehind(property!) is FieldInfo behind && behind.FieldType.IsAssignableFrom(Type))
+                backing = behind;
             key = Values.Key(Key);
             KeySpan = ks_value_span(key.Pointer);
         }
@@ -54,21 +60,24 @@ namespace Keepsake.Mapping
         {
             var members = new List<Member>();
             fault = null;
-            foreach (Member member in Lineage(type).SelectMany(DeclaredBy))
+            Member[] declared = Lineage(type).SelectMany(DeclaredBy).ToArray();
+            foreach (Member member in declared)
             {
                 int rival = members.FindIndex(other => other.Key == member.Key);
                 if (member.Key.StartsWith('$'))
                     fault = $"the key of its member {member.source.Name} begins with $";
                 else if (member.Field == null && !(member.property!.CanRead && member.property.CanWrite))
                     fault = $"its property {member.source.Name} needs both a getter and a setter";
+                else if (members.Exists(member.Wraps))
+                    continue;
                 else if (rival < 0)
                     members.Add(member);
                 else if (member.Overrides(members[rival]))
                     members[rival] = member;
-                else if (!member.Wraps(members[rival]))
+                else
                     fault = $"two of its members have the key \"{member.Key}\"";
             }
-            fault ??= FaultOfRest(type, members);
+            fault ??= FaultOfRest(type, declared);
             return members.ToArray();
         }
 
@@ -117,6 +126,38 @@ namespace Keepsake.Mapping
             }
         }
 
+        /// <summary>Whether the member is exactly this. A struct's own Equals() may overlook a difference.</summary>
+        public bool Shows(object owner, object? value) => TryGet(owner, out object? shown) &&
+            (value is string ? value.Equals(shown) : RuntimeHelpers.Equals(value, shown));
+
+        /// <summary>Gives a property its value with no setter, if the field of its name is all that it shows.</summary>
+        public bool TryStore(object owner, object? value)
+        {
+            if (backing == null)
+                return false;
+            object? before = backing.GetValue(owner);
+            backing.SetValue(owner, value);
+            if (Shows(owner, value))
+                return true;
+            backing.SetValue(owner, before);
+            return false;
+        }
+
+        /// <summary>A property's own getter may not be ready for an object that is half loaded.</summary>
+        private bool TryGet(object owner, out object? value)
+        {
+            try
+            {
+                value = Get(owner);
+                return true;
+            }
+            catch (TargetInvocationException)
+            {
+                value = null;
+                return false;
+            }
+        }
+
         private static IEnumerable<Member> DeclaredBy(Type type)
         {
             foreach (FieldInfo field in type.GetFields(Declared))
@@ -126,15 +167,13 @@ namespace Keepsake.Mapping
             }
             foreach (PropertyInfo property in type.GetProperties(Declared))
             {
-                // The second name is that of an anonymous type's field.
-                FieldInfo? field = type.GetField($"<{property.Name}>k__BackingField", Declared)
-                    ?? type.GetField($"<{property.Name}>i__Field", Declared);
+                FieldInfo? field = AutomaticField(property);
                 bool isPublic = property.GetMethod?.IsPublic == true && property.GetIndexParameters().Length == 0;
                 bool byDefault = field != null ? IsSaved(field, isPublic) : isPublic && property.CanWrite;
                 if (field == null && !property.CanWrite)
                 {
                     // Gold => gold says the same as an automatic property with a private setter.
-                    field = FieldsOf(type).FirstOrDefault(each => IsUnmarked(each) && ShareAName(each, property));
+                    field = FieldBehind(property);
                     byDefault = isPublic && field != null;
                 }
                 if (IsSaved(property, byDefault))
@@ -142,20 +181,29 @@ namespace Keepsake.Mapping
             }
         }
 
+        // The second name is that of an anonymous type's field.
+        private static FieldInfo? AutomaticField(PropertyInfo property) =>
+            property.DeclaringType.GetField($"<{property.Name}>k__BackingField", Declared) ??
+            property.DeclaringType.GetField($"<{property.Name}>i__Field", Declared);
+
+        /// <summary>The one hidden field that a property stands for, if there is any.</summary>
+        private static FieldInfo? FieldBehind(PropertyInfo property) => AutomaticField(property) ??
+            FieldsOf(property.DeclaringType).LastOrDefault(field => IsUnmarked(field) && MayShow(property, field));
+
         /// <summary>Finds data that would be left out of the save though the game has not said so.</summary>
-        private static string? FaultOfRest(Type type, List<Member> members)
+        private static string? FaultOfRest(Type type, Member[] members)
         {
             foreach (MemberInfo shared in Lineage(type).SelectMany(level => level.GetMembers(Static)))
             {
                 bool isData = shared is FieldInfo { IsPublic: true, IsLiteral: false, IsInitOnly: false }
                     or PropertyInfo { SetMethod: { IsPublic: true } };
-                if (IsSaved(shared, isData && !FieldsOf(type).Any() && members.Count == 0))
+                if (IsSaved(shared, isData && !FieldsOf(type).Any() && members.Length == 0))
                     return $"its member {shared.Name} is static, and a save holds only an object's own data";
             }
-            PropertyInfo[] settled = Lineage(type).SelectMany(level => level.GetProperties(Declared))
-                .Where(IsLeftOut).Concat(members.Select(member => member.property).OfType<PropertyInfo>()).ToArray();
-            FieldInfo? lost = FieldsOf(type).FirstOrDefault(field =>
-                IsUnmarked(field) && !Array.Exists(settled, property => ShareAName(field, property)));
+            FieldInfo?[] settled = Lineage(type).SelectMany(level => level.GetProperties(Declared))
+                .Where(IsLeftOut).Concat(members.Select(member => member.property).OfType<PropertyInfo>())
+                .Select(FieldBehind).ToArray();
+            FieldInfo? lost = FieldsOf(type).FirstOrDefault(field => IsUnmarked(field) && !settled.Contains(field));
             return lost == null ? null : $"its member {AsWritten(lost.Name)} is not public, so it would be lost; " +
                 "mark it [Saved] or [NotSaved]";
         }
@@ -173,19 +221,19 @@ namespace Keepsake.Mapping
                 HasAttribute(member, "UnityEngine.SerializeField") ||
                 HasAttribute(member, "UnityEngine.SerializeReference"));
 
-        private static bool ShareAName(FieldInfo field, PropertyInfo property) =>
-            Stem(field.Name) == Stem(property.Name);
+        private static bool MayShow(PropertyInfo property, FieldInfo field) =>
+            Stem(field.Name) == Stem(property.Name) &&
+            (!field.IsPrivate || field.DeclaringType == property.DeclaringType);
 
         /// <summary>The compiler names a field for its property or parameter, in angle brackets.</summary>
         private static string AsWritten(string name) =>
             name.StartsWith('<') ? name.Substring(1, name.LastIndexOf('>') - 1) : name;
 
         /// <summary>The same for Gold, gold, _gold and m_Gold.</summary>
-        private static string Stem(string name)
-        {
-            string stem = AsWritten(name).ToLowerInvariant();
-            return (stem.StartsWith("m_", StringComparison.Ordinal) ? stem.Substring(2) : stem).Trim('_');
-        }
+        private static string Stem(string name) => Unprefixed(AsWritten(name).ToLowerInvariant()).TrimEnd('_');
+
+        private static string Unprefixed(string name) =>
+            (name.StartsWith("m_", StringComparison.Ordinal) ? name.Substring(2) : name).TrimStart('_');
 
         /// <summary>Whether reflection would show only the first of many elements.</summary>
         public static bool IsInlineArray(Type type) =>
@@ -210,6 +258,7 @@ namespace Keepsake.Mapping
 
         /// <summary>Whether this is the property Gold of the saved field gold, as is usual in Unity.</summary>
         private bool Wraps(Member other) =>
-            Field == null && other.property == null && CamelCase(source.Name) == CamelCase(other.source.Name);
+            Field == null && backing == null && other.source is FieldInfo field && MayShow(property!, field) &&
+            (Key == other.Key || !source.IsDefined(typeof(SavedAttribute)));
     }
 }

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Threading;
@@ -235,7 +236,7 @@ namespace Keepsake.Mapping
         {
             object result = constructor == null ? Create(walk) : Construct(stored, loaded!, initial, walk);
             int level = walk.Enter();
-            for (int i = 0; i < stored.Length; i++)
+            for (int i = 0; i < stored.Length - accessors.Length; i++)
             {
                 Member member = inLoadOrder[i];
                 walk.At(level, member.Key);
@@ -249,7 +250,7 @@ namespace Keepsake.Mapping
                     member.Set(result, loaded[i] ??= LoadValue(member, stored[i], initial ?? result, walk));
             }
             if (accessors.Length > 0)
-                Settle(result, stored, loaded!, level, walk);
+                LoadAccessors(result, stored, loaded!, initial, level, walk);
             walk.Leave();
             return result;
         }
@@ -274,33 +275,54 @@ namespace Keepsake.Mapping
             return constructor.Invoke(arguments);
         }
 
-        /// <summary>
-        /// Sets again whatever is not as it was saved. A setter may have changed another member, or have
-        /// limited its value by one that was not loaded yet, as Hp is by MaxHp.
-        /// </summary>
-        private void Settle(object result, Span<IntPtr> stored, object?[] loaded, int level, Walk walk)
+        /// <summary>A setter may do anything to what has loaded, so one runs only where nothing else will do.</summary>
+        private void LoadAccessors(
+            object result, Span<IntPtr> stored, object?[] loaded, object? initial, int level, Walk walk)
         {
-            int fields = loaded.Length - accessors.Length;
-            for (int wrong = accessors.Length + 1, before = int.MaxValue; wrong > 0;)
+            var wanted = new List<(Member Member, object? Value)>(accessors.Length);
+            bool needsSetters = false;
+            for (int i = loaded.Length - accessors.Length; i < loaded.Length; i++)
             {
-                for (int i = 0; i < fields; i++)
+                if (stored[i] == IntPtr.Zero && initial == null)
+                    continue;
+                Member member = inLoadOrder[i];
+                walk.At(level, member.Key);
+                object? value = stored[i] == IntPtr.Zero
+                    ? member.Get(initial!)
+                    : loaded[i] ?? LoadValue(member, stored[i], initial ?? result, walk);
+                needsSetters |= !member.TryStore(result, value);
+                wanted.Add((member, value));
+            }
+
+            // A setter may change another member, or be limited by one that is not set yet, as Hp is by MaxHp.
+            for (int round = 0; needsSetters && round <= accessors.Length; round++)
+            {
+                needsSetters = RunSetters(result, wanted, level, walk);
+                for (int i = 0; i < loaded.Length - accessors.Length; i++)
                 {
                     if (stored[i] != IntPtr.Zero)
                         inLoadOrder[i].Set(result, loaded[i]);
                 }
-                if (wrong >= before) // A setter that still refuses its value has the last word.
-                    return;
-                (before, wrong) = (wrong, 0);
-                for (int i = fields; i < loaded.Length; i++)
-                {
-                    // A getter may give a copy of an object, so only values can be compared.
-                    walk.At(level, inLoadOrder[i].Key);
-                    if (loaded[i] is not (ValueType or string) || loaded[i]!.Equals(inLoadOrder[i].Get(result)))
-                        continue;
-                    inLoadOrder[i].Set(result, loaded[i]);
-                    wrong++;
-                }
             }
+        }
+
+        /// <summary>Sets each property that does not show its value. Returns whether any setter ran.</summary>
+        private static bool RunSetters(object result, List<(Member, object?)> wanted, int level, Walk walk)
+        {
+            bool hasRun = false;
+            for (int i = 0; i < wanted.Count; i++)
+            {
+                (Member member, object? value) = wanted[i];
+                walk.At(level, member.Key);
+                if (member.Shows(result, value) || member.TryStore(result, value))
+                    continue;
+                member.Set(result, value);
+                hasRun = true;
+                // A property that copies its object will never show it.
+                if (value is not (ValueType or string) && !member.Shows(result, value))
+                    wanted.RemoveAt(i--);
+            }
+            return hasRun;
         }
 
         /// <summary>Packed records with no unknown members are loaded a column at a time.</summary>

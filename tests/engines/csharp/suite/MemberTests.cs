@@ -71,6 +71,71 @@ internal sealed class MemberTests : Fixture
         public int WholeSpeed { get => (int)Speed; set => Speed = value; }
     }
 
+    private sealed class Board
+    {
+        private int[] cells = new int[0];
+        private int size, level;
+
+        public List<string> Perks = new();
+
+        public int[] Cells { get => cells; set => cells = value; }
+        public int Size { get => size; set => (size, cells) = (value, new int[value]); }
+        public int PerkCount { get => Perks.Count; set => Perks.AddRange(new string[value]); }
+
+        public int Level
+        {
+            get => level;
+            set
+            {
+                Perks.Add($"perk {value}");
+                level = value;
+            }
+        }
+    }
+
+    /// <summary>No field shows its property, so only the setters can load it.</summary>
+    private sealed class Masked
+    {
+        [NotSaved] private readonly int mask = Guid.NewGuid().GetHashCode() | 1;
+        [NotSaved] private int left, most = 100;
+        [NotSaved] private int[] grid = new int[0];
+        [NotSaved] private readonly List<int> all = new();
+        private int gold;
+
+        public int Gold { get => gold ^ mask; set => gold = value ^ mask; }
+        public int Hp { get => left; set => left = Math.Min(value, most); }
+        public int[] Cells { get => grid; set => grid = value; }
+        public int MaxHp { get => most; set => (most, grid) = (value, new int[1]); }
+        public int[] Keys { get => all.ToArray(); set => all.AddRange(value); }
+    }
+
+    private class Ranked
+    {
+        private int _level;
+
+        public int Rise() => ++_level;
+    }
+
+    private sealed class Placed : Ranked { public string Level { get; set; } }
+
+    private sealed class Twice
+    {
+        private int _level;
+
+        public string Level { get; set; }
+
+        public int Rise() => ++_level;
+    }
+
+    private sealed class Purse
+    {
+        [Saved] private int _gold;
+        [Saved("gems")] private int m_Jewels;
+
+        public int Gold { get => _gold; set => _gold = value; }
+        public int Jewels { get => m_Jewels; set => m_Jewels = value; }
+    }
+
     private sealed record Farm(int Day, int Cows = 3)
     {
         public List<string> Crops { get; init; } = new() { "wheat" };
@@ -130,8 +195,41 @@ internal sealed class MemberTests : Fixture
             Equal(back.News, null);
             Equal((back.MaxHp, back.Hp, back.Shield, back.Xp, back.Speed), (200, 150, 120, 7, 1.5f));
         }
+    }
+
+    public void SettersDoNotChangeLoadedCollections()
+    {
+        foreach (int count in new[] { 1, 20 })
+        {
+            var board = new Board { Size = 3, Level = 3 };
+            board.Cells[1] = 42;
+            Board back = RoundTrip(Enumerable.Repeat(board, count).ToList())[0];
+            Same(back.Cells, 0, 42, 0);
+            Same(back.Perks, "perk 3");
+            Equal((back.Size, back.Level), (3, 3));
+        }
+    }
+
+    public void SettersLoadWhatNoFieldShows()
+    {
+        var masked = new Masked { Gold = 7, MaxHp = 200, Hp = 150, Cells = new[] { 4, 2 }, Keys = new[] { 9 } };
+        Masked back = RoundTrip(masked);
+        Equal((back.Gold, back.Hp, back.MaxHp), (7, 150, 200));
+        Same(back.Cells.Concat(back.Keys), 4, 2, 9);
         Store("{'hp': 999, 'maxHp': 200}");
-        Equal(Saves.Slot<Fighter>("save").Value.Hp, 200);
+        Equal(Saves.Slot<Masked>("save").Value.Hp, 200);
+    }
+
+    public void ALikeNameDoesNotStandForAField()
+    {
+        Fails(Status.Invalid, "its member _level is not public", () => SaveValue.From(new Placed()));
+        Fails(Status.Invalid, "its member _level is not public", () => SaveValue.From(new Twice()));
+    }
+
+    public void AFieldAndItsPropertyAreSavedOnce()
+    {
+        Purse back = RoundTrip(new Purse { Gold = 5, Jewels = 2 });
+        Equal((Stored(), back.Gold, back.Jewels), ("{'gold':5,'gems':2}", 5, 2));
     }
 
     public void AConstructorGivesNewMembersTheirDefaults()
