@@ -75,7 +75,9 @@ namespace Keepsake
         internal static KeepsakeException InSlot(string name, Exception thrown)
         {
             KeepsakeException failure = From(thrown, "");
-            return new KeepsakeException(failure.Status, $"slot \"{name}\": {failure.Message}", failure.InnerException)
+            // A place that the value lacks must not pass for a slot with no save.
+            Status status = failure.Status == Status.Missing ? Status.Invalid : failure.Status;
+            return new KeepsakeException(status, $"slot \"{name}\": {failure.Message}", failure.InnerException)
             {
                 Detail = failure.Detail,
             };

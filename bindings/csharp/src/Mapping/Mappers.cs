@@ -33,6 +33,13 @@ namespace Keepsake.Mapping
         public static Mapper For(Type type) => made.GetOrAdd(type, static type =>
             registered.TryGetValue(type, out Func<Mapper, Mapper> wrap) ? wrap(Make(type)) : Make(type));
 
+        /// <summary>
+        /// For a whole save. No member declares its type, which C# may have inferred, so a registered base counts.
+        /// </summary>
+        public static Mapper ForWhole(Type type) => For(Member.Lineage(type).Reverse()
+            .Concat(type.GetInterfaces().Where(each => !IsSystems(each)))
+            .FirstOrDefault(registered.ContainsKey) ?? type);
+
         /// <summary>For a type that may contain the one whose mapper is being made.</summary>
         public static Lazy<Mapper> Later(Type type) =>
             new Lazy<Mapper>(() => For(type), LazyThreadSafetyMode.PublicationOnly);

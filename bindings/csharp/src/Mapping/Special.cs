@@ -115,8 +115,14 @@ namespace Keepsake.Mapping
             this.load = load;
         }
 
-        public override object Create(Walk walk) =>
-            usual is RefusedMapper && Mappers.CanMake(Type) ? base.Create(walk) : usual.Create(walk);
+        public override object Create(Walk walk)
+        {
+            if (usual is not RefusedMapper)
+                return usual.Create(walk);
+            return Mappers.CanMake(Type) ? base.Create(walk) : throw walk.Refuse(
+                $"a slot with no save cannot make a new {Mappers.NameOf(Type)}; " +
+                "make it a member of the slot's class, or use Saves.SaveAsync() and LoadAsync()");
+        }
 
         protected override IntPtr SaveInstance(object value, Walk walk)
         {

@@ -58,39 +58,43 @@ namespace Keepsake.Mapping
 
         /// <summary>A new reference to a snapshot of <paramref name="value"/>.</summary>
         public static IntPtr Save(Type type, object? value, bool inherits) =>
-            Run(type, inherits, (walk, mapper) => mapper.Save(value, walk));
+            Run(Mappers.For(type), inherits, (walk, mapper) => mapper.Save(value, walk));
 
         /// <summary>The same for a slot's whole value, which gets back what <see cref="LoadSave"/> hid.</summary>
-        public static IntPtr SaveWhole(Type type, object value, bool inherits) => Run(type, inherits, (walk, mapper) =>
+        public static IntPtr SaveWhole(Type type, object value, bool inherits) =>
+            Run(Mappers.ForWhole(type), inherits, (walk, mapper) => walk.SaveWhole(mapper, value));
+
+        private IntPtr SaveWhole(Mapper mapper, object value)
         {
-            IntPtr saved = mapper.Save(value, walk);
+            IntPtr saved = mapper.Save(value, this);
             if (value is not IDictionary || mapper is not (DictionaryMapper or AnyMapper))
                 return saved;
-            int top = walk.Held;
-            walk.Hold(saved);
+            int top = Held;
+            Hold(saved);
             foreach (string own in new[] { Values.Version, Values.Removed })
             {
                 if (ks_value_get(saved, Text(own)) != IntPtr.Zero)
-                    throw walk.Refuse($"{own}: this name is Keepsake's own");
+                    throw Refuse($"{own}: this name is Keepsake's own");
             }
             IntPtr error = default;
             if (UnknownMembers.Of(value) is SaveValue note)
-                Errors.Check(ks_value_set(ref walk.held[top], Text(Values.Removed), note.Retain(), ref error), error);
-            return ks_value_retain(walk.held[top]);
-        });
+                Errors.Check(ks_value_set(ref held[top], Text(Values.Removed), note.Retain(), ref error), error);
+            return ks_value_retain(held[top]);
+        }
 
         /// <summary>Loads what was found at <paramref name="pointer"/>, which may be nothing.</summary>
-        public static object? Load(Type type, IntPtr value, string pointer) => Run(type, false, (walk, mapper) =>
-        {
-            if (pointer != "")
-                walk.Push(new Step { PointerOf = _ => pointer });
-            return value != IntPtr.Zero
-                ? mapper.Load(value, null, walk)
-                : throw walk.Refuse("there is no such place", Status.Missing);
-        });
+        public static object? Load(Type type, IntPtr value, string pointer) =>
+            Run(Mappers.For(type), false, (walk, mapper) =>
+            {
+                if (pointer != "")
+                    walk.Push(new Step { PointerOf = _ => pointer });
+                return value != IntPtr.Zero
+                    ? mapper.Load(value, null, walk)
+                    : throw walk.Refuse("there is no such place", Status.Missing);
+            });
 
         /// <summary>Loads a slot's whole value. With nothing in it, that is a new one of the type.</summary>
-        public static object LoadSave(Type type, IntPtr save) => Run(type, false, (walk, mapper) =>
+        public static object LoadSave(Type type, IntPtr save) => Run(Mappers.ForWhole(type), false, (walk, mapper) =>
         {
             IntPtr value = save == IntPtr.Zero ? ks_value_new_object() : Values.Without(save, Values.Version);
             walk.Hold(value);
@@ -101,8 +105,10 @@ namespace Keepsake.Mapping
                 walk.Hold(value = Values.Without(value, Values.Removed));
             walk.HasMetUnknown = false;
             object result = ks_value_kind(value) == Kind.Object && ks_value_count(value) == 0
-                ? mapper.Create(walk)
+                ? Mappers.For(type).Create(walk)
                 : mapper.Load(value, null, walk) ?? throw walk.Mismatch("a value", value);
+            if (!type.IsInstanceOfType(result))
+                throw walk.Refuse($"the game needs a {Mappers.NameOf(type)}, not a {Mappers.NameOf(result.GetType())}");
             if (removed != null)
                 UnknownMembers.Set(result, removed);
             if (walk.HasMetUnknown)
@@ -110,11 +116,10 @@ namespace Keepsake.Mapping
             return result;
         });
 
-        private static T Run<T>(Type type, bool inherits, Func<Walk, Mapper, T> convert)
+        private static T Run<T>(Mapper mapper, bool inherits, Func<Walk, Mapper, T> convert)
         {
             Walk walk = current ??= new Walk();
             var before = (walk.Depth, walk.Held, walk.Inherits, walk.Custom);
-            Mapper mapper = Mappers.For(type);
             try
             {
                 walk.Inherits = inherits;

@@ -314,6 +314,34 @@ internal sealed class TypeTests : Fixture
         Fails(Status.Invalid, "/0/edge: the game needs a whole number", () => Wait(Saves.LoadAsync<Item[]>("save")));
     }
 
+    private abstract class Pet { }
+
+    private sealed class Cat : Pet { public int Lives = 9; }
+
+    private sealed class Dog : Pet { }
+
+    public void RegisteredFunctionsServeAWholeSaveOfASubclass()
+    {
+        SaveValue.Register<Pet>(
+            pet => SaveValue.From(new { Lives = (pet as Cat)?.Lives ?? 0, Kind = pet is Cat ? "cat" : "dog" }),
+            value => value.Get<string>("/kind") == "cat" ? value.Get<Cat>() : (Pet)new Dog());
+        Equal(RoundTrip(new Cat { Lives = 3 }).Lives, 3);
+        Equal(((Cat)Wait(Saves.LoadAsync<Pet>("save"))).Lives, 3);
+        Fails(Status.Invalid, "needs a Dog, not a Cat", () => Wait(Saves.LoadAsync<Dog>("save")));
+        Equal(Saves.Slot<Cat>("cat").Value.Lives, 9);
+        Fails(Status.Invalid, "cannot make a new Pet", () => Saves.Slot<Pet>("pet"));
+        Store("{'lives': 1}");
+        Fails(Status.Invalid, "/kind: there is no such place", () => Wait(Saves.LoadAsync<Pet>("save")));
+    }
+
+    public void APlaceThatAMigrationLacksIsNotAMissingSave()
+    {
+        Store("{'gold': 1}");
+        Launch("'schema': {'plugin': 'rules', 'version': 2, 'migrations': [{'to': 2, 'do': [{'call': 'f'}]}]}");
+        Saves.ProvideFunction("f", save => save.Get<SaveValue>("/none"));
+        Fails(Status.Invalid, "/none", () => Wait(Saves.LoadAsync<Progress>("save")));
+    }
+
     public void RegisteredFunctionsCanBuildOnTheUsualForm()
     {
         SaveValue.Register<Secret>(
