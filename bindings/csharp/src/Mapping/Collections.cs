@@ -8,6 +8,38 @@ using static Keepsake.Interop.Native;
 
 namespace Keepsake.Mapping
 {
+    /// <summary>A set's or a dictionary's comparer. No save has it, so a load takes it from the default.</summary>
+    internal sealed class ComparerProperty
+    {
+        private readonly PropertyInfo property;
+        private readonly object usual;
+
+        public ComparerProperty(Type type)
+        {
+            property = type.GetProperty("Comparer");
+            usual = property.GetValue(Activator.CreateInstance(type));
+        }
+
+        public Type Type => property.PropertyType;
+
+        public object? Of(object? collection) => collection == null ? null : property.GetValue(collection);
+
+        /// <summary>Refuses a collection that would lose its comparer.</summary>
+        public void Check(object collection, Walk walk)
+        {
+            object own = Of(collection)!;
+            bool isUsual = own.Equals(usual) || (usual is not IComparer && own.Equals(StringComparer.Ordinal));
+            if (isUsual || !walk.TryFindDefault(out object? byDefault))
+                return;
+            // An initialiser may make a new comparer each time, and few of them define Equals().
+            object? restored = Of(byDefault);
+            if (own.Equals(restored) || (own is not StringComparer && own.GetType() == restored?.GetType()))
+                return;
+            throw walk.Refuse("a load would lose this collection's comparer; " +
+                "keep it in a member whose default has that comparer, or use SaveValue.Register()");
+        }
+    }
+
     /// <summary>An array of one dimension, a list, a set, a queue or a stack: an array of its items.</summary>
     internal sealed class ListMapper : Mapper
     {
@@ -17,7 +49,7 @@ namespace Keepsake.Mapping
 
         // Null if what is loaded is the array itself.
         private readonly ConstructorInfo? fromItems;
-        private readonly PropertyInfo? comparer;
+        private readonly ComparerProperty? comparer;
 
         public ListMapper(Type type, Type itemType) : base(type)
         {
@@ -26,7 +58,7 @@ namespace Keepsake.Mapping
             if (type.IsArray || type.IsInterface)
                 return;
             isStack = type.GetGenericTypeDefinition() == typeof(Stack<>);
-            comparer = type.GetProperty("Comparer");
+            comparer = type.GetProperty("Comparer") == null ? null : new ComparerProperty(type);
             fromItems = type.GetConstructors().Single(constructor =>
                 constructor.GetParameters() is var parameters &&
                 parameters.Length == (comparer == null ? 1 : 2) &&
@@ -41,6 +73,7 @@ namespace Keepsake.Mapping
         {
             if (fromItems != null)
                 CheckExactType(value, walk);
+            comparer?.Check(value, walk);
             bool isArray = Type.IsArray && value.GetType() == Type;
             return items.Value.SaveAll(isArray ? (Array)value : Copy(value), value, walk);
         }
@@ -70,7 +103,7 @@ namespace Keepsake.Mapping
                 return loaded;
             return comparer == null
                 ? fromItems.Invoke(new object[] { loaded })
-                : fromItems.Invoke(new[] { loaded, byDefault == null ? null : comparer.GetValue(byDefault) });
+                : fromItems.Invoke(new[] { loaded, comparer.Of(byDefault) });
         }
     }
 
@@ -182,15 +215,15 @@ namespace Keepsake.Mapping
 
         private readonly Lazy<Mapper> keys;
         private readonly Lazy<Mapper> values;
-        private readonly PropertyInfo comparer;
+        private readonly ComparerProperty comparer;
         private readonly ConstructorInfo withComparer;
 
         public DictionaryMapper(Type type) : base(type)
         {
             keys = Mappers.Later(type.GenericTypeArguments[0]);
             values = Mappers.Later(type.GenericTypeArguments[1]);
-            comparer = type.GetProperty("Comparer");
-            withComparer = type.GetConstructor(new[] { comparer.PropertyType });
+            comparer = new ComparerProperty(type);
+            withComparer = type.GetConstructor(new[] { comparer.Type });
         }
 
         public override bool UsesDefault => true;
@@ -198,6 +231,7 @@ namespace Keepsake.Mapping
         protected override IntPtr SaveInstance(object value, Walk walk)
         {
             CheckExactType(value, walk);
+            comparer.Check(value, walk);
             var dictionary = (IDictionary)value;
             int start = walk.Held, count = dictionary.Count;
             walk.Charge(count * 128L);
@@ -268,8 +302,7 @@ namespace Keepsake.Mapping
             string? tag = Tags.Of(value);
             if (!Values.IsContainer(value, Kind.Object) || (tag != null && tag != Tags.Map))
                 throw walk.Mismatch("an object or a map", value);
-            object? initial = byDefault == null ? null : comparer.GetValue(byDefault);
-            var result = (IDictionary)withComparer.Invoke(new[] { initial });
+            var result = (IDictionary)withComparer.Invoke(new[] { comparer.Of(byDefault) });
             int level = walk.Enter();
             if (tag == null)
                 LoadObject(value, result, level, walk);

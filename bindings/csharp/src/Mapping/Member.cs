@@ -55,6 +55,9 @@ namespace Keepsake.Mapping
 
         public int Offset { get; private set; }
 
+        /// <summary>The mapper of the type that has it, unless that is a plain struct.</summary>
+        public RecordMapper? Record { get; set; }
+
         /// <summary>The saved members of a type, its base's first; or why they cannot be saved.</summary>
         public static Member[] Of(Type type, out string? fault)
         {
@@ -125,6 +128,10 @@ namespace Keepsake.Mapping
                 property!.SetValue(owner, value);
             }
         }
+
+        /// <summary>What a load of the member starts from, if <paramref name="initial"/> is a new game's.</summary>
+        public object? DefaultIn(object? initial) =>
+            initial != null && Mapper.UsesDefault && TryGet(initial, out object? value) ? value : null;
 
         /// <summary>Whether the member is exactly this. A struct's own Equals() may overlook a difference.</summary>
         public bool Shows(object owner, object? value) => TryGet(owner, out object? shown) &&

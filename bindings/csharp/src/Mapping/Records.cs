@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Threading;
 using Keepsake.Interop;
@@ -106,9 +107,13 @@ namespace Keepsake.Mapping
         private readonly Member[] accessors;
         private readonly Member[] inLoadOrder;
 
+        // An object as a load would begin it. It is made only if a save meets a comparer.
+        private object? fresh;
+
         public RecordMapper(Type type, Member[] members, Constructor? constructor) : base(type)
         {
             this.constructor = constructor;
+            Array.ForEach(members, member => member.Record = this);
             accessors = Array.FindAll(members, member => member.Field == null);
             inLoadOrder = members.Except(accessors).Concat(accessors).ToArray();
             this.members = new Lazy<Member[]>(
@@ -124,6 +129,23 @@ namespace Keepsake.Mapping
 
         public override object Create(Walk walk) =>
             constructor == null ? base.Create(walk) : constructor.Invoke(constructor.NewArguments());
+
+        /// <summary>The default that a load would have for a member, given the one for its object.</summary>
+        /// <returns>False if that cannot be told, since the constructor demands real arguments.</returns>
+        public bool TryFindDefault(Member member, ref object? byDefault, Walk walk)
+        {
+            try
+            {
+                if (byDefault?.GetType() != Type)
+                    byDefault = constructor?.Members.Contains(member) == true ? null : fresh ??= Create(walk);
+            }
+            catch (TargetInvocationException)
+            {
+                return false;
+            }
+            byDefault = member.DefaultIn(byDefault);
+            return true;
+        }
 
         public static void CheckIsObject(IntPtr value, Walk walk)
         {
@@ -141,7 +163,7 @@ namespace Keepsake.Mapping
             {
                 foreach (Member member in all)
                 {
-                    walk.At(level, member.Key);
+                    walk.At(level, member);
                     walk.Hold(member.NewKey());
                     walk.Hold(member.Plain?.SaveAt(fields + member.Offset, walk)
                         ?? member.Mapper.Save(member.Get(value), walk));
@@ -183,7 +205,7 @@ namespace Keepsake.Mapping
             int start = walk.Held, level = walk.Enter(owner), memberLevel = walk.Enter();
             foreach (Member member in members.Value)
             {
-                walk.At(memberLevel, member.Key);
+                walk.At(memberLevel, member);
                 walk.Hold(member.NewKey());
                 walk.Hold(member.Plain?.Pack(run.Field(member.Offset), walk)
                     ?? SaveColumn(member, records, level, walk));
@@ -427,12 +449,8 @@ namespace Keepsake.Mapping
             member.Set(result, LoadValue(member, stored, initial, walk));
         }
 
-        private static object? LoadValue(Member member, IntPtr stored, object? initial, Walk walk)
-        {
-            // A property's own getter may not be ready for an object that is half loaded.
-            object? byDefault = initial != null && member.Mapper.UsesDefault ? member.Field?.GetValue(initial) : null;
-            return member.Mapper.Load(stored, byDefault, walk);
-        }
+        private static object? LoadValue(Member member, IntPtr stored, object? initial, Walk walk) =>
+            member.Mapper.Load(stored, member.DefaultIn(initial), walk);
 
         private void KeepUnknown(IntPtr value, object result, Walk walk)
         {

@@ -26,6 +26,9 @@ namespace Keepsake.Mapping
         private int nesting;
         private long bytes;
 
+        // Whether the value is a game's, which will load as its own type, and not a summary or the like.
+        private bool isLoadedAsSaved;
+
         /// <summary>How many steps lead from the top to the present place.</summary>
         public int Depth { get; private set; }
 
@@ -50,7 +53,7 @@ namespace Keepsake.Mapping
                 foreach (Step step in steps.AsSpan(0, Depth))
                 {
                     pointer.Append(step.PointerOf?.Invoke(step.Index)
-                        ?? (step.Key == null ? $"/{step.Index}" : Escape(step.Key)));
+                        ?? ((step.Member?.Key ?? step.Key) is string key ? Escape(key) : $"/{step.Index}"));
                 }
                 return Depth == 0 ? "" : pointer.Append(": ").ToString();
             }
@@ -58,7 +61,13 @@ namespace Keepsake.Mapping
 
         /// <summary>A new reference to a snapshot of <paramref name="value"/>.</summary>
         public static IntPtr Save(Type type, object? value, bool inherits) =>
-            Run(Mappers.For(type), inherits, (walk, mapper) => mapper.Save(value, walk));
+            Run(Mappers.For(type), inherits, (walk, mapper) =>
+            {
+                // The function of a registered base class loads its subclasses in the usual way.
+                walk.isLoadedAsSaved &= walk.Custom.Mapper?.Type is Type custom &&
+                    custom != type && custom.IsAssignableFrom(type);
+                return mapper.Save(value, walk);
+            });
 
         /// <summary>The same for a slot's whole value, which gets back what <see cref="LoadSave"/> hid.</summary>
         public static IntPtr SaveWhole(Type type, object value, bool inherits) =>
@@ -66,6 +75,7 @@ namespace Keepsake.Mapping
 
         private IntPtr SaveWhole(Mapper mapper, object value)
         {
+            isLoadedAsSaved = true;
             IntPtr saved = mapper.Save(value, this);
             if (value is not IDictionary || mapper is not (DictionaryMapper or AnyMapper))
                 return saved;
@@ -119,7 +129,7 @@ namespace Keepsake.Mapping
         private static T Run<T>(Mapper mapper, bool inherits, Func<Walk, Mapper, T> convert)
         {
             Walk walk = current ??= new Walk();
-            var before = (walk.Depth, walk.Held, walk.Inherits, walk.Custom);
+            var before = (walk.Depth, walk.Held, walk.Inherits, walk.Custom, walk.isLoadedAsSaved);
             try
             {
                 walk.Inherits = inherits;
@@ -136,6 +146,7 @@ namespace Keepsake.Mapping
                 walk.Drop(before.Held);
                 walk.nextPointerOf = null;
                 (walk.Depth, walk.Inherits, walk.Custom) = (before.Depth, before.Inherits, before.Custom);
+                walk.isLoadedAsSaved = before.isLoadedAsSaved;
                 if (--walk.nesting == 0)
                     walk.Forget();
                 GC.KeepAlive(mapper); // It owns the native keys.
@@ -180,6 +191,23 @@ namespace Keepsake.Mapping
         public void At(int level, int index) => steps[level].Index = index;
 
         public void At(int level, string key) => steps[level].Key = key;
+
+        public void At(int level, Member member) => steps[level].Member = member;
+
+        /// <summary>Finds the default that a load would have for the place that is being saved.</summary>
+        /// <returns>False if that cannot be told, or if the game's own code will load the place.</returns>
+        public bool TryFindDefault(out object? byDefault)
+        {
+            byDefault = null;
+            for (int i = 0; isLoadedAsSaved && i < Depth; i++)
+            {
+                if (steps[i].Member is not Member member)
+                    byDefault = null;
+                else if (!member.Record!.TryFindDefault(member, ref byDefault, this))
+                    return false;
+            }
+            return isLoadedAsSaved;
+        }
 
         public void Leave() => Depth--;
 
@@ -273,6 +301,7 @@ namespace Keepsake.Mapping
         private struct Step
         {
             public string? Key;
+            public Member? Member; // In a save, in place of the key.
             public int Index;
             public Func<int, string>? PointerOf;
             public object? Owner;

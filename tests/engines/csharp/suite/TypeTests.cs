@@ -184,6 +184,44 @@ internal sealed class TypeTests : Fixture
         Check(!back.Counts.ContainsKey("torch"), "what the player used up has come back");
     }
 
+    private sealed class Ordered
+    {
+        private Dictionary<string, int> bag = new(StringComparer.OrdinalIgnoreCase);
+
+        public SortedSet<int> Top = new(Comparer<int>.Create((x, y) => y - x));
+        public SortedSet<string> Names;
+        public Dictionary<string, HashSet<string>> Seen = new(StringComparer.Ordinal);
+        public Shelf Shelf = new() { Tags = new(StringComparer.OrdinalIgnoreCase) };
+
+        public Dictionary<string, int> Bag { get => bag; set => bag = value; }
+    }
+
+    private sealed class Shelf { public HashSet<string> Tags; }
+
+    public void AComparerIsKeptBehindAPropertyAndFurtherIn()
+    {
+        foreach (int count in new[] { 1, 20 })
+        {
+            var ordered = new Ordered { Bag = { ["Rope"] = 2 }, Top = { 1, 3 }, Shelf = { Tags = { "Old" } } };
+            Ordered back = RoundTrip(Enumerable.Repeat(ordered, count).ToList())[0];
+            Check(back.Bag.ContainsKey("ROPE") && back.Shelf.Tags.Contains("OLD"));
+            Same(back.Top, 3, 1);
+        }
+    }
+
+    public void AComparerThatWouldBeLostIsRefused()
+    {
+        void Refused<T>(string place, T value) =>
+            Fails(Status.Invalid, place + ": a load would lose", () => Saves.SaveAsync("save", value));
+        var noCase = new HashSet<string>(StringComparer.OrdinalIgnoreCase);
+        Refused("/seen/cave", new Ordered { Seen = { ["cave"] = noCase } });
+        Refused("/names", new Ordered { Names = new(StringComparer.Ordinal) });
+        Refused("/bag", new Ordered { Bag = new(StringComparer.InvariantCulture) });
+        Refused("/0/tags", Enumerable.Repeat(new Shelf { Tags = noCase }, 20).ToList());
+        Refused("\"save\"", noCase);
+        Wait(Saves.SaveAsync("save", 1, new { Tags = noCase })); // A summary is never loaded as its type.
+    }
+
     public void GridsAreArraysOfArrays()
     {
         var tiles = new short[2, 3, 20];
