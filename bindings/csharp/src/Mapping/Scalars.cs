@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Globalization;
+using System.Linq;
 using System.Reflection;
 using Keepsake.Interop;
 using static Keepsake.Interop.Native;
@@ -19,7 +20,7 @@ namespace Keepsake.Mapping
         /// <summary>For an enum, an object of its names and their numbers.</summary>
         protected virtual IntPtr Names => IntPtr.Zero;
 
-        private int UnusedBits => 64 - 8 * Size;
+        protected int UnusedBits => 64 - 8 * Size;
 
         public override IntPtr SaveAt(byte* item, Walk walk) => packedType switch
         {
@@ -47,26 +48,31 @@ namespace Keepsake.Mapping
             }
         }
 
-        public override IntPtr Pack(Run run, Walk walk) => Values.NewPacked(new Packed
-        {
-            Type = packedType,
-            Count = run.Count,
-            Size = Size,
-            Data = run.First,
-            Stride = run.Stride,
-            Inner = Names,
-        });
+        public override IntPtr Pack(Run run, Walk walk) => Pack(run, Names);
 
         public override void Unpack(IntPtr array, Run run, int level, Walk walk)
         {
             // Any byte but 0 is true in a packed array, which C# does not allow for.
             Packed* packed = packedType == PackedType.Bool ? null : ks_value_packed(array);
             bool isAlike = packed != null && packed->Type == packedType && packed->Size == Size;
-            if (isAlike && ks_value_equal(packed->Inner, Names, 0) != 0)
+            if (isAlike && AgreesWith(packed->Inner, walk))
                 ks_packed_copy(packed, run.First, run.Stride);
             else
                 base.Unpack(array, run, level, walk);
         }
+
+        protected IntPtr Pack(Run run, IntPtr names) => Values.NewPacked(new Packed
+        {
+            Type = packedType,
+            Count = run.Count,
+            Size = Size,
+            Data = run.First,
+            Stride = run.Stride,
+            Inner = names,
+        });
+
+        /// <summary>Whether the numbers of a packed array with these names mean the same here.</summary>
+        protected virtual bool AgreesWith(IntPtr stored, Walk walk) => ks_value_equal(stored, Names, 0) != 0;
 
         protected ulong BitsAt(byte* item) => Size switch
         {
@@ -96,9 +102,15 @@ namespace Keepsake.Mapping
         }
     }
 
-    /// <summary>An enum is saved by name, so that it can be renumbered, or as a number if it has none.</summary>
+    /// <summary>
+    /// An enum is saved by name, so that it can be renumbered, or as a number if it has none. Flags are
+    /// joined, as in "Swim, Fly", and any bits with no name follow as one number.
+    /// </summary>
     internal sealed unsafe class EnumMapper : ScalarMapper
     {
+        // Lowest first, so that a flag comes before any name that stands for it and others.
+        private readonly (ulong Bits, string Name)[] flags = Array.Empty<(ulong, string)>();
+
         private readonly Dictionary<ulong, SaveValue> namesByBits = new();
         private readonly Dictionary<string, ulong> bitsByName = new();
         private readonly SaveValue names;
@@ -119,23 +131,97 @@ namespace Keepsake.Mapping
             }
             fixed (IntPtr* first = pairs)
                 names = new SaveValue(ks_value_new_pairs(first, fields.Length));
+            if (type.IsDefined(typeof(FlagsAttribute)))
+                flags = bitsByName.Select(each => (each.Value, each.Key)).OrderBy(flag => flag.Value).ToArray();
         }
 
         public override object Marker => Enum.ToObject(Type, 1);
 
         protected override IntPtr Names => bitsByName.Count > 0 ? names.Pointer : IntPtr.Zero;
 
-        public override IntPtr SaveAt(byte* item, Walk walk) =>
-            namesByBits.TryGetValue(BitsAt(item), out SaveValue name) ? name.Retain() : base.SaveAt(item, walk);
+        public override IntPtr SaveAt(byte* item, Walk walk)
+        {
+            if (namesByBits.TryGetValue(BitsAt(item), out SaveValue name))
+                return name.Retain();
+            return Join(BitsAt(item)) is string joined ? walk.NewText(joined) : base.SaveAt(item, walk);
+        }
 
         public override void LoadAt(IntPtr value, byte* item, Walk walk)
         {
             if (ks_value_kind(value) != Kind.Text)
                 base.LoadAt(value, item, walk);
-            else if (bitsByName.TryGetValue(Values.Text(value), out ulong bits))
-                Store(item, bits);
             else
-                throw walk.Mismatch($"a name of the enum {Type.Name}", value);
+                Store(item, Parse(Values.Text(value)) ?? throw walk.Mismatch($"a name of the enum {Type.Name}", value));
+        }
+
+        /// <summary>Each combination of flags that is in use gets a name of its own.</summary>
+        public override IntPtr Pack(Run run, Walk walk)
+        {
+            if (flags.Length == 0)
+                return base.Pack(run, walk);
+            int start = walk.Held;
+            var seen = new HashSet<ulong>();
+            for (int i = 0; i < run.Count; i++)
+            {
+                ulong bits = BitsAt(run[i]);
+                if (!seen.Add(bits) || (!namesByBits.ContainsKey(bits) && Join(bits) == null))
+                    continue;
+                walk.Hold(SaveAt(run[i], walk));
+                walk.Hold(base.SaveAt(run[i], walk));
+            }
+            if (walk.Held == start)
+                return base.Pack(run, walk);
+            walk.Hold(walk.NewObject(start));
+            IntPtr packed = Pack(run, walk.HeldAt(start));
+            walk.Drop(start);
+            return packed;
+        }
+
+        protected override bool AgreesWith(IntPtr stored, Walk walk)
+        {
+            if (flags.Length == 0)
+                return base.AgreesWith(stored, walk);
+            ulong number;
+            for (int i = 0; i < Values.Count(stored); i++)
+            {
+                base.LoadAt(ks_value_at(stored, i), (byte*)&number, walk);
+                if (Parse(Values.Text(ks_object_key(stored, i))) != BitsAt((byte*)&number))
+                    return false;
+            }
+            return true;
+        }
+
+        /// <summary>Null if no flag is among them.</summary>
+        private string? Join(ulong bits)
+        {
+            string? joined = null;
+            ulong rest = bits;
+            foreach ((ulong flag, string name) in flags)
+            {
+                if ((flag & bits) != flag || (flag & rest) == 0)
+                    continue;
+                joined = joined == null ? name : $"{joined}, {name}";
+                rest &= ~flag;
+            }
+            return joined == null || rest == 0 ? joined : $"{joined}, {rest}";
+        }
+
+        private ulong? Parse(string text)
+        {
+            if (bitsByName.TryGetValue(text, out ulong bits))
+                return bits;
+            if (flags.Length == 0)
+                return null;
+            foreach (string part in text.Split(',').Select(part => part.Trim()))
+            {
+                if (!bitsByName.TryGetValue(part, out ulong flag) &&
+                    !ulong.TryParse(part, NumberStyles.None, CultureInfo.InvariantCulture, out flag))
+                {
+                    return null;
+                }
+                bits |= flag;
+            }
+            return bits <= ulong.MaxValue >> UnusedBits ? bits : null;
         }
     }
 

@@ -149,7 +149,30 @@ internal sealed class TypeTests : Fixture
     {
         var all = (Job.Thief, Job.Chef, (Job)(-9), Marks.Hot, Marks.Hot | Marks.Wet);
         Equal(RoundTrip(all), all);
-        Equal(Stored(), "{'item1':'Thief','item2':'Cook','item3':-9,'item4':'Hot','item5':9223372036854775809}");
+        Equal(Stored(), "{'item1':'Thief','item2':'Cook','item3':-9,'item4':'Hot','item5':'Wet, Hot'}");
+    }
+
+    [Flags]
+    private enum Moves { Swim = 1, Fly = 2, Dig = int.MinValue }
+
+    [Flags]
+    private enum LaterMoves { Run = 1, Swim = 2, Fly = 4, Dig = 8 }
+
+    public void FlagsSurviveBeingRenumbered()
+    {
+        foreach (int times in new[] { 1, 10 })
+        {
+            Moves[] moves = Repeat(new[] { Moves.Swim | Moves.Fly, Moves.Fly, Moves.Dig | Moves.Swim | (Moves)64,
+                (Moves)0, (Moves)64 }, times);
+            Same(RoundTrip(moves), moves);
+            Has(Stored(), "['Swim, Fly','Fly','Swim, Dig, 64',0,64");
+            Same(Wait(Saves.LoadAsync<LaterMoves[]>("save")).Select(each => (int)each),
+                Repeat(new[] { 6, 4, 74, 0, 64 }, times));
+        }
+        Moves[] many = Enumerable.Range(-5000, 10000).Select(i => (Moves)i).ToArray();
+        Same(RoundTrip(many), many);
+        foreach (string wrong in new[] { "Swim, Run", "Swim,", "Swim, 4294967296" })
+            Fails(Status.Invalid, "a name of the enum Moves", () => SaveValue.From(wrong).Get<Moves>());
     }
 
     public void PublicAndMarkedMembersAreSaved()
