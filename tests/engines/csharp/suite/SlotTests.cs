@@ -87,7 +87,7 @@ internal sealed class SlotTests : Fixture
 
         public int Gold
         {
-            get => 1;
+            get => 0;
             set => Check(!Refuses);
         }
     }
