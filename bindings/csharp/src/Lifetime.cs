@@ -14,12 +14,16 @@ namespace Keepsake
         private const int MillisecondsAfterCrash = 10_000;
 
         private static readonly Dictionary<string, Saves> open = new();
-        private static volatile bool isQuitting;
+        private static volatile bool isQuitting, isExiting;
 
         static Lifetime()
         {
             AppDomain domain = AppDomain.CurrentDomain;
-            domain.ProcessExit += (_, _) => Quit();
+            domain.ProcessExit += (_, _) =>
+            {
+                isExiting = true;
+                Quit();
+            };
             domain.DomainUnload += (_, _) => CloseAll();
             domain.UnhandledException += (_, _) => TryFlushAll();
 #if !UNITY_5_3_OR_NEWER
@@ -31,6 +35,9 @@ namespace Keepsake
 
         /// <summary>Whether nothing will flush again, so that a request must finish before it returns.</summary>
         public static bool IsQuitting => isQuitting;
+
+        /// <summary>Whether the runtime itself is ending, and not only Unity's play.</summary>
+        public static bool IsExiting => isExiting;
 
         /// <param name="identity">The same for any two that would use the same saves.</param>
         /// <param name="make">Opens the context.</param>

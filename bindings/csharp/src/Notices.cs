@@ -11,7 +11,7 @@ namespace Keepsake
     internal sealed class Notices
     {
         // Handlers run one at a time. But one may never return, as when it calls Environment.Exit().
-        private const int MillisecondsForAHandler = 500;
+        private const int MillisecondsForAHandler = 500, MillisecondsAtExit = 2000;
 
         private readonly SynchronizationContext? game = SynchronizationContext.Current;
         private readonly ConcurrentQueue<Action> waiting = new();
@@ -33,8 +33,21 @@ namespace Keepsake
 
         public void Warn(string warning) => Add(() => Warned, warning, warning, isFailure: false);
 
-        /// <summary>Raises all that waits, on this thread. A game that is quitting runs nothing posted.</summary>
-        public void Raise(int milliseconds = MillisecondsForAHandler)
+        /// <summary>Raises all that waits, now. A game that is quitting runs nothing posted.</summary>
+        public void Raise()
+        {
+            if (!Lifetime.IsExiting || Monitor.IsEntered(raising))
+            {
+                Raise(MillisecondsForAHandler);
+                return;
+            }
+            // On the thread that is ending the process, Environment.Exit() would wait for itself.
+            var other = new Thread(() => Raise(MillisecondsForAHandler)) { IsBackground = true };
+            other.Start();
+            other.Join(MillisecondsAtExit);
+        }
+
+        private void Raise(int milliseconds)
         {
             bool hasTurn = Monitor.TryEnter(raising, milliseconds);
             try

@@ -219,6 +219,8 @@ namespace Keepsake
                 }
             }
             Notices.Raise();
+            using (Gate.Enter(evenIfClosed: true))
+                Gate.Flush(); // A handler on another thread may still be saving.
         }
 
         /// <summary>Inside the gate. A failure here adds nothing to that of the save.</summary>

@@ -87,13 +87,17 @@ internal sealed class EndingTests : Fixture
                 stale.SaveAsync();
                 Thread.Sleep(Timeout.Infinite);
                 break;
+            case "failed-exit-late":
+                Throws<KeepsakeException>(() => stale.Save());
+                saves.Failed += _ => Environment.Exit(0);
+                break;
             case "failed-slot":
                 stale.SaveAsync();
                 break;
             case "failed-menu":
-                // The save cannot be read, but its history can be written.
                 Directory.CreateDirectory(folder + "/game/menu.sav");
-                saves.SaveAsync("menu", stale.Value);
+                Throws<AggregateException>(saves.SaveAsync("menu", stale.Value).Wait);
+                Directory.Delete(folder + "/game/menu.sav");
                 break;
         }
         return 0;
@@ -163,7 +167,6 @@ internal sealed class EndingTests : Fixture
     public void AFailedMenuSaveIsPinnedAtExitAndStopsNoOther()
     {
         Has(RunChild("failed-menu"), "slot \"menu\"");
-        Directory.Delete(FileOf("menu"));
         Equal((Stored("/gold"), UnsavedPins("menu")), ("10", 1));
     }
 
@@ -171,6 +174,12 @@ internal sealed class EndingTests : Fixture
     {
         RunChild("failed-exit");
         Equal((Stored("/gold"), UnsavedPins("stale")), ("10", 1));
+    }
+
+    public void AHandlerMayExitWhileTheGameIsExiting()
+    {
+        RunChild("failed-exit-late");
+        Equal(UnsavedPins("stale"), 1);
     }
 
     public void AHandlerThatRetriesAtExitEnds()
