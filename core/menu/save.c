@@ -166,6 +166,7 @@ static ks_status propose_hold(struct write *write, void *user, ks_error **err)
         draft->kept = (struct addition){
             CAUSE_HELD, stored->state == KS_STATE_RECOVERED ? stored->backup : stored->content};
         draft->intent = DRAFT_ONLY_PINS;
+        unfit_clear(draft->wiring);
     }
     return KS_OK;
 }

@@ -57,9 +57,10 @@ void played_clear(struct stores *stores);
 
 /*
  * The game could not convert the save that has this meta, so it is not playing on from that. The
- * slot counts as unfit until it is next written.
+ * slot counts as unfit until it is next written, or unfit_clear() says that the save is pinned.
  */
 void unfit_note(const struct wiring *wiring, const ks_value *meta);
+void unfit_clear(const struct wiring *wiring);
 bool is_unfit(const struct wiring *wiring);
 
 /* If the stored save has come from elsewhere since, pin it, and do not descend from it. */

@@ -102,6 +102,12 @@ bool is_unfit(const struct wiring *wiring)
     return is_set;
 }
 
+void unfit_clear(const struct wiring *wiring)
+{
+    if (is_unfit(wiring))
+        remember(wiring, &wiring->stores->unfit, ks_value_new_bool(false));
+}
+
 static void remember_id(const struct wiring *wiring, const ks_value *meta)
 {
     const ks_value *id = ks_object_get(meta, "id");
@@ -149,8 +155,8 @@ void seen_note_write(const struct draft *draft)
     ks_value *seen = draft->keeps_time && !draft->pin ? last_seen(draft->wiring) : NULL;
     if (!draft->keeps_time || draft->pin || (seen && has_id(draft->stored.meta, seen)))
         seen_note(draft->wiring, draft->next.meta);
-    if (!draft->keeps_time && is_unfit(draft->wiring))
-        remember(draft->wiring, &draft->wiring->stores->unfit, ks_value_new_bool(false));
+    if (!draft->keeps_time)
+        unfit_clear(draft->wiring);
     ks_value_release(seen);
 }
 
