@@ -14,22 +14,30 @@ namespace Keepsake
         private const int MillisecondsAfterCrash = 10_000;
 
         private static readonly Dictionary<string, Saves> open = new();
-        private static volatile bool isQuitting;
+        private static volatile bool isQuitting, isExiting;
 
         static Lifetime()
         {
             AppDomain domain = AppDomain.CurrentDomain;
-            domain.ProcessExit += (_, _) => Quit();
-            domain.DomainUnload += (_, _) => CloseAll();
-            domain.UnhandledException += (_, _) => Array.ForEach(All(), saves =>
+            domain.ProcessExit += (_, _) =>
             {
-                saves.Gate.TryFlush(MillisecondsAfterCrash);
-                saves.Notices.Raise();
-            });
+                isExiting = true;
+                Quit();
+            };
+            domain.DomainUnload += (_, _) => CloseAll();
+            domain.UnhandledException += (_, _) => TryFlushAll();
+#if !UNITY_5_3_OR_NEWER
+            // Mono would take over the terminal for this event, and Unity's process is not the game's to hook.
+            if (Type.GetType("Mono.Runtime") == null)
+                FlushAtCtrlC();
+#endif
         }
 
         /// <summary>Whether nothing will flush again, so that a request must finish before it returns.</summary>
         public static bool IsQuitting => isQuitting;
+
+        /// <summary>Whether the runtime itself is ending, and not only Unity's play.</summary>
+        public static bool IsExiting => isExiting;
 
         /// <param name="identity">The same for any two that would use the same saves.</param>
         /// <param name="make">Opens the context.</param>
@@ -59,7 +67,7 @@ namespace Keepsake
         public static void Quit()
         {
             isQuitting = true;
-            Array.ForEach(All(), saves => saves.Finish(closeIfUnsaved: true));
+            Array.ForEach(All(), saves => saves.Finish(reports: true));
         }
 
         /// <summary>Before a script reload: the writer's thread must not outlive the code that it calls.</summary>
@@ -68,6 +76,25 @@ namespace Keepsake
             Array.ForEach(All(), saves => saves.Dispose());
             isQuitting = false;
         }
+
+        /// <summary>This is not quitting, since the game's own handler may cancel it.</summary>
+        private static void FlushAtCtrlC()
+        {
+            try
+            {
+                Console.CancelKeyPress += (_, _) => TryFlushAll();
+            }
+            catch (PlatformNotSupportedException)
+            {
+                // It has no console.
+            }
+        }
+
+        private static void TryFlushAll() => Array.ForEach(All(), saves =>
+        {
+            saves.Gate.TryFlush(MillisecondsAfterCrash);
+            saves.Notices.Raise();
+        });
 
         private static Saves[] All()
         {

@@ -252,6 +252,15 @@ namespace Keepsake
             };
         }
 
+        /// <summary>Loads a handle's save, which is refused if <paramref name="convert"/> throws.</summary>
+        internal static KeepsakeException? Read(SlotHandle slot, Action<IntPtr> convert)
+        {
+            IntPtr error = default, user = Callbacks.User(convert);
+            Status status = ks_slot_load(slot, Callbacks.Load, user, ref error);
+            Callbacks.Free(user);
+            return Errors.Take(status, error);
+        }
+
         internal static void TakeWarnings(SlotHandle slot, Notices notices)
         {
             IntPtr warnings = ks_slot_take_warnings(slot);
@@ -345,27 +354,30 @@ namespace Keepsake
         {
             object? loaded = null;
             isUnfit = false;
-            IntPtr error = default, user = Callbacks.User(new Action<IntPtr>(save =>
+            KeepsakeException? failure = Read(handle, save =>
             {
                 isUnfit = true;
                 loaded = convert(save);
                 isUnfit = false;
-            }));
-            Status status = ks_slot_load(handle, Callbacks.Load, user, ref error);
-            Callbacks.Free(user);
-            if (status == Status.Ok)
+            });
+            if (failure == null)
             {
                 Current = loaded!;
                 ForgetSummary(keepsStored: true);
             }
             Refresh();
-            return Errors.Take(status, error);
+            return failure;
         }
 
         /// <summary>Inside the gate, so that no load can come between the snapshot and its commit.</summary>
         private ValueHandle Prepare(object? summary)
         {
             CheckLoaded();
+            if ((type == typeof(object) ? Current.GetType() : type).IsInstanceOfType(summary))
+            {
+                throw new KeepsakeException(Status.Misuse,
+                    $"slot \"{Name}\": the argument is a menu's summary; to save that value, assign it to Value");
+            }
             SaveValue? described = summary == null ? null : SaveValue.From(summary);
             ValueHandle snapshot = Snapshot(Name, type, Current, inherits: true);
             IntPtr error = default;
@@ -411,6 +423,8 @@ namespace Keepsake
         {
             IntPtr error = default;
             KeepsakeException? failure = Errors.Take(call(ref error), error);
+            if (failure != null && Lifetime.IsQuitting)
+                saves.PinUnsaved();
             Refresh();
             ThrowAny(failure);
         }

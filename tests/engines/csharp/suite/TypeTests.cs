@@ -149,7 +149,30 @@ internal sealed class TypeTests : Fixture
     {
         var all = (Job.Thief, Job.Chef, (Job)(-9), Marks.Hot, Marks.Hot | Marks.Wet);
         Equal(RoundTrip(all), all);
-        Equal(Stored(), "{'item1':'Thief','item2':'Cook','item3':-9,'item4':'Hot','item5':9223372036854775809}");
+        Equal(Stored(), "{'item1':'Thief','item2':'Cook','item3':-9,'item4':'Hot','item5':'Wet, Hot'}");
+    }
+
+    [Flags]
+    private enum Moves { Swim = 1, Fly = 2, Dig = int.MinValue }
+
+    [Flags]
+    private enum LaterMoves { Run = 1, Swim = 2, Fly = 4, Dig = 8 }
+
+    public void FlagsSurviveBeingRenumbered()
+    {
+        foreach (int times in new[] { 1, 10 })
+        {
+            Moves[] moves = Repeat(new[] { Moves.Swim | Moves.Fly, Moves.Fly, Moves.Dig | Moves.Swim | (Moves)64,
+                (Moves)0, (Moves)64 }, times);
+            Same(RoundTrip(moves), moves);
+            Has(Stored(), "['Swim, Fly','Fly','Swim, Dig, 64',0,64");
+            Same(Wait(Saves.LoadAsync<LaterMoves[]>("save")).Select(each => (int)each),
+                Repeat(new[] { 6, 4, 74, 0, 64 }, times));
+        }
+        Moves[] many = Enumerable.Range(-5000, 10000).Select(i => (Moves)i).ToArray();
+        Same(RoundTrip(many), many);
+        foreach (string wrong in new[] { "Swim, Run", "Swim,", "Swim, 4294967296" })
+            Fails(Status.Invalid, "a name of the enum Moves", () => SaveValue.From(wrong).Get<Moves>());
     }
 
     public void PublicAndMarkedMembersAreSaved()
@@ -182,6 +205,44 @@ internal sealed class TypeTests : Fixture
         NoCase back = RoundTrip(new NoCase { Counts = new() { ["Rope"] = 2 }, Seen = { "Cave" } });
         Check(back.Counts["ROPE"] == 2 && back.Seen.Contains("CAVE"));
         Check(!back.Counts.ContainsKey("torch"), "what the player used up has come back");
+    }
+
+    private sealed class Ordered
+    {
+        private Dictionary<string, int> bag = new(StringComparer.OrdinalIgnoreCase);
+
+        public SortedSet<int> Top = new(Comparer<int>.Create((x, y) => y - x));
+        public SortedSet<string> Names;
+        public Dictionary<string, HashSet<string>> Seen = new(StringComparer.Ordinal);
+        public Shelf Shelf = new() { Tags = new(StringComparer.OrdinalIgnoreCase) };
+
+        public Dictionary<string, int> Bag { get => bag; set => bag = value; }
+    }
+
+    private sealed class Shelf { public HashSet<string> Tags; }
+
+    public void AComparerIsKeptBehindAPropertyAndFurtherIn()
+    {
+        foreach (int count in new[] { 1, 20 })
+        {
+            var ordered = new Ordered { Bag = { ["Rope"] = 2 }, Top = { 1, 3 }, Shelf = { Tags = { "Old" } } };
+            Ordered back = RoundTrip(Enumerable.Repeat(ordered, count).ToList())[0];
+            Check(back.Bag.ContainsKey("ROPE") && back.Shelf.Tags.Contains("OLD"));
+            Same(back.Top, 3, 1);
+        }
+    }
+
+    public void AComparerThatWouldBeLostIsRefused()
+    {
+        void Refused<T>(string place, T value) =>
+            Fails(Status.Invalid, place + ": a load would lose", () => Saves.SaveAsync("save", value));
+        var noCase = new HashSet<string>(StringComparer.OrdinalIgnoreCase);
+        Refused("/seen/cave", new Ordered { Seen = { ["cave"] = noCase } });
+        Refused("/names", new Ordered { Names = new(StringComparer.Ordinal) });
+        Refused("/bag", new Ordered { Bag = new(StringComparer.InvariantCulture) });
+        Refused("/0/tags", Enumerable.Repeat(new Shelf { Tags = noCase }, 20).ToList());
+        Refused("\"save\"", noCase);
+        Wait(Saves.SaveAsync("save", 1, new { Tags = noCase })); // A summary is never loaded as its type.
     }
 
     public void GridsAreArraysOfArrays()
@@ -312,6 +373,34 @@ internal sealed class TypeTests : Fixture
         Equal(Stored(), "[{'edge':3,'kind':'sword'},null,{'sips':2,'kind':'potion'}]");
         Store("[{'kind': 'sword', 'edge': 'keen'}]");
         Fails(Status.Invalid, "/0/edge: the game needs a whole number", () => Wait(Saves.LoadAsync<Item[]>("save")));
+    }
+
+    private abstract class Pet { }
+
+    private sealed class Cat : Pet { public int Lives = 9; }
+
+    private sealed class Dog : Pet { }
+
+    public void RegisteredFunctionsServeAWholeSaveOfASubclass()
+    {
+        SaveValue.Register<Pet>(
+            pet => SaveValue.From(new { Lives = (pet as Cat)?.Lives ?? 0, Kind = pet is Cat ? "cat" : "dog" }),
+            value => value.Get<string>("/kind") == "cat" ? value.Get<Cat>() : (Pet)new Dog());
+        Equal(RoundTrip(new Cat { Lives = 3 }).Lives, 3);
+        Equal(((Cat)Wait(Saves.LoadAsync<Pet>("save"))).Lives, 3);
+        Fails(Status.Invalid, "needs a Dog, not a Cat", () => Wait(Saves.LoadAsync<Dog>("save")));
+        Equal(Saves.Slot<Cat>("cat").Value.Lives, 9);
+        Fails(Status.Invalid, "cannot make a new Pet", () => Saves.Slot<Pet>("pet"));
+        Store("{'lives': 1}");
+        Fails(Status.Invalid, "/kind: there is no such place", () => Wait(Saves.LoadAsync<Pet>("save")));
+    }
+
+    public void APlaceThatAMigrationLacksIsNotAMissingSave()
+    {
+        Store("{'gold': 1}");
+        Launch("'schema': {'plugin': 'rules', 'version': 2, 'migrations': [{'to': 2, 'do': [{'call': 'f'}]}]}");
+        Saves.ProvideFunction("f", save => save.Get<SaveValue>("/none"));
+        Fails(Status.Invalid, "/none", () => Wait(Saves.LoadAsync<Progress>("save")));
     }
 
     public void RegisteredFunctionsCanBuildOnTheUsualForm()
