@@ -47,6 +47,20 @@ test_every_constant_keeps_its_value() {
     done
 }
 
+# A function in an older release's node would let a program start with a library that lacks it.
+test_no_function_joins_the_symbol_version_of_a_release() {
+    local version symbol
+    for release in "${releases[@]}"; do
+        version=KEEPSAKE_$(basename "$release")
+        sed -n "/^$version {/,/^}/s/^\t\(ks_.*\);/\1/p" "$top_srcdir/core/libkeepsake.sym" >symbols
+        [ -s symbols ]
+        while read -r symbol; do
+            grep -q "name='${symbol}_in_${version/./_}'" "$release/libkeepsake.abi" ||
+                fail "$version did not have $symbol"
+        done <symbols
+    done
+}
+
 test_every_public_struct_has_its_layout_pinned() {
     local structs struct
     structs=$(sed -nE 's/^(typedef )?struct (ks_\w+) \{$/\2/p' "$top_srcdir"/include/keepsake/*.h)

@@ -33,6 +33,16 @@ travels_from() {
     done
 }
 
+test_each_opens_what_its_releases_stored() {
+    local sample reader
+    for sample in "$top_srcdir"/tests/frozen/*/engines; do
+        rm -rf travel && cp -R "$sample/travel" .
+        for reader in "$TRAVEL"/{godot,lua,csharp}; do
+            [ ! -x "$reader" ] || expect 0 "$reader" read-own "$PWD"
+        done
+    done
+}
+
 test_from_godot() { travels_from godot; }
 test_from_lua() { travels_from lua; }
 test_from_csharp() { travels_from csharp; }

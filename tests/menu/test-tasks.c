@@ -250,6 +250,24 @@ static void a_failed_save_fails_every_flush_and_is_pinned_at_close(void)
     }
 }
 
+static void what_is_unsaved_can_be_pinned_once_with_nothing_closed(void)
+{
+    ks_context *game = game_in_memory();
+    ks_slot *slot = fixture_slot(game, "manual-1");
+    fail_to_save(game, "save", 1);
+    puppet.commit_fails = KS_FULL;
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("2"), &failure), KS_FULL, "");
+    ASSERT_FAILS(ks_context_pin_unsaved(game, &failure), KS_FULL, "");
+    puppet.commit_fails = KS_OK;
+    for (int i = 0; i < 2; i++)
+        ASSERT_OK(ks_context_pin_unsaved(game, &failure));
+    ASSERT_TEXT(history_of(slot), "unsaved=2");
+    ASSERT_JSON(ks_slot_unsaved(slot), "2");
+    save_json(game, "manual-2", "3");
+    ASSERT_FAILS(puppet_restart(&game), KS_FULL, "");
+    ASSERT_TEXT(history_of(fixture_slot(game, "save")), "unsaved=1");
+}
+
 static void a_direct_save_that_storage_fails_is_kept_too(void)
 {
     ks_context *game = game_in_memory();
@@ -337,6 +355,7 @@ int main(int argc, char **argv)
         TEST(continue_gives_what_was_asked_for_last_whichever_calls_asked),
         TEST(rival_contexts_never_take_the_same_free_slot),
         TEST(a_failed_save_fails_every_flush_and_is_pinned_at_close),
+        TEST(what_is_unsaved_can_be_pinned_once_with_nothing_closed),
         TEST(a_direct_save_that_storage_fails_is_kept_too),
         TEST(only_a_later_save_of_the_target_makes_up_for_a_failed_one),
         TEST(a_value_that_is_refused_does_not_displace_one_that_is_unsaved),

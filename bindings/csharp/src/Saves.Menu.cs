@@ -143,7 +143,7 @@ namespace Keepsake
                 (result, failure) => Array.ConvertAll(Rows(result, failure), row => new Conflict(row))));
 
         /// <summary>
-        /// Destroys saves for good, with their history and conflict copies. An open slot that loses its save
+        /// Destroys saves for good, with their history and conflict copies. An open slot among them
         /// goes back to its default.
         /// </summary>
         /// <param name="pattern">Such as <c>save-3</c>, or <c>*</c> for all of the player's data.</param>
@@ -157,7 +157,7 @@ namespace Keepsake
             if (failure == null)
                 Warn(new SaveValue(report));
             foreach (Slot slot in openSlots.ToArray())
-                slot.NoticeErasure();
+                slot.NoticeErasure(pattern);
             if (failure != null)
                 throw failure;
         }

@@ -284,9 +284,14 @@ namespace Keepsake
         }
 
         /// <summary>A value that outlived its erased save would bring that back at the next autosave.</summary>
-        internal void NoticeErasure()
+        internal void NoticeErasure(string pattern)
         {
-            if (State != SlotState.Missing && ks_slot_state(handle) == SlotState.Missing)
+            bool Covers(string part) =>
+                part.EndsWith('*') ? Name.StartsWith(part.TrimEnd('*'), StringComparison.Ordinal) : part == Name;
+
+            // A profile's saves go though no pattern names them, and a slot may have had no save to lose.
+            bool isErased = State != SlotState.Missing || (Array.Exists(pattern.Split(','), Covers) && IsCurrent());
+            if (isErased && ks_slot_state(handle) == SlotState.Missing)
                 Current = makeDefault();
             Refresh();
         }

@@ -20,7 +20,7 @@ internal static class Runner
     {
         if (args[0] == "child")
             return EndingTests.Child(args[1], args[2]);
-        if (args[0] is "write" or "read")
+        if (args[0] is "write" or "read" or "write-own" or "read-own")
             return Travel.Run(args);
 
         int passed = 0, failed = 0;

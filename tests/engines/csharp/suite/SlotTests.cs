@@ -138,6 +138,8 @@ internal sealed class SlotTests : Fixture
         slot.SaveAsync();
         Saves.Erase("save");
         Equal((slot.State, slot.Value.Gold, slot.History().Count, other.Value.Gold), (SlotState.Missing, 0, 0, 9));
+        Saves.Erase("save,oth*");
+        Equal(other.Value.Gold, 0);
     }
 
     public async Task AutosavesRotateAndContinueFindsTheNewest()

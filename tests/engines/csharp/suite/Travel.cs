@@ -6,6 +6,7 @@ using Keepsake;
 
 /// <summary>
 /// The save that every binding writes and reads: <c>write FOLDER SLOT</c>, or <c>read FOLDER SLOT OTHER</c>.
+/// With <c>write-own FOLDER</c> and <c>read-own FOLDER</c>, the forms that are C#'s own.
 /// </summary>
 internal sealed class Travel
 {
@@ -20,6 +21,20 @@ internal sealed class Travel
     public Dictionary<int, string> Doors;
     public Vector2 At;
     public UnityEngine.Color Tint;
+
+    [Flags]
+    private enum Skills { Swim = 1, Fly = 4 }
+
+    private sealed record Own(
+        Skills Skills, DayOfWeek Day, char Letter, decimal Price, BigInteger Stars, Guid Id, DateTime Born,
+        DateTimeOffset Met, TimeSpan Played, ulong Seed, Quaternion Turn, (int, string) Pair)
+    {
+        public static readonly Own Sample = new(
+            Skills.Swim | Skills.Fly, DayOfWeek.Friday, 'é', 1.50m, BigInteger.Pow(10, 30),
+            new Guid("00112233-4455-6677-8899-aabbccddeeff"), new DateTime(2001, 2, 3, 4, 5, 6, DateTimeKind.Utc),
+            new DateTimeOffset(2001, 2, 3, 4, 5, 6, TimeSpan.FromHours(2)), TimeSpan.FromSeconds(90061.5),
+            ulong.MaxValue, new Quaternion(0, 0.5f, 0, 1), (7, "lamp"));
+    }
 
     public static Travel Sample() => new()
     {
@@ -39,6 +54,10 @@ internal sealed class Travel
     public static int Run(string[] args)
     {
         using var saves = Saves.Open("travel", args[1]);
+        if (args[0] == "write-own")
+            return saves.SaveAsync("csharp", Own.Sample).Result == "csharp" ? 0 : 1;
+        if (args[0] == "read-own")
+            return saves.LoadAsync<Own>("csharp").Result == Own.Sample ? 0 : 1;
         if (args[0] == "write")
         {
             saves.SaveAsync(args[2], Sample(), new { Title = "From csharp" }).Wait();

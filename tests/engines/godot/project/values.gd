@@ -21,7 +21,7 @@ func refused(value: Variant, status: Status, words: String) -> void:
 	check(not FileAccess.file_exists(path_of("save.sav")))
 
 
-func every_type() -> Array:
+static func every_type() -> Array:
 	var turn := Basis(Vector3(1, 2, 3).normalized(), 0.7)
 	return [
 		null, true, 7, 1.0, "Adé 🗝", Vector2(0.1, -2), Vector2i(-2147483648, 2147483647),
