@@ -77,8 +77,7 @@ struct visitor {
 ks_status walk_tokens(const struct visitor *visitor, const struct token *tokens, size_t count,
                       const ks_trail *trail, const ks_value *value, struct edit *edit);
 
-/* The same for a lone `*`: visit each member or element of `value`, which is not entered as a map.
- */
+/* The same for a lone `*`: visit each member or element. The caller enters a map first. */
 ks_status walk_children(const struct visitor *visitor, const ks_trail *trail, const ks_value *value,
                         struct edit *edit);
 

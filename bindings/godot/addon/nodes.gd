@@ -165,6 +165,8 @@ static func _fault_in_choice(node: Node) -> String:
 
 # A path such as "stats:health" may lead through a null, or to a key that a Dictionary lacks now.
 static func _has_property(node: Node, path: String) -> bool:
+	if ":" not in path:
+		return path in node
 	var place: Variant = node
 	var walked := PackedStringArray()
 	for part in path.split(":"):

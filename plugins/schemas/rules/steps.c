@@ -89,8 +89,7 @@ static ks_status take_visited(const struct visitor *visitor, const ks_trail *tra
     return retain_visited(visitor, trail, value, edit);
 }
 
-/* `*found` is a new reference, or NULL. With `rest`, it is taken out, and what is left goes there.
- */
+/* `*found` is a new reference, or NULL. With `rest`, which gets what is left, it is taken out. */
 static ks_status find(struct path path, const ks_value *value, ks_value **found, ks_value **rest)
 {
     struct visitor visitor = {rest ? take_visited : retain_visited, (void *)found,
