@@ -99,6 +99,7 @@ core_libcore_la_SOURCES = \
 	core/context/context.h \
 	core/context/check.c \
 	core/context/context.c \
+	core/context/exit.c \
 	core/context/functions.c \
 	core/context/lifetime.c \
 	core/context/list.c \

@@ -16,7 +16,6 @@ EXTRA_DIST += \
 	bindings/lua/src/callbacks.c \
 	bindings/lua/src/classes.c \
 	bindings/lua/src/context.c \
-	bindings/lua/src/exit.c \
 	bindings/lua/src/from_lua.c \
 	bindings/lua/src/integers.c \
 	bindings/lua/src/module.c \

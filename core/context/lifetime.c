@@ -45,11 +45,13 @@ static ks_status context_init(ks_context *context, const char *path,
     TRY(host_init(&context->host, path, &options, err));
     if (options.flags & KS_CONTEXT_GAME_THREAD)
         errands_begin(&context->host, &context->queue);
+    exit_watch(context);
     return KS_OK;
 }
 
 static void context_free(ks_context *context)
 {
+    exit_forget(context);
     queue_free(&context->queue);
     stores_free(&context->stores);
     host_free(&context->host);

@@ -46,3 +46,8 @@ void thread_detach(struct thread *thread)
 void thread_yield(void)
 {
 }
+
+bool threads_at_exit(void (*handler)(void))
+{
+    return true;
+}

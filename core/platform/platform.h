@@ -50,6 +50,9 @@ void thread_join(struct thread *thread);
 void thread_detach(struct thread *thread); /* In place of a join. Only the thread itself may. */
 void thread_yield(void);
 
+/* Have exit() call `handler` while the other threads still run. Only one handler may be added. */
+bool threads_at_exit(void (*handler)(void));
+
 /* The process. Those that return a buffer's worth append it, and leave failure in the buffer. */
 
 uint64_t process_id(void);

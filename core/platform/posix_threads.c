@@ -153,3 +153,8 @@ void thread_yield(void)
 {
     sched_yield();
 }
+
+bool threads_at_exit(void (*handler)(void))
+{
+    return atexit(handler) == 0;
+}

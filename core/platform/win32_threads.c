@@ -95,3 +95,47 @@ void thread_yield(void)
 {
     SwitchToThread();
 }
+
+typedef void any_fn(void);
+
+static any_fn *exit_handler;
+
+static any_fn *find_function(const char *library, const char *name)
+{
+    HMODULE module = GetModuleHandleA(library);
+    return module ? (any_fn *)GetProcAddress(module, name) : NULL;
+}
+
+/* A C runtime that did not begin the exit runs its handlers once the other threads are gone. */
+static void handle_exit_unless_too_late(void)
+{
+    any_fn *is_too_late = find_function("ntdll.dll", "RtlDllShutdownInProgress");
+    if (is_too_late && !((BOOLEAN(WINAPI *)(void))is_too_late)())
+        exit_handler();
+}
+
+/*
+ * In a DLL, atexit() alone is always too late. So give the handler to each C runtime that the game
+ * may call exit() in, and stay loaded for as long as they do.
+ */
+bool threads_at_exit(void (*handler)(void))
+{
+    static const char *const runtimes[][2] = {{"ucrtbase.dll", "_crt_atexit"},
+                                              {"msvcrt.dll", "atexit"},
+                                              {"msvcr100.dll", "atexit"},
+                                              {"msvcr110.dll", "atexit"},
+                                              {"msvcr120.dll", "atexit"}};
+    HMODULE self;
+    DWORD flags = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
+    if (!GetModuleHandleExA(flags, (const char *)&exit_handler, &self))
+        return false;
+    exit_handler = handler;
+    if (self == GetModuleHandleA(NULL))
+        return atexit(handler) == 0;
+    for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++) {
+        any_fn *add = find_function(runtimes[i][0], runtimes[i][1]);
+        if (add)
+            ((int (*)(any_fn *))add)(handle_exit_unless_too_late);
+    }
+    return true;
+}

@@ -450,6 +450,16 @@ bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
     return is_done;
 }
 
+void queue_wait_at_exit(struct queue *queue, uint64_t deadline)
+{
+    monitor_enter(queue->lock);
+    queue->is_exiting = true;
+    bool has_writer = queue->writer;
+    monitor_leave(queue->lock);
+    if (has_writer)
+        queue_wait(queue, NULL, deadline);
+}
+
 static const struct job *oldest_job(const struct queue *queue)
 {
     return queue->running    ? queue->running

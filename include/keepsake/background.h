@@ -10,6 +10,7 @@
  *
  * No callback runs until the game polls, flushes or closes. The slot shows nothing new until then,
  * or until a direct call waits its turn. Where there are no threads, those calls do the work.
+ * exit() waits up to 30 seconds for what is queued, and delivers no result.
  */
 #ifndef KEEPSAKE_BACKGROUND_H
 #define KEEPSAKE_BACKGROUND_H

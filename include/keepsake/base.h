@@ -11,7 +11,8 @@
  * - Text is UTF-8, paths included, on every platform.
  * - A struct that begins with `size` may grow at its end. Set `size` to its sizeof, and zero the
  *   members you do not use. Unknown flags are refused with KS_MISUSE.
- * - The library never prints, exits, or changes process-wide state.
+ * - The library never prints or exits. It adds one exit handler, and changes no other
+ *   process-wide state.
  */
 #ifndef KEEPSAKE_BASE_H
 #define KEEPSAKE_BASE_H

@@ -78,3 +78,13 @@ tests_slot_test_pins_LDADD = $(STORES_TEST_LIBS)
 endif
 endif
 endif
+
+if PLUGIN_POSIX
+if PLUGIN_JSON
+threaded_tests += tests/slot/test-exit
+test_programs += tests/slot/test-exit
+tests_slot_test_exit_SOURCES = tests/slot/test-exit.c
+tests_slot_test_exit_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_slot_test_exit_LDADD = $(TEST_LIBS)
+endif
+endif

@@ -100,8 +100,8 @@ local function close_at_exit()
     end
 end
 
--- Lua runs finalizers when it is closed, but os.exit() does not close it. An exit handler in C
--- (src/exit.c) cannot replace this: it has no on_error or migrations.
+-- Lua runs finalizers when it is closed, but os.exit() does not close it. The library's own wait
+-- at exit cannot replace this: it has no on_error or migrations.
 local function watch_for_exit()
     if session.exit_watcher then
         return

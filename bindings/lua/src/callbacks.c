@@ -6,7 +6,6 @@
 
 struct request *request_new(struct session *session, lua_Number id)
 {
-    exit_watch(session);
     struct request *request = malloc(sizeof *request);
     if (request)
         *request = (struct request){.session = session, .id = id};

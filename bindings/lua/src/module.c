@@ -91,7 +91,6 @@ static int finalize_session(lua_State *L)
 {
     struct session *session = lua_touserdata(L, 1);
     struct call call = {.L = L, .session = session, .outer = current};
-    exit_forget(session);
     current = &call;
     ks_context_close(session->context, NULL);
     current = call.outer;

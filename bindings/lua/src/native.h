@@ -74,10 +74,6 @@ struct session {
     uint64_t closings;  /* Closing frees the slots, so a handle from before the last is dead. */
     bool is_finalized;
     struct request *first, *last; /* Finished requests. */
-
-    /* For exit.c. */
-    struct session *next_watched;
-    const void *thread; /* The one that last queued work. */
 };
 
 enum { STRING_CACHE_BITS = 9 };
@@ -170,12 +166,6 @@ void request_free(struct request *request);
 
 ks_update_fn run_function; /* Its `user` is the function's name in FUNCTIONS. */
 ks_read_fn read_from_pack;
-
-/* exit.c */
-
-/* Have exit() on this thread wait for the session's work, until it is forgotten. */
-void exit_watch(struct session *session);
-void exit_forget(struct session *session);
 
 /* origins.c */
 
