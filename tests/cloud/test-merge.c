@@ -534,7 +534,7 @@ static const ks_value *merge_in_memory(const char *keys, const ks_value *ancesto
 static void the_order_of_the_two_sides_does_not_matter(void)
 {
     static const char *const verbs[] = {"union", "max", "min", "sum"};
-    enum { CASES = 1500 };
+    enum { CASES = 1500 / SWEEP_STEP };
     unsigned merged = 0;
     for (uint64_t number = 1; number <= CASES; number++) {
         uint64_t seed = number;

@@ -289,7 +289,7 @@ static void simulate(uint64_t seed)
 static void no_last_write_is_lost_and_no_fork_is_called_ahead(void)
 {
     const char *wanted = getenv("KEEPSAKE_TEST_SEEDS");
-    uint64_t seeds = wanted ? strtoull(wanted, NULL, 10) : 12;
+    uint64_t seeds = wanted ? strtoull(wanted, NULL, 10) : 12 / SWEEP_STEP;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         fixture_end();
         fixture_begin();

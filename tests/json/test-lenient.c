@@ -226,7 +226,7 @@ static void a_cut_or_zeroed_file_never_loads_as_a_smaller_save(void)
         const ks_value *whole = decoded(slot, save);
         CU_ASSERT_PTR_NOT_NULL_FATAL(whole);
         char *file = scratch_alloc(save.size + 1);
-        for (size_t cut = 0; cut <= save.size; cut++) {
+        for (size_t cut = 0; cut <= save.size; cut += SWEEP_STEP) {
             memcpy(file, save.data, save.size);
             assert_whole_or_damaged(slot, (ks_span){file, cut}, whole);
             for (size_t end = cut + 1; end <= save.size + 1; end++) {

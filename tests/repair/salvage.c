@@ -139,6 +139,8 @@ struct tally {
     size_t size, cuts, zeroings, flips;
 };
 
+enum { FLIPS = 8 / SWEEP_STEP + 1 }; /* For each byte: one bit at a time, and then all. */
+
 /*
  * Cut, zero and flip a save at every byte. With no checksum a flip can make another sound save, or
  * the start of one, so then all that can be asked is that the result loads.
@@ -152,7 +154,7 @@ static struct tally sweep(const char *codec, const char *filters, bool has_check
     for (size_t at = 0; at < bytes.size; at++) {
         char *copy = copy_of(bytes, 0);
         ks_span harmed = {copy, bytes.size};
-        for (int bit = 0; bit <= 8; bit++) {
+        for (int bit = 0; bit <= 8; bit += SWEEP_STEP) {
             copy[at] = (char)(bytes.data[at] ^ (bit < 8 ? 1 << bit : 0xff));
             /* base64 skips white space, and a byte that goes from the middle looks like a cut. */
             bool vanishes = strstr(filters, "base64") && is_among(copy[at], " \t\n\f\r");
@@ -171,7 +173,7 @@ static struct tally sweep(const char *codec, const char *filters, bool has_check
         ASSERT_VALUE(ks_object_get(rescued(slot, (ks_span){longer, bytes.size + 4}), "value"),
                      whole);
     printf("\n    %s [%s], %zu bytes: rescued %zu cuts, %zu zeroings, %zu of %zu flips", codec,
-           filters, tally.size, tally.cuts, tally.zeroings, tally.flips, 9 * tally.size);
+           filters, tally.size, tally.cuts, tally.zeroings, tally.flips, FLIPS * tally.size);
     return tally;
 }
 
@@ -241,7 +243,7 @@ static void a_seal_that_fails_gives_nothing(void)
     ks_span bytes = stored(slot, fixture_json(SAVE));
     size_t head = header_end_of(bytes) + 8;
     CU_ASSERT_EQUAL(framed.cuts, 0);
-    CU_ASSERT_EQUAL(framed.flips, 9 * head);
+    CU_ASSERT_EQUAL(framed.flips, FLIPS * head);
 }
 
 static void a_sealed_slot_takes_no_plain_file_and_no_other_key(void)

@@ -14,6 +14,13 @@ struct test {
 #define TEST(function) {#function, function}
 // clang-format on
 
+/* A test that tries thousands of cases takes one in this many. Wine makes each far slower. */
+#ifdef _WIN32
+enum { SWEEP_STEP = 4 };
+#else
+enum { SWEEP_STEP = 1 };
+#endif
+
 #define SUITE_RUN(name, tests) suite_run(name, tests, sizeof(tests) / sizeof *(tests), argc, argv)
 
 /* Each test gets a fresh scratch folder and fixture. Returns the exit code for main(). */
