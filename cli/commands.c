@@ -116,7 +116,7 @@ const struct command commands[] = {
     {"diff", "A B [--plain]", 2, 2, run_diff, print_diff, "list where two files or slots differ",
      "Each is a file if there is one of that name, and otherwise a slot. Where both\n"
      "record their ancestry, it tells whether A is the same as B, ahead, behind or\n"
-     "diverged. Differences are no failure.\n"
+     "diverged. It succeeds even if they differ.\n"
      "\n"
      "  --plain  read two files' JSON as it is, even if it looks like an envelope\n"},
     {"migrate", "[--dry-run] [SLOT]...", 0, SIZE_MAX, run_migrate, print_migrate,
