@@ -147,7 +147,7 @@ static void erase(struct test *test, const ks_slot *slot, const char *doing)
 
 void an_erasure_harms_no_other_save_and_frees_the_name(struct test *test)
 {
-    require_extension(test, KS_EXTENSION_ERASURE);
+    require_extension(test, KS_EXTENSION_SCRUB);
     erase(test, test_slot(test, 0, NULL), "an erasure of nothing");
     ks_slot *erased = make_history(test, 0, false), *other = make_history(test, 1, false);
     erase(test, erased, "an erasure");

@@ -258,7 +258,7 @@ void a_purged_save_leaves_no_bytes_on_the_disk(struct test *test)
 
 void an_erased_save_leaves_not_even_its_name(struct test *test)
 {
-    require_extension(test, KS_EXTENSION_ERASURE);
+    require_extension(test, KS_EXTENSION_SCRUB);
     const char *path = require_path(test);
     const char *family = test_format(test, "%s-*", test->prefix);
     ks_span name = ks_span_of(test_format(test, "%s-1", test->prefix));

@@ -140,14 +140,11 @@ OFFSET(ks_backend_histories, list, 0, 0, 0);
 SIZE(ks_backend_histories, 8, 4, 4);
 
 OFFSET(ks_backend_scrub, run, 0, 0, 0);
-SIZE(ks_backend_scrub, 8, 4, 4);
+OFFSET(ks_backend_scrub, list, 8, 4, 4);
+SIZE(ks_backend_scrub, 16, 8, 8);
 
 OFFSET(ks_backend_batches, check, 0, 0, 0);
 SIZE(ks_backend_batches, 8, 4, 4);
-
-OFFSET(ks_backend_erasure, list, 0, 0, 0);
-OFFSET(ks_backend_erasure, run, 8, 4, 4);
-SIZE(ks_backend_erasure, 16, 8, 8);
 
 OFFSET(ks_backend_copies, originals, 0, 0, 0);
 SIZE(ks_backend_copies, 8, 4, 4);

@@ -58,8 +58,8 @@ static ks_value *describe_actions(const ks_action *action)
 static ks_value *extension_names(const struct module *module)
 {
     static const char *const known[] = {
-        KS_EXTENSION_ADDRESS,   KS_EXTENSION_BATCHES, KS_EXTENSION_COPIES, KS_EXTENSION_ERASURE,
-        KS_EXTENSION_HISTORIES, KS_EXTENSION_LOSSES,  KS_EXTENSION_MERGE,  KS_EXTENSION_QUOTA,
+        KS_EXTENSION_ADDRESS,   KS_EXTENSION_BACKUPS, KS_EXTENSION_BATCHES, KS_EXTENSION_COPIES,
+        KS_EXTENSION_HISTORIES, KS_EXTENSION_LOSSES,  KS_EXTENSION_MERGE,   KS_EXTENSION_QUOTA,
         KS_EXTENSION_SALVAGE,   KS_EXTENSION_SCRUB,   KS_EXTENSION_UPGRADE};
     ks_value *names = ks_value_new_array();
     for (size_t i = 0; i < COUNT(known); i++)

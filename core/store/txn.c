@@ -245,9 +245,9 @@ ks_status store_list(struct store *store, ks_call *call, enum names_of which, si
 {
     const ks_backend_histories *histories =
         instance_extension(&store->instance, KS_EXTENSION_HISTORIES);
-    const ks_backend_erasure *erasure = instance_extension(&store->instance, KS_EXTENSION_ERASURE);
+    const ks_backend_scrub *scrub = instance_extension(&store->instance, KS_EXTENSION_SCRUB);
     if ((which == NAMES_OF_HISTORIES && !histories) ||
-        (which == NAMES_OF_TRACES && !(erasure && erasure->list)))
+        (which == NAMES_OF_TRACES && !(scrub && scrub->list)))
         return KS_UNSUPPORTED;
     struct txn txn = {call};
     struct names found = {names, most};
@@ -257,42 +257,38 @@ ks_status store_list(struct store *store, ks_call *call, enum names_of which, si
     else if (status == KS_OK && which == NAMES_OF_HISTORIES)
         status = histories->list(txn.self, call, add_name, &found, err);
     else if (status == KS_OK)
-        status = erasure->list(txn.self, call, add_name, &found, err);
+        status = scrub->list(txn.self, call, add_name, &found, err);
     txn_end(&txn);
     return ks_error_prefix(err, status == KS_MISSING ? KS_UNAVAILABLE : status, "store \"%s\"",
                            store->name);
 }
 
-ks_status location_scrub(const struct location *location, ks_call *call, ks_error **err)
+static ks_status run_scrub(struct store *store, ks_call *call, const char *const *names,
+                           size_t count, uint32_t flags, ks_error **err)
 {
-    struct store *store = location->store;
     const ks_backend_scrub *scrub = instance_extension(&store->instance, KS_EXTENSION_SCRUB);
     if (!scrub)
         return KS_OK;
     TRY(take_gate(store, err));
     ks_status status =
-        scrub->run(store->instance.self, call, text_of(location->name), store->timeout_ms, err);
+        scrub->run(store->instance.self, call, names, count, flags, store->timeout_ms, err);
     open_gate(store);
     return store_error(status, err);
+}
+
+ks_status location_scrub(const struct location *location, ks_call *call, ks_error **err)
+{
+    const char *name = text_of(location->name);
+    return run_scrub(location->store, call, &name, 1, 0, err);
 }
 
 ks_status store_erase_traces(struct store *store, ks_call *call, const ks_value *names,
                              ks_error **err)
 {
-    const ks_backend_erasure *erasure = instance_extension(&store->instance, KS_EXTENSION_ERASURE);
-    size_t count = ks_value_count(names);
-    for (size_t i = 0; !erasure && i < count; i++)
-        TRY(location_scrub(&(struct location){store, (ks_value *)ks_object_key(names, i)}, call,
-                           err));
-    if (!erasure)
-        return KS_OK;
-
     const char **texts = keys_of(names);
-    ks_status status = texts ? take_gate(store, err) : KS_NO_MEMORY;
-    if (status == KS_OK) {
-        status = erasure->run(store->instance.self, call, texts, count, store->timeout_ms, err);
-        open_gate(store);
-    }
+    if (!texts)
+        return store_error(KS_NO_MEMORY, err);
+    ks_status status = run_scrub(store, call, texts, ks_value_count(names), KS_SCRUB_ERASE, err);
     free(texts);
-    return store_error(status, err);
+    return status;
 }

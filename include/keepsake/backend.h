@@ -136,12 +136,14 @@ typedef struct ks_backend {
     /** Optional. Whether every name means the same save here, so that only one slot fits. */
     bool (*holds_one_save)(void *self);
 
-    ks_extension_fn *find_extension; /**< Optional. See the tables below. */
+    ks_extension_fn *find_extension; /**< Optional. See the tables below. @since 1.1 */
 } ks_backend;
 
 /**
  * The extension by which the core sees that two stores, spelt differently, reach the same saves.
  * Without it, two stores are the same if they have one backend and equal options.
+ *
+ * @since 1.1
  */
 #define KS_EXTENSION_ADDRESS "address"
 typedef struct ks_backend_address {
@@ -176,7 +178,11 @@ typedef struct ks_backend_batches {
     ks_status (*check)(void *self, ks_error **err);
 } ks_backend_batches;
 
-/** The extension by which the core finds the history of a save that has gone. */
+/**
+ * The extension by which the core finds the history of a save that has gone.
+ *
+ * @since 1.1
+ */
 #define KS_EXTENSION_HISTORIES "histories"
 typedef struct ks_backend_histories {
     /**
@@ -186,43 +192,40 @@ typedef struct ks_backend_histories {
     ks_status (*list)(void *txn, ks_call *call, ks_list_fn *each, void *user, ks_error **err);
 } ks_backend_histories;
 
-/** The extension of a backend where bytes can outlast their removal. */
-#define KS_EXTENSION_SCRUB "scrub"
-typedef struct ks_backend_scrub {
+enum {
     /**
-     * Destroy whatever storage still holds of the save @p name besides the save itself and its
-     * listed entries, such as free pages or a killed writer's temporary file. Called outside any
-     * transaction of this thread, as if it were one, and only when a purge or a secret asks for it.
-     * It must not create a store that does not exist.
-     *
-     * @return As `begin` and `commit`. After a failure every save and entry is as it was.
+     * The player has asked to delete their data. For each name with neither a save nor a history,
+     * also remove all that bears the name, such as a lock file. @since 1.1
      */
-    ks_status (*run)(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
-                     ks_error **err);
-} ks_backend_scrub;
+    KS_SCRUB_ERASE = 1 << 0,
+};
 
 /**
- * The extension by which "delete my data" reaches what a backend keeps for itself. Without it, the
- * core runs `scrub` for each name.
+ * The extension of a backend where a save's bytes, or its name, can outlast its removal.
  *
  * @since 1.1
  */
-#define KS_EXTENSION_ERASURE "erasure"
-typedef struct ks_backend_erasure {
+#define KS_EXTENSION_SCRUB "scrub"
+typedef struct ks_backend_scrub {
     /**
-     * Optional. List every name that the store has anything of its own for, such as a lock file,
-     * in any order and with the size 0. Called as ks_backend_histories.list is.
-     */
-    ks_status (*list)(void *txn, ks_call *call, ks_list_fn *each, void *user, ks_error **err);
-
-    /**
-     * Do what `scrub` does for each of the @p count @p names, and called as that is, but in one
-     * pass over the store. For a name with neither a save nor a history, also remove all that bears
-     * the name. There may be no names, when an earlier erasure could have stopped short of this.
+     * Destroy whatever storage still holds of the @p count saves @p names besides the saves
+     * themselves and their listed entries, such as free pages or a killed writer's temporary file.
+     * Called outside any transaction of this thread, as if it were one, and only when a purge, a
+     * secret or an erasure asks for it. It must not create a store that does not exist.
+     *
+     * @param flags 0 or KS_SCRUB_ERASE. With that flag there may be no names, since an earlier
+     *              erasure could have stopped between its removals and its scrub.
+     * @return As `begin` and `commit`. After a failure every save and entry is as it was.
      */
     ks_status (*run)(void *self, ks_call *call, const char *const *names, size_t count,
-                     uint32_t timeout_ms, ks_error **err);
-} ks_backend_erasure;
+                     uint32_t flags, uint32_t timeout_ms, ks_error **err);
+
+    /**
+     * Optional. List every name that the store has anything of its own for, so that an erasure
+     * finds it, in any order and with the size 0. Called as ks_backend_histories.list is.
+     */
+    ks_status (*list)(void *txn, ks_call *call, ks_list_fn *each, void *user, ks_error **err);
+} ks_backend_scrub;
 
 /**
  * The extension of a backend whose saves should have backups unless the manifest says otherwise.
@@ -234,7 +237,11 @@ typedef struct ks_backend_backups {
     uint32_t history; /**< The default of a slot's `history`. Without the extension it is 0. */
 } ks_backend_backups;
 
-/** Receives a name (borrowed), and how sure that is. Any status but KS_OK ends the search. */
+/**
+ * Receives a name (borrowed), and how sure that is. Any status but KS_OK ends the search.
+ *
+ * @since 1.1
+ */
 typedef ks_status ks_original_fn(void *user, const char *original, ks_match match);
 
 /**
@@ -255,7 +262,11 @@ typedef struct ks_backend_copies {
     ks_status (*originals)(const char *name, ks_original_fn *each, void *user);
 } ks_backend_copies;
 
-/** The extension of a backend with little room, where pins must not crowd out the saves. */
+/**
+ * The extension of a backend with little room, where pins must not crowd out the saves.
+ *
+ * @since 1.1
+ */
 #define KS_EXTENSION_QUOTA "quota"
 typedef struct ks_backend_quota {
     uint64_t bytes; /**< About how much a store holds in all. */

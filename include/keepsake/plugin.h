@@ -30,7 +30,7 @@ enum {
     KS_PLUGIN_EXACT = 1 << 0,
     /**
      * This filter keeps what it wraps secret, and `recognise` knows its bytes for sure. The core
-     * wraps in it whatever a slot's history holds from before the filter was added.
+     * wraps in it whatever a slot's history holds from before the filter was added. @since 1.1
      */
     KS_PLUGIN_SECRET = 1 << 1,
     /**
@@ -66,20 +66,24 @@ enum {
 
 /**
  * Give the table of the extension @p name, such as KS_EXTENSION_ADDRESS, or NULL for one that the
- * plugin does not offer. A name's table never changes, and every member of it is required.
+ * plugin does not offer. A name's table never changes, and every member of it is required unless
+ * it is marked optional.
  *
  * @return A table that lives as long as the module.
  * @threads Any, with no instance.
+ * @since 1.1
  */
 typedef const void *ks_extension_fn(const char *name);
 
 /**
  * The extension of a filter or codec that can rescue part of bytes which it would refuse, for
  * ks_slot_salvage() and never for a load. See ks_filter_salvage and ks_codec_salvage.
+ *
+ * @since 1.1
  */
 #define KS_EXTENSION_SALVAGE "salvage"
 
-/** What the filters so far know of the bytes that they pass on. */
+/** What the filters so far know of the bytes that they pass on. @since 1.1 */
 typedef uint32_t ks_condition;
 enum {
     KS_CONDITION_WHOLE = 0, /**< Nothing is known against them. */
@@ -92,7 +96,11 @@ enum {
     KS_CONDITION_GUESSED = 4,
 };
 
-/** One stage's part in a salvage. The core owns it, and all but `condition` starts empty. */
+/**
+ * One stage's part in a salvage. The core owns it, and all but `condition` starts empty.
+ *
+ * @since 1.1
+ */
 typedef struct ks_salvage {
     ks_buffer *loss;        /**< Append one clause that says what is damaged, and what is lost. */
     ks_condition condition; /**< Of the bytes given. A filter sets it to that of its own. */

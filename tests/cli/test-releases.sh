@@ -36,6 +36,11 @@ test_plugins_lists_options_and_modules_that_do_not_load() {
     holds "$out" "  option root "
 }
 
+test_plugins_lists_the_extension_for_backups() {
+    expect 0 keepsake plugins --json
+    holds "$out" '"extensions":["address","backups",'
+}
+
 test_show_sees_through_filters_with_no_manifest() {
     need_plugin filter frame
     need_plugin filter zstd

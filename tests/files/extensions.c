@@ -133,7 +133,8 @@ static ks_status scrub(void)
 {
     const ks_backend_scrub *extension = backend.find_extension(KS_EXTENSION_SCRUB);
     void *store = open_store("root", "saves");
-    ks_status status = extension->run(store, NULL, "game-1.sav", 20, &failure);
+    const char *names[] = {"never-saved.sav", "game-1.sav"};
+    ks_status status = extension->run(store, NULL, names, 2, 0, 20, &failure);
     backend.plugin.close(store);
     return status;
 }

@@ -82,9 +82,11 @@ static void end(void *txn, ks_call *call)
 {
 }
 
-static ks_status scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
-                       ks_error **err)
+static ks_status scrub(void *self, ks_call *call, const char *const *names, size_t count,
+                       uint32_t flags, uint32_t timeout_ms, ks_error **err)
 {
+    hooked.scrubbed_names = count;
+    hooked.scrub_flags = flags;
     hooked.scrubs += hooked.scrub_fails == KS_OK;
     return hooked.scrub_fails;
 }
@@ -92,7 +94,7 @@ static ks_status scrub(void *self, ks_call *call, const char *name, uint32_t tim
 static const void *find_extension(const char *name)
 {
     static const ks_backend_quota quota = {HOOKED_QUOTA};
-    static const ks_backend_scrub scrubber = {scrub};
+    static const ks_backend_scrub scrubber = {.run = scrub};
     if (strcmp(name, KS_EXTENSION_QUOTA) == 0)
         return &quota;
     return strcmp(name, KS_EXTENSION_SCRUB) == 0 ? &scrubber : NULL;

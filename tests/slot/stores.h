@@ -11,6 +11,8 @@ extern struct hooked {
     void (*before_next_read)(void);
     ks_status scrub_fails;
     unsigned scrubs;
+    size_t scrubbed_names; /* What the last scrub was given. */
+    uint32_t scrub_flags;
 } hooked;
 
 /* As SUITE_RUN, but twice: with the stores in files, and then in lmdb. */

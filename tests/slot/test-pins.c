@@ -327,6 +327,22 @@ static void recovery_from_a_sealed_entry_leaves_no_plain_text(void)
     assert_sealed_and_whole(SEALED);
 }
 
+static void one_scrub_serves_a_purge_and_an_erasure(void)
+{
+    ks_context *game = release("'save-*': {'store': 'hooked', 'codec': 'json'}");
+    ks_slot *slot = fixture_slot(game, "save-1");
+    commit_json(slot, "1");
+    ASSERT_OK(ks_history_purge(slot, &failure));
+    CU_ASSERT_EQUAL(hooked.scrubbed_names, 1);
+    CU_ASSERT_EQUAL(hooked.scrub_flags, 0);
+
+    commit_json(fixture_slot(game, "save-2"), "2");
+    ASSERT_OK(ks_context_erase(game, "save-*", 0, NULL, &failure));
+    CU_ASSERT_EQUAL(hooked.scrubs, 2);
+    CU_ASSERT_EQUAL(hooked.scrubbed_names, 2);
+    CU_ASSERT_EQUAL(hooked.scrub_flags, KS_SCRUB_ERASE);
+}
+
 static void a_scrub_that_fails_is_tried_again_until_it_succeeds(void)
 {
     if (!needs("seal"))
@@ -386,6 +402,7 @@ int main(int argc, char **argv)
         TEST(a_removal_under_a_new_seal_leaves_no_plain_text),
         TEST(a_migration_under_a_new_seal_leaves_no_plain_text),
         TEST(recovery_from_a_sealed_entry_leaves_no_plain_text),
+        TEST(one_scrub_serves_a_purge_and_an_erasure),
         TEST(a_scrub_that_fails_is_tried_again_until_it_succeeds),
         TEST(a_plain_former_copy_that_outlived_its_adoption_goes_with_the_next_write),
     };

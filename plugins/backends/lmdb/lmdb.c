@@ -271,9 +271,12 @@ static ks_status drop_old_keys(struct database *database, ks_call *call)
 }
 
 /* LMDB does not know whose bytes a free page held, so this scrubs every name. */
-static ks_status scrub_store(struct store *store, ks_call *call, const char *name, bool drops_keys,
-                             uint32_t timeout_ms, ks_error **err)
+static ks_status lmdb_scrub(void *self, ks_call *call, const char *const *names, size_t count,
+                            uint32_t flags, uint32_t timeout_ms, ks_error **err)
 {
+    struct store *store = self;
+    /* One lock covers the whole file, so any name will do. */
+    const char *name = count ? *names : "erasure";
     struct files_io io = {err, timeout_ms};
     struct files_info info;
     void *begun = NULL;
@@ -284,7 +287,7 @@ static ks_status scrub_store(struct store *store, ks_call *call, const char *nam
         return status == KS_MISSING ? KS_OK : status;
     struct database *database = ((struct txn *)begun)->database;
     status = database_scrub(database, err);
-    if (status == KS_OK && drops_keys)
+    if (status == KS_OK && flags & KS_SCRUB_ERASE)
         status = drop_old_keys(database, call);
     lmdb_abort(begun, call);
     /* While the reader has the old file open, the disk cannot use its room. */
@@ -292,29 +295,13 @@ static ks_status scrub_store(struct store *store, ks_call *call, const char *nam
     return status;
 }
 
-static ks_status lmdb_scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
-                            ks_error **err)
-{
-    return scrub_store(self, call, name, false, timeout_ms, err);
-}
-
-static ks_status lmdb_erase(void *self, ks_call *call, const char *const *names, size_t count,
-                            uint32_t timeout_ms, ks_error **err)
-{
-    /* One lock covers the whole file, so any name will do. */
-    return scrub_store(self, call, count ? *names : "erasure", true, timeout_ms, err);
-}
-
 static const void *lmdb_find_extension(const char *name)
 {
     static const ks_backend_address address = {lmdb_address};
-    static const ks_backend_erasure erasure = {.run = lmdb_erase};
     static const ks_backend_histories histories = {lmdb_list_histories};
-    static const ks_backend_scrub scrub = {lmdb_scrub};
+    static const ks_backend_scrub scrub = {.run = lmdb_scrub};
     if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
         return &address;
-    if (strcmp(name, KS_EXTENSION_ERASURE) == 0)
-        return &erasure;
     if (strcmp(name, KS_EXTENSION_HISTORIES) == 0)
         return &histories;
     return strcmp(name, KS_EXTENSION_SCRUB) == 0 ? &scrub : NULL;

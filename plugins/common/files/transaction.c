@@ -97,14 +97,24 @@ static ks_status check_batches(void *self, ks_error **err)
                         "a file store needs the option \"batches\": true");
 }
 
+static ks_status run_scrub(void *self, ks_call *call, const char *const *names, size_t count,
+                           uint32_t flags, uint32_t timeout_ms, ks_error **err)
+{
+    if (flags & KS_SCRUB_ERASE)
+        return files_erase(self, call, names, count, timeout_ms, err);
+    ks_status status = KS_OK;
+    for (size_t i = 0; status == KS_OK && i < count; i++)
+        status = files_scrub(self, call, names[i], timeout_ms, err);
+    return status;
+}
+
 const void *files_find_extension(const char *name)
 {
     static const ks_backend_batches batches = {check_batches};
     static const ks_backend_address address = {get_address};
     static const ks_backend_copies copies = {files_find_originals};
-    static const ks_backend_erasure erasure = {files_list_erasable, files_erase};
     static const ks_backend_histories histories = {files_list_histories};
-    static const ks_backend_scrub scrub = {files_scrub};
+    static const ks_backend_scrub scrub = {run_scrub, files_list_erasable};
     static const ks_backend_backups backups = {.history = 3};
     if (!strcmp(name, KS_EXTENSION_BACKUPS))
         return &backups;
@@ -114,8 +124,6 @@ const void *files_find_extension(const char *name)
         return &batches;
     if (!strcmp(name, KS_EXTENSION_COPIES))
         return &copies;
-    if (!strcmp(name, KS_EXTENSION_ERASURE))
-        return &erasure;
     if (!strcmp(name, KS_EXTENSION_HISTORIES))
         return &histories;
     return !strcmp(name, KS_EXTENSION_SCRUB) ? &scrub : NULL;

@@ -181,8 +181,8 @@ static ks_status list_histories(void *opaque, ks_call *call, ks_list_fn *each, v
     return status;
 }
 
-static ks_status scrub(void *self, ks_call *call, const char *name, uint32_t timeout_ms,
-                       ks_error **err)
+static ks_status scrub(void *self, ks_call *call, const char *const *names, size_t count,
+                       uint32_t flags, uint32_t timeout_ms, ks_error **err)
 {
     DIR *folder = opendir(ks_value_get_text(self, "/root", ""));
     if (!folder)
@@ -192,28 +192,19 @@ static ks_status scrub(void *self, ks_call *call, const char *name, uint32_t tim
         if (!strchr(found->d_name, '@') || has_flaw(self, "scrubs-everything"))
             unlinkat(dirfd(folder), found->d_name, 0);
     closedir(folder);
-    return KS_OK;
-}
-
-static ks_status erase_names(void *self, ks_call *call, const char *const *names, size_t count,
-                             uint32_t timeout_ms, ks_error **err)
-{
-    ks_status status = scrub(self, call, *names, timeout_ms, err);
-    char note[4096];
-    snprintf(note, sizeof note, "%s/erased-%s", ks_value_get_text(self, "/root", ""), *names);
-    if (has_flaw(self, "remembers-erased-names"))
+    if (count && flags & KS_SCRUB_ERASE && has_flaw(self, "remembers-erased-names")) {
+        char note[4096];
+        snprintf(note, sizeof note, "%s/erased-%s", ks_value_get_text(self, "/root", ""), *names);
         close(open(note, O_WRONLY | O_CREAT, 0666));
-    return status;
+    }
+    return KS_OK;
 }
 
 static const void *find_extension(const char *name)
 {
     static const ks_backend_address address = {get_address};
     static const ks_backend_histories histories = {list_histories};
-    static const ks_backend_scrub scrubber = {scrub};
-    static const ks_backend_erasure erasure = {.run = erase_names};
-    if (strcmp(name, KS_EXTENSION_ERASURE) == 0)
-        return &erasure;
+    static const ks_backend_scrub scrubber = {.run = scrub};
     if (strcmp(name, KS_EXTENSION_ADDRESS) == 0)
         return &address;
     if (strcmp(name, KS_EXTENSION_HISTORIES) == 0)
