@@ -84,7 +84,7 @@ static void adding_a_version_skips_no_migration_of_an_unversioned_save(void)
     save(game(FRAMED, NO_SCHEMA), "[5]");
     store_in_frame("{'version': 2}", stored_seal());
     ASSERT_JSON(ks_slot_value(game(FRAMED, ARRAY_RULES)), "[500]");
-    ASSERT_REFUSED(game(FRAMED, TIMES_100("/0", "")), KS_INVALID, "there is no version");
+    ASSERT_JSON(ks_slot_value(game(FRAMED, TIMES_100("/0", ""))), "[500]");
 }
 
 static void an_object_is_no_more_steered_than_an_array(void)

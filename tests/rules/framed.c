@@ -109,6 +109,46 @@ static void a_value_with_no_room_for_a_version_relies_on_its_frame(void)
     ASSERT_JSON(loaded(framed("a", list)), "[10]");
 }
 
+static ks_slot *release(const char *rules)
+{
+    const char *wiring = scratch_format(
+        "'codec': 'json', 'filters': ['frame'], 'schema': {'plugin': 'rules', %s}", rules);
+    return fixture_slot(fixture_context_for(wiring), "save");
+}
+
+static const char no_version[] = "'shape': true";
+
+static void a_release_that_adds_a_version_migrates_earlier_saves_once(void)
+{
+    ASSERT_OK(ks_slot_commit(release(no_version), fixture_json("{'n': 5}"), &failure));
+    ks_slot *slot = release(release_2);
+    ASSERT_JSON(loaded(slot), "{'n': 50, '$version': 2}");
+    ASSERT_OK(ks_slot_migrate(slot, &failure));
+
+    ASSERT_REFUSED(release(no_version), KS_TOO_NEW, "version 2");
+    ASSERT_JSON(loaded(release(release_2)), "{'n': 50, '$version': 2}");
+}
+
+static void rules_with_no_version_heed_the_frame_of_an_array(void)
+{
+    ASSERT_OK(ks_slot_commit(release(release_2), fixture_json("[50]"), &failure));
+    ASSERT_REFUSED(release(no_version), KS_TOO_NEW, "version 2");
+}
+
+static void a_version_in_only_the_frame_or_only_the_value_is_the_games_own(void)
+{
+    ks_slot *slot = release(no_version);
+    ASSERT_OK(ks_slot_commit(slot, fixture_json("{'$version': 7}"), &failure));
+    ASSERT_JSON(loaded(release(no_version)), "{'$version': 7}");
+    ks_buffer file = {0};
+    ASSERT_OK(ks_slot_export(slot, 0, &file, &failure));
+    ks_buffer_free(&file);
+
+    ASSERT_OK(ks_slot_set_meta(slot, "/version", ks_value_new_i64(1042), &failure));
+    ASSERT_OK(ks_slot_commit(slot, fixture_json("{'n': 1}"), &failure));
+    ASSERT_JSON(loaded(release(no_version)), "{'n': 1}");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -120,6 +160,9 @@ int main(int argc, char **argv)
         TEST(a_save_is_copied_between_a_frame_and_none),
         TEST(the_version_inside_outranks_the_frames),
         TEST(a_value_with_no_room_for_a_version_relies_on_its_frame),
+        TEST(a_release_that_adds_a_version_migrates_earlier_saves_once),
+        TEST(rules_with_no_version_heed_the_frame_of_an_array),
+        TEST(a_version_in_only_the_frame_or_only_the_value_is_the_games_own),
     };
     return SUITE_RUN("rules: framed", tests);
 }

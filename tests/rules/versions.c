@@ -41,6 +41,44 @@ static void an_older_build_leaves_a_newer_save_alone(void)
     ASSERT_BYTES(scratch_read("save.json"), before);
 }
 
+static void rules_with_no_version_leave_a_later_releases_save_alone(void)
+{
+    ks_slot *slot = load_with("'shape': true", "{'n': 500, '$version': 2}");
+    ASSERT_REFUSED(slot, KS_TOO_NEW, "version 2 is newer");
+    ASSERT_FAILS(ks_slot_commit(slot, fixture_json("{'n': 501}"), &failure), KS_PROTECTED, "");
+    ASSERT_JSON(stored(), "{'n': 500, '$version': 2}");
+    ASSERT_REFUSED(load_with("'sections': {'at': '/mods', 'rules': {'fishing': {}}}",
+                             "{'mods': {'fishing': {'$version': 2}}}"),
+                   KS_TOO_NEW, "/mods/fishing");
+
+    slot = load_with("'shape': true", "{'n': 5, '$version': 1}");
+    ASSERT_JSON(loaded(slot), "{'n': 5, '$version': 1}");
+    ASSERT_FAILS(ks_slot_set(slot, "/$version", ks_value_new_i64(2), &failure), KS_INVALID,
+                 "version 2");
+}
+
+static void a_version_that_the_shape_lists_is_the_games_own(void)
+{
+    ks_slot *slot = load_with("'shape': {'properties': {'$version': true}}", "{'$version': 7}");
+    ASSERT_JSON(loaded(slot), "{'$version': 7}");
+    ASSERT_OK(ks_slot_set(slot, "/$version", ks_value_new_i64(8), &failure));
+}
+
+static void version_1_adopts_the_saves_from_before_it(void)
+{
+    ASSERT_JSON(loaded(load_with("'version': 1", "{'n': 1}")), "{'n': 1, '$version': 1}");
+    ASSERT_JSON(loaded(load_with("'sections': {'at': '/mods', 'rules': {'a': {'version': 1}}}",
+                                 "{'mods': {'a': {}}}")),
+                "{'mods': {'a': {'$version': 1}}}");
+
+    /* These rules say that a save has its version elsewhere, or that it may be of version 0. */
+    const char *others[] = {"'version_at': '/v'", "'oldest': 0",
+                            "'migrations': [{'to': 1, 'do': []}]"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        ASSERT_REFUSED(load_with(scratch_format("'version': 1, %s", others[i]), "{'n': 1}"),
+                       KS_INVALID, "\"unversioned\"");
+}
+
 static void a_save_with_no_version_loads_only_if_it_is_adopted(void)
 {
     ASSERT_REFUSED(load_with(STEPS, "{'n': 1}"), KS_INVALID, "\"unversioned\"");
@@ -97,6 +135,9 @@ int main(int argc, char **argv)
         TEST(each_save_takes_the_steps_that_it_has_not_had),
         TEST(a_migration_is_stored_once_and_pins_the_old_save),
         TEST(an_older_build_leaves_a_newer_save_alone),
+        TEST(rules_with_no_version_leave_a_later_releases_save_alone),
+        TEST(a_version_that_the_shape_lists_is_the_games_own),
+        TEST(version_1_adopts_the_saves_from_before_it),
         TEST(a_save_with_no_version_loads_only_if_it_is_adopted),
         TEST(a_version_that_cannot_be_reached_is_refused),
         TEST(a_value_of_another_version_is_not_written),

@@ -177,7 +177,7 @@ static const ks_option options[] = {
     {"version_at", KS_KIND_TEXT, 0,
      "Where the value holds its version; by default the header does, or else /$version"},
     {"unversioned", KS_KINDS_INTEGER, 0,
-     "The version that a save with none counts as; by default it is refused"},
+     "The version that a save with none counts as; by default 1, where that is safe"},
     {"oldest", KS_KINDS_INTEGER, 0, "The oldest version that must still load; by default 1"},
     {"migrations", KS_KIND_ARRAY, KS_OPTION_JSON_FILE,
      "One step for each version after the oldest"},

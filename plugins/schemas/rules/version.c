@@ -134,6 +134,18 @@ static ks_status refuse_lost_version(const struct run *run, const struct version
                        versions->at.text ? versions->at.text : default_at.text);
 }
 
+/*
+ * Whether a save with no version is from a release that had none, which makes it version 1. Without
+ * a header it could be a later save that has lost its "$version", and be migrated a second time.
+ */
+static bool predates_versions(const struct versions *versions, ks_plugin_kind holder)
+{
+    bool has_version_0 =
+        versions->oldest == 0 || (versions->chain.count > 0 && versions->chain.steps[0].to == 1);
+    return !versions->at.text && !has_version_0 &&
+           (versions->current == 1 || holder == KS_PLUGIN_FILTER);
+}
+
 static ks_status load_version(const struct run *run, const struct ruleset *rules, ks_value **value)
 {
     const struct versions *versions = &rules->versions;
@@ -149,9 +161,13 @@ static ks_status load_version(const struct run *run, const struct ruleset *rules
     ks_status status = found ? KS_OK : refuse_lost_version(run, versions, &is_lost);
     if (status != KS_OK)
         return status;
-    if (!found && !versions->adopts && !is_lost)
-        return ks_error_at(run->err, KS_INVALID, NULL, run->base,
-                           "there is no version, and no \"unversioned\" to say which it counts as");
+    if (!found && !versions->adopts && !is_lost) {
+        if (!predates_versions(versions, holder))
+            return ks_error_at(
+                run->err, KS_INVALID, NULL, run->base,
+                "there is no version, and no \"unversioned\" to say which it counts as");
+        version = 1;
+    }
     if (found && !ks_value_to_u64(found, &version))
         return ks_error_at(run->err, KS_INVALID, NULL, run->base,
                            "the version must be a whole number, and not negative");
@@ -205,10 +221,45 @@ static ks_status refuse_other_version(const struct run *run, const struct versio
                        versions->current, versions->at.text ? versions->at.text : default_at.text);
 }
 
+/*
+ * The version that rules with a "version" have given the save; 0 if none have. They write it both
+ * in an object and in a filter's header, so a number in only one of the two is the game's own.
+ */
+static uint64_t stamped_version(const struct ruleset *rules, ks_call *call, const ks_value *value)
+{
+    ks_plugin_kind holder = header_holder(rules, call);
+    bool is_declared = rules->shape && ks_value_get(rules->shape->listed, default_at.text);
+    if (holder == KS_PLUGIN_CODEC || is_declared)
+        return 0;
+    uint64_t inside = ks_value_get_u64(value, default_at.text, 0);
+    if (!holder)
+        return inside;
+    uint64_t in_header = ks_value_get_u64(*ks_call_meta(call), "/version", 0);
+    return inside == in_header || ks_value_kind(value) != KS_KIND_OBJECT ? in_header : 0;
+}
+
+/*
+ * Rules with no "version" are those of a first release. Were it to play on from a later release's
+ * save, its next write would have no version, and the later release would migrate that again.
+ */
+static ks_status refuse_later_release(const struct run *run, const struct ruleset *rules,
+                                      const ks_value *value)
+{
+    bool is_stored = run->task == TASK_SAVE && ks_call_purpose(run->call) == KS_PURPOSE_STORAGE;
+    uint64_t version =
+        run->task == TASK_LOAD || is_stored ? stamped_version(rules, run->call, value) : 0;
+    if (version <= 1)
+        return KS_OK;
+    return ks_error_at(run->err, is_stored ? KS_INVALID : KS_TOO_NEW, NULL, run->base,
+                       "version %" PRIu64 " is newer than this game's, whose rules have no "
+                       "\"version\"",
+                       version);
+}
+
 ks_status rules_make_current(const struct run *run, const struct ruleset *rules, ks_value **value)
 {
     if (!rules->versions.current)
-        return KS_OK;
+        return refuse_later_release(run, rules, *value);
     ks_status status = run->task == TASK_LOAD ? load_version(run, rules, value)
                                               : refuse_other_version(run, &rules->versions, *value);
     return status == KS_OK ? stamp(run, rules, value) : status;
