@@ -29,15 +29,15 @@ static bool is_device(const char *name)
 
 /*
  * The name becomes a folder on every platform, so "Star Fall!" gives "star-fall". Where that would
- * drop letters, two games could get one folder, so a hash of the whole title stands for them. A
- * device's name gains a hash of itself.
+ * drop letters, or a symbol that is read as a word like the "+" of "N+", two games could get one
+ * folder, so a hash of the whole title stands for them. A device's name gains a hash of itself.
  */
 static void simplify(const char *title, char name[LONGEST_NAME + 1])
 {
     size_t length = 0;
-    bool drops_letters = false;
+    bool drops_meaning = strpbrk(title, "#$%&*+<=>@^~");
     for (const char *at = title; *at; at++) {
-        drops_letters |= (unsigned char)*at > 0x7f || length == LONGEST_NAME;
+        drops_meaning |= (unsigned char)*at > 0x7f || length == LONGEST_NAME;
         if (length == LONGEST_NAME)
             break;
         if (*at >= 'A' && *at <= 'Z')
@@ -47,13 +47,13 @@ static void simplify(const char *title, char name[LONGEST_NAME + 1])
         else if (length && name[length - 1] != '-')
             name[length++] = '-';
     }
-    if (drops_letters && length > LONGEST_NAME - HASH_DIGITS - 1)
+    if (drops_meaning && length > LONGEST_NAME - HASH_DIGITS - 1)
         length = LONGEST_NAME - HASH_DIGITS - 1;
     length -= length && name[length - 1] == '-';
     name[length] = '\0';
-    if (drops_letters || is_device(name))
+    if (drops_meaning || is_device(name))
         snprintf(name + length, LONGEST_NAME + 1 - length, "%s-%08" PRIx32, length ? "" : "game",
-                 (uint32_t)xxh64(ks_span_of(drops_letters ? title : name)));
+                 (uint32_t)xxh64(ks_span_of(drops_meaning ? title : name)));
 }
 
 static bool may_use(const ks_value *plugins, const char *kind, const char *name)
@@ -77,9 +77,11 @@ static void write_progress_slot(ks_buffer *text, const ks_value *plugins)
     if (zstd || frame)
         ks_buffer_format(text, "      \"filters\": [%s%s%s],\n", zstd ? "\"zstd\"" : "",
                          zstd && frame ? ", " : "", frame ? "\"frame\"" : "");
-    /* The frame records the version, so that a later release's save is known as too new. */
-    if (frame && may_use(plugins, "schema", "rules"))
-        ks_buffer_format(text, "      \"schema\": { \"plugin\": \"rules\", \"version\": 1 },\n");
+    /* Rules know a later release's save as too new. Only a frame has room for any value's version.
+     */
+    if (may_use(plugins, "schema", "rules"))
+        ks_buffer_format(text, "      \"schema\": %s,\n",
+                         frame ? "{ \"plugin\": \"rules\", \"version\": 1 }" : "\"rules\"");
     ks_buffer_format(text, "      \"history\": 3,\n      \"recover\": true\n    },\n");
 }
 
@@ -94,11 +96,13 @@ static ks_status write_manifest(ks_buffer *text, const char *game, const ks_valu
                      "  \"slots\": {\n",
                      game);
     write_progress_slot(text, plugins);
-    return ks_buffer_format(text, "    \"save-*\": { \"like\": \"save\" },\n"
-                                  "    \"auto-*\": { \"like\": \"save\", \"rotate\": 3 },\n"
-                                  "    \"settings\": { \"store\": \"disk\", \"codec\": \"json\", "
-                                  "\"history\": 1, \"recover\": true },\n"
-                                  "    \"*\": { \"like\": \"save\" }\n"
+    ks_buffer_format(text,
+                     "    \"save-*\": { \"like\": \"save\" },\n"
+                     "    \"auto-*\": { \"like\": \"save\", \"rotate\": 3 },\n"
+                     "    \"settings\": { \"store\": \"disk\", \"codec\": \"json\", %s"
+                     "\"history\": 1, \"recover\": true },\n",
+                     may_use(plugins, "schema", "rules") ? "\"schema\": \"rules\", " : "");
+    return ks_buffer_format(text, "    \"*\": { \"like\": \"save\" }\n"
                                   "  },\n"
                                   "  \"platforms\": {\n"
                                   "    \"web\": { \"stores\": { \"disk\": "

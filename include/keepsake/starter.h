@@ -17,7 +17,8 @@ KS_BEGIN_DECLS
  *
  * @param title   The game's. It names the folder, reduced to `a-z 0-9 _ -`, so never change it.
  *                One that is not ASCII, or is longer than 64, gains a hash that keeps it apart.
- *                So does one that Windows reserves for a device, such as "Con".
+ *                So does one with any of `# $ % & * + < = > @ ^ ~`, such as "N++", and one that
+ *                Windows reserves for a device, such as "Con".
  * @param plugins NULL for the usual ones, which later releases will go on loading the saves of.
  *                Or a list from ks_context_plugins(), to do without any that it lacks: store that
  *                manifest, since another list may give one that cannot read its saves.

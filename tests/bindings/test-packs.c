@@ -243,7 +243,8 @@ static void the_starter_keeps_its_wiring(void)
         " 'slots': {'save': {'store': 'disk', 'codec': 'cbor', 'filters': ['zstd', 'frame'],"
         "  'schema': {'plugin': 'rules', 'version': 1}, 'history': 3, 'recover': true},"
         "  'save-*': {'like': 'save'}, 'auto-*': {'like': 'save', 'rotate': 3},"
-        "  'settings': {'store': 'disk', 'codec': 'json', 'history': 1, 'recover': true},"
+        "  'settings': {'store': 'disk', 'codec': 'json', 'schema': 'rules', 'history': 1,"
+        "  'recover': true},"
         "  '*': {'like': 'save'}}, 'platforms': {'web': {'stores':"
         "  {'disk': {'plugin': 'indexeddb', 'database': '${game}'}}}}}");
 }
@@ -267,6 +268,30 @@ static void titles_that_differ_only_in_what_a_folder_drops_stay_apart(void)
     const char *first = folder_for(scratch_format("%065d", 1));
     CU_ASSERT_EQUAL(strlen(first), 64);
     CU_ASSERT_STRING_NOT_EQUAL(first, folder_for(scratch_format("%065d", 2)));
+}
+
+static void a_symbol_tells_titles_apart_and_punctuation_does_not(void)
+{
+    static const char *const titles[] = {"N", "N+", "N++", "N#", "N&", "+N", "N*", "N@", "N%"};
+    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++)
+        for (size_t j = 0; j < i; j++)
+            CU_ASSERT_STRING_NOT_EQUAL(folder_for(titles[i]), folder_for(titles[j]));
+    ASSERT_TEXT(folder_for("N++"), "n-919d089d");
+    ASSERT_TEXT(folder_for("Star Fall: Reborn"), "star-fall-reborn");
+    ASSERT_TEXT(folder_for("Who's Next? (Vol. 2, 1/2) - Go!"), "who-s-next-vol-2-1-2-go");
+}
+
+static void the_starters_settings_refuse_those_of_a_later_release(void)
+{
+    if (!needs("json cbor zstd frame rules"))
+        return;
+    open_starter();
+    ks_slot *slot = fixture_slot(context, "settings");
+    ASSERT_OK(ks_slot_commit(slot, fixture_json("{'volume': 0.5}"), &failure));
+    scratch_write_text("user/star-fall/settings.json", "{\"volume\": 50, \"$version\": 2}");
+    ks_slot_reload(slot, NULL);
+    ASSERT_REFUSED(slot, KS_TOO_NEW, "version 2");
+    ASSERT_OK(ks_context_close(context, &failure));
 }
 
 static void no_title_gives_a_folder_that_windows_reserves(void)
@@ -307,6 +332,8 @@ int main(int argc, char **argv)
         TEST(the_starter_saves_any_slot_in_the_engines_folder),
         TEST(the_starter_keeps_its_wiring),
         TEST(titles_that_differ_only_in_what_a_folder_drops_stay_apart),
+        TEST(a_symbol_tells_titles_apart_and_punctuation_does_not),
+        TEST(the_starters_settings_refuse_those_of_a_later_release),
         TEST(no_title_gives_a_folder_that_windows_reserves),
         TEST(the_starter_does_without_plugins_only_when_asked),
     };

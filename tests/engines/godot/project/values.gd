@@ -98,11 +98,12 @@ func test_a_dictionary_that_looks_like_a_tag_is_kept() -> void:
 
 
 func test_odd_text_survives_a_load_and_a_save() -> void:
-	write_file("settings.json", '{"a\\u0000b": "\\ufeffx\\u0000y\\r\\n", "$version": 3}')
-	var slot := Keepsake.slot("settings")
+	restart("game.json")
+	write_file("own.json", '{"a\\u0000b": "\\ufeffx\\u0000y\\r\\n", "$version": 3}')
+	var slot := Keepsake.slot("own")
 	same(slot.data.values()[0].length(), 6)
 	succeeds(slot.save())
-	var text := read_file("settings.json").get_string_from_utf8()
+	var text := read_file("own.json").get_string_from_utf8()
 	check('"a\\u0000b"' in text and 'x\\u0000y\\r\\n"' in text and '"$version": 3' in text, text)
 
 
