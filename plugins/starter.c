@@ -77,8 +77,7 @@ static void write_progress_slot(ks_buffer *text, const ks_value *plugins)
     if (zstd || frame)
         ks_buffer_format(text, "      \"filters\": [%s%s%s],\n", zstd ? "\"zstd\"" : "",
                          zstd && frame ? ", " : "", frame ? "\"frame\"" : "");
-    /* Rules know a later release's save as too new. Only a frame has room for any value's version.
-     */
+    /* Rules refuse a later release's save. Only a frame has room for any value's version. */
     if (may_use(plugins, "schema", "rules"))
         ks_buffer_format(text, "      \"schema\": %s,\n",
                          frame ? "{ \"plugin\": \"rules\", \"version\": 1 }" : "\"rules\"");
