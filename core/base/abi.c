@@ -264,4 +264,5 @@ SIZE(ks_field, 128, 68, 68);
 
 OFFSET(ks_layout, struct_size, 0, 0, 0);
 OFFSET(ks_layout, fields, 8, 4, 4);
-SIZE(ks_layout, 16, 8, 8);
+OFFSET(ks_layout, reserved, 16, 8, 8);
+SIZE(ks_layout, 24, 12, 12);

@@ -176,11 +176,11 @@ static ks_status resolve(struct task *task, ks_call *call, ks_error **err)
     return task_write(task, call, text_of(task->subject), NULL, propose_tasks_choice, task, err);
 }
 
-ks_status ks_context_resolve_async(ks_context *context, const char *slot, const char *file,
+ks_status ks_context_resolve_async(ks_context *context, const char *name, const char *file,
                                    ks_choice choice, ks_result_fn *done, void *user, ks_error **err)
 {
     TRY(check_choice(choice, err));
-    struct task *task = context_write_task(context, resolve, slot, file);
+    struct task *task = context_write_task(context, resolve, name, file);
     if (task)
         task->number = choice;
     return task_queue(task, done, user, err);

@@ -158,6 +158,8 @@ static ks_status check(const struct chain *outer, const ks_layout *layout, bool 
             return KS_OK;
     if (!layout || !layout->fields || !layout->struct_size)
         return ks_error_set(err, KS_MISUSE, NULL, "a layout needs a size and fields");
+    if (layout->reserved)
+        return ks_error_set(err, KS_MISUSE, NULL, "a layout sets a member from a later release");
 
     if (!for_load)
         TRY(fields_check(layout, err));

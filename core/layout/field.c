@@ -74,7 +74,7 @@ static void item_release(const ks_field *field, char *item)
     if (field->custom) {
         field->custom->release(field->custom->user, item);
     } else if (field->type == KS_TYPE_STRUCT) {
-        ks_struct_release(field->layout, item);
+        ks_struct_free_fields(field->layout, item);
     } else if (LOAD_AS(void *, item)) {
         if (field->type == KS_TYPE_TEXT)
             free(LOAD_AS(char *, item));
@@ -113,7 +113,7 @@ void lists_release(const ks_layout *layout, char *base)
             integer_store(field->count_size, 0, base + field->count_offset);
 }
 
-void ks_struct_release(const ks_layout *layout, void *loaded)
+void ks_struct_free_fields(const ks_layout *layout, void *loaded)
 {
     lists_release(layout, loaded);
     EACH_FIELD (field, layout)

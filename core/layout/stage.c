@@ -26,7 +26,7 @@ ks_status stage_struct(const ks_layout *layout, const ks_value *value, void **st
 void staged_discard(const ks_layout *layout, void *staged)
 {
     if (staged)
-        ks_struct_release(layout, staged);
+        ks_struct_free_fields(layout, staged);
     free(staged);
 }
 
@@ -87,7 +87,7 @@ ks_status ks_value_to_structs(const ks_value *value, const ks_layout *layout, vo
 
     ks_status status = ks_field_load_items(&field, staged, taken, unless_blank(value), NULL, err);
     for (size_t i = 0; status != KS_OK && i < taken; i++)
-        ks_struct_release(layout, staged + i * size);
+        ks_struct_free_fields(layout, staged + i * size);
     if (status == KS_OK) {
         scalars_copy(into, size, staged, size, size, taken);
         *count = taken;

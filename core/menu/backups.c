@@ -11,10 +11,10 @@ static ks_status list_history(struct task *task, ks_call *call, ks_error **err)
     return status;
 }
 
-ks_status ks_context_history_async(ks_context *context, const char *slot, ks_result_fn *done,
+ks_status ks_context_history_async(ks_context *context, const char *name, ks_result_fn *done,
                                    void *user, ks_error **err)
 {
-    return task_queue(context_task(context, list_history, slot ? slot : "", 0), done, user, err);
+    return task_queue(context_task(context, list_history, name ? name : "", 0), done, user, err);
 }
 
 static ks_status propose_restore(struct write *write, void *user, ks_error **err)
@@ -28,8 +28,8 @@ static ks_status restore(struct task *task, ks_call *call, ks_error **err)
     return task_write(task, call, text_of(task->subject), NULL, propose_restore, task, err);
 }
 
-ks_status ks_context_restore_async(ks_context *context, const char *slot, const char *entry,
+ks_status ks_context_restore_async(ks_context *context, const char *name, const char *entry,
                                    ks_result_fn *done, void *user, ks_error **err)
 {
-    return task_queue(context_write_task(context, restore, slot, entry), done, user, err);
+    return task_queue(context_write_task(context, restore, name, entry), done, user, err);
 }

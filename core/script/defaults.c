@@ -107,8 +107,8 @@ static ks_status note(ks_value **notes, const ks_value *table, const ks_value *d
     return status;
 }
 
-static ks_status add_notes(ks_value **value, const ks_value *defaults, const ks_value *had,
-                           const ks_value *stored, ks_error **err)
+ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults, const ks_value *had,
+                                const ks_value *stored, ks_error **err)
 {
     if (ks_object_get(*value, KS_REMOVED_KEY))
         return ks_error_set(err, KS_INVALID, NULL, "/" KS_REMOVED_KEY ": this name is Keepsake's");
@@ -117,23 +117,11 @@ static ks_status add_notes(ks_value **value, const ks_value *defaults, const ks_
     const ks_value *before = ks_object_get(stored, KS_REMOVED_KEY);
     ks_value *notes =
         ks_value_kind(before) == KS_KIND_OBJECT ? ks_value_retain(before) : ks_value_new_object();
-    ks_status status = notes ? note(&notes, *value, defaults, had) : KS_NO_MEMORY;
+    ks_status status = notes ? note(&notes, *value, defaults, had ? had : defaults) : KS_NO_MEMORY;
     if (status == KS_OK && ks_value_count(notes))
         status = ks_object_put(value, KS_REMOVED_KEY, ks_value_retain(notes));
     ks_value_release(notes);
     return error_return(err, status, NULL);
-}
-
-ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults, const ks_value *stored,
-                                ks_error **err)
-{
-    return add_notes(value, defaults, defaults, stored, err);
-}
-
-ks_status ks_value_note_removed_since(ks_value **value, const ks_value *defaults,
-                                      const ks_value *loaded, ks_error **err)
-{
-    return add_notes(value, defaults, loaded ? loaded : defaults, loaded, err);
 }
 
 /* Filling in the rest */

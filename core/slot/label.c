@@ -1,4 +1,4 @@
-/* ks_slot_label(): storing a save again with another summary, and nothing else changed. */
+/* ks_slot_write_summary(): storing a save again with another summary, and nothing else changed. */
 #include "slot.h"
 
 #include <string.h>
@@ -71,28 +71,22 @@ static bool touches(const ks_value *edits, const char *pointer)
 static ks_status make_edits(ks_slot *slot, const char *pointer, const ks_value *item,
                             ks_value **edits, ks_error **err)
 {
-    static const char prefix[] = "/summary/";
+    if (strcmp(pointer, "/summary") != 0 && strncmp(pointer, "/summary/", strlen("/summary/")) != 0)
+        return ks_error_format(err, KS_MISUSE, NULL,
+                               "\"%s\" is not in the summary; did you mean \"/summary%s%s\"?",
+                               pointer, *pointer && *pointer != '/' ? "/" : "", pointer);
     if (!format_stores(slot->wiring.formats, "summary"))
         return ks_error_set(err, KS_CONFIG, NULL,
                             "neither its codec nor a filter has room for a summary");
-    if (*pointer && *pointer != '/')
-        return ks_error_format(err, KS_INVALID, NULL,
-                               "\"%s\" is no JSON Pointer; did you mean \"/%s\"?", pointer,
-                               pointer);
-    bool is_whole = strncmp(pointer, prefix, strlen(prefix)) == 0;
-    ks_buffer place = {0};
-    ks_status status = ks_buffer_format(&place, "%s%s", is_whole ? "" : "/summary", pointer);
-    if (status == KS_OK)
-        status = meta_add_edit(edits, place.data, ks_value_retain(item), err);
+    TRY(meta_add_edit(edits, pointer, ks_value_retain(item), err));
     /* What the handle sets at every write must not bring the old text back. */
-    if (status == KS_OK && touches(slot->edits, place.data))
-        status = meta_add_edit(&slot->edits, place.data, ks_value_retain(item), err);
-    ks_buffer_free(&place);
-    return status;
+    if (touches(slot->edits, pointer))
+        TRY(meta_add_edit(&slot->edits, pointer, ks_value_retain(item), err));
+    return KS_OK;
 }
 
-static ks_status label_request(ks_slot *slot, const char *pointer, ks_value *item,
-                               struct request **request, ks_error **err)
+static ks_status summary_request(ks_slot *slot, const char *pointer, ks_value *item,
+                                 struct request **request, ks_error **err)
 {
     ks_value *edits = NULL;
     ks_error *error = NULL;
@@ -106,17 +100,17 @@ static ks_status label_request(ks_slot *slot, const char *pointer, ks_value *ite
     return error_return(err, status, error);
 }
 
-ks_status ks_slot_label(ks_slot *slot, const char *pointer, ks_value *item, ks_error **err)
+ks_status ks_slot_write_summary(ks_slot *slot, const char *pointer, ks_value *item, ks_error **err)
 {
     struct request *request;
-    TRY(label_request(slot, pointer, item, &request, err));
+    TRY(summary_request(slot, pointer, item, &request, err));
     return request_run(request, err);
 }
 
-ks_status ks_slot_label_async(ks_slot *slot, const char *pointer, ks_value *item, ks_done_fn *done,
-                              void *user, ks_error **err)
+ks_status ks_slot_write_summary_async(ks_slot *slot, const char *pointer, ks_value *item,
+                                      ks_done_fn *done, void *user, ks_error **err)
 {
     struct request *request;
-    TRY(label_request(slot, pointer, item, &request, err));
+    TRY(summary_request(slot, pointer, item, &request, err));
     return request_queue(request, done, user, err);
 }

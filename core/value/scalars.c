@@ -192,7 +192,7 @@ static ks_status add_names(const ks_value *array, ks_value **extremes, struct en
     return status;
 }
 
-ks_value *ks_packed_extremes(const ks_value *array)
+ks_value *ks_array_extremes(const ks_value *array)
 {
     const ks_packed *packed = ks_value_packed(array);
     ks_value *extremes = packed && type_is_scalar(packed->type) ? ks_value_new_array() : NULL;

@@ -33,9 +33,10 @@ typedef void ks_done_fn(void *user, ks_slot *slot, const ks_error *error);
 
 /**
  * @name Requests
- * Each is the direct call of the same name. Values are retained, and @p user must stay valid until
- * the result is delivered. With a NULL @p done, a failure is returned by the call that delivers it.
- * These return KS_OK once the request is queued; after any other status, @p done is not called.
+ * Each is the direct call of the same name. Values are retained, text is copied, and @p user must
+ * stay valid until the result is delivered. @p done may be NULL, and a failure is then returned by
+ * the call that delivers it. These return KS_OK once the request is queued; after any other status,
+ * @p done is not called.
  *
  * Until a load has been delivered, commits and the direct calls that load or write are KS_BUSY.
  * @threads One call at a time per slot.

@@ -4,7 +4,8 @@
  *
  * - Ownership. A `const` pointer is borrowed: an argument until the call returns, a result for as
  *   long as its comment says. An argument marked "consumed" belongs to the callee, even on failure.
- *   What comes back through a `**` parameter is the caller's, and is NULL after a failure.
+ *   What comes back through a `**` parameter is the caller's, and is NULL after a failure,
+ *   unless the call changes a variable that the caller already holds, as ks_value_set() does.
  * - Errors. A function that can fail returns a ks_status. If it takes `ks_error **err`, that may be
  *   NULL, and otherwise receives the cause (see error.h). KS_NO_MEMORY is always possible, and is
  *   not listed. A function that returns no status cannot fail, except as its comment says.

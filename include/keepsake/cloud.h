@@ -72,13 +72,13 @@ KS_API ks_status ks_slot_resolve_async(ks_slot *slot, const char *file, ks_choic
                                        ks_done_fn *done, void *user, ks_error **err);
 
 /**
- * ks_slot_resolve() in the background, as in menu.h, with the conflict's `slot` for a handle. The
+ * ks_slot_resolve() in the background, as in menu.h, with the conflict's `slot` as @p name. The
  * result is `{"slot", "warnings"}`.
  *
  * @param user Must stay valid until the result is delivered.
  * @threads Any.
  */
-KS_API ks_status ks_context_resolve_async(ks_context *context, const char *slot, const char *file,
+KS_API ks_status ks_context_resolve_async(ks_context *context, const char *name, const char *file,
                                           ks_choice choice, ks_result_fn *done, void *user,
                                           ks_error **err);
 

@@ -65,10 +65,10 @@ typedef struct ks_codec {
      */
     const char *(*reason)(ks_step step, ks_status status);
 
-    ks_extension_fn *find_extension; /**< Optional. See ks_codec_salvage. */
+    ks_extension_fn *find_extension; /**< Optional. See ks_codec_salvage. @since 1.1 */
 } ks_codec;
 
-/** A codec's KS_EXTENSION_SALVAGE. */
+/** A codec's KS_EXTENSION_SALVAGE. @since 1.1 */
 typedef struct ks_codec_salvage {
     /**
      * Make a new value of the members that @p bytes hold whole, and of nothing else. Called once

@@ -34,6 +34,7 @@ enum {
  * @return KS_OK, or a failure, which becomes KS_CONFIG. It must not reach storage.
  * @threads That of ks_context_open(). Only a name with a variable in it, or one from a slot's
  *          overrides, is read later, by whichever thread first needs it: perhaps the writer's.
+ * @since 1.1
  */
 typedef ks_status ks_read_fn(void *user, const char *path, ks_buffer *into, ks_error **err);
 
@@ -49,6 +50,7 @@ typedef ks_status ks_read_fn(void *user, const char *path, ks_buffer *into, ks_e
  * handles, and must not otherwise use their context.
  *
  * @threads The one that polls, flushes, closes, sets a check, or releases the last handle.
+ * @since 1.1
  */
 typedef void ks_destroy_fn(void *user);
 
@@ -63,12 +65,13 @@ typedef struct ks_context_options {
     /**
      * The absolute path of an engine's folder for the player's files. It is `${user_data}` and
      * `${user_config}`. With `read`, relative paths on disk, such as a store's, start there too.
+     * @since 1.1
      */
     const char *user_folder;
-    /** Reads the manifest and the files that it names, in place of the file system. */
+    /** Reads the manifest and the files that it names, in place of the file system. @since 1.1 */
     ks_read_fn *read;
-    void *read_user;
-    /** The destructor of every `user` pointer that this context and its slots keep. */
+    void *read_user; /**< Given to `read`. @since 1.1 */
+    /** The destructor of every `user` pointer that this context and its slots keep. @since 1.1 */
     ks_destroy_fn *destroy;
 } ks_context_options;
 
@@ -158,6 +161,7 @@ KS_API ks_status ks_context_load_functions(ks_context *context, const char *path
  * Begin the definition of `ks_status keepsake_functions(ks_context *, ks_error **)`, the one symbol
  * that such a library exports, with these names for its parameters. It registers whatever it likes
  * with the calls above, and may keep no reference to the context.
+ * @since 1.1
  */
 #define KS_FUNCTIONS_ENTRY(context, err)                                                           \
     KS_FUNCTIONS_EXPORT ks_status keepsake_functions(ks_context *, ks_error **);                   \
@@ -169,7 +173,7 @@ KS_API ks_status ks_context_load_functions(ks_context *context, const char *path
 #define KS_FUNCTIONS_VISIBLE_ KS_EXPORT
 #endif
 
-/** Marks a C function that a shared library exports. */
+/** Marks a C function that a shared library exports. @since 1.1 */
 #ifdef __cplusplus
 #define KS_FUNCTIONS_EXPORT extern "C" KS_FUNCTIONS_VISIBLE_
 #else

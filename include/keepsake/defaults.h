@@ -22,22 +22,15 @@ KS_BEGIN_DECLS
  * Before a save: if `*value` lacks members of @p defaults, note them in its KS_REMOVED_KEY.
  *
  * @param defaults May be NULL.
- * @param stored   The save that this replaces, or NULL. What it notes of other defaults is kept.
+ * @param had      What `*value` started as, if it was not filled from @p defaults: usually the save
+ *                 that it was loaded from. A member that this lacks is not noted, and so still
+ *                 arrives at the next load. NULL is @p defaults.
+ * @param stored   The save that `*value` came from, or NULL. Its other notes are kept.
  * @return KS_INVALID if `*value` has that member already; KS_NO_MEMORY. Neither changes anything.
  * @threads One call at a time per variable. Snapshots are unaffected.
  */
 KS_API ks_status ks_value_note_removed(ks_value **value, const ks_value *defaults,
-                                       const ks_value *stored, ks_error **err);
-
-/**
- * ks_value_note_removed() for a value that was not filled from @p defaults, but is going where they
- * apply. A member that it never had is not noted, and so still arrives at the next load.
- *
- * @param loaded The save that `*value` came from, whose notes are kept. With NULL the game made the
- *               value itself, and each default that it lacks is noted.
- */
-KS_API ks_status ks_value_note_removed_since(ks_value **value, const ks_value *defaults,
-                                             const ks_value *loaded, ks_error **err);
+                                       const ks_value *had, const ks_value *stored, ks_error **err);
 
 /**
  * After a load: take KS_REMOVED_KEY out of `*value`, and give it each other member of @p defaults

@@ -401,7 +401,8 @@ struct Layout {
     template <class T, class... Members>
     Layout(T &sample, const char *list, Members &...members)
         : words(words_of(list)), fields{field_of<Members>()..., ks_field{}}, layout{sizeof(T),
-                                                                                    fields.data()}
+                                                                                    fields.data(),
+                                                                                    nullptr}
     {
         auto address = [](auto &object) {
             return reinterpret_cast<uintptr_t>(std::addressof(object));

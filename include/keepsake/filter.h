@@ -38,10 +38,13 @@ typedef struct ks_filter {
     /** Optional. Whether @p bytes are this filter's. Called with no instance, on any thread. */
     ks_match (*recognise)(ks_span bytes);
 
-    ks_extension_fn *find_extension; /**< Optional. See ks_filter_salvage. */
+    ks_extension_fn *find_extension; /**< Optional. See ks_filter_salvage. @since 1.1 */
 } ks_filter;
 
-/** A filter's KS_EXTENSION_SALVAGE. One that authenticates its bytes must not offer it. */
+/**
+ * A filter's KS_EXTENSION_SALVAGE. One that authenticates its bytes must not offer it.
+ * @since 1.1
+ */
 typedef struct ks_filter_salvage {
     /**
      * Append to @p into as much of the start of what @p wrapped held as can be trusted. Called once

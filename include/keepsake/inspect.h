@@ -12,9 +12,12 @@ KS_BEGIN_DECLS
 enum {
     /** Load every save in full, even where its header would do. */
     KS_LIST_LOAD = 1 << 0,
-    /** List only slots that have no save but a history, with the size and meta of its newest. */
+    /**
+     * List only slots that have no save but a history, with the size and meta of its newest.
+     * @since 1.1
+     */
     KS_LIST_REMOVED = 1 << 1,
-    /** Put the saves in the order that ks_context_latest() tries them. */
+    /** Put the saves in the order that ks_context_latest() tries them. @since 1.1 */
     KS_LIST_NEWEST_FIRST = 1 << 2,
 };
 
@@ -30,7 +33,8 @@ enum {
  * @param flags   KS_LIST_*.
  * @param slots   Receives an array of `{"slot", "state", "size", "meta", "problem"?}`, with the
  *                ks_state_name(), and a problem of `{"status", "reason", "message"}`.
- * @return KS_UNAVAILABLE or KS_BUSY if a family's store cannot be listed; KS_CONFIG.
+ * @return KS_MISUSE if the pattern names a slot that the manifest lacks, though a prefix may cover
+ *         nothing; KS_UNAVAILABLE or KS_BUSY if a family's store cannot be listed; KS_CONFIG.
  * @threads Any.
  */
 KS_API ks_status ks_context_list(ks_context *context, const char *pattern, uint32_t flags,
@@ -61,7 +65,10 @@ KS_API ks_status ks_context_recognise(ks_context *context, ks_span bytes, ks_val
                                       ks_error **err);
 
 enum {
-    /** Open no envelope: read it in the syntax that it builds on, so that all of it is value. */
+    /**
+     * Open no envelope: read it in the syntax that it builds on, so that all of it is value.
+     * @since 1.1
+     */
     KS_RECOGNISE_PLAIN = 1 << 0,
 };
 
@@ -79,7 +86,10 @@ KS_API ks_status ks_context_recognise_with(ks_context *context, ks_span bytes, u
                                            ks_value **document, ks_error **err);
 
 enum {
-    /** Write the file even if reading it has dropped or changed something, such as a comment. */
+    /**
+     * Write the file even if reading it has dropped or changed something, such as a comment.
+     * @since 1.1
+     */
     KS_REWRITE_LOSSY = 1 << 0,
 };
 

@@ -1,8 +1,8 @@
 /**
  * @file
- * Keepsake for C++17, with or without exceptions. Each call is the C call of the same name, and has
- * its errors and its rules for threads. handle() lends the C object, for the calls that are not
- * here.
+ * Keepsake for C++17, with or without exceptions. A method has the errors and the rules for threads
+ * of its C call: Slot::commit() is ks_slot_commit(), and Context::save() is ks_context_save(). A
+ * comment says where one differs. handle() lends the C object, for the calls that are not here.
  *
  * A callback is any function object, and is kept for as long as it may be called. All but a
  * `done` may return a Result. If one throws, the exception never passes through C. From an update,
@@ -17,6 +17,7 @@
 #include <keepsake/fields.hpp>
 
 #include <atomic>
+#include <cstddef>
 
 namespace keepsake
 {
@@ -343,9 +344,9 @@ public:
         });
     }
 
-    template <class T> Result<> label(const std::string &pointer, const T &data)
+    template <class T> Result<> write_summary(const std::string &pointer, const T &data)
     {
-        return give(ks_slot_label, pointer, data);
+        return give(ks_slot_write_summary, pointer, data);
     }
     Result<> pin(const std::string &label = "") { return call(ks_slot_pin, label.c_str()); }
 
@@ -427,16 +428,27 @@ private:
     std::shared_ptr<detail::Opened> opened_;
 };
 
+/** As ks_save_options. An empty Value is none. */
+struct SaveOptions {
+    Value summary = {};
+    Value origin = {};
+    uint32_t flags = 0; /**< 0 or KS_SAVE_NEW_GAME. */
+};
+
 /**
- * A manifest and its plugins. It closes once it, its copies and its slots have all gone. While it
- * is not open, its calls are KS_MISUSE.
+ * A manifest and its plugins. It closes once it, its copies and its slots have all gone. That
+ * finishes its saves, but calls no `done` and reports nothing, so call flush() before quitting.
+ * While it is not open, its calls are KS_MISUSE.
  */
 class Context
 {
 public:
+    /** A `destroy` in @p options is KS_MISUSE, since this header frees its own callbacks. */
     static Result<Context> open(const std::string &path,
                                 const ks_context_options *options = nullptr)
     {
+        if (options && options->size > offsetof(ks_context_options, destroy) && options->destroy)
+            return Error(KS_MISUSE, "keepsake.hpp frees its own callbacks: leave `destroy` null");
         Context context;
         context.shared_ = std::make_shared<detail::Shared>();
         Result<> opened = detail::call([&](ks_error **err) {
@@ -478,24 +490,27 @@ public:
     /* As in menu.h. An empty pattern is none, and a `done` takes a `const Result<Value> &`. */
 
     template <class T>
-    Result<Value> save(const std::string &target, const T &data, const Value &summary = {},
-                       const Value &origin = {})
+    Result<Value> save(const std::string &target, const T &data, const SaveOptions &options = {})
     {
         Result<Value> value = Value::from(data);
-        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle(), {}, {}};
-        return value ? ask(ks_context_save, target.c_str(), value->handle(), &options)
-                     : value.error();
+        const ks_save_options lent = lend(options);
+        return value ? ask(ks_context_save, target.c_str(), value->handle(), &lent) : value.error();
     }
     template <class T, class Done>
-    Result<> save_async(const std::string &target, const T &data, Done done,
-                        const Value &summary = {}, const Value &origin = {})
+    Result<> save_async(const std::string &target, const T &data, const SaveOptions &options,
+                        Done done)
     {
         Result<Value> value = Value::from(data);
-        const ks_save_options options{sizeof options, 0, summary.handle(), origin.handle(), {}, {}};
+        const ks_save_options lent = lend(options);
         if (!value)
             return value.error();
         return queue(std::move(done), ks_context_save_async, target.c_str(), value->handle(),
-                     &options);
+                     &lent);
+    }
+    template <class T, class Done>
+    Result<> save_async(const std::string &target, const T &data, Done done)
+    {
+        return save_async(target, data, SaveOptions{}, std::move(done));
     }
     Result<Value> list(const std::string &pattern = "", uint32_t flags = 0)
     {
@@ -524,12 +539,27 @@ public:
     }
 
     Result<> poll() { return call(ks_context_poll); }
+
+    /**
+     * Succeeds only if everything is saved: what this context was given, and what each open Slot
+     * was. A Slot that has gone no longer counts, so flush before it goes, or close() it.
+     */
     Result<> flush(int32_t timeout_ms = KS_WAIT_FOREVER)
     {
         return call(ks_context_flush, timeout_ms);
     }
 
 private:
+    static ks_save_options lend(const SaveOptions &options) noexcept
+    {
+        ks_save_options lent{};
+        lent.size = sizeof lent;
+        lent.flags = options.flags;
+        lent.summary = options.summary.handle();
+        lent.origin = options.origin.handle();
+        return lent;
+    }
+
     /* A `done` may destroy this Context, so the call holds a reference of its own. */
     template <class Function, class... Arguments>
     Result<> call(Function function, Arguments... arguments) const

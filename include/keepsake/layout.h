@@ -13,6 +13,10 @@
  * the struct wholly or not at all. It leaves alone what the layout does not list, except in the
  * items of a list, where that is zeroed.
  *
+ * A load puts new memory in each pointer, which is the game's to free, and does not free what the
+ * pointer held. Only ks_field_load() and ks_field_load_items() differ. So to load over a struct
+ * that is in use, keep a copy of it, and give that to ks_struct_free_fields() if the load succeeds.
+ *
  * A call that takes a layout answers KS_MISUSE if the layout is wrong. It answers KS_INVALID,
  * naming the place, for what does not fit a field: a value of another kind, a number out of range,
  * text past its buffer, a list past its room, or an unknown name.
@@ -90,6 +94,7 @@ typedef struct ks_field {
 typedef struct ks_layout {
     size_t struct_size;
     const ks_field *fields;
+    const void *reserved; /**< NULL. A layout can grow only through this. */
 } ks_layout;
 
 /**
@@ -99,7 +104,7 @@ typedef struct ks_layout {
  * @{
  */
 // clang-format off
-#define KS_LAYOUT(T, ...) {sizeof(T), (const ks_field[]){__VA_ARGS__, {0}}}
+#define KS_LAYOUT(T, ...) {sizeof(T), (const ks_field[]){__VA_ARGS__, {0}}, NULL}
 
 /** A number, bool, enum, `char *`, `ks_value *`, struct, or `char[N]` as text, up to its NUL. */
 #define KS_FIELD(T, ...) KS_FIELD_(T, __VA_ARGS__, )
@@ -177,7 +182,8 @@ KS_API ks_status ks_layout_check(const ks_layout *layout, ks_error **err);
  * fit is refused, and is not overwritten. A missing save gives the defaults.
  *
  * A background load does its work on the writer's thread. The poll that delivers it copies the
- * result to @p into, which must stay valid until then, and then calls @p done.
+ * result to @p into, which must stay valid until then, and then calls @p done. As in background.h,
+ * @p done may be NULL.
  * @threads One call at a time per slot.
  * @{
  */
@@ -194,8 +200,7 @@ KS_API ks_status ks_slot_load_struct_async(ks_slot *slot, const ks_layout *layou
 
 /**
  * @name Structs and values
- * Long arrays are packed. A NULL or null @p value gives the defaults. What a load leaves in a
- * pointer is new, and is the game's to free; what the pointer held before is not freed.
+ * Long arrays are packed. A NULL or null @p value gives the defaults.
  * @threads Any.
  * @{
  */
@@ -204,7 +209,10 @@ KS_API ks_status ks_value_from_struct(const ks_layout *layout, const void *from,
 KS_API ks_status ks_value_to_struct(const ks_value *value, const ks_layout *layout, void *into,
                                     ks_error **err);
 
-/** The same for a list of @p count structs. @p into has space for @p room of them. */
+/**
+ * The same for a list of @p count structs. @p into has space for @p room of them. A longer list is
+ * KS_INVALID, and a failure changes neither @p into nor `*count`.
+ */
 KS_API ks_status ks_value_from_structs(const ks_layout *layout, const void *from, size_t count,
                                        ks_value **value, ks_error **err);
 KS_API ks_status ks_value_to_structs(const ks_value *value, const ks_layout *layout, void *into,
@@ -213,11 +221,14 @@ KS_API ks_status ks_value_to_structs(const ks_value *value, const ks_layout *lay
 
 /**
  * Free the text, lists and values that the fields of @p loaded point to, and set those pointers and
- * their counts to zero. Each must be NULL, or have come from a load or from malloc().
+ * their counts to zero. Each must be NULL, or have come from a load or from malloc(). A custom
+ * field is given to its `release`. The struct itself is not freed.
  *
+ * @param layout Not checked. It must describe @p loaded and pass ks_layout_check(), as the layout
+ *               of a load that succeeded does.
  * @threads Any.
  */
-KS_API void ks_struct_release(const ks_layout *layout, void *loaded);
+KS_API void ks_struct_free_fields(const ks_layout *layout, void *loaded);
 
 /**
  * @name One field at a time

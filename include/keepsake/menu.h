@@ -9,6 +9,8 @@
  * ks_context_close() deliver the result, and return a failure that had no callback. A direct call
  * first waits for the work that was queued before it; a listing, only for ks_context_save_async().
  *
+ * Every background form copies its text arguments, and its @p done may be NULL.
+ *
  * @since 1.1
  */
 #ifndef KEEPSAKE_MENU_H
@@ -21,8 +23,8 @@
 KS_BEGIN_DECLS
 
 /**
- * Receives the result of background work on a context, exactly once. It may do what a ks_done_fn
- * may.
+ * Receives the result of background work on a context, exactly once, unless ks_context_release()
+ * drops it. It may do what a ks_done_fn may.
  *
  * @param result What the direct call gives; NULL on failure. Borrowed until the callback returns.
  * @param error  NULL on success. Borrowed likewise.
@@ -126,7 +128,11 @@ KS_API ks_status ks_context_latest(ks_context *context, const char *pattern, ks_
  * Load a struct from the newest save of @p pattern that loads and fits @p layout. With one slot for
  * a pattern that is Load, and with several it is Continue.
  *
- * @param into  Changed wholly or not at all, as in layout.h.
+ * With no save this is KS_MISSING and leaves the struct alone, whereas ks_slot_load_struct() gives
+ * the defaults.
+ *
+ * @param into  Changed wholly or not at all. Its pointers get new memory, and what they held is not
+ *              freed: see the top of layout.h.
  * @param found Receives what ks_context_latest() gives, with the save's `value`, which is the
  *              `origin` of later saves; may be NULL.
  * @return As ks_context_latest(); KS_MISUSE if the layout is wrong.
@@ -155,33 +161,34 @@ KS_API ks_status ks_context_load_struct_async(ks_context *context, const char *p
 /**
  * @name A backup screen
  * ks_history_list() and ks_slot_restore() in the background, with a slot's name for its handle. The
- * result of a restore is `{"slot", "warnings"}`. Text is copied, and @p user must stay valid until
- * the result is delivered.
+ * result of a restore is `{"slot", "warnings"}`. @p user must stay valid until the result is
+ * delivered.
  * @threads Any.
  * @{
  */
-KS_API ks_status ks_context_history_async(ks_context *context, const char *slot, ks_result_fn *done,
+KS_API ks_status ks_context_history_async(ks_context *context, const char *name, ks_result_fn *done,
                                           void *user, ks_error **err);
-KS_API ks_status ks_context_restore_async(ks_context *context, const char *slot, const char *entry,
+KS_API ks_status ks_context_restore_async(ks_context *context, const char *name, const char *entry,
                                           ks_result_fn *done, void *user, ks_error **err);
 /** @} */
 
 /**
- * Change one place in the stored save's summary, such as "/title". The save keeps its time and its
- * turn, and no backup is used up. The handle need not have loaded that save, but then does not
- * come to show it.
+ * Change the stored save's summary now, where ks_slot_set_meta() waits for the next write. The save
+ * keeps its time and its turn, and no backup is used up. The handle need not have loaded that save,
+ * but then does not come to show it.
  *
- * @param pointer Within the summary. A leading "/summary", as ks_slot_set_meta() has, is ignored.
+ * @param pointer As for ks_slot_set_meta(): "/summary", or a place in it, such as "/summary/title".
  * @param item    Consumed. Null removes the place.
- * @return KS_MISSING if there is no save; KS_CONFIG if its format has no room for a summary.
- *         Otherwise as ks_slot_set_meta() and any write.
+ * @return KS_MISUSE for any other pointer; KS_MISSING if there is no save; KS_CONFIG if its format
+ *         has no room for a summary. Otherwise as ks_slot_set_meta() and any write.
  * @threads One call at a time per slot.
  */
-KS_API ks_status ks_slot_label(ks_slot *slot, const char *pointer, ks_value *item, ks_error **err);
+KS_API ks_status ks_slot_write_summary(ks_slot *slot, const char *pointer, ks_value *item,
+                                       ks_error **err);
 
-/** ks_slot_label() as a request of background.h, and otherwise the same. */
-KS_API ks_status ks_slot_label_async(ks_slot *slot, const char *pointer, ks_value *item,
-                                     ks_done_fn *done, void *user, ks_error **err);
+/** ks_slot_write_summary() as a request of background.h, and otherwise the same. */
+KS_API ks_status ks_slot_write_summary_async(ks_slot *slot, const char *pointer, ks_value *item,
+                                             ks_done_fn *done, void *user, ks_error **err);
 
 /**
  * Move a save, with its time and its history, to a free slot of the same context. Both are
@@ -209,8 +216,8 @@ enum {
  * @param report Receives `{"erased": [{"slot", "profile"?, "file"?}], "warnings"}`, which after a
  *               failure is the error's detail; may be NULL.
  * @return KS_OK once it is all gone, even if there was nothing. KS_MISUSE, with nothing erased, if
- *         part of the pattern could cover no slot. Otherwise the first failure, after erasing
- *         whatever else it can.
+ *         the pattern is NULL ("*" is every slot), or part of it could cover no slot. Otherwise the
+ *         first failure, after erasing whatever else it can.
  * @threads It counts as a call on each slot of the context. No other thread may open or close one.
  */
 KS_API ks_status ks_context_erase(ks_context *context, const char *pattern, uint32_t flags,

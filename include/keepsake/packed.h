@@ -89,7 +89,7 @@ KS_API void ks_packed_copy(const ks_packed *packed, void *into, size_t stride);
  * @return A new array; NULL if @p array holds no packed scalars, or memory is short.
  * @threads Any.
  */
-KS_API ks_value *ks_packed_extremes(const ks_value *array);
+KS_API ks_value *ks_array_extremes(const ks_value *array);
 
 KS_END_DECLS
 

@@ -75,6 +75,7 @@ KS_API ks_status ks_pointer_append(ks_buffer *pointer, ks_span key);
 /**
  * Where a walk over a value has got to. Each level keeps one on its stack, which costs nothing
  * until a message needs it. NULL is the top of the value.
+ * @since 1.1
  */
 typedef struct ks_trail {
     const struct ks_trail *parent;

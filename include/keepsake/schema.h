@@ -68,10 +68,13 @@ typedef struct ks_schema {
     ks_status (*view)(void *self, ks_call *call, const ks_value *args, const ks_value *value,
                       ks_value **view, ks_error **err);
 
-    ks_extension_fn *find_extension; /**< Optional. See the tables below. */
+    ks_extension_fn *find_extension; /**< Optional. See the tables below. @since 1.1 */
 } ks_schema;
 
-/** The extension of a schema that looks after parts of a save which the game may not know of. */
+/**
+ * The extension of a schema that looks after parts of a save which the game may not know of.
+ * @since 1.1
+ */
 #define KS_EXTENSION_LOSSES "losses"
 typedef struct ks_schema_losses {
     /**
@@ -84,7 +87,10 @@ typedef struct ks_schema_losses {
                         ks_error **err);
 } ks_schema_losses;
 
-/** One place where two copies of a save have both changed. A side that lacks it is NULL. */
+/**
+ * One place where two copies of a save have both changed. A side that lacks it is NULL.
+ * @since 1.1
+ */
 typedef struct ks_merge_place {
     const ks_trail *at;
     const ks_value *mine;
@@ -114,7 +120,10 @@ typedef struct ks_schema_merge {
                         ks_error **err);
 } ks_schema_merge;
 
-/** The extension of a schema that can migrate a save which breaks its rules, for repair.h. */
+/**
+ * The extension of a schema that can migrate a save which breaks its rules, for repair.h.
+ * @since 1.1
+ */
 #define KS_EXTENSION_UPGRADE "upgrade"
 typedef struct ks_schema_upgrade {
     /**

@@ -129,7 +129,7 @@ static void close_slot(void *user)
     struct game *game = user;
     ASSERT_OK(ks_slot_close(game->slot, &failure));
     game->slot = NULL;
-    ks_struct_release(&world_layout, game->loaded);
+    ks_struct_free_fields(&world_layout, game->loaded);
 }
 
 static void open_slot(struct game *game)

@@ -4,7 +4,7 @@
 static const ks_value *noted(const char *value, const char *defaults, const ks_value *stored)
 {
     ks_value *changed = ks_value_retain(fixture_json(value));
-    ASSERT_OK(ks_value_note_removed(&changed, fixture_json(defaults), stored, &failure));
+    ASSERT_OK(ks_value_note_removed(&changed, fixture_json(defaults), NULL, stored, &failure));
     return fixture_keep(changed);
 }
 
@@ -25,7 +25,7 @@ static void a_removed_member_stays_removed_and_a_new_one_arrives(void)
     ASSERT_JSON(filled(saved, "{}"), played);
 
     ks_value *own = ks_value_retain(saved);
-    ASSERT_FAILS(ks_value_note_removed(&own, NULL, NULL, &failure), KS_INVALID, "/$removed");
+    ASSERT_FAILS(ks_value_note_removed(&own, NULL, NULL, NULL, &failure), KS_INVALID, "/$removed");
     ks_value_release(own);
 }
 
@@ -42,9 +42,9 @@ static void a_value_that_was_not_filled_in_loses_only_what_it_had(void)
     const char *defaults = "{'bag': {'potion': 3, 'map': 1}, 'key': true, 'pet': 1}";
     const ks_value *loaded = fixture_json("{'bag': {'potion': 1}, '$removed': {'key': null}}");
     ks_value *played = ks_value_retain(fixture_json("{'bag': {}}")), *own = ks_value_retain(played);
-    ASSERT_OK(ks_value_note_removed_since(&played, fixture_json(defaults), loaded, &failure));
+    ASSERT_OK(ks_value_note_removed(&played, fixture_json(defaults), loaded, loaded, &failure));
     ASSERT_JSON(filled(fixture_keep(played), defaults), "{'bag': {'map': 1}, 'pet': 1}");
-    ASSERT_OK(ks_value_note_removed_since(&own, fixture_json(defaults), NULL, &failure));
+    ASSERT_OK(ks_value_note_removed(&own, fixture_json(defaults), NULL, NULL, &failure));
     ASSERT_JSON(filled(fixture_keep(own), defaults), "{'bag': {}}");
 }
 

@@ -71,7 +71,7 @@ static ks_status load(struct game *game, ks_error **err)
         status =
             ks_context_load_struct(game->context, "manual-2", &layout, &hero, &game->result, err);
     CU_ASSERT_EQUAL(hero.name != NULL, status == KS_OK);
-    ks_struct_release(&layout, &hero);
+    ks_struct_free_fields(&layout, &hero);
     ks_value_release(value);
     return status;
 }
@@ -89,7 +89,7 @@ static ks_status switch_profile(struct game *game, ks_error **err)
 
 static ks_status label(struct game *game, ks_error **err)
 {
-    return ks_slot_label(game->slot, "/title", ks_value_new_text("Cliff"), err);
+    return ks_slot_write_summary(game->slot, "/summary/title", ks_value_new_text("Cliff"), err);
 }
 
 static ks_status pin(struct game *game, ks_error **err)

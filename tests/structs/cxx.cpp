@@ -239,6 +239,11 @@ void mistakes_are_misuse()
     CHECK_FAILS(Value::from(std::vector<Careless>(20)), KS_MISUSE, "\"next_id\" lies outside");
     CHECK_FAILS(json("{}").as<Careless>(), KS_MISUSE, "next_id");
     CHECK_FAILS(Context().slot("save"), KS_MISUSE, "not open");
+    ks_context_options options{};
+    options.size = sizeof options;
+    CHECK(Context::open("", &options));
+    options.destroy = std::free;
+    CHECK_FAILS(Context::open("", &options), KS_MISUSE, "destroy");
     Slot slot = slot_with();
     CHECK(slot.close() && slot.close() && !slot.value());
     CHECK_FAILS(slot.poll(), KS_MISUSE, "not open");
@@ -377,7 +382,7 @@ void a_menu_saves_lists_and_continues()
     CHECK(saves.flush() && heard == "2 2 1" && saves.list().value().count() == 2);
     Slot slot = saves.slot("2").value();
     CHECK(slot.pin("boss") && slot.load<Purse>().value().gold == 2);
-    CHECK_FAILS(slot.label("/title", "Quay"), KS_CONFIG, "summary");
+    CHECK_FAILS(slot.write_summary("/summary/title", "Quay"), KS_CONFIG, "summary");
     CHECK(!slot.rollback().handle() && saves.conflicts().value().count() == 0);
     CHECK_FAILS(slot.resolve("", KS_CHOICE_TAKE), KS_MISSING, "no rollback");
     size_t answers = 0;
@@ -389,6 +394,37 @@ void a_menu_saves_lists_and_continues()
 
     CHECK(context_with().save_async("3", Purse{3}, hear));
     CHECK(heard == "2 2 1" && saves.latest().value().get("/slot", "") == std::string("3"));
+}
+
+void a_save_takes_options()
+{
+    std::ofstream("keepsake.json")
+        << R"({"stores": {"disk": {"plugin": "file", "root": ")" << folder << R"("}},)"
+        << R"( "slots": {"*": {"store": "disk", "codec": "cbor", "filters": ["frame"]}}})";
+    Context saves = Context::open("keepsake.json").value();
+    auto ignore = [](const Result<Value> &) {};
+    const Value origin = json(R"({"gold": 0, "mod": 7})");
+    CHECK(saves.save("1", Purse{1}, {json(R"({"title": "Quay"})")}));
+    CHECK(
+        saves.save_async("2", Purse{2}, {json(R"({"day": 2})"), origin, KS_SAVE_NEW_GAME}, ignore));
+    CHECK(saves.flush());
+    Slot first = saves.slot("1").value(), second = saves.slot("2").value();
+    CHECK(first.meta().get("/summary/title", "") == std::string("Quay"));
+    CHECK(second.meta().get("/summary/day", 0) == 2 && second.value().get("/mod", 0) == 7);
+    CHECK(first.write_summary("/summary/day", 3) && first.meta().get("/summary/day", 0) == 3);
+
+    const keepsake::SaveOptions unknown{{}, {}, 1U << 30};
+    CHECK_FAILS(saves.save("3", Purse{3}, unknown), KS_MISUSE, "flag");
+    CHECK_FAILS(saves.save_async("3", Purse{3}, unknown, ignore), KS_MISUSE, "flag");
+}
+
+void a_flush_says_whether_everything_is_saved()
+{
+    std::ofstream(folder) << "a file, where the store needs a folder";
+    Context saves = context_with();
+    CHECK(saves.save_async("1", Purse{1}, [](const Result<Value> &) {}));
+    CHECK(!saves.flush() && !saves.flush());
+    CHECK(std::remove(folder.c_str()) == 0 && saves.save("1", Purse{1}) && saves.flush());
 }
 
 void a_slot_that_is_dropped_finishes_its_saves()
@@ -479,6 +515,8 @@ int main() // NOLINT(bugprone-exception-escape): an exception fails the test.
     RUN(a_lambda_is_a_migration_step);
     RUN(a_slot_that_is_dropped_finishes_its_saves);
     RUN(a_menu_saves_lists_and_continues);
+    RUN(a_save_takes_options);
+    RUN(a_flush_says_whether_everything_is_saved);
 #if KEEPSAKE_EXCEPTIONS
     RUN(value_throws_the_error);
     RUN(an_exception_in_a_callback_is_an_error_and_saving_goes_on);

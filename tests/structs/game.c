@@ -122,7 +122,7 @@ struct game *game_empty(void)
 
 void game_free(struct game *game)
 {
-    ks_struct_release(&game_layout, game);
+    ks_struct_free_fields(&game_layout, game);
     free(game);
 }
 

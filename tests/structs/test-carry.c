@@ -330,7 +330,7 @@ static void the_rest_travels_with_its_struct_to_another_slot(void)
     CU_ASSERT(ks_value_get(saved, "/mods") && !ks_value_get(saved, "/stale"));
     ASSERT_JSON(ks_value_get(saved, "/boxes/7"), "{'size': 1, 'glow': 2}");
     ASSERT_JSON(ks_value_get(saved, "/boxes/0"), "{'size': 0}");
-    ks_struct_release(&cart_layout, &cart);
+    ks_struct_free_fields(&cart_layout, &cart);
 }
 
 static void the_rest_of_packed_records_is_kept(void)
@@ -343,7 +343,7 @@ static void the_rest_of_packed_records_is_kept(void)
     ASSERT_OK(ks_value_to_structs(fixture_keep(value), &box_layout, boxes, 20, &count, &failure));
     ASSERT_JSON(boxes[5].rest, "{'id': 1, 'hp': 2}");
     for (size_t i = 0; i < count; i++)
-        ks_struct_release(&box_layout, &boxes[i]);
+        ks_struct_free_fields(&box_layout, &boxes[i]);
     ASSERT_OK(ks_value_from_structs(&box_layout, boxes, 20, &value, &failure));
     CU_ASSERT_PTR_NOT_NULL(ks_value_packed(fixture_keep(value)));
 }

@@ -67,7 +67,7 @@ static void a_value_reads_nothing_of_the_game_later(void)
 {
     struct game *game = game_new(40, 0), *again = game_new(40, 0);
     const ks_value *value = value_of(&game_layout, game);
-    ks_struct_release(&game_layout, game);
+    ks_struct_free_fields(&game_layout, game);
     memset(game, 0x55, sizeof *game);
     ASSERT_VALUE(value, unpacked(value_of(&game_layout, again)));
     free(game);
@@ -91,7 +91,7 @@ static void what_a_save_lacks_takes_its_default(void)
     CU_ASSERT(first->place[0] == 9 && first->place[1] == 2 && first->place[2] == 3);
     CU_ASSERT(first->bag_count == 1 && first->bag->count == 1);
     CU_ASSERT(game->map[0][0] == 5 && game->map[0][1] == 0 && game->map[1][1] == 0);
-    ks_struct_release(&game_layout, &before);
+    ks_struct_free_fields(&game_layout, &before);
     game_free(game);
 }
 
@@ -331,7 +331,7 @@ static void lists_that_share_a_count_are_as_long_as_the_longest(void)
                                  &sparks, &failure));
     ASSERT_JSON(value_of(&sparks_layout, &sparks),
                 "{'x': [0.0, 0.0], 'label': ['a', null], 'age': [4, 5]}");
-    ks_struct_release(&sparks_layout, &sparks);
+    ks_struct_free_fields(&sparks_layout, &sparks);
     CU_ASSERT(!sparks.x && !sparks.label && !sparks.count);
     ASSERT_FAILS(ks_value_to_struct(fixture_json("{'x': [1, 2, 3, 4, 5, 6, 7, 8, 9]}"),
                                     &sparks_layout, &sparks, &failure),
@@ -379,7 +379,7 @@ static void a_layout_may_lead_to_itself_but_a_struct_may_not(void)
     const char *json = "{'size': 2, 'branches': [{'size': 3, 'branches': []}]}";
     ASSERT_OK(ks_value_to_struct(fixture_json(json), &tree_layout, &tree, &failure));
     ASSERT_JSON(value_of(&tree_layout, &tree), json);
-    ks_struct_release(&tree_layout, &tree);
+    ks_struct_free_fields(&tree_layout, &tree);
 
     for (size_t count = 1; count <= 20; count += 19) {
         ks_value *value;
@@ -471,6 +471,7 @@ static const struct {
      "the default of the field \"count\""},
     {KS_LAYOUT(struct guest, KS_FIELD(struct guest, room, .custom = &room_custom, .reserved = "")),
      "from a later release"},
+    {{sizeof(struct item), (const ks_field[]){{0}}, ""}, "a layout sets a member from a later"},
 };
 // clang-format on
 

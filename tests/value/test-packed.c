@@ -163,7 +163,7 @@ static void rows_nest_only_as_deep_as_any_value(void)
 
 static const char *extremes(const ks_value *array)
 {
-    return fixture_show(fixture_keep(ks_packed_extremes(array)));
+    return fixture_show(fixture_keep(ks_array_extremes(array)));
 }
 
 static void the_extremes_stand_for_every_scalar(void)
@@ -176,9 +176,9 @@ static void the_extremes_stand_for_every_scalar(void)
     ASSERT_TEXT(extremes(pack((ks_packed){KS_TYPE_UINT, 5, 2, (uint16_t[]){1, 257, 7, 1, 9}, 2,
                                           fixture_json("{'unused': 0, 'a': 1, 'b': 257}")})),
                 "['a','b',7,9]");
-    const ks_value *odd = fixture_keep(ks_packed_extremes(PACK(KS_TYPE_FLOAT, double, 1, NAN, 2)));
+    const ks_value *odd = fixture_keep(ks_array_extremes(PACK(KS_TYPE_FLOAT, double, 1, NAN, 2)));
     CU_ASSERT(ks_value_get_f64(odd, "/1", 0) == 2 && isnan(ks_value_get_f64(odd, "/2", 0)));
-    CU_ASSERT(!ks_packed_extremes(records()) && !ks_packed_extremes(fixture_json("[1]")));
+    CU_ASSERT(!ks_array_extremes(records()) && !ks_array_extremes(fixture_json("[1]")));
 }
 
 static const char *written(float number)

@@ -23,8 +23,8 @@ ks_status note_removed(const struct slot *slot, const struct slot *target, ks_va
                        ks_error **err)
 {
     if (target && ks_value_count(slot->defaults) == 0)
-        return ks_value_note_removed_since(data, target->defaults, save_of(slot), err);
-    return ks_value_note_removed(data, slot->defaults, save_of(slot), err);
+        return ks_value_note_removed(data, target->defaults, save_of(slot), save_of(slot), err);
+    return ks_value_note_removed(data, slot->defaults, NULL, save_of(slot), err);
 }
 
 /* Note all that the game has erased since the load, whether or not a default is known for it. */
@@ -34,7 +34,7 @@ static ks_status note_erased(const struct slot *slot, ks_value **data, ks_error 
     ks_value *loaded = ks_value_retain(save ? save : slot->defaults);
     ks_status status = ks_value_fill_defaults(&loaded, slot->defaults, err);
     if (status == KS_OK)
-        status = ks_value_note_removed(data, loaded, save, err);
+        status = ks_value_note_removed(data, loaded, NULL, save, err);
     ks_value_release(loaded);
     return status;
 }

@@ -535,8 +535,8 @@ static ks_status keep_mine(struct call *call)
 
 static ks_status label(struct call *call)
 {
-    return ks_slot_label(call->slot->handle, call->texts[1], ks_value_retain(call->values[2]),
-                         &call->error);
+    return ks_slot_write_summary(call->slot->handle, call->texts[1],
+                                 ks_value_retain(call->values[2]), &call->error);
 }
 
 static ks_status history(struct call *call)

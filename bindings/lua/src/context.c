@@ -120,9 +120,9 @@ static ks_status save(struct call *call)
     TRY(get_save(call, 2));
     struct origin from = origin_at(call->L, 5);
     TRY(from.defaults
-            ? ks_value_note_removed(&call->value, from.defaults, from.stored, &call->error)
-            : ks_value_note_removed_since(&call->value, default_of(call, 4), from.stored,
-                                          &call->error));
+            ? ks_value_note_removed(&call->value, from.defaults, NULL, from.stored, &call->error)
+            : ks_value_note_removed(&call->value, default_of(call, 4), from.stored, from.stored,
+                                    &call->error));
     TRY(get_context(call, &context));
     TRY(get_request(call, 7, &request));
     ks_save_options options = {.size = sizeof options,

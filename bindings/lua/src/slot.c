@@ -89,7 +89,7 @@ static ks_status fill_again(struct call *call, const ks_value *all)
     ks_value *had = ks_value_retain(ks_slot_value(slot));
     ks_status status = ks_value_fill_defaults(&had, default_of(call, 2), &call->error);
     if (status == KS_OK)
-        status = ks_value_note_removed(&call->value, had, ks_slot_value(slot), &call->error);
+        status = ks_value_note_removed(&call->value, had, NULL, ks_slot_value(slot), &call->error);
     ks_value_release(had);
     TRY(status);
     return ks_value_fill_defaults(&call->value, all, &call->error);
@@ -182,8 +182,8 @@ static ks_status commit(struct call *call)
     struct origin from = origin_at(call->L, 5);
     const ks_value *own = default_of(call, 4);
     TRY(from.stored && !from.defaults
-            ? ks_value_note_removed_since(&call->value, own, from.stored, &call->error)
-            : ks_value_note_removed(&call->value, own, ks_slot_value(slot), &call->error));
+            ? ks_value_note_removed(&call->value, own, from.stored, from.stored, &call->error)
+            : ks_value_note_removed(&call->value, own, NULL, ks_slot_value(slot), &call->error));
     if (call->summary)
         TRY(ks_slot_set_meta(slot, "/summary", ks_value_retain(call->summary), &call->error));
     TRY(get_request(call, 6, &request));
@@ -284,7 +284,7 @@ static ks_status label(struct call *call)
     TRY(get_text(call, 2, &pointer));
     TRY(from_lua(call, 3, &call->value));
     TRY(get_slot(call, &slot));
-    return ks_slot_label(slot, pointer, ks_value_retain(call->value), &call->error);
+    return ks_slot_write_summary(slot, pointer, ks_value_retain(call->value), &call->error);
 }
 
 /* (handle, choice, file or nil, request) */

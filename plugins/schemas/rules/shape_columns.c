@@ -29,7 +29,7 @@ static bool scalars_fit(struct pass *pass, const struct shape *shape, const ks_t
     const ks_packed *packed = ks_value_packed(column);
     if (shape->multiple_of || (shape->whole && packed->type == KS_TYPE_FLOAT))
         return false;
-    ks_value *extremes = ks_packed_extremes(column);
+    ks_value *extremes = ks_array_extremes(column);
     /* Names are all listed there, but numbers with no name come last, and stand for others. */
     const ks_value *last = ks_value_at(extremes, ks_value_count(extremes) - 1);
     bool are_all = packed->inner && ks_value_kind(last) == KS_KIND_TEXT;

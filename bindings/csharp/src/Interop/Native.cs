@@ -284,7 +284,7 @@ namespace Keepsake.Interop
             SlotHandle slot, IntPtr done, IntPtr user, ref IntPtr error);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status ks_slot_label_async(
+        public static extern Status ks_slot_write_summary_async(
             SlotHandle slot, byte[] pointer, IntPtr item, IntPtr done, IntPtr user, ref IntPtr error);
 
         [DllImport(Library, CallingConvention = C)]

@@ -76,6 +76,7 @@ namespace Keepsake.Interop
     {
         public nint StructSize;
         public void* Fields;
+        public void* Reserved;
     }
 
     /// <summary>ks_json_style.</summary>
