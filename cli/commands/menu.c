@@ -4,7 +4,6 @@
 #include "output.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 ks_status run_save(struct tool *tool)
 {
@@ -65,27 +64,13 @@ void print_slot(struct tool *tool, const ks_value *result)
     say_line(tool, "%s", ks_value_get_text(result, "/slot", ""));
 }
 
-/* POINTER starts at the summary, unless it names that itself. The library refuses a bad one. */
-static const char *prefix_for(const char *pointer)
-{
-    bool is_whole =
-        strcmp(pointer, "/summary") == 0 || strncmp(pointer, "/summary/", strlen("/summary/")) == 0;
-    return is_whole || (*pointer && *pointer != '/') ? "" : "/summary";
-}
-
 static ks_status label(struct tool *tool, ks_slot *slot)
 {
     ks_value *item;
     ks_status status = read_json(tool, tool->args[2], &item);
     if (status != KS_OK)
         return status;
-    ks_buffer pointer = {0};
-    status = ks_buffer_format(&pointer, "%s%s", prefix_for(tool->args[1]), tool->args[1]);
-    if (status == KS_OK)
-        status = ks_slot_write_summary(slot, pointer.data, ks_value_retain(item), &tool->err);
-    ks_buffer_free(&pointer);
-    ks_value_release(item);
-    return set_written(tool, slot, status);
+    return set_written(tool, slot, ks_slot_write_summary(slot, tool->args[1], item, &tool->err));
 }
 
 ks_status run_label(struct tool *tool)

@@ -68,21 +68,37 @@ static bool touches(const ks_value *edits, const char *pointer)
     return false;
 }
 
+/* ks_slot_set_meta() starts one level further out, so its pointers are an easy mistake here. */
+static ks_status check_pointer(const char *pointer, ks_error **err)
+{
+    size_t skip = strlen("/summary");
+    if (strncmp(pointer, "/summary", skip) == 0 && (!pointer[skip] || pointer[skip] == '/'))
+        return ks_error_format(err, KS_MISUSE, NULL,
+                               "the pointer starts at the summary; did you mean \"%s\"?",
+                               pointer + skip);
+    if (*pointer && *pointer != '/')
+        return ks_error_format(err, KS_MISUSE, NULL,
+                               "\"%s\" is no JSON Pointer; did you mean \"/%s\"?", pointer,
+                               pointer);
+    return KS_OK;
+}
+
 static ks_status make_edits(ks_slot *slot, const char *pointer, const ks_value *item,
                             ks_value **edits, ks_error **err)
 {
-    if (strcmp(pointer, "/summary") != 0 && strncmp(pointer, "/summary/", strlen("/summary/")) != 0)
-        return ks_error_format(err, KS_MISUSE, NULL,
-                               "\"%s\" is not in the summary; did you mean \"/summary%s%s\"?",
-                               pointer, *pointer && *pointer != '/' ? "/" : "", pointer);
+    TRY(check_pointer(pointer, err));
     if (!format_stores(slot->wiring.formats, "summary"))
         return ks_error_set(err, KS_CONFIG, NULL,
                             "neither its codec nor a filter has room for a summary");
-    TRY(meta_add_edit(edits, pointer, ks_value_retain(item), err));
+    ks_buffer place = {0};
+    ks_status status = ks_buffer_format(&place, "/summary%s", pointer);
+    if (status == KS_OK)
+        status = meta_add_edit(edits, place.data, ks_value_retain(item), err);
     /* What the handle sets at every write must not bring the old text back. */
-    if (touches(slot->edits, pointer))
-        TRY(meta_add_edit(&slot->edits, pointer, ks_value_retain(item), err));
-    return KS_OK;
+    if (status == KS_OK && touches(slot->edits, place.data))
+        status = meta_add_edit(&slot->edits, place.data, ks_value_retain(item), err);
+    ks_buffer_free(&place);
+    return status;
 }
 
 static ks_status summary_request(ks_slot *slot, const char *pointer, ks_value *item,

@@ -177,10 +177,10 @@ KS_API ks_status ks_context_restore_async(ks_context *context, const char *name,
  * keeps its time and its turn, and no backup is used up. The handle need not have loaded that save,
  * but then does not come to show it.
  *
- * @param pointer As for ks_slot_set_meta(): "/summary", or a place in it, such as "/summary/title".
+ * @param pointer A place within the summary, such as "/title". "" is all of it.
  * @param item    Consumed. Null removes the place.
- * @return KS_MISUSE for any other pointer; KS_MISSING if there is no save; KS_CONFIG if its format
- *         has no room for a summary. Otherwise as ks_slot_set_meta() and any write.
+ * @return KS_MISUSE if @p pointer starts at "/summary"; KS_MISSING if there is no save; KS_CONFIG
+ *         if its format has no room for a summary. Otherwise as ks_slot_set_meta() and any write.
  * @threads One call at a time per slot.
  */
 KS_API ks_status ks_slot_write_summary(ks_slot *slot, const char *pointer, ks_value *item,

@@ -109,7 +109,7 @@ static void a_title_that_a_record_cannot_hold_is_not_dropped_in_silence(void)
     ks_context *context = game();
     saved_with_revision(context);
     ks_slot *slot = fixture_slot(context, "slot-1");
-    ASSERT_FAILS(ks_slot_write_summary(slot, "/summary/title", ks_value_new_text("Quay"), &failure),
+    ASSERT_FAILS(ks_slot_write_summary(slot, "/title", ks_value_new_text("Quay"), &failure),
                  KS_CONFIG, "no room for \"/summary/title\"");
     ks_value *saved;
     ks_save_options options = {sizeof options, .summary = fixture_json("{'title': 'Quay'}")};

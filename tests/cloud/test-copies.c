@@ -163,8 +163,7 @@ static void a_row_has_the_file_its_lineage_and_its_summary(void)
 {
     fork_story(FRAMED);
     ks_slot *laptop = fixture_slot(launch("laptop", FRAMED), "story-1");
-    ASSERT_OK(
-        ks_slot_write_summary(laptop, "/summary/title", ks_value_new_text("Cliff"), &failure));
+    ASSERT_OK(ks_slot_write_summary(laptop, "/title", ks_value_new_text("Cliff"), &failure));
     leave_copy(SYNCTHING);
     copy_file("first", "desk/story-1 (1).sav");
     ks_context *game = launch("desk", FRAMED);

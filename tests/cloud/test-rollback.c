@@ -206,8 +206,7 @@ static void every_kind_of_write_pins_the_last_one(void)
             kind == 0   ? ks_slot_set(slot, "/gold", ks_value_new_i64(5), &failure)
             : kind == 1 ? ks_slot_reset(slot, NULL, &failure)
             : kind == 2 ? ks_slot_remove(slot, &failure)
-            : kind == 3
-                ? ks_slot_write_summary(slot, "/summary/title", ks_value_new_text("A"), &failure)
+            : kind == 3 ? ks_slot_write_summary(slot, "/title", ks_value_new_text("A"), &failure)
             : kind == 4 ? ks_slot_restore(slot, "2", &failure)
                         : ks_context_save(game, "save", fixture_json("5"), NULL, NULL, &failure));
         CU_ASSERT(is_pinned(slot, "{'gold': 3000}"));
@@ -279,8 +278,7 @@ static void saving_over_what_arrived_during_play_loses_it_on_neither_machine(voi
     ks_slot *slot = fixture_slot(game, "save");
     play("laptop", FRAMED, "3000");
     send_save("laptop", "desk");
-    ASSERT_OK(
-        ks_slot_write_summary(slot, "/summary/title", ks_value_new_text("Unseen still"), &failure));
+    ASSERT_OK(ks_slot_write_summary(slot, "/title", ks_value_new_text("Unseen still"), &failure));
     for (int n = 0; n < 9; n++)
         ASSERT_OK(ks_context_save(game, "save", fixture_json("2"), NULL, NULL, &failure));
     CU_ASSERT(is_pinned(slot, "3000"));

@@ -13,11 +13,14 @@ compile() {
 
 # play RELEASE HEADERS
 play() {
-    local module
+    local kind name
+    need_plugin backend memory
+    need_plugin codec json
+    need_plugin filter frame
     compile "$2" -shared -fPIC -o plugins.so "$1/plugins.c"
-    for module in backend-shelf filter-label codec-digits schema-counter; do
-        cp plugins.so $module.so
-    done
+    while IFS='(, ' read -r _ kind name _; do
+        cp plugins.so "$kind-$name.so"
+    done < <(grep ^KS_PLUGIN_ENTRY "$1/plugins.c")
     compile "$2" -o game "$1/game.c"
     cp -f "$1/keepsake.json" .
     expect 0 ./game

@@ -89,7 +89,7 @@ static ks_status switch_profile(struct game *game, ks_error **err)
 
 static ks_status label(struct game *game, ks_error **err)
 {
-    return ks_slot_write_summary(game->slot, "/summary/title", ks_value_new_text("Cliff"), err);
+    return ks_slot_write_summary(game->slot, "/title", ks_value_new_text("Cliff"), err);
 }
 
 static ks_status pin(struct game *game, ks_error **err)

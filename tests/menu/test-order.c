@@ -348,7 +348,7 @@ static void a_migration_leaves_the_order_alone(void)
 
 static void retitle(ks_slot *slot, const char *title)
 {
-    ASSERT_OK(ks_slot_write_summary(slot, "/summary/title", ks_value_new_text(title), &failure));
+    ASSERT_OK(ks_slot_write_summary(slot, "/title", ks_value_new_text(title), &failure));
 }
 
 static void a_label_moves_no_time_and_costs_no_backup(void)
@@ -380,8 +380,8 @@ static void a_handle_carries_on_after_its_own_label(void)
     ks_slot *slot = fixture_slot(menu_game(FRAMED), "quick");
     ASSERT_OK(ks_slot_set_meta(slot, "/summary/title", ks_value_new_text("Quay"), &failure));
     commit_json(slot, "1");
-    ASSERT_OK(ks_slot_write_summary_async(slot, "/summary/title", ks_value_new_text("Cliff"), NULL,
-                                          NULL, &failure));
+    ASSERT_OK(ks_slot_write_summary_async(slot, "/title", ks_value_new_text("Cliff"), NULL, NULL,
+                                          &failure));
     commit_json_async(slot, "2");
     ASSERT_OK(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure));
     ASSERT_JSON(ks_object_get(ks_slot_meta(slot), "summary"), "{'title': 'Cliff'}");
@@ -405,8 +405,8 @@ static void a_label_hides_no_conflict_and_no_unsaved_value(void)
     ks_slot *slot = fixture_slot(game, "quick");
     commit_json(slot, "1");
     save_json(game, "quick", "50");
-    ASSERT_OK(ks_slot_write_summary_async(slot, "/summary/title", ks_value_new_text("Cliff"), NULL,
-                                          NULL, &failure));
+    ASSERT_OK(ks_slot_write_summary_async(slot, "/title", ks_value_new_text("Cliff"), NULL, NULL,
+                                          &failure));
     commit_json_async(slot, "2");
     ASSERT_FAILS(ks_slot_flush(slot, KS_WAIT_FOREVER, &failure), KS_CONFLICT, "");
     retitle(slot, "Quay");
@@ -419,30 +419,29 @@ static void a_label_needs_a_save_with_room_for_it(void)
 {
     ks_context *game = menu_game(FRAMED);
     ks_slot *slot = fixture_slot(game, "quick");
-    ASSERT_FAILS(ks_slot_write_summary(slot, "/summary/a", ks_value_new_i64(1), &failure),
-                 KS_MISSING, "no save");
-    ASSERT_FAILS(ks_slot_write_summary(fixture_slot(game, "settings"), "/summary/a",
-                                       ks_value_new_i64(1), &failure),
-                 KS_CONFIG, "room for a summary");
+    ASSERT_FAILS(ks_slot_write_summary(slot, "/a", ks_value_new_i64(1), &failure), KS_MISSING,
+                 "no save");
+    ASSERT_FAILS(
+        ks_slot_write_summary(fixture_slot(game, "settings"), "/a", ks_value_new_i64(1), &failure),
+        KS_CONFIG, "room for a summary");
     ASSERT_OK(ks_slot_set_meta(slot, "/summary/ab", ks_value_new_i64(2), &failure));
-    ASSERT_FAILS(ks_slot_write_summary(slot, "/summary/a", ks_value_new_i64(1), &failure),
-                 KS_MISSING, "no save");
+    ASSERT_FAILS(ks_slot_write_summary(slot, "/a", ks_value_new_i64(1), &failure), KS_MISSING,
+                 "no save");
     commit_json(slot, "1");
     ASSERT_JSON(ks_object_get(ks_slot_meta(slot), "summary"), "{'ab': 2}");
     save_titled(game, "quick", "1", "Quay");
-    static const char *const outside[] = {"a", "/a", "", "/time", "/summarya", "summary/a"};
+    static const char *const outside[] = {"a", "/summary", "/summary/a"};
     for (size_t i = 0; i < sizeof outside / sizeof *outside; i++)
         ASSERT_FAILS(ks_slot_write_summary(slot, outside[i], ks_value_new_i64(1), &failure),
-                     KS_MISUSE, "not in the summary");
-    ASSERT_FAILS(ks_slot_write_summary_async(slot, "/a", ks_value_new_i64(1), NULL, NULL, &failure),
-                 KS_MISUSE, "\"/summary/a\"");
-    ASSERT_FAILS(ks_slot_write_summary(slot, "/summary/~", ks_value_new_i64(1), &failure),
-                 KS_MISUSE, "~");
-    ASSERT_OK(ks_slot_write_summary(slot, "/summary/a", ks_value_new_i64(1), &failure));
-    ASSERT_OK(ks_slot_write_summary(slot, "/summary/title", ks_value_new_null(), &failure));
+                     KS_MISUSE, "did you mean");
+    ASSERT_FAILS(
+        ks_slot_write_summary_async(slot, "/summary/a", ks_value_new_i64(1), NULL, NULL, &failure),
+        KS_MISUSE, "\"/a\"");
+    ASSERT_FAILS(ks_slot_write_summary(slot, "/~", ks_value_new_i64(1), &failure), KS_MISUSE, "~");
+    ASSERT_OK(ks_slot_write_summary(slot, "/a", ks_value_new_i64(1), &failure));
+    ASSERT_OK(ks_slot_write_summary(slot, "/title", ks_value_new_null(), &failure));
     ASSERT_JSON(ks_value_get(rows_of(game, "quick", 0), "/0/meta/summary"), "{'a': 1}");
-    ASSERT_OK(ks_slot_write_summary(slot, "/summary", ks_value_retain(fixture_json("{'b': 2}")),
-                                    &failure));
+    ASSERT_OK(ks_slot_write_summary(slot, "", ks_value_retain(fixture_json("{'b': 2}")), &failure));
     ASSERT_JSON(ks_value_get(rows_of(game, "quick", 0), "/0/meta/summary"), "{'b': 2}");
 }
 

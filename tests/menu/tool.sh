@@ -25,10 +25,11 @@ answering() {
 test_a_label_is_a_place_in_the_summary() {
     menu
     gives manual-1 save 'manual-*' '{}'
-    gives "" label manual-1 /summary '{"a": 1}'
-    gives "" label manual-1 /summary/b 2
+    gives "" label manual-1 '' '{"a": 1}'
+    gives "" label manual-1 /b 2
     gives "" label manual-1 /summaryc 3
-    refuses 2 "not in the summary" label manual-1 d 4
+    refuses 2 'did you mean "/d"' label manual-1 d 4
+    refuses 2 'did you mean "/d"' label manual-1 /summary/d 4
     expect 0 keepsake list manual-1 --json
     holds "$out" '"summary":{"a":1,"b":2,"summaryc":3}'
 }

@@ -382,7 +382,7 @@ void a_menu_saves_lists_and_continues()
     CHECK(saves.flush() && heard == "2 2 1" && saves.list().value().count() == 2);
     Slot slot = saves.slot("2").value();
     CHECK(slot.pin("boss") && slot.load<Purse>().value().gold == 2);
-    CHECK_FAILS(slot.write_summary("/summary/title", "Quay"), KS_CONFIG, "summary");
+    CHECK_FAILS(slot.write_summary("/title", "Quay"), KS_CONFIG, "summary");
     CHECK(!slot.rollback().handle() && saves.conflicts().value().count() == 0);
     CHECK_FAILS(slot.resolve("", KS_CHOICE_TAKE), KS_MISSING, "no rollback");
     size_t answers = 0;
@@ -411,7 +411,7 @@ void a_save_takes_options()
     Slot first = saves.slot("1").value(), second = saves.slot("2").value();
     CHECK(first.meta().get("/summary/title", "") == std::string("Quay"));
     CHECK(second.meta().get("/summary/day", 0) == 2 && second.value().get("/mod", 0) == 7);
-    CHECK(first.write_summary("/summary/day", 3) && first.meta().get("/summary/day", 0) == 3);
+    CHECK(first.write_summary("/day", 3) && first.meta().get("/summary/day", 0) == 3);
 
     const keepsake::SaveOptions unknown{{}, {}, 1U << 30};
     CHECK_FAILS(saves.save("3", Purse{3}, unknown), KS_MISUSE, "flag");

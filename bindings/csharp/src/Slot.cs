@@ -127,13 +127,11 @@ namespace Keepsake
         }
 
         /// <summary>Changes one place in the stored summary, at no cost to the save's time or backups.</summary>
-        /// <param name="place">Such as <c>/title</c>. A leading <c>/summary</c> is the summary.</param>
+        /// <param name="place">Such as <c>/title</c>.</param>
         /// <param name="item">Anything that can be saved. Null removes the place.</param>
         public Task LabelAsync(string place, object? item) => Ask(() =>
         {
-            string steps = (place ?? throw new ArgumentNullException(nameof(place))) + "/";
-            bool needsPrefix = steps[0] == '/' && !steps.StartsWith("/summary/", StringComparison.Ordinal);
-            byte[] pointer = Text(needsPrefix ? "/summary" + place : place);
+            byte[] pointer = Text(place);
             SaveValue label = SaveValue.From(item);
             return Write((IntPtr done, IntPtr user, ref IntPtr error) =>
                 ks_slot_write_summary_async(handle, pointer, label.Retain(), done, user, ref error));

@@ -265,7 +265,7 @@ func label(key: String, value: Variant) -> KeepsakeResult:
 		stored = null
 		if not image.is_empty():
 			stored = _Thumbnail.shrink(image).save_png_to_buffer()
-	var result := _ask(&"label", ["/summary/" + key.replace("~", "~0").replace("/", "~1"), stored])
+	var result := _ask(&"label", ["/" + key.replace("~", "~0").replace("/", "~1"), stored])
 	if result.ok:
 		summary = summary.merged({key: stored}, true)
 		if stored == null:

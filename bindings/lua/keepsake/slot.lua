@@ -315,16 +315,12 @@ function Slot:remove()
 end
 
 ---Change one place in the stored summary. The save keeps its time and its backups.
----@param pointer string A JSON Pointer, such as "/title". A leading "/summary" is the summary.
+---@param pointer string A JSON Pointer, such as "/title".
 ---@param value any Nil removes it.
 ---@return true? ok, string? message, keepsake.Status? status
 function Slot:label(pointer, value)
     expect_open(self)
     expect(pointer, "string", "the pointer")
-    local first = (pointer .. "/"):match("^/([^/]*)")
-    if first and first ~= "summary" then
-        pointer = "/summary" .. pointer
-    end
     return warned(self, native.label(self.handle, pointer, value == nil and native.null or value))
 end
 

@@ -78,8 +78,6 @@ test("a slot's summary is replaced, kept and labelled", function()
     same(slot:meta().summary, { title = "Keep", party = { [7] = "Ada" } })
     assert(slot:label("/title", "Mine") and slot:label("/party", nil))
     same(keepsake.list("save")[1].meta.summary, { title = "Mine" })
-    assert(slot:label("/summary", { day = 1 }) and slot:label("/summary/title", "Ours"))
-    same(keepsake.list("save")[1].meta.summary, { day = 1, title = "Ours" })
 end)
 
 test("a summary does not outlast the data that it describes", function()
