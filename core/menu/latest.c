@@ -147,10 +147,12 @@ static ks_status stage(struct load *load, const struct wiring *wiring, struct sa
     ks_error *error = NULL;
     ks_status status = stage_struct(load->layout, save->value, &load->staged, &error);
     status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &error);
-    if (status == KS_OK)
+    if (status == KS_OK) {
         note_load(wiring, save->meta);
-    else
+    } else {
+        unfit_note(wiring, save->meta);
         save_set_default(save, wiring, KS_STATE_REFUSED, error);
+    }
     ks_error_free(error);
     return status == KS_NO_MEMORY ? status : KS_OK;
 }

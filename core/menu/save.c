@@ -37,8 +37,6 @@ static ks_status check_expected(const struct rank *expected, struct write *write
 /* A save that is broken gives way, and is pinned. One that another release could load does not. */
 static ks_status check_replaceable(struct draft *draft, ks_error **err)
 {
-    if (draft->stored.state == KS_STATE_LOADED && is_unfit(draft->wiring))
-        draft->pin = CAUSE_INVALID;
     if (draft->stored.state != KS_STATE_REFUSED)
         return KS_OK;
     ks_status problem = ks_error_status(draft->stored.problem);
@@ -140,6 +138,7 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
         *rank = (struct rank){.index = number};
         if (!manifest_member(&call->host->manifest, rotation->family, number, &rank->slot))
             continue;
+        ks_value *warnings = ks_value_retain(call->warnings);
         ks_status status = wiring_open(&wiring, stores, call, rank->slot.text, NULL, err);
         if (status == KS_OK)
             status = rank_find(rank, &wiring, call, &rotation->problem);
@@ -147,7 +146,8 @@ static ks_status rank_members(struct rotation *rotation, struct stores *stores, 
             status = seen_note_first(&wiring, call);
         rank->is_played = status == KS_OK && is_played(&wiring, rank->order);
         wiring_leave(&wiring, call);
-        value_assign(&call->warnings, NULL);
+        value_assign(&call->warnings, warnings);
+        ks_value_release(warnings);
         TRY(status);
         rotation->count += rank->status == KS_OK || rank->status == KS_MISSING ||
                            rank->status == KS_DAMAGED || rank->status == KS_INVALID;
@@ -171,6 +171,22 @@ static ks_status propose_hold(struct write *write, void *user, ks_error **err)
     return KS_OK;
 }
 
+/* The game that is being played matters more, and must be able to save in a full store. */
+static ks_status hold(struct task *task, ks_call *call, const char *slot, bool *is_held)
+{
+    ks_error *error = NULL;
+    ks_value *warnings = ks_value_retain(call->warnings);
+    ks_status status = task_write(task, call, slot, NULL, propose_hold, is_held, &error);
+    value_assign(&task->result, NULL);
+    value_assign(&call->warnings, warnings);
+    if (status != KS_OK && status != KS_NO_MEMORY)
+        status = ks_call_warn_at(call, NULL, "a save that was not loaded could not be pinned: %s",
+                                 ks_error_message(error));
+    ks_value_release(warnings);
+    ks_error_free(error);
+    return status;
+}
+
 /*
  * A game that has not loaded the newest member is a new game, or could not use that save. Its
  * autosaves would soon leave nothing of the other, so that is pinned. It is done now, and not in
@@ -183,19 +199,40 @@ static ks_status hold_unplayed(const struct rotation *rotation, struct task *tas
         const struct rank *rank = &rotation->ranks[i];
         if (rank->status == KS_MISSING || rank->is_played)
             break;
-        ks_error *error = NULL;
-        ks_status status =
-            task_write(task, call, rank->slot.text, NULL, propose_hold, &is_held, &error);
-        value_assign(&task->result, NULL);
-        /* The game that is being played matters more, and must be able to save in a full store. */
-        if (status != KS_OK && status != KS_NO_MEMORY)
-            status = ks_call_warn_at(call, NULL,
-                                     "an autosave that was not loaded could not be pinned: %s",
-                                     ks_error_message(error));
-        ks_error_free(error);
-        TRY(status);
+        TRY(hold(task, call, rank->slot.text, &is_held));
     }
     return KS_OK;
+}
+
+/* A write would leave a lock file where a save has since been erased, so look first. */
+static ks_status hold_if_unfit(struct task *task, ks_call *call, const char *slot)
+{
+    struct wiring wiring;
+    ks_call look;
+    call_begin_trial(&look, call);
+    ks_status status = wiring_open(&wiring, task->stores, &look, slot, NULL, NULL);
+    bool is_due = status == KS_OK && is_unfit(&wiring) &&
+                  order_find(&wiring, &look, &(uint64_t){0}, NULL) != KS_MISSING;
+    wiring_leave(&wiring, &look);
+    TRY(call_end(&look, status == KS_NO_MEMORY ? status : KS_OK, NULL));
+    return is_due ? hold(task, call, slot, &(bool){0}) : KS_OK;
+}
+
+/*
+ * Once this save is the newest, Continue no longer meets those that did not fit the game's struct,
+ * so a later launch could not tell. The target itself is pinned as it is replaced.
+ */
+static ks_status hold_unfit(struct task *task, ks_call *call)
+{
+    ks_value *slots = unfit_slots(task->stores);
+    ks_status status = KS_OK;
+    for (size_t i = 0; status == KS_OK && i < ks_value_count(slots); i++) {
+        const char *slot = text_of(ks_value_at(slots, i));
+        if (slot && strcmp(slot, text_of(task->subject)) != 0)
+            status = hold_if_unfit(task, call, slot);
+    }
+    ks_value_release(slots);
+    return status;
 }
 
 /* Only a load tells that a member is too new, or has just been taken, so each is tried. */
@@ -277,8 +314,8 @@ static ks_status save(struct task *task, ks_call *call, ks_error **err)
     struct attempt attempt = {task};
     if (task->flags & KS_SAVE_NEW_GAME)
         played_clear(task->stores);
-    ks_status status = KS_OK;
-    if (!size && is_new_game(task))
+    ks_status status = hold_unfit(task, call);
+    if (status == KS_OK && !size && is_new_game(task))
         status = hold_rotations(task, call);
     if (status == KS_OK && task->summary)
         status = meta_add_edit(&attempt.edits, "/summary", ks_value_retain(task->summary), err);

@@ -63,6 +63,9 @@ void unfit_note(const struct wiring *wiring, const ks_value *meta);
 void unfit_clear(const struct wiring *wiring);
 bool is_unfit(const struct wiring *wiring);
 
+/* A new reference, or NULL. Each member is the name of a slot that is unfit, or else null. */
+ks_value *unfit_slots(struct stores *stores);
+
 /* If the stored save has come from elsewhere since, pin it, and do not descend from it. */
 ks_status draft_mind_unseen(struct draft *draft, struct txn *txn);
 

@@ -85,7 +85,7 @@ void unfit_note(const struct wiring *wiring, const ks_value *meta)
 {
     struct stores *stores = wiring->stores;
     played_set(wiring, false);
-    remember(wiring, &stores->unfit, ks_value_new_bool(true));
+    remember(wiring, &stores->unfit, ks_value_new_text(wiring->slot.text));
     monitor_enter(stores->lock);
     if (stores->played_order == order_of(meta))
         stores->played_order = 0;
@@ -97,15 +97,23 @@ bool is_unfit(const struct wiring *wiring)
     struct stores *stores = wiring->stores;
     monitor_enter(stores->lock);
     const ks_value *item = ks_object_get(stores->unfit, text_of(wiring->locations->address));
-    bool is_set = ks_value_get_bool(item, "", false);
+    bool is_set = text_of(item);
     monitor_leave(stores->lock);
     return is_set;
+}
+
+ks_value *unfit_slots(struct stores *stores)
+{
+    monitor_enter(stores->lock);
+    ks_value *slots = ks_value_retain(stores->unfit);
+    monitor_leave(stores->lock);
+    return slots;
 }
 
 void unfit_clear(const struct wiring *wiring)
 {
     if (is_unfit(wiring))
-        remember(wiring, &wiring->stores->unfit, ks_value_new_bool(false));
+        remember(wiring, &wiring->stores->unfit, ks_value_new_null());
 }
 
 static void remember_id(const struct wiring *wiring, const ks_value *meta)
@@ -155,7 +163,7 @@ void seen_note_write(const struct draft *draft)
     ks_value *seen = draft->keeps_time && !draft->pin ? last_seen(draft->wiring) : NULL;
     if (!draft->keeps_time || draft->pin || (seen && has_id(draft->stored.meta, seen)))
         seen_note(draft->wiring, draft->next.meta);
-    if (!draft->keeps_time)
+    if (!draft->keeps_time || draft->pin == CAUSE_IMPORT)
         unfit_clear(draft->wiring);
     ks_value_release(seen);
 }

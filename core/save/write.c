@@ -325,12 +325,15 @@ static ks_status load(struct write *write, struct draft *draft, ks_error **err)
     return is_known ? KS_OK : rollback_notice(draft->wiring, &write->txn, stored);
 }
 
-/* Pin the old save if the new value drops parts that the game may not know it had. */
+/* Pin the old save if the game could not use it, or may not know of parts that it now drops. */
 static ks_status pin_losses(struct draft *draft, ks_call *call, ks_error **err)
 {
     const struct wiring *wiring = draft->wiring;
     if (draft->intent != DRAFT_PUTS || !save_has_value(draft->previous))
         return KS_OK;
+    if (!draft->pin && !draft->keeps_time && draft->stored.state == KS_STATE_LOADED &&
+        is_unfit(wiring))
+        draft->pin = CAUSE_INVALID;
     value_assign(&call->changes, NULL);
     if (wiring->losses)
         TRY(wiring->losses->report(wiring->schema.self, call, draft->previous->value,

@@ -184,6 +184,64 @@ static void a_game_can_say_that_it_is_new(void)
     ASSERT_TEXT(autosave_pins(game), "||held=3");
 }
 
+/* Continue passes over the saves after the first, since they have too many hit points. */
+static ks_context *continue_past(const char *second, const char *third, struct hero *hero)
+{
+    ks_context *game = menu_game(NO_BACKUPS);
+    ASSERT_OK(ks_context_erase(game, "*", 0, NULL, &failure));
+    save_json(game, "auto-*", "{'hp': 1}");
+    save_json(game, second, "{'hp': 300}");
+    save_json(game, third, "{'hp': 301}");
+    game = menu_game(NO_BACKUPS);
+    ASSERT_OK(ks_context_load_struct(game, NULL, &hero_layout, hero, NULL, &failure));
+    CU_ASSERT_EQUAL(hero->hp, 1);
+    return game;
+}
+
+static void each_autosave_that_does_not_fit_outlasts_a_later_launch(void)
+{
+    for (int is_manual = 0; is_manual < 2; is_manual++) {
+        struct hero hero;
+        save_hero(continue_past("auto-*", "auto-*", &hero), is_manual ? "quick" : "auto-*", &hero);
+        ks_context *game = menu_game(NO_BACKUPS);
+        ASSERT_OK(ks_context_load_struct(game, NULL, &hero_layout, &hero, NULL, &failure));
+        for (int n = 0; n < 6; n++)
+            save_hero(game, "auto-*", &hero);
+        ASSERT_TEXT(autosave_pins(game), "|held={'hp':300}|held={'hp':301}");
+    }
+}
+
+static void so_does_a_manual_save_that_does_not_fit(void)
+{
+    struct hero hero;
+    ks_context *game = continue_past("manual-1", "manual-2", &hero);
+    save_hero(game, "manual-1", &hero);
+    save_hero(game, "manual-1", &hero);
+    save_hero(game = menu_game(NO_BACKUPS), "manual-2", &hero);
+    ASSERT_TEXT(history_at(game, "manual-1"), "invalid={'hp':300}");
+    ASSERT_TEXT(history_at(game, "manual-2"), "held={'hp':301}");
+}
+
+static void a_handle_pins_a_save_that_continue_passed_over(void)
+{
+    struct hero hero;
+    ks_slot *slot = fixture_slot(continue_past("manual-1", "manual-2", &hero), "manual-1");
+    commit_json(slot, "{'hp': 2}");
+    commit_json(slot, "{'hp': 3}");
+    ASSERT_TEXT(history_of(slot), "invalid={'hp':300}");
+}
+
+static void a_save_that_did_not_fit_leaves_no_trace_once_erased(void)
+{
+    if (!needs_files())
+        return;
+    struct hero hero;
+    ks_context *game = continue_past("manual-1", "manual-2", &hero);
+    ASSERT_OK(ks_context_erase(game, "manual-*", 0, NULL, &failure));
+    save_hero(game, "auto-*", &hero);
+    ASSERT_TEXT(files_holding("new", "manual"), "");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -197,6 +255,10 @@ int main(int argc, char **argv)
         TEST(a_damaged_autosave_does_not_stand_for_the_one_before_it),
         TEST(an_autosave_that_arrives_during_play_is_pinned_although_none_was_loaded_there),
         TEST(a_game_can_say_that_it_is_new),
+        TEST(each_autosave_that_does_not_fit_outlasts_a_later_launch),
+        TEST(so_does_a_manual_save_that_does_not_fit),
+        TEST(a_handle_pins_a_save_that_continue_passed_over),
+        TEST(a_save_that_did_not_fit_leaves_no_trace_once_erased),
     };
     return STORES_RUN(tests);
 }
