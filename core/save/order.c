@@ -10,11 +10,12 @@
 
 #include "platform/platform.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /*
- * A store with more saves than this, such as a world's chunks, would take too long to survey. There
- * only plain slots are tried, and a family's numbers until so many in a row have no save.
+ * A family with more saves than this, such as a world's chunks, would take too long to survey. Only
+ * its numbers are tried, until so many in a row have no save.
  */
 enum { MOST_SURVEYED = 500, MOST_MISSES = 10 };
 
@@ -178,21 +179,8 @@ static ks_status survey_slot(struct stores *stores, ks_call *call, const char *n
     return status;
 }
 
-static ks_status survey_listed(struct stores *stores, ks_call *call, const char *key,
-                               const ks_value *stored)
-{
-    ks_value *slots = ks_value_new_object();
-    ks_status status = find_slots(call, key, 0, stored, &slots, NULL);
-    for (size_t i = 0; status != KS_NO_MEMORY && i < ks_value_count(slots); i++)
-        status = survey_slot(stores, call, text_of(ks_value_at(slots, i)));
-    ks_value_release(slots);
-    return status;
-}
-
 static ks_status survey_numbered(struct stores *stores, ks_call *call, const char *key)
 {
-    if (!is_family(key))
-        return survey_slot(stores, call, key);
     ks_status status = KS_OK;
     uint32_t last_found = 0;
     for (uint32_t number = 1;
@@ -206,21 +194,75 @@ static ks_status survey_numbered(struct stores *stores, ks_call *call, const cha
     return status;
 }
 
-static ks_status survey_store(struct stores *stores, struct store *store, ks_call *call)
+/* The slots that one key of the manifest has in a store, up to one more than are surveyed. */
+struct members {
+    const char *key;
+    ks_value *pattern; /* Of their stored names. */
+    ks_value *slots;
+};
+
+struct census {
+    const struct manifest *manifest;
+    struct members *members;
+    size_t count;
+};
+
+/* Names are sorted out as they come, since keeping them all would cost far more than listing. */
+static ks_status count_name(void *user, const char *name, uint64_t size)
 {
-    const ks_value *keys = manifest_slots(&call->host->manifest);
-    ks_value *stored = ks_value_new_object();
-    ks_status status = store_list(store, call, NAMES_OF_SAVES, MOST_SURVEYED, &stored, NULL);
-    bool is_large = status == KS_TOO_LARGE;
-    status = is_large ? KS_OK : status;
-    for (size_t i = 0; status == KS_OK && i < ks_value_count(keys); i++) {
+    const struct census *census = user;
+    for (struct members *of = census->members; of < census->members + census->count; of++) {
+        struct name slot;
+        if (of->pattern && ks_value_count(of->slots) <= MOST_SURVEYED &&
+            manifest_find_slot(census->manifest, of->key, text_of(of->pattern), name, &slot))
+            TRY(list_append(&of->slots, ks_value_new_text(slot.text)));
+    }
+    return KS_OK;
+}
+
+static ks_status take_census(struct census *census, struct store *store, ks_call *call)
+{
+    const ks_value *keys = manifest_slots(census->manifest);
+    for (size_t i = 0; i < ks_value_count(keys); i++) {
         if (strcmp(ks_value_get_text(ks_value_at(keys, i), "/store", ""), store->name) != 0)
             continue;
-        ks_status result = is_large ? survey_numbered(stores, call, key_at(keys, i))
-                                    : survey_listed(stores, call, key_at(keys, i), stored);
-        status = result == KS_NO_MEMORY ? result : KS_OK;
+        struct members *members = &census->members[census->count++];
+        members->key = key_at(keys, i);
+        if (find_pattern(call, members->key, 0, &members->pattern, NULL) == KS_NO_MEMORY)
+            return KS_NO_MEMORY;
     }
-    ks_value_release(stored);
+    struct txn txn = {call};
+    ks_status status = txn_begin(&txn, store, NULL, 0, NULL);
+    if (status == KS_OK)
+        status = store->backend->list(txn.self, call, NULL, count_name, census, NULL);
+    txn_end(&txn);
+    return status;
+}
+
+static ks_status survey_members(struct stores *stores, ks_call *call, const struct members *members)
+{
+    size_t count = ks_value_count(members->slots);
+    ks_status status = KS_OK;
+    if (count > MOST_SURVEYED)
+        status = survey_numbered(stores, call, members->key);
+    for (size_t i = 0; count <= MOST_SURVEYED && status != KS_NO_MEMORY && i < count; i++)
+        status = survey_slot(stores, call, text_of(ks_value_at(members->slots, i)));
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+static ks_status survey_store(struct stores *stores, struct store *store, ks_call *call)
+{
+    struct census census = {&call->host->manifest};
+    census.members =
+        calloc(ks_value_count(manifest_slots(census.manifest)), sizeof *census.members);
+    ks_status status = census.members ? take_census(&census, store, call) : KS_NO_MEMORY;
+    for (size_t i = 0; i < census.count; i++) {
+        if (status == KS_OK)
+            status = survey_members(stores, call, &census.members[i]);
+        ks_value_release(census.members[i].pattern);
+        ks_value_release(census.members[i].slots);
+    }
+    free(census.members);
     return status;
 }
 

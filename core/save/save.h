@@ -562,6 +562,10 @@ void order_survey(const struct wiring *wiring, const ks_call *call);
 
 /* survey.c */
 
+/* Make a new *pattern, for manifest_find_slot(), of the names that wiring `number` of `key` has. */
+ks_status find_pattern(ks_call *call, const char *key, size_t number, ks_value **pattern,
+                       ks_error **err);
+
 /*
  * For each key of the object `stored` that wiring `number` of the manifest's `key` would use as a
  * stored name, put the slot's name under it in the object *slots.

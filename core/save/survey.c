@@ -43,21 +43,32 @@ static ks_status add_name(struct search *search, const char *name, bool is_membe
     return ks_object_put(&search->names, name, ks_value_new_bool(is_member));
 }
 
+ks_status find_pattern(ks_call *call, const char *key, size_t number, ks_value **pattern,
+                       ks_error **err)
+{
+    const struct manifest *manifest = &call->host->manifest;
+    struct name wildcard;
+    struct scope scope = pattern_scope(call, key, &wildcard);
+    ks_value *keys;
+    *pattern = NULL;
+    ks_status status = definition_keys(ks_object_get(manifest_slots(manifest), key), number, &keys);
+    if (status == KS_OK)
+        status = stored_name(call, &scope, keys, pattern, err);
+    ks_value_release(keys);
+    return status;
+}
+
 ks_status find_slots(ks_call *call, const char *key, size_t number, const ks_value *stored,
                      ks_value **slots, ks_error **err)
 {
     const struct manifest *manifest = &call->host->manifest;
-    struct name wildcard, slot;
-    struct scope scope = pattern_scope(call, key, &wildcard);
-    ks_value *keys, *pattern = NULL;
-    ks_status status = definition_keys(ks_object_get(manifest_slots(manifest), key), number, &keys);
-    if (status == KS_OK)
-        status = *slots ? stored_name(call, &scope, keys, &pattern, err) : KS_NO_MEMORY;
+    struct name slot;
+    ks_value *pattern = NULL;
+    ks_status status = *slots ? find_pattern(call, key, number, &pattern, err) : KS_NO_MEMORY;
     for (size_t i = 0; status == KS_OK && i < ks_value_count(stored); i++)
         if (manifest_find_slot(manifest, key, text_of(pattern), key_at(stored, i), &slot))
             status = ks_object_put(slots, key_at(stored, i), ks_value_new_text(slot.text));
     ks_value_release(pattern);
-    ks_value_release(keys);
     return status;
 }
 

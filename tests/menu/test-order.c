@@ -255,6 +255,19 @@ static void order_survives_in_a_store_of_many_chunks(void)
     ASSERT_TEXT(latest_of(menu_game(FRAMED), NULL), "quick");
 }
 
+static void so_does_that_of_a_save_whose_name_is_no_number(void)
+{
+    if (!needs_files())
+        return;
+    ks_slot *ada = fixture_slot(menu_game(FRAMED), "manual-ada");
+    ASSERT_OK(ks_slot_set_meta(ada, "/time", ks_value_new_i64(32503680000000), &failure));
+    commit_json(ada, "0");
+    for (int n = 0; n < 600; n++)
+        scratch_write_text(scratch_format("new/model-x%d", n), "0");
+    commit_json(fixture_slot(menu_game(FRAMED), "manual-bob"), "1");
+    ASSERT_TEXT(latest_of(menu_game(FRAMED), "manual-*"), "manual-bob");
+}
+
 static void continue_warns_of_a_save_that_another_program_has_replaced(void)
 {
     ks_context *game = menu_game(NOTED);
@@ -497,6 +510,7 @@ int main(int argc, char **argv)
         TEST(continue_does_not_guess_where_no_order_is_kept),
         TEST(order_survives_a_clock_that_is_set_back),
         TEST(order_survives_in_a_store_of_many_chunks),
+        TEST(so_does_that_of_a_save_whose_name_is_no_number),
         TEST(continue_warns_of_a_save_that_another_program_has_replaced),
         TEST(a_slip_in_a_pattern_is_no_new_game),
         TEST(order_spans_the_local_stores),
