@@ -123,6 +123,22 @@ static ks_status propose_verbatim(struct draft *draft, const ks_call *call, cons
     return draft->next.content.bytes ? KS_OK : KS_NO_MEMORY;
 }
 
+/* A save must descend from what it replaces, or other machines would take it for a rollback. */
+static bool would_fork(const struct import *import, const ks_value *meta, const ks_value *replaced)
+{
+    ks_lineage lineage = ks_lineage_compare(meta, replaced);
+    /* A copy that was encoded for this slot names the save as its parent, but lacks its runs. */
+    return lineage == KS_LINEAGE_BEHIND || lineage == KS_LINEAGE_DIVERGED ||
+           (lineage == KS_LINEAGE_AHEAD && import->is_copy);
+}
+
+/* Bytes that do not name their slot could pass for another's conflict copy on another machine. */
+static bool needs_new_name(const struct wiring *wiring, const char *written_as)
+{
+    return format_stores(wiring->formats, "written_as") &&
+           strcmp(written_as, wiring->slot.text) != 0 && copy_could_be(wiring);
+}
+
 static ks_status propose_import(struct request *request, struct write *write, ks_error **err)
 {
     const struct import *import = request->user;
@@ -136,18 +152,16 @@ static ks_status propose_import(struct request *request, struct write *write, ks
     call->purpose = KS_PURPOSE_STORAGE;
     TRY(status);
 
-    /* A copy must descend from what it replaces, or other machines would take it for a rollback. */
-    const ks_value *replaced = draft->previous->meta;
-    bool would_fork = import->is_copy && ks_object_get(replaced, "id") &&
-                      ks_object_get(call->meta, "id") &&
-                      !ks_value_equal(ks_object_get(replaced, "id"),
-                                      ks_object_get(call->meta, "id"), KS_EQUAL_DEFAULT);
-    draft->keeps_time = would_fork;
+    bool is_stored = import->flags & KS_AS_STORED && used == wiring->formats;
+    bool needs_new_header =
+        is_stored && (would_fork(import, call->meta, draft->previous->meta) ||
+                      needs_new_name(wiring, ks_value_get_text(call->meta, "/written_as", "")));
+    draft->keeps_time = needs_new_header;
     draft->pin = CAUSE_IMPORT;
     if (import->flags & KS_IF_FREE && !save_is_absent(&draft->stored))
         status =
             ks_error_format(err, KS_CONFLICT, NULL, "slot \"%s\" is not free", wiring->slot.text);
-    else if (import->flags & KS_AS_STORED && used == wiring->formats && !would_fork)
+    else if (is_stored && !needs_new_header)
         status = propose_verbatim(draft, call, value, import->bytes);
     else
         status = propose_loaded(draft, call, value, err);
@@ -209,9 +223,7 @@ static ks_status translate(ks_slot *from, ks_slot *to, ks_buffer *bytes, ks_erro
 /* Plugins of the same names may differ in their options, such as a key. Only a trial tells. */
 bool loads_verbatim(ks_slot *from, ks_slot *to, ks_span bytes)
 {
-    /* Bytes that name their old slot would pass for its conflict copy on another machine. */
-    if (format_stores(to->wiring.formats, "written_as") && copy_could_be(&to->wiring) &&
-        strcmp(from->wiring.slot.text, to->wiring.slot.text) != 0)
+    if (needs_new_name(&to->wiring, from->wiring.slot.text))
         return false;
     ks_value *document = NULL;
     bool loads = agree_on(from, to, "codec") && agree_on(from, to, "filters") &&

@@ -21,6 +21,7 @@ enum {
     /**
      * Give the codec's own file even if the save has a summary which that cannot hold. Otherwise
      * the filter that stores the summary then wraps the file, and an import takes it from there.
+     * @since 1.1
      */
     KS_BARE = 1 << 2,
 };
@@ -60,7 +61,12 @@ KS_API ks_status ks_slot_export(ks_slot *slot, uint32_t flags, ks_buffer *into, 
 /**
  * Load @p bytes, pin whatever the slot holds, and replace it. Works on a protected slot.
  *
- * @param flags KS_IF_FREE; KS_AS_STORED, which stores the bytes verbatim.
+ * With KS_AS_STORED the bytes are stored verbatim, with two exceptions, which keep their value,
+ * summary and time. A save that records its ancestry is made to descend from the one that it
+ * replaces, if it does not already. And one that names its slot is given this slot's name if that
+ * could be a conflict copy's, as "story-1-hard" could.
+ *
+ * @param flags KS_IF_FREE, KS_AS_STORED, both or neither.
  * @return Why a load refuses them, or the result of the write.
  * @threads One call at a time per slot.
  */
@@ -81,9 +87,8 @@ KS_API ks_status ks_family_import(ks_context *context, const char *family, uint3
 
 /**
  * Copy the save that @p from holds over that of @p to, as an import, and load it back to verify it.
- * The bytes are copied verbatim where the two are wired alike, with two exceptions. A save that
- * records its ancestry is made to descend from the one that it replaces. And one that names its
- * slot is given the new name if that could be a conflict copy's, as "story-1-hard" could.
+ * The bytes are copied verbatim where the two are wired alike, unless the save's ancestry or the
+ * name of its slot must be rewritten, as for ks_slot_import().
  *
  * @return As ks_slot_export() and ks_slot_import(); KS_CONFLICT if something else loads back.
  * @threads It counts as a call on both slots.

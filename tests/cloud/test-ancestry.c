@@ -204,6 +204,36 @@ static void a_copy_over_a_save_is_no_rollback_on_any_machine(void)
     ASSERT_TEXT(conflicts_of(launch("laptop", FRAMED), NULL), "");
 }
 
+static void import_stored(ks_slot *slot, const char *file)
+{
+    ASSERT_OK(ks_slot_import(slot, scratch_read(file), KS_AS_STORED, &failure));
+}
+
+static void nor_is_an_import_of_an_older_stored_save(void)
+{
+    play("laptop", FRAMED, "1");
+    copy_file("laptop/save.sav", "old");
+    play("laptop", FRAMED, "2");
+    send_save("laptop", "desk");
+    ks_slot *slot = launch_slot("desk", FRAMED);
+    import_stored(slot, "old");
+    ASSERT_JSON(ks_slot_value(slot), "1");
+    ASSERT_VALUE(ks_object_get(ks_slot_meta(slot), "time"), ks_object_get(meta_of("old"), "time"));
+    CU_ASSERT(is_pinned(slot, "2"));
+    commit_json(slot, "3");
+    send_save("desk", "laptop");
+    ASSERT_TEXT(conflicts_of(launch("laptop", FRAMED), NULL), "");
+}
+
+static void an_import_that_forks_nothing_is_verbatim(void)
+{
+    for (int n = 1; n <= 2; n++) { /* Into an empty slot, and then over its own ancestor. */
+        play("laptop", FRAMED, scratch_format("%d", n));
+        import_stored(launch_slot("desk", FRAMED), "laptop/save.sav");
+        ASSERT_BYTES(scratch_read("desk/save.sav"), scratch_read("laptop/save.sav"));
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -219,6 +249,8 @@ int main(int argc, char **argv)
         TEST(a_game_cannot_set_its_own_ancestry),
         TEST(ancestry_of_the_wrong_shape_is_ignored),
         TEST(a_copy_over_a_save_is_no_rollback_on_any_machine),
+        TEST(nor_is_an_import_of_an_older_stored_save),
+        TEST(an_import_that_forks_nothing_is_verbatim),
     };
     scratch_in_memory();
     return SUITE_RUN("ancestry", tests);
