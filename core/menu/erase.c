@@ -158,29 +158,53 @@ static ks_status report_erased(struct erasure *erasure, const char *slot, const 
     return ks_array_append(&erasure->erased, ks_value_new_members(members, count));
 }
 
-/* Under a name that a slot could have, a copy may after all be one. It goes only as that slot. */
-static ks_status erase_copy(struct erasure *erasure, const struct wiring *wiring, ks_call *call,
-                            const char *profile, const char *name, ks_error **err)
+/* A write to any other slot, by any release, would have changed or voided "written_as". */
+static ks_status was_written_as(const struct wiring *wiring, ks_call *call,
+                                const struct location *copy, bool *is_proven)
 {
-    bool found = false;
+    ks_value *meta;
+    ks_status status = ancestry_read(wiring, call, copy, &meta);
+    *is_proven = false;
+    if (status == KS_OK && !strcmp(ks_value_get_text(meta, "/written_as", ""), wiring->slot.text)) {
+        status = copy_check_game(wiring, call, meta, NULL);
+        *is_proven = status == KS_OK;
+    }
+    ks_value_release(meta);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
+
+static ks_status erase_copy_at(struct erasure *erasure, const struct location *copy, ks_call *call,
+                               bool *found, ks_error **err)
+{
+    TRY(location_erase(copy, call, erasure->is_real ? ERASE_ALL : ERASE_NOTHING, found, err));
+    TRY(note_swept(erasure, copy->store, text_of(copy->name)));
+    return ks_object_put(&erasure->addresses, text_of(copy->address), ks_value_new_null());
+}
+
+/* Under a name that a slot could have, a copy may after all be one, unless its frame says not. */
+static ks_status erase_copy(struct erasure *erasure, const struct selection *selection,
+                            const struct wiring *wiring, ks_call *call, const char *name,
+                            ks_error **err)
+{
     struct location copy;
     ks_value *users = NULL;
     ks_status status = location_named(&copy, wiring->locations->store, name);
     if (status == KS_OK)
         status = location_users(erasure->stores, call, &copy, &users);
     const char *slot = ks_value_get_text(users, "/0/slot", NULL);
-    if (status == KS_OK && slot)
+    bool goes_as_slot = slot && ks_object_get(selection->slots, slot);
+    bool is_copy = !slot, found = false;
+    if (status == KS_OK && slot && !goes_as_slot)
+        status = was_written_as(wiring, call, &copy, &is_copy);
+    if (status == KS_OK && is_copy)
+        status = erase_copy_at(erasure, &copy, call, &found, err);
+    else if (status == KS_OK && !goes_as_slot)
         status = ks_call_warn_at(call, NULL,
                                  "slot \"%s\" seems to be a conflict copy of \"%s\", and is erased "
                                  "only if the pattern covers it",
                                  slot, wiring->slot.text);
-    else if (status == KS_OK)
-        status =
-            location_erase(&copy, call, erasure->is_real ? ERASE_ALL : ERASE_NOTHING, &found, err);
-    if (status == KS_OK && !slot)
-        status = note_swept(erasure, copy.store, name);
     if (status == KS_OK && found)
-        status = report_erased(erasure, wiring->slot.text, profile, name);
+        status = report_erased(erasure, wiring->slot.text, selection->profile, name);
     ks_value_release(users);
     location_close(&copy);
     return status;
@@ -209,8 +233,8 @@ static ks_status erase_slot(struct erasure *erasure, const struct selection *sel
     bool is_own = status == KS_OK && !is_among(wiring.locations, &anothers);
     const ks_value *copies = ks_object_get(selection->copies, slot);
     for (size_t i = 0; is_own && status == KS_OK && i < ks_value_count(copies); i++)
-        status = erase_copy(erasure, &wiring, call, selection->profile,
-                            text_of(ks_value_at(copies, i)), err);
+        status =
+            erase_copy(erasure, selection, &wiring, call, text_of(ks_value_at(copies, i)), err);
     if (status == KS_OK && is_own)
         status = wiring_error(&wiring,
                               erase_locations(erasure, &wiring, &anothers, call, &found, err), err);

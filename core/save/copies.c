@@ -47,10 +47,45 @@ static ks_status find_owner(const struct copy_search *search, ks_call *call, con
 struct guess {
     const struct copy_search *search;
     ks_call *call;
+    const char *name;
     struct name slot;
     ks_match match;
     bool has_save;
+    bool is_respelt; /* The name is the slot's own, in other letter case. */
 };
+
+static int folded(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static bool differs_only_in_case(const char *a, const char *b)
+{
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return !*a && !*b;
+}
+
+/*
+ * Whether `original` is just another spelling of a file that is listed. A system may ignore case
+ * and not say so, but then the name can be found although it is not listed. In doubt it is one.
+ */
+static ks_status is_same_file(const struct copy_search *search, ks_call *call, const char *original,
+                              bool *is_same)
+{
+    ks_value *names = search->names ? ks_value_retain(search->names) : ks_value_new_object();
+    struct location location;
+    bool exists = false;
+    ks_status status = location_named(&location, search->store, original);
+    if (status == KS_OK && !search->names)
+        status = store_list(search->store, call, NAMES_OF_SAVES, SIZE_MAX, &names, NULL);
+    if (status == KS_OK && !ks_object_get(names, original))
+        status = txn_exists(&(struct txn){call}, &location, NULL, &exists, NULL);
+    *is_same = search->store->ignores_case || exists || status != KS_OK;
+    location_close(&location);
+    ks_value_release(names);
+    return status == KS_NO_MEMORY ? status : KS_OK;
+}
 
 static ks_status find_save(const struct copy_search *search, ks_call *call, const char *name,
                            bool *exists)
@@ -75,8 +110,12 @@ static ks_status consider(void *user, const char *original, ks_match match)
         return KS_OK;
     struct owner owner;
     TRY(find_owner(guess->search, guess->call, original, &owner));
-    if (*owner.slot.text)
-        *guess = (struct guess){guess->search, guess->call, owner.slot, match, has_save};
+    bool is_respelt = differs_only_in_case(guess->name, original), is_same = false;
+    if (*owner.slot.text && is_respelt)
+        TRY(is_same_file(guess->search, guess->call, original, &is_same));
+    if (*owner.slot.text && !is_same)
+        *guess = (struct guess){guess->search, guess->call, guess->name, owner.slot,
+                                match,         has_save,    is_respelt};
     return KS_OK;
 }
 
@@ -209,6 +248,9 @@ static ks_status judge(const struct guess *guess, const char *name, const struct
                    strcmp(ks_value_get_text(meta, "/written_as", ""), owner->slot.text) != 0;
     else if (status == KS_OK)
         status = judge_doubtful(&wiring, &call, meta, could_be_slot, is_copy);
+    /* Under a family as wide as "*", any file with a capital has a slot's name in other case. */
+    if (guess->is_respelt && !guess->has_save && !meta)
+        *is_copy = false;
     ks_value_release(meta);
     location_close(&copy);
     wiring_leave(&wiring, &call);
@@ -226,6 +268,8 @@ static ks_status consider_any(void *user, const char *original, ks_match match)
 {
     struct guess *guess = user;
     struct owner owner;
+    if (differs_only_in_case(guess->name, original))
+        return KS_OK;
     TRY(find_owner(guess->search, guess->call, original, &owner));
     guess->match = *owner.slot.text ? match : guess->match;
     return KS_OK;
@@ -237,7 +281,8 @@ bool copy_could_be(const struct wiring *wiring)
     const ks_backend_copies *copies = copies_of(location->store);
     ks_call call;
     call_begin(&call, wiring->stores->host);
-    struct guess guess = {&(struct copy_search){wiring->stores, location->store}, &call};
+    struct guess guess = {&(struct copy_search){wiring->stores, location->store}, &call,
+                          text_of(location->name)};
     ks_status status =
         copies ? copies->originals(text_of(location->name), consider_any, &guess) : KS_OK;
     return call_end(&call, status, NULL) != KS_OK || guess.match != KS_MATCH_NO;
@@ -247,7 +292,7 @@ ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *
                          struct name *slot)
 {
     const ks_backend_copies *copies = copies_of(search->store);
-    struct guess guess = {search, call};
+    struct guess guess = {search, call, name};
     *slot = (struct name){""};
     if (copies)
         TRY(copies->originals(name, consider, &guess));

@@ -297,10 +297,13 @@ static void erasing_a_slot_takes_its_copies(void)
     ks_context *game = launch("desk", FRAMED);
     ks_value *report;
     ASSERT_OK(ks_context_erase(game, "story-1", KS_ERASE_DRY_RUN, &report, &failure));
-    ASSERT_HOLDS(ks_value_get_text(fixture_keep(report), "/warnings/0", ""), "story-1-laptop");
-    ASSERT_TEXT(ks_value_get_text(report, "/erased/0/file", ""), SYNCTHING);
+    ASSERT_JSON(ks_object_get(fixture_keep(report), "warnings"), "[]");
+    ASSERT_TEXT(ks_value_get_text(report, "/erased/0/file", ""), "story-1-laptop.sav");
+    ASSERT_TEXT(ks_value_get_text(report, "/erased/1/file", ""), SYNCTHING);
     CU_ASSERT_PTR_NOT_NULL(scratch_read("desk/" SYNCTHING).data);
-    ASSERT_OK(ks_context_erase(game, "story-*", 0, NULL, &failure));
+    ASSERT_OK(ks_context_erase(game, "story-*", KS_ERASE_DRY_RUN, &report, &failure));
+    CU_ASSERT_EQUAL(ks_value_count(ks_object_get(fixture_keep(report), "erased")), 3);
+    ASSERT_OK(ks_context_erase(game, "story-1", 0, NULL, &failure));
     CU_ASSERT_PTR_NULL(strstr(scratch_list("desk"), "story"));
     CU_ASSERT_PTR_NULL(strstr(scratch_list("desk/.keepsake"), "story"));
 }
@@ -364,6 +367,61 @@ static void with_no_handle_a_damaged_save_can_be_replaced_but_not_kept(void)
     ASSERT_JSON(ks_slot_value(fixture_slot(game, "story-1")), "[3]");
 }
 
+static void an_import_to_a_doubtful_name_is_a_slot_on_every_machine(void)
+{
+    fork_story(FRAMED);
+    ASSERT_OK(ks_slot_import(fixture_slot(launch("desk", FRAMED), "story-1-hard"),
+                             scratch_read("desk/story-1.sav"), KS_AS_STORED, &failure));
+    copy_file("desk/story-1-hard.sav", "laptop/story-1-hard.sav");
+    ASSERT_TEXT(slots_listed(launch("laptop", FRAMED)), "save story-1 story-1-hard");
+    ASSERT_TEXT(conflicts_of(launch("laptop", FRAMED), NULL), "");
+}
+
+static void erasing_a_slot_leaves_whatever_may_be_another(void)
+{
+    fork_story(FRAMED);
+    /* A duplicate that was played on another machine, and one that release 1.0 played. */
+    copy_file("first", "laptop/story-1-pc.sav");
+    play_in("laptop", FRAMED, "story-1-pc", "[4]");
+    copy_file("laptop/story-1-pc.sav", "desk/story-1-pc.sav");
+    scratch_write("desk/story-1-laptop.sav",
+                  forge_frame(1, "{\"generation\":2,\"written_as\":\"story-1\",\"stamp\":\"1-0\"}",
+                              ks_span_of("[5]")));
+    copy_file("first", "desk/story-1-boss.sav"); /* A player's own backup. */
+    ks_value *report;
+    ASSERT_OK(ks_context_erase(launch("desk", FRAMED), "story-1", 0, &report, &failure));
+    ASSERT_HOLDS(ks_value_get_text(fixture_keep(report), "/warnings/0", ""), "story-1-laptop");
+    ASSERT_TEXT(scratch_list("desk"),
+                ".keepsake story-1-boss.sav story-1-laptop.sav story-1-pc.sav");
+}
+
+/* Where the file system ignores case, such a file is the save itself, and must not be removed. */
+static void a_name_in_capitals_is_a_copy_where_case_matters(void)
+{
+    play_in("laptop", FRAMED, "story-1", "[3]");
+    leave_copy("STORY-1.SAV");
+    ks_context *game = launch("desk", FRAMED);
+    ks_slot *slot = fixture_slot(game, "story-1");
+    if (scratch_read("desk/story-1.sav").data) {
+        ASSERT_TEXT(conflicts_of(game, NULL), "");
+        ASSERT_FAILS(ks_slot_resolve(slot, "STORY-1.SAV", KS_CHOICE_KEEP, &failure), KS_MISSING,
+                     "no conflict copy");
+        return;
+    }
+    ks_value *found;
+    ASSERT_FAILS(ks_context_latest(game, NULL, &found, &failure), KS_MISSING, "conflict copy");
+    ASSERT_TEXT(conflicts_of(game, NULL), "story-1 unknown STORY-1.SAV");
+    ASSERT_OK(ks_slot_resolve(slot, "STORY-1.SAV", KS_CHOICE_TAKE, &failure));
+    ASSERT_JSON(ks_slot_value(slot), "[3]");
+    ASSERT_TEXT(scratch_list("desk"), ".keepsake story-1.sav");
+
+    leave_copy("Story-1.sav");
+    scratch_write_text("desk/Story-Notes.sav", "no save");
+    ASSERT_TEXT(conflicts_of(game, NULL), "story-1 behind Story-1.sav");
+    ASSERT_OK(ks_context_erase(game, "*", 0, NULL, &failure));
+    ASSERT_TEXT(scratch_list("desk"), ".keepsake Story-Notes.sav");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -387,6 +445,9 @@ int main(int argc, char **argv)
         TEST(a_merged_copy_does_not_turn_into_a_slot),
         TEST(erasing_a_slot_takes_its_copies),
         TEST(conflicts_are_listed_and_settled_in_the_background),
+        TEST(an_import_to_a_doubtful_name_is_a_slot_on_every_machine),
+        TEST(erasing_a_slot_leaves_whatever_may_be_another),
+        TEST(a_name_in_capitals_is_a_copy_where_case_matters),
     };
     scratch_in_memory();
     return SUITE_RUN("copies", tests);

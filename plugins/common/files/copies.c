@@ -101,11 +101,23 @@ static ks_status try_mark(const char *name, size_t start, size_t end, ks_match l
     return match >= least ? each(user, original, match) : KS_OK;
 }
 
+/* A client that changes case reaches the first letter or the extension. A mark does neither. */
+static ks_status try_lower_case(const char *name, size_t stem, ks_original_fn *each, void *user)
+{
+    char lower[FILES_LONGEST_NAME + 1];
+    if (strlen(name) > FILES_LONGEST_NAME ||
+        !(strspn(name, CAPITALS) || strpbrk(name + stem, CAPITALS)))
+        return KS_OK;
+    snprintf(lower, sizeof lower, "%s", name);
+    files_name_lower(lower);
+    return each(user, lower, KS_MATCH_YES);
+}
+
 ks_status files_find_originals(const char *name, ks_original_fn *each, void *user)
 {
     const char *dot = strrchr(name, '.');
     size_t size = strlen(name), stem = dot ? (size_t)(dot - name) : size;
-    ks_status status = KS_OK;
+    ks_status status = try_lower_case(name, stem, each, user);
     for (size_t start = size; status == KS_OK && start-- > 1;) {
         if (start < stem)
             status = try_mark(name, start, stem, KS_MATCH_MAYBE, each, user);
