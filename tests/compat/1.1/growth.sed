@@ -1,0 +1,1 @@
+# The members that structs have gained at their end since this release.
