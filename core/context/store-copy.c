@@ -179,7 +179,7 @@ static ks_status list_source(struct store_copy *copy, bool of_histories, ks_valu
                              ks_error **err)
 {
     enum names_of which = of_histories ? NAMES_OF_HISTORIES : NAMES_OF_SAVES;
-    ks_status status = store_list(copy->from, copy->call, which, SIZE_MAX, names, err);
+    ks_status status = store_list(copy->from, copy->call, which, names, err);
     if (status == KS_DAMAGED)
         return leave_behind(copy, err);
     if (status != KS_UNSUPPORTED || !of_histories)

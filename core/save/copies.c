@@ -78,7 +78,7 @@ static ks_status is_same_file(const struct copy_search *search, ks_call *call, c
     bool exists = false;
     ks_status status = location_named(&location, search->store, original);
     if (status == KS_OK && !search->names)
-        status = store_list(search->store, call, NAMES_OF_SAVES, SIZE_MAX, &names, NULL);
+        status = store_list(search->store, call, NAMES_OF_SAVES, &names, NULL);
     if (status == KS_OK && !ks_object_get(names, original))
         status = txn_exists(&(struct txn){call}, &location, NULL, &exists, NULL);
     *is_same = search->store->ignores_case || exists || status != KS_OK;
@@ -125,8 +125,7 @@ static ks_status was_written_here(struct copy_search *search, ks_call *call, con
 {
     if (!search->written) {
         search->written = ks_value_new_object();
-        ks_status status =
-            store_list(search->store, call, NAMES_OF_TRACES, SIZE_MAX, &search->written, NULL);
+        ks_status status = store_list(search->store, call, NAMES_OF_TRACES, &search->written, NULL);
         if (status != KS_OK)
             value_assign(&search->written, NULL);
         if (status == KS_NO_MEMORY)
@@ -328,7 +327,7 @@ ks_status copies_list(struct stores *stores, ks_call *call, struct store *store,
     if (!copies_of(store))
         return KS_OK;
     ks_value *names = ks_value_new_object();
-    ks_status status = store_list(store, call, NAMES_OF_SAVES, SIZE_MAX, &names, err);
+    ks_status status = store_list(store, call, NAMES_OF_SAVES, &names, err);
     struct copy_search search = {stores, store, names};
     const char **sorted = keys_of(names);
     if (sorted)

@@ -94,9 +94,9 @@ static ks_status is_anothers(struct search *search, ks_call *call, const struct 
 static ks_status list_names(struct store *store, ks_call *call, enum names_of which,
                             ks_value **names, ks_error **err)
 {
-    TRY(store_list(store, call, NAMES_OF_SAVES, SIZE_MAX, names, err));
+    TRY(store_list(store, call, NAMES_OF_SAVES, names, err));
     for (enum names_of kind = NAMES_OF_HISTORIES; kind <= which; kind++) {
-        ks_status status = store_list(store, call, kind, SIZE_MAX, names, err);
+        ks_status status = store_list(store, call, kind, names, err);
         if (status == KS_UNSUPPORTED && kind == NAMES_OF_HISTORIES)
             TRY(ks_call_warn_at(call, NULL, "the store \"%s\" cannot list a family's removed slots",
                                 store->name));

@@ -149,11 +149,11 @@ ks_status txn_remove(struct txn *txn, const struct location *location, const cha
 enum names_of { NAMES_OF_SAVES, NAMES_OF_HISTORIES, NAMES_OF_TRACES };
 
 /*
- * Add such names to the keys of the object *names. KS_TOO_LARGE once it has more than `most`;
- * KS_DAMAGED if damage may hide some; KS_UNSUPPORTED if the backend has no such listing.
+ * Add such names to the keys of the object *names. KS_DAMAGED if damage may hide some;
+ * KS_UNSUPPORTED if the backend has no such listing.
  */
-ks_status store_list(struct store *store, ks_call *call, enum names_of which, size_t most,
-                     ks_value **names, ks_error **err);
+ks_status store_list(struct store *store, ks_call *call, enum names_of which, ks_value **names,
+                     ks_error **err);
 
 /* Have the backend destroy what is left there of bytes that were removed. */
 ks_status location_scrub(const struct location *location, ks_call *call, ks_error **err);

@@ -228,20 +228,13 @@ ks_status txn_remove(struct txn *txn, const struct location *location, const cha
     return store_error(txn->store->backend->remove(txn->self, txn->call, name, entry, err), err);
 }
 
-struct names {
-    ks_value **object;
-    size_t most;
-};
-
-static ks_status add_name(void *user, const char *name, uint64_t size)
+static ks_status add_name(void *names, const char *name, uint64_t size)
 {
-    const struct names *names = user;
-    TRY(ks_object_put(names->object, name, ks_value_new_null()));
-    return ks_value_count(*names->object) > names->most ? KS_TOO_LARGE : KS_OK;
+    return ks_object_put(names, name, ks_value_new_null());
 }
 
-ks_status store_list(struct store *store, ks_call *call, enum names_of which, size_t most,
-                     ks_value **names, ks_error **err)
+ks_status store_list(struct store *store, ks_call *call, enum names_of which, ks_value **names,
+                     ks_error **err)
 {
     const ks_backend_histories *histories =
         instance_extension(&store->instance, KS_EXTENSION_HISTORIES);
@@ -250,14 +243,13 @@ ks_status store_list(struct store *store, ks_call *call, enum names_of which, si
         (which == NAMES_OF_TRACES && !(scrub && scrub->list)))
         return KS_UNSUPPORTED;
     struct txn txn = {call};
-    struct names found = {names, most};
     ks_status status = *names ? txn_begin(&txn, store, NULL, 0, err) : KS_NO_MEMORY;
     if (status == KS_OK && which == NAMES_OF_SAVES)
-        status = store->backend->list(txn.self, call, NULL, add_name, &found, err);
+        status = store->backend->list(txn.self, call, NULL, add_name, names, err);
     else if (status == KS_OK && which == NAMES_OF_HISTORIES)
-        status = histories->list(txn.self, call, add_name, &found, err);
+        status = histories->list(txn.self, call, add_name, names, err);
     else if (status == KS_OK)
-        status = scrub->list(txn.self, call, add_name, &found, err);
+        status = scrub->list(txn.self, call, add_name, names, err);
     txn_end(&txn);
     return ks_error_prefix(err, status == KS_MISSING ? KS_UNAVAILABLE : status, "store \"%s\"",
                            store->name);
