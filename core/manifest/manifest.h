@@ -132,6 +132,12 @@ struct scope {
     const char *key; /* The one that covers the slot. */
 };
 
+/*
+ * Whether `pattern` has a variable that may differ between players, and some value of that could
+ * give `text`. In doubt it could.
+ */
+bool pattern_may_give(const struct manifest *manifest, const char *pattern, const char *text);
+
 /* New text, with the variables of `pattern` expanded. */
 ks_status scope_text(const struct scope *scope, const char *pattern, ks_value **text,
                      ks_error **err);

@@ -155,6 +155,40 @@ static ks_status fail_undefined(const char *name, ks_error **err)
                            name);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* It compares what lies outside the variables, and then asks only which characters can be within.
+ */
+bool pattern_may_give(const struct manifest *manifest, const char *pattern, const char *text)
+{
+    const char *first = strstr(pattern, "${"), *rest = pattern;
+    bool varies = false, is_any_text = false;
+    for (const char *open = first; open; open = strstr(rest, "${")) {
+        bool is_fixed = starts_with(open, "${slot}") || starts_with(open, "${match}") ||
+                        starts_with(open, "${game}") ||
+                        (starts_with(open, "${profile}") && manifest_profiles(manifest));
+        varies |= !is_fixed;
+        is_any_text |= !is_fixed && !starts_with(open, "${name:");
+        rest = open + closing_brace(ks_span_of(open), 1);
+        rest += *rest == '}';
+    }
+    if (!varies)
+        return false;
+    size_t head = (size_t)(first - pattern), tail = strlen(rest), size = strlen(text);
+    if (size <= head + tail || strncmp(text, pattern, head) != 0 ||
+        strcmp(text + size - tail, rest) != 0)
+        return false;
+    const char *game = ks_value_get_text(manifest->root, "/game", "");
+    for (size_t at = head; !is_any_text && at < size - tail; at++)
+        if (!is_plain_name((char[]){text[at], '\0'}) && !strchr(game, text[at]) &&
+            !memchr(first, text[at], (size_t)(rest - first)))
+            return false;
+    return true;
+}
+
 ks_status scope_text(const struct scope *scope, const char *pattern, ks_value **text,
                      ks_error **err)
 {

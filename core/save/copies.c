@@ -18,9 +18,23 @@ void copy_search_end(struct copy_search *search)
 
 /* Whose a stored name is, by the manifest. */
 struct owner {
-    struct name slot; /* Empty if it is nobody's present save. */
-    bool is_listed;   /* The manifest spells it out, and does not just have a family for it. */
+    struct name slot;     /* Empty if it is nobody's present save. */
+    bool is_listed;       /* The manifest spells it out, and does not just have a family for it. */
+    bool may_be_anothers; /* Another player's, where a variable is part of a slot's `name`. */
 };
+
+static bool may_be_anothers(const struct copy_search *search, const char *name)
+{
+    const struct manifest *manifest = &search->stores->host->manifest;
+    const ks_value *slots = manifest_slots(manifest);
+    for (size_t i = 0; i < ks_value_count(slots); i++) {
+        const ks_value *slot = ks_value_at(slots, i);
+        if (strcmp(ks_value_get_text(slot, "/store", ""), search->store->name) == 0 &&
+            pattern_may_give(manifest, ks_value_get_text(slot, "/name", ""), name))
+            return true;
+    }
+    return false;
+}
 
 static ks_status find_owner(const struct copy_search *search, ks_call *call, const char *name,
                             struct owner *owner)
@@ -227,6 +241,17 @@ static ks_status judge_doubtful(const struct wiring *wiring, ks_call *call, cons
     return status;
 }
 
+/* Every player's save is written as the same slot, so only a write in common shows a copy. */
+static ks_status require_shared_write(const struct wiring *wiring, ks_call *call,
+                                      const ks_value *meta, bool *is_copy)
+{
+    ks_value *stored;
+    ks_status status = ancestry_read(wiring, call, wiring->locations, &stored);
+    *is_copy = lineage_is_shared(meta, stored);
+    ks_value_release(stored);
+    return status;
+}
+
 static ks_status judge(const struct guess *guess, const char *name, const struct owner *owner,
                        bool *is_copy)
 {
@@ -247,6 +272,8 @@ static ks_status judge(const struct guess *guess, const char *name, const struct
                    strcmp(ks_value_get_text(meta, "/written_as", ""), owner->slot.text) != 0;
     else if (status == KS_OK)
         status = judge_doubtful(&wiring, &call, meta, could_be_slot, is_copy);
+    if (status == KS_OK && *is_copy && owner->may_be_anothers)
+        status = require_shared_write(&wiring, &call, meta, is_copy);
     /* Under a family as wide as "*", any file with a capital has a slot's name in other case. */
     if (guess->is_respelt && !guess->has_save && !meta)
         *is_copy = false;
@@ -303,7 +330,8 @@ ks_status copy_find_slot(struct copy_search *search, ks_call *call, const char *
     TRY(find_owner(search, call, name, &owner));
     if (owner.is_listed || (*owner.slot.text && !guess.has_save))
         return KS_OK;
-    if (*owner.slot.text)
+    owner.may_be_anothers = may_be_anothers(search, name);
+    if (*owner.slot.text || owner.may_be_anothers)
         TRY(was_written_here(search, call, name, &is_own));
     if (!is_own)
         TRY(judge(&guess, name, &owner, &is_copy));

@@ -422,6 +422,64 @@ static void a_name_in_capitals_is_a_copy_where_case_matters(void)
     ASSERT_TEXT(scratch_list("desk"), ".keepsake Story-Notes.sav");
 }
 
+static ks_context *launch_for(const char *player, const char *keys)
+{
+    ks_context *game = fixture_context(
+        scratch_format("{'stores': {'disk': {'plugin': 'file', 'root': 'desk'}},"
+                       " 'slots': {'save': {'store': 'disk', 'codec': 'json', %s}}}",
+                       keys));
+    ASSERT_OK(ks_context_define(game, "player", player, &failure));
+    return game;
+}
+
+static void play_as(const char *player, const char *keys, const char *json)
+{
+    ks_slot *slot = fixture_slot(launch_for(player, keys), "save");
+    ASSERT_OK(ks_slot_commit(slot, fixture_json(json), &failure));
+}
+
+/* Each has played here, and has also arrived from another machine, with no history or lock. */
+static void assert_others_are_left(const char *keys, const char *const *players)
+{
+    play_as("bob", keys, "[1]");
+    for (const char *const *player = players; *player; player++) {
+        play_as(*player, keys, "[2]");
+        copy_file(scratch_format("desk/save-%s.sav", *player),
+                  scratch_format("desk/save-%s-pc.sav", *player));
+    }
+    ks_context *game = launch_for("bob", keys);
+    ASSERT_TEXT(conflicts_of(game, "save"), "");
+    ASSERT_OK(ks_context_erase(game, "save", 0, NULL, &failure));
+    CU_ASSERT_PTR_NULL(scratch_read("desk/save-bob.sav").data);
+    for (const char *const *player = players; *player; player++) {
+        CU_ASSERT_PTR_NOT_NULL(scratch_read(scratch_format("desk/save-%s.sav", *player)).data);
+        CU_ASSERT_PTR_NOT_NULL(scratch_read(scratch_format("desk/save-%s-pc.sav", *player)).data);
+    }
+}
+
+#define BY_NAME ", 'name': '${slot}-${name:player}.sav'"
+
+static void another_players_save_is_no_copy(void)
+{
+    assert_others_are_left(FRAMED BY_NAME, (const char *[]){"bob-smith", "bob_jr", NULL});
+}
+
+static void nor_is_it_with_no_frame_and_a_name_of_any_text(void)
+{
+    assert_others_are_left(BARE ", 'name': '${slot}-${player}.sav'",
+                           (const char *[]){"bob-laptop", "bob 2", "bob (1)", NULL});
+}
+
+static void a_players_own_copies_are_still_found(void)
+{
+    play_as("bob", FRAMED BY_NAME, "[1]");
+    copy_file("desk/save-bob.sav", "desk/save-bob-laptop.sav");
+    play_as("ada", FRAMED BY_NAME, "[2]");
+    copy_file("desk/save-ada.sav", "desk/save-bob (1).sav");
+    ASSERT_TEXT(conflicts_of(launch_for("bob", FRAMED BY_NAME), "save"),
+                "save diverged save-bob (1).sav; save same save-bob-laptop.sav");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -448,6 +506,9 @@ int main(int argc, char **argv)
         TEST(an_import_to_a_doubtful_name_is_a_slot_on_every_machine),
         TEST(erasing_a_slot_leaves_whatever_may_be_another),
         TEST(a_name_in_capitals_is_a_copy_where_case_matters),
+        TEST(another_players_save_is_no_copy),
+        TEST(nor_is_it_with_no_frame_and_a_name_of_any_text),
+        TEST(a_players_own_copies_are_still_found),
     };
     scratch_in_memory();
     return SUITE_RUN("copies", tests);
