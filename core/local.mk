@@ -45,6 +45,7 @@ core_libcore_la_SOURCES = \
 	core/manifest/variables.c \
 	core/plugin/plugin.h \
 	core/plugin/call.c \
+	core/plugin/exit.c \
 	core/plugin/host.c \
 	core/plugin/loader.c \
 	core/plugin/module.c \
@@ -99,7 +100,6 @@ core_libcore_la_SOURCES = \
 	core/context/context.h \
 	core/context/check.c \
 	core/context/context.c \
-	core/context/exit.c \
 	core/context/functions.c \
 	core/context/lifetime.c \
 	core/context/list.c \

@@ -12,7 +12,6 @@ struct ks_context {
     struct queue queue;
     shared_u32 holders;      /* The handles that the game has not given up, and polls under way. */
     ks_context *next_parked; /* See lifetime.c. */
-    ks_context *next_open;   /* See exit.c. */
 };
 
 /* Begin a public call that may reach storage. End it with call_end(). */
@@ -25,10 +24,6 @@ struct task *context_task(ks_context *context, task_fn *run, const char *subject
  */
 struct task *context_write_task(ks_context *context, task_fn *run, const char *subject,
                                 const char *text);
-
-/* exit.c. Have exit() wait for the context's writer, until the context is forgotten. */
-void exit_watch(ks_context *context);
-void exit_forget(ks_context *context);
 
 /* list.c. Each gives a new value, or NULL, in the form that ks_context_list() has. */
 ks_value *describe_save(const struct wiring *wiring, const struct save *save, uint64_t size);

@@ -41,17 +41,15 @@ static ks_status context_init(ks_context *context, const char *path,
     shared_u32_init(&context->holders, 1);
     stores->host = &context->host;
     stores->lock = monitor_new();
-    TRY(stores->lock ? queue_init(&context->queue) : KS_NO_MEMORY);
+    TRY(stores->lock ? queue_init(&context->queue, &context->host) : KS_NO_MEMORY);
     TRY(host_init(&context->host, path, &options, err));
     if (options.flags & KS_CONTEXT_GAME_THREAD)
         errands_begin(&context->host, &context->queue);
-    exit_watch(context);
     return KS_OK;
 }
 
 static void context_free(ks_context *context)
 {
-    exit_forget(context);
     queue_free(&context->queue);
     stores_free(&context->stores);
     host_free(&context->host);

@@ -145,7 +145,7 @@ static ks_status rank_all(struct search *search, ks_call *call, const ks_value *
 static ks_status stage(struct load *load, const struct wiring *wiring, struct save *save)
 {
     ks_error *error = NULL;
-    ks_status status = stage_struct(load->layout, save->value, &load->staged, &error);
+    ks_status status = CALL_GAME(stage_struct(load->layout, save->value, &load->staged, &error));
     status = wiring_error(wiring, status == KS_MISSING ? KS_INVALID : status, &error);
     if (status == KS_OK) {
         note_load(wiring, save->meta);

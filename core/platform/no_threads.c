@@ -47,6 +47,10 @@ void thread_yield(void)
 {
 }
 
+void thread_sleep(uint32_t ms)
+{
+}
+
 bool threads_at_exit(void (*handler)(void))
 {
     return true;

@@ -49,6 +49,7 @@ ks_status thread_start(void (*run)(void *argument), void *argument, struct threa
 void thread_join(struct thread *thread);
 void thread_detach(struct thread *thread); /* In place of a join. Only the thread itself may. */
 void thread_yield(void);
+void thread_sleep(uint32_t ms);
 
 /* Have exit() call `handler` while the other threads still run. Only one handler may be added. */
 bool threads_at_exit(void (*handler)(void));

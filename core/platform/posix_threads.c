@@ -154,6 +154,11 @@ void thread_yield(void)
     sched_yield();
 }
 
+void thread_sleep(uint32_t ms)
+{
+    nanosleep(&(struct timespec){.tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000L}, NULL);
+}
+
 bool threads_at_exit(void (*handler)(void))
 {
     return atexit(handler) == 0;

@@ -96,6 +96,11 @@ void thread_yield(void)
     SwitchToThread();
 }
 
+void thread_sleep(uint32_t ms)
+{
+    Sleep(ms);
+}
+
 typedef void any_fn(void);
 
 static any_fn *exit_handler;

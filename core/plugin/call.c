@@ -162,9 +162,9 @@ ks_status ks_call_function(ks_call *call, const char *name, ks_value **value, ks
         return ks_error_format(err, KS_CONFIG, NULL, "the game has registered no function \"%s\"",
                                name);
     ks_error *error = NULL;
-    ks_status status = call->host->relay.call
-                           ? call->host->relay.call(call->host, function, value, &error)
-                           : function.run(function.user, value, &error);
+    ks_status status = CALL_GAME(call->host->relay.call
+                                     ? call->host->relay.call(call->host, function, value, &error)
+                                     : function.run(function.user, value, &error));
     if (status == KS_OK && !*value)
         status = KS_NO_MEMORY;
     return error_return(err, status, error);

@@ -3,6 +3,7 @@
 #define CORE_PLUGIN_PLUGIN_H
 
 #include "manifest/manifest.h"
+#include "portable/atomic.h"
 
 #include <keepsake/backend.h>
 #include <keepsake/codec.h>
@@ -190,5 +191,28 @@ struct checkpoint {
 struct checkpoint call_checkpoint(const ks_call *call);
 void call_rewind(ks_call *call, const struct checkpoint *checkpoint);
 void checkpoint_clear(struct checkpoint *checkpoint);
+
+/* exit.c */
+
+/* What exit() knows of one writer's thread. */
+struct watch {
+    struct watch *next;
+    const struct host *host;
+    shared_u8 is_busy;
+    shared_u32 game_calls;
+};
+
+/* Have exit() wait for the writer, until it is forgotten. */
+void exit_watch(struct watch *watch);
+void exit_forget(struct watch *watch);
+void exit_become_writer(struct watch *watch);
+
+/* For work that is queued by an exit handler of the game's, when ours may have run already. */
+void exit_wait_if_begun(const struct watch *watch);
+
+/* Goes around each call of the game's own code that the writer may make. It gives the status. */
+#define CALL_GAME(call) game_leave((game_enter(), (call)))
+void game_enter(void);
+ks_status game_leave(ks_status status);
 
 #endif

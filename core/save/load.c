@@ -77,7 +77,7 @@ ks_status validate(const struct wiring *wiring, schema_fn *step, ks_call *call, 
     if (status == KS_OK && !*value)
         status = KS_NO_MEMORY;
     if (status == KS_OK && wiring->check)
-        status = wiring->check(wiring->check_user, *value, err);
+        status = CALL_GAME(wiring->check(wiring->check_user, *value, err));
     /* A migration that misses a member must not pass for a missing save. */
     return format_error(wiring->formats, KS_STEP_VALIDATE,
                         status == KS_MISSING ? KS_INVALID : status, err);

@@ -24,11 +24,6 @@ void errands_become_writer(const struct queue *queue)
     served = queue;
 }
 
-static ks_status refuse(void *user, ks_value **value, ks_error **err)
-{
-    return ks_error_set(err, KS_CONFIG, NULL, "the game is exiting, so cannot run it");
-}
-
 static ks_status hand_over(struct host *host, struct function function, ks_value **value,
                            ks_error **err)
 {
@@ -61,11 +56,10 @@ bool errand_run(struct queue *queue)
     if (!errand)
         return false;
     queue->errand = NULL;
-    struct function function = queue->is_exiting ? (struct function){refuse} : errand->function;
     monitor_leave(queue->lock);
     ks_call call;
     call_begin(&call, errand->host);
-    errand->status = function.run(function.user, errand->value, errand->err);
+    errand->status = errand->function.run(errand->function.user, errand->value, errand->err);
     call_end(&call, KS_OK, NULL);
     monitor_enter(queue->lock);
     errand->is_done = true;

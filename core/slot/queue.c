@@ -346,8 +346,10 @@ static void writer_main(void *argument)
 {
     struct queue *queue = argument;
     errands_become_writer(queue);
+    exit_become_writer(&queue->watch);
     monitor_enter(queue->lock);
     while (!queue->is_stopping) {
+        shared_u8_store(&queue->watch.is_busy, has_jobs(queue));
         if (queue->spent)
             free_spent(queue);
         else if (has_jobs(queue))
@@ -375,8 +377,10 @@ bool queue_end_when_idle(struct queue *queue, void (*ending)(struct queue *queue
     return has_writer;
 }
 
-ks_status queue_init(struct queue *queue)
+ks_status queue_init(struct queue *queue, const struct host *host)
 {
+    queue->watch.host = host;
+    exit_watch(&queue->watch);
     list_init(&queue->slots);
     list_init(&queue->waiting);
     list_init(&queue->finished);
@@ -390,6 +394,7 @@ ks_status queue_init(struct queue *queue)
 
 void queue_free(struct queue *queue)
 {
+    exit_forget(&queue->watch);
     if (queue->writer) {
         monitor_enter(queue->lock);
         queue->is_stopping = true;
@@ -414,6 +419,8 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err)
         join(joined, job);
     else if (is_taken)
         needless = add_job(queue, job);
+    if (queue->writer)
+        shared_u8_store(&queue->watch.is_busy, true);
     monitor_leave(queue->lock);
 
     if (needless)
@@ -422,6 +429,7 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err)
         job_free(job);
     else
         monitor_wake_all(queue->lock);
+    exit_wait_if_begun(&queue->watch);
     return is_taken ? KS_OK : ks_error_set(err, status, NULL, "cannot start the writer's thread");
 }
 
@@ -448,16 +456,6 @@ bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline)
     bool is_done = !has_work(queue, slot);
     monitor_leave(queue->lock);
     return is_done;
-}
-
-void queue_wait_at_exit(struct queue *queue, uint64_t deadline)
-{
-    monitor_enter(queue->lock);
-    queue->is_exiting = true;
-    bool has_writer = queue->writer;
-    monitor_leave(queue->lock);
-    if (has_writer)
-        queue_wait(queue, NULL, deadline);
 }
 
 static const struct job *oldest_job(const struct queue *queue)

@@ -523,8 +523,8 @@ ks_status request_propose(struct part *part, ks_call *call, ks_value *value, boo
 static ks_status propose_update(struct request *request, struct write *write, ks_error **err)
 {
     ks_value *value = ks_value_retain(draft_value(write->drafts));
-    ks_status status =
-        wiring_error(write->drafts->wiring, request->update(request->user, &value, err), err);
+    ks_status status = CALL_GAME(request->update(request->user, &value, err));
+    status = wiring_error(write->drafts->wiring, status, err);
     if (status == KS_OK)
         return request_propose(request->parts, write->call, value, false, err);
     ks_value_release(value);

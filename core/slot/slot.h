@@ -380,9 +380,9 @@ struct queue {
     struct thread *writer; /* NULL where there are no threads: whoever waits does the work. */
     struct job *running;
     struct errand *errand; /* What the writer waits for the game to run. */
+    struct watch watch;
     bool is_closing;
     bool is_stopping;
-    bool is_exiting;   /* exit() has begun, so no script can run an errand. */
     bool is_abandoned; /* The game holds no handle any more, so results are dropped. */
     void (*ending)(struct queue *queue); /* See queue_end_when_idle(). */
     size_t released_slots;
@@ -400,7 +400,7 @@ struct queue {
     struct job_slot *spent;   /* The writer frees these, since they may hold whole old saves. */
 };
 
-ks_status queue_init(struct queue *queue);
+ks_status queue_init(struct queue *queue, const struct host *host);
 void queue_free(struct queue *queue);
 
 /* Have the writer finish its jobs, and call `ending` as its last act. False if there is none. */
@@ -411,9 +411,6 @@ ks_status queue_push(struct queue *queue, struct job *job, ks_error **err);
 
 /* Whether the slot's jobs all finished before the deadline. */
 bool queue_wait(struct queue *queue, const ks_slot *slot, uint64_t deadline);
-
-/* Wait for the writer, if there is one, and run none of the game's code. */
-void queue_wait_at_exit(struct queue *queue, uint64_t deadline);
 
 /* Wait for the tasks that save to the slot `name`, or for NULL to any. */
 void queue_wait_for_saves(struct queue *queue, const char *name);

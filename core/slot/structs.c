@@ -33,9 +33,8 @@ ks_status load_convert(struct request *request, const struct save *save, ks_erro
 {
     const ks_value *value = save_has_value(save) ? save->value : unless_blank(save->value);
     struct load *load = &request->load;
-    if (load->layout)
-        return stage_struct(load->layout, value, &load->staged, err);
-    return load->read(request->user, value, err);
+    return CALL_GAME(load->layout ? stage_struct(load->layout, value, &load->staged, err)
+                                  : load->read(request->user, value, err));
 }
 
 void load_finish(struct request *request)

@@ -1,13 +1,16 @@
 /* A game that calls exit() with saves still queued. Each game here is a child process. */
 #include "support/fixture.h"
 
+#include <keepsake/filter.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { QUIT = 0, WENT_WRONG = 1, WATCHDOG_SECONDS = 20 };
 
+static ks_context_options options;
 static ks_context *context;
 
 static void must(ks_status status)
@@ -16,52 +19,56 @@ static void must(ks_status status)
         _exit(WENT_WRONG);
 }
 
-static ks_status never(void *user, ks_value **value, ks_error **err)
+static void nap(long ms)
 {
-    _exit(WENT_WRONG);
+    nanosleep(&(struct timespec){.tv_nsec = ms * 1000000}, NULL);
 }
 
-static ks_status quit(void *user, ks_value **value, ks_error **err)
+static ks_status copy(void *self, ks_call *call, ks_span from, ks_buffer *into, ks_error **err)
 {
-    exit(QUIT);
+    return ks_buffer_append(into, from.data, from.size);
 }
 
 /* Slow enough that an exit() which did not wait would come first. */
-static ks_status earn_slowly(void *user, ks_value **value, ks_error **err)
+static ks_status copy_slowly(void *self, ks_call *call, ks_span from, ks_buffer *into,
+                             ks_error **err)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
-    return ks_value_set_i64(value, "/gold", 7, err);
+    nap(300);
+    return copy(self, call, from, into, err);
 }
 
-static ks_slot *open_slot(const char *name)
+static const ks_filter slow = {
+    .plugin = {.size = sizeof slow,
+               .abi = KS_ABI,
+               .kind = KS_PLUGIN_FILTER,
+               .name = "slow",
+               .summary = "Takes its time"},
+    .wrap = copy_slowly,
+    .unwrap = copy,
+};
+
+static ks_context *open_context(void)
 {
-    ks_slot *slot;
-    ks_slot_options deferred = {.size = sizeof deferred, .flags = KS_SLOT_DEFERRED};
-    must(ks_slot_open(context, name, &deferred, &slot, NULL));
-    return slot;
+    ks_context *opened;
+    must(ks_context_open(NULL, &options, &opened, NULL));
+    return opened;
 }
 
-static void queue_a_save(void)
+/* Whether the game quit by itself. */
+static bool play(void (*game)(void))
 {
-    must(ks_slot_update_async(open_slot("save"), earn_slowly, NULL, NULL, NULL));
-}
-
-/* Whether the game quit by itself. It is given a context with `flags`. */
-static bool play(void (*game)(void), uint32_t flags)
-{
+    static const ks_plugin *const plugins[] = {&slow.plugin, NULL};
     const char *manifest =
         scratch_format("{'stores': {'disk': {'plugin': 'file', 'root': '%s'}}, 'slots': {"
-                       " 'save': {'store': 'disk', 'codec': 'json'},"
-                       " 'old': {'store': 'disk', 'codec': 'json', 'schema': {'plugin': 'rules',"
-                       "  'version': 2, 'migrations': [{'to': 2, 'do': [{'call': 'script'}]}]}}}}",
+                       " 'save': {'store': 'disk', 'codec': 'json', 'filters': ['slow']},"
+                       " 'quick': {'store': 'disk', 'codec': 'json'}}}",
                        scratch_path(""));
-    ks_context_options options = {
-        .size = sizeof options, .flags = flags, .manifest_text = fixture_quote(manifest)};
+    options = (ks_context_options){
+        .size = sizeof options, .manifest_text = fixture_quote(manifest), .plugins = plugins};
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
         alarm(WATCHDOG_SECONDS);
-        must(ks_context_open(NULL, &options, &context, NULL));
         game();
         exit(QUIT);
     }
@@ -75,58 +82,124 @@ static void assert_saved(void)
     CU_ASSERT(text && strstr(text, "7"));
 }
 
+static void queue_a_save(void)
+{
+    ks_value *gold = ks_value_new_i64(7);
+    must(ks_context_save_async(context, "save", gold, NULL, NULL, NULL, NULL));
+    ks_value_release(gold);
+}
+
+static void save_and_quit(void)
+{
+    context = open_context();
+    queue_a_save();
+}
+
 static void exit_waits_for_a_queued_save(void)
 {
-    CU_ASSERT(play(queue_a_save, 0));
+    CU_ASSERT(play(save_and_quit));
     assert_saved();
 }
 
-static void save_and_quit(void *user, ks_slot *slot, const ks_error *error)
+static void on_result(void *user, const ks_value *result, const ks_error *error)
 {
-    must(ks_slot_update_async(slot, earn_slowly, NULL, NULL, NULL));
+    queue_a_save();
     exit(QUIT);
 }
 
 static void quit_from_a_result(void)
 {
-    must(ks_slot_reload_async(open_slot("save"), save_and_quit, NULL, NULL));
+    context = open_context();
+    must(ks_context_list_async(context, NULL, 0, on_result, NULL, NULL));
     ks_context_flush(context, KS_WAIT_FOREVER, NULL);
     _exit(WENT_WRONG);
 }
 
 static void it_waits_when_a_result_calls_it(void)
 {
-    CU_ASSERT(play(quit_from_a_result, 0));
+    CU_ASSERT(play(quit_from_a_result));
     assert_saved();
 }
 
-static void migrate_and_save(void)
+static void save_in_an_exit_handler(void)
 {
-    must(ks_context_provide_function(context, "script", never, NULL, NULL));
-    ks_slot *old = open_slot("old"), *save = open_slot("save");
-    must(ks_slot_reload_async(old, NULL, NULL, NULL));
-    must(ks_slot_update_async(save, earn_slowly, NULL, NULL, NULL));
+    atexit(queue_a_save);
+    context = open_context();
 }
 
-static void it_runs_no_script_and_stores_what_is_queued_behind_one(void)
+static void it_waits_for_a_save_that_a_later_handler_queues(void)
 {
-    if (!needs("rules"))
-        return;
-    scratch_write_text("old.json", "{\"$version\": 1}");
-    CU_ASSERT(play(migrate_and_save, KS_CONTEXT_GAME_THREAD));
+    CU_ASSERT(play(save_in_an_exit_handler));
     assert_saved();
+}
+
+static void queue_an_update(ks_context *in, ks_update_fn *update)
+{
+    ks_slot *slot;
+    ks_slot_options deferred = {.size = sizeof deferred, .flags = KS_SLOT_DEFERRED};
+    must(ks_slot_open(in, "quick", &deferred, &slot, NULL));
+    must(ks_slot_update_async(slot, update, NULL, NULL, NULL));
+}
+
+static ks_status earn(void *user, ks_value **value, ks_error **err)
+{
+    nap(100);
+    return ks_value_set_i64(value, "/gold", 7, err);
+}
+
+/* Runs straight after the library's handler, to show what that let the writers do. */
+static void stop_now(void)
+{
+    _exit(QUIT);
+}
+
+static void update_beside_a_slow_save(void)
+{
+    atexit(stop_now);
+    save_and_quit();
+    queue_an_update(open_context(), earn);
+}
+
+static void the_wait_stores_nothing_from_a_function_of_the_games(void)
+{
+    CU_ASSERT(play(update_beside_a_slow_save));
+    assert_saved();
+    CU_ASSERT_PTR_NULL(scratch_read("quick.json").data);
+}
+
+static void close_context(void)
+{
+    must(ks_context_close(context, NULL));
+}
+
+static void update_and_close_in_an_exit_handler(void)
+{
+    atexit(close_context);
+    save_and_quit();
+    queue_an_update(context, earn);
+}
+
+static void a_later_handler_that_closes_still_gets_its_update(void)
+{
+    CU_ASSERT(play(update_and_close_in_an_exit_handler));
+    CU_ASSERT_PTR_NOT_NULL(scratch_read("quick.json").data);
+}
+
+static ks_status quit(void *user, ks_value **value, ks_error **err)
+{
+    exit(QUIT);
 }
 
 static void quit_on_the_writer(void)
 {
-    must(ks_slot_update_async(open_slot("save"), quit, NULL, NULL, NULL));
+    queue_an_update(open_context(), quit);
     for (;;)
         pause();
 }
 
 static void the_writer_does_not_wait_for_itself(void)
 {
-    CU_ASSERT(play(quit_on_the_writer, 0));
+    CU_ASSERT(play(quit_on_the_writer));
 }
 
 int main(int argc, char **argv)
@@ -134,7 +207,9 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(exit_waits_for_a_queued_save),
         TEST(it_waits_when_a_result_calls_it),
-        TEST(it_runs_no_script_and_stores_what_is_queued_behind_one),
+        TEST(it_waits_for_a_save_that_a_later_handler_queues),
+        TEST(the_wait_stores_nothing_from_a_function_of_the_games),
+        TEST(a_later_handler_that_closes_still_gets_its_update),
         TEST(the_writer_does_not_wait_for_itself),
     };
     return SUITE_RUN("exit", tests);

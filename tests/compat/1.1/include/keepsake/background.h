@@ -10,7 +10,8 @@
  *
  * No callback runs until the game polls, flushes or closes. The slot shows nothing new until then,
  * or until a direct call waits its turn. Where there are no threads, those calls do the work.
- * exit() waits up to 30 seconds for what is queued, and delivers no result.
+ * exit() waits up to 30 seconds for what is queued, as far as the first request that needs a
+ * function of the game's. It delivers no result.
  */
 #ifndef KEEPSAKE_BACKGROUND_H
 #define KEEPSAKE_BACKGROUND_H
