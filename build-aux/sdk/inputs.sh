@@ -30,9 +30,11 @@ install_from_conda() {
         echo "This step needs conda-forge's $2. Install micromamba, which fetches it." >&2
         return 1
     fi
+    need ca-certificates
     echo "Installing $2 with micromamba, in $1/"
     rm -rf "$1"
-    micromamba create -q -y -p "$1" -c conda-forge "$2"
+    mkdir -p "$cache"
+    quietly "$cache/micromamba.out" micromamba create -y -p "$1" -c conda-forge "$2"
 }
 
 # Put zig on the PATH. It is the compiler for every native platform, and Debian has none.

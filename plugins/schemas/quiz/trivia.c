@@ -192,35 +192,38 @@ static bool is_hash(ks_span core)
     return letters > 0 && letters < core.size && letters + count_digits(core) == core.size;
 }
 
-/* If the tokens of `text` begin with those of `phrase`, where they end; otherwise NULL. */
-static const char *end_of_phrase(ks_span text, ks_span phrase)
+/* Whether the tokens of `text` begin with those of `phrase`. They then end at *end. */
+static bool has_phrase(ks_span text, ks_span phrase, const char **end)
 {
     for (ks_span token, expected; next_token(&phrase, &expected);)
         if (!next_token(&text, &token) || !quiz_same_but_for_case(token, expected))
-            return NULL;
-    return text.data;
+            return false;
+    *end = text.data;
+    return true;
 }
 
-/* If one of the first two tokens of `text` is a noun such as "file", where it ends; or NULL. */
-static const char *end_of_location_noun(ks_span text)
+/* Whether one of the first two tokens of `text` is a noun such as "file". It then ends at *end. */
+static bool has_location_noun(ks_span text, const char **end)
 {
     ks_span token;
     for (int tried = 0; tried < 2 && next_token(&text, &token); tried++)
-        if (quiz_vocabulary_has(&quiz_location_nouns, token))
-            return text.data;
-    return NULL;
+        if (quiz_vocabulary_has(&quiz_location_nouns, token)) {
+            *end = text.data;
+            return true;
+        }
+    return false;
 }
 
-/* If trivia begins at `token`, which `rest` follows, where it ends; otherwise NULL. */
-static const char *end_of_trivia(ks_span token, ks_span rest)
+/* Whether trivia begins at `token`, which `rest` follows. It then ends at *end. */
+static bool begins_trivia(ks_span token, ks_span rest, const char **end)
 {
-    const char *end = NULL;
-    if (is_exactly(token, "WHICH") || is_exactly(token, "WHAT"))
-        end = end_of_location_noun(rest);
+    if ((is_exactly(token, "WHICH") || is_exactly(token, "WHAT")) && has_location_noun(rest, end))
+        return true;
     struct quiz_vocabulary phrases = quiz_vocabulary_starting(&quiz_trivia_phrases, token);
-    for (size_t i = 0; !end && i < phrases.count; i++)
-        end = end_of_phrase(rest, ks_span_of(phrases.entries[i] + token.size));
-    return end;
+    for (size_t i = 0; i < phrases.count; i++)
+        if (has_phrase(rest, ks_span_of(phrases.entries[i] + token.size), end))
+            return true;
+    return false;
 }
 
 ks_span quiz_find_trivia(ks_span text)
@@ -231,8 +234,8 @@ ks_span quiz_find_trivia(ks_span text)
             return word;
     }
     for (ks_span token; next_token(&text, &token);) {
-        const char *end = end_of_trivia(token, text);
-        if (end)
+        const char *end;
+        if (begins_trivia(token, text, &end))
             return (ks_span){token.data, (size_t)(end - token.data)};
     }
     return (ks_span){0};
