@@ -203,7 +203,7 @@ static void sweep_with(enum origin origin, bool stays_open, enum harm first, enu
     struct sweep sweep = {origin, stays_open, 1 + first};
     build(&sweep);
 #ifdef _WIN32
-    rounds /= 30; /* Each load opens the file anew, which is slow under wine. */
+    rounds /= 15; /* Each load opens the file anew, which is slow under wine. */
 #endif
     rounds *= factor ? strtoul(factor, NULL, 10) : 1;
     for (size_t round = 0; round < rounds; round++)
