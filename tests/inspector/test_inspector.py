@@ -95,8 +95,9 @@ class Looking(InspectorTest):
         game = self.game_of("json", "frame")
         first = self.saved(game, {"gold": 1, "lamp": True}, "first.sav")
         second = self.saved(game, {"gold": 2**63 + 1, "key": "iron"}, "second.sav")
-        game.ask("import", value=as_bytes(first.read_bytes()))
-        other = self.saved(game, {"gold": 3}, "other.sav")
+        elsewhere = self.game_of("json", "frame")
+        elsewhere.ask("import", value=as_bytes(first.read_bytes()))
+        other = self.saved(elsewhere, {"gold": 3}, "other.sav")
         page = self.inspector(first, second)
         self.assertEqual(page.text(".lineage h3"), "B descends from A")
         self.assertEqual(
