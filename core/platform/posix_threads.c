@@ -159,7 +159,17 @@ void thread_sleep(uint32_t ms)
     nanosleep(&(struct timespec){.tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000L}, NULL);
 }
 
+static void (*exit_handler)(void);
+
+/* Not atexit(): with some linkers its handler outlives a library that has been unloaded. */
+__attribute__((destructor)) static void handle_exit(void)
+{
+    if (exit_handler)
+        exit_handler();
+}
+
 bool threads_at_exit(void (*handler)(void))
 {
-    return atexit(handler) == 0;
+    exit_handler = handler;
+    return true;
 }

@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include <keepsake/filter.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -11,7 +12,9 @@
 enum { QUIT = 0, WENT_WRONG = 1, WATCHDOG_SECONDS = 20 };
 
 static ks_context_options options;
+static const char *updated_file;
 static ks_context *context;
+static atomic_bool is_exiting;
 
 static void must(ks_status status)
 {
@@ -19,9 +22,17 @@ static void must(ks_status status)
         _exit(WENT_WRONG);
 }
 
-static void nap(long ms)
+static void sleep_past_exit(long ms)
 {
+    while (!is_exiting)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     nanosleep(&(struct timespec){.tv_nsec = ms * 1000000}, NULL);
+}
+
+static _Noreturn void quit_now(void)
+{
+    is_exiting = true;
+    exit(QUIT);
 }
 
 static ks_status copy(void *self, ks_call *call, ks_span from, ks_buffer *into, ks_error **err)
@@ -29,11 +40,13 @@ static ks_status copy(void *self, ks_call *call, ks_span from, ks_buffer *into, 
     return ks_buffer_append(into, from.data, from.size);
 }
 
-/* Slow enough that an exit() which did not wait would come first. */
+/* An exit() which did not wait would come first. No update may be stored in the meantime. */
 static ks_status copy_slowly(void *self, ks_call *call, ks_span from, ks_buffer *into,
                              ks_error **err)
 {
-    nap(300);
+    sleep_past_exit(600);
+    if (access(updated_file, F_OK) == 0)
+        _exit(WENT_WRONG);
     return copy(self, call, from, into, err);
 }
 
@@ -65,12 +78,13 @@ static bool play(void (*game)(void))
                        scratch_path(""));
     options = (ks_context_options){
         .size = sizeof options, .manifest_text = fixture_quote(manifest), .plugins = plugins};
+    updated_file = scratch_path("quick.json");
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
         alarm(WATCHDOG_SECONDS);
         game();
-        exit(QUIT);
+        quit_now();
     }
     int status;
     return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == QUIT;
@@ -104,7 +118,7 @@ static void exit_waits_for_a_queued_save(void)
 static void on_result(void *user, const ks_value *result, const ks_error *error)
 {
     queue_a_save();
-    exit(QUIT);
+    quit_now();
 }
 
 static void quit_from_a_result(void)
@@ -127,7 +141,7 @@ static void save_in_an_exit_handler(void)
     context = open_context();
 }
 
-static void it_waits_for_a_save_that_a_later_handler_queues(void)
+static void it_waits_for_a_save_that_an_exit_handler_queues(void)
 {
     CU_ASSERT(play(save_in_an_exit_handler));
     assert_saved();
@@ -143,19 +157,12 @@ static void queue_an_update(ks_context *in, ks_update_fn *update)
 
 static ks_status earn(void *user, ks_value **value, ks_error **err)
 {
-    nap(100);
+    sleep_past_exit(300);
     return ks_value_set_i64(value, "/gold", 7, err);
-}
-
-/* Runs straight after the library's handler, to show what that let the writers do. */
-static void stop_now(void)
-{
-    _exit(QUIT);
 }
 
 static void update_beside_a_slow_save(void)
 {
-    atexit(stop_now);
     save_and_quit();
     queue_an_update(open_context(), earn);
 }
@@ -164,7 +171,6 @@ static void the_wait_stores_nothing_from_a_function_of_the_games(void)
 {
     CU_ASSERT(play(update_beside_a_slow_save));
     assert_saved();
-    CU_ASSERT_PTR_NULL(scratch_read("quick.json").data);
 }
 
 static void close_context(void)
@@ -179,7 +185,7 @@ static void update_and_close_in_an_exit_handler(void)
     queue_an_update(context, earn);
 }
 
-static void a_later_handler_that_closes_still_gets_its_update(void)
+static void an_exit_handler_that_closes_still_gets_its_update(void)
 {
     CU_ASSERT(play(update_and_close_in_an_exit_handler));
     CU_ASSERT_PTR_NOT_NULL(scratch_read("quick.json").data);
@@ -207,9 +213,9 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(exit_waits_for_a_queued_save),
         TEST(it_waits_when_a_result_calls_it),
-        TEST(it_waits_for_a_save_that_a_later_handler_queues),
+        TEST(it_waits_for_a_save_that_an_exit_handler_queues),
         TEST(the_wait_stores_nothing_from_a_function_of_the_games),
-        TEST(a_later_handler_that_closes_still_gets_its_update),
+        TEST(an_exit_handler_that_closes_still_gets_its_update),
         TEST(the_writer_does_not_wait_for_itself),
     };
     return SUITE_RUN("exit", tests);

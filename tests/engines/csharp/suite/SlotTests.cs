@@ -199,7 +199,7 @@ internal sealed class SlotTests : Fixture
             foreach (string name in new[] { "open", "tried", "open", "tried" })
                 Wait(Saves.SaveAsync(name, slot.Value));
         }
-        Same(Pins("open").Concat(Pins("tried")), "invalid", "invalid");
+        Same(Pins("open").Concat(Pins("tried")), "invalid", "held");
     }
 
     public async Task ContinuePassesOverWhatDoesNotFit()
