@@ -160,8 +160,7 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* It compares what lies outside the variables, and then asks only which characters can be within.
- */
+/* Outside the variables the text must match. Within them, only its characters are checked. */
 bool pattern_may_give(const struct manifest *manifest, const char *pattern, const char *text)
 {
     const char *first = strstr(pattern, "${"), *rest = pattern;

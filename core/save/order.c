@@ -231,12 +231,7 @@ static ks_status take_census(struct census *census, struct store *store, ks_call
         if (find_pattern(call, members->key, 0, &members->pattern, NULL) == KS_NO_MEMORY)
             return KS_NO_MEMORY;
     }
-    struct txn txn = {call};
-    ks_status status = txn_begin(&txn, store, NULL, 0, NULL);
-    if (status == KS_OK)
-        status = store->backend->list(txn.self, call, NULL, count_name, census, NULL);
-    txn_end(&txn);
-    return status;
+    return store_each(store, call, NAMES_OF_SAVES, count_name, census, NULL);
 }
 
 static ks_status survey_members(struct stores *stores, ks_call *call, const struct members *members)

@@ -149,9 +149,13 @@ ks_status txn_remove(struct txn *txn, const struct location *location, const cha
 enum names_of { NAMES_OF_SAVES, NAMES_OF_HISTORIES, NAMES_OF_TRACES };
 
 /*
- * Add such names to the keys of the object *names. KS_DAMAGED if damage may hide some;
- * KS_UNSUPPORTED if the backend has no such listing.
+ * Call `each` with every such name. KS_DAMAGED if damage may hide some; KS_UNSUPPORTED if the
+ * backend has no such listing.
  */
+ks_status store_each(struct store *store, ks_call *call, enum names_of which, ks_list_fn *each,
+                     void *user, ks_error **err);
+
+/* The same, adding them to the keys of the object *names. */
 ks_status store_list(struct store *store, ks_call *call, enum names_of which, ks_value **names,
                      ks_error **err);
 

@@ -228,13 +228,8 @@ ks_status txn_remove(struct txn *txn, const struct location *location, const cha
     return store_error(txn->store->backend->remove(txn->self, txn->call, name, entry, err), err);
 }
 
-static ks_status add_name(void *names, const char *name, uint64_t size)
-{
-    return ks_object_put(names, name, ks_value_new_null());
-}
-
-ks_status store_list(struct store *store, ks_call *call, enum names_of which, ks_value **names,
-                     ks_error **err)
+ks_status store_each(struct store *store, ks_call *call, enum names_of which, ks_list_fn *each,
+                     void *user, ks_error **err)
 {
     const ks_backend_histories *histories =
         instance_extension(&store->instance, KS_EXTENSION_HISTORIES);
@@ -243,16 +238,27 @@ ks_status store_list(struct store *store, ks_call *call, enum names_of which, ks
         (which == NAMES_OF_TRACES && !(scrub && scrub->list)))
         return KS_UNSUPPORTED;
     struct txn txn = {call};
-    ks_status status = *names ? txn_begin(&txn, store, NULL, 0, err) : KS_NO_MEMORY;
+    ks_status status = txn_begin(&txn, store, NULL, 0, err);
     if (status == KS_OK && which == NAMES_OF_SAVES)
-        status = store->backend->list(txn.self, call, NULL, add_name, names, err);
+        status = store->backend->list(txn.self, call, NULL, each, user, err);
     else if (status == KS_OK && which == NAMES_OF_HISTORIES)
-        status = histories->list(txn.self, call, add_name, names, err);
+        status = histories->list(txn.self, call, each, user, err);
     else if (status == KS_OK)
-        status = scrub->list(txn.self, call, add_name, names, err);
+        status = scrub->list(txn.self, call, each, user, err);
     txn_end(&txn);
     return ks_error_prefix(err, status == KS_MISSING ? KS_UNAVAILABLE : status, "store \"%s\"",
                            store->name);
+}
+
+static ks_status add_name(void *names, const char *name, uint64_t size)
+{
+    return ks_object_put(names, name, ks_value_new_null());
+}
+
+ks_status store_list(struct store *store, ks_call *call, enum names_of which, ks_value **names,
+                     ks_error **err)
+{
+    return *names ? store_each(store, call, which, add_name, names, err) : error_no_memory(err);
 }
 
 static ks_status run_scrub(struct store *store, ks_call *call, const char *const *names,
